@@ -1,0 +1,196 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	glanceRetries = 3 * time.Second
+	// A leaderless server takes five seconds to say so.
+	glanceTimeout  = 6 * time.Second
+	requestTimeout = 20 * time.Second
+	// A large jobspec gets a second more for each of these.
+	bytesPerSecond = 128 << 10
+	pollInterval   = 250 * time.Millisecond
+)
+
+// A Client is a cluster together with how long its caller will wait for an answer.
+type Client struct {
+	cluster  *Cluster
+	patience time.Duration
+	timeout  time.Duration
+	// verdict lets callers share one wait, where each would otherwise sit it out in turn.
+	verdict *verdict
+}
+
+// Glance is for a plan: a few seconds in all, however many resources ask.
+func (c *Cluster) Glance() Client {
+	return Client{c, glanceRetries, glanceTimeout, &c.outage.glanced}
+}
+
+// Patient is for an apply: it retries until the ready timeout.
+func (c *Cluster) Patient() Client {
+	client := c.Within(c.config.ReadyTimeout)
+	client.verdict = &c.outage.waited
+	return client
+}
+
+// Within retries for as long as given.
+func (c *Cluster) Within(patience time.Duration) Client {
+	return Client{cluster: c, patience: patience, timeout: min(max(patience/4, glanceTimeout), requestTimeout)}
+}
+
+// Cluster is where the client's requests go.
+func (c Client) Cluster() *Cluster { return c.cluster }
+
+// NewBackOff paces retries, with jitter so that parallel resources spread out.
+func NewBackOff() backoff.BackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval: 50 * time.Millisecond, MaxInterval: 2 * time.Second, Multiplier: 1.8, RandomizationFactor: 0.5,
+	}
+}
+
+// Pause sleeps, unless the context ends first.
+func Pause(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
+	}
+}
+
+func (c Client) do(ctx context.Context, r Request) (answer, error) {
+	switch {
+	case c.cluster.config.Unknown:
+		return answer{}, ErrUnknown
+	case len(c.cluster.targets) == 0:
+		return answer{}, ErrNoAddress
+	}
+	return c.authenticated(ctx, func(token string) (answer, error) { return c.retry(ctx, r, token) })
+}
+
+func (c Client) retry(ctx context.Context, r Request, token string) (answer, error) {
+	var body []byte
+	if r.Body != nil {
+		var err error
+		if body, err = json.Marshal(r.Body); err != nil {
+			return answer{}, fmt.Errorf("encoding the request for %s: %w", r.Path, err)
+		}
+	}
+	if r.writes() {
+		c.cluster.writes.Add(1)
+		defer c.cluster.writes.Add(1)
+	}
+
+	start, pace := time.Now(), NewBackOff()
+	var last *UnreachableError
+	for {
+		got, err := c.tryTargets(ctx, r, body, token)
+		failure, unreachable := errors.AsType[*UnreachableError](err)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return answer{}, interrupted(ctx, last, start)
+		case !unreachable:
+			return got, err
+		case failure.Waited > 0:
+			return answer{}, failure
+		}
+		last = failure
+
+		left := c.patience - time.Since(start)
+		if left <= 0 {
+			failure.Waited = time.Since(start)
+			c.verdict.record(failure)
+			return answer{}, failure
+		}
+		if Pause(ctx, min(pace.NextBackOff(), left)) != nil {
+			return answer{}, interrupted(ctx, last, start)
+		}
+		if failure.maybeDelivered && r.Landed != nil {
+			if landed, err := r.Landed(ctx); landed || err != nil {
+				return answer{}, err
+			}
+		}
+	}
+}
+
+// interrupted keeps the cause when a deadline ends the retries.
+func interrupted(ctx context.Context, last *UnreachableError, start time.Time) error {
+	if last == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return ctx.Err()
+	}
+	last.Waited = time.Since(start)
+	return last
+}
+
+// tryTargets asks each address once, beginning with the one that answered last.
+func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token string) (answer, error) {
+	release, err := c.takeSlot(ctx, &r)
+	if err != nil {
+		return answer{}, err
+	}
+	defer release()
+	if known := c.verdict.current(); known != nil {
+		return answer{}, known
+	}
+
+	targets := c.cluster.targets
+	timeout := max(c.timeout/time.Duration(len(targets)), 2*time.Second) + time.Duration(len(body)/bytesPerSecond)*time.Second
+	if r.After > 0 {
+		timeout += r.Wait + r.Wait/16
+	}
+	first := int(c.cluster.preferred.Load())
+	var causes []string
+	all := &UnreachableError{}
+	for i := range targets {
+		at := (first + i) % len(targets)
+		attempt, cancel := context.WithTimeout(ctx, timeout)
+		got, err := c.cluster.exchange(attempt, targets[at], r, body, token)
+		cancel()
+		failure, unreachable := errors.AsType[*UnreachableError](err)
+		if !unreachable {
+			c.cluster.preferred.Store(int64(at))
+			c.cluster.outage.end()
+			return got, err
+		}
+		causes = append(causes, failure.Cause)
+		all.Unresolved = all.Unresolved || failure.Unresolved
+		all.maybeDelivered = all.maybeDelivered || failure.maybeDelivered
+		if failure.maybeDelivered && r.Landed != nil {
+			// The write must be looked for before another address gets it.
+			c.cluster.preferred.Store(int64((at + 1) % len(targets)))
+			break
+		}
+	}
+	all.Cause = strings.Join(causes, "; ")
+	return answer{}, all
+}
+
+// takeSlot turns a blocking query into a poll when too many are open, so that they starve nothing.
+func (c Client) takeSlot(ctx context.Context, r *Request) (release func(), err error) {
+	if r.After > 0 {
+		select {
+		case c.cluster.blockingSlots <- struct{}{}:
+			return func() { <-c.cluster.blockingSlots }, nil
+		default:
+			r.After = 0
+			if err := Pause(ctx, 4*pollInterval); err != nil {
+				return nil, err
+			}
+		}
+	}
+	select {
+	case c.cluster.requestSlots <- struct{}{}:
+		return func() { <-c.cluster.requestSlots }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

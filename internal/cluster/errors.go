@@ -1,0 +1,69 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+var (
+	// ErrUnknown means that no request was made, because the configuration is not known yet.
+	ErrUnknown = errors.New("the provider's configuration depends on values that are not known yet")
+	// ErrNoAddress means that neither the configuration nor the environment names a cluster.
+	ErrNoAddress = errors.New("no address is set: set address in the provider block, or NOMAD_ADDR")
+	// ErrNotFound is Nomad's own word, with a leader behind it, that a thing does not exist.
+	ErrNotFound = errors.New("not found in Nomad")
+)
+
+// UnreachableError means that Nomad gave no answer of its own.
+type UnreachableError struct {
+	// Cause describes the last failure.
+	Cause  string
+	Waited time.Duration
+	// Unresolved is set when the host has no DNS record.
+	Unresolved bool
+	// maybeDelivered is set when Nomad may have acted on the request.
+	maybeDelivered bool
+}
+
+func (e *UnreachableError) Error() string { return e.Cause }
+
+// DeniedError is Nomad's 403.
+type DeniedError struct {
+	Message    string
+	Capability string
+	Namespace  string
+}
+
+func (e *DeniedError) Error() string {
+	text := fmt.Sprintf("Nomad answered 403 (%s)", e.Message)
+	if e.Capability != "" {
+		text += ": this needs a valid token with " + e.Capability
+	}
+	if e.Namespace != "" {
+		text += fmt.Sprintf(" in namespace %q", e.Namespace)
+	}
+	return text
+}
+
+// RejectedError is any other error that Nomad answered.
+type RejectedError struct {
+	Status  int
+	Message string
+}
+
+func (e *RejectedError) Error() string {
+	return fmt.Sprintf("Nomad answered %d: %s", e.Status, e.Message)
+}
+
+// Unseen reports whether err means that the endpoint is unknown or unreachable.
+func Unseen(err error) bool {
+	_, unreachable := errors.AsType[*UnreachableError](err)
+	return unreachable || errors.Is(err, ErrUnknown)
+}
+
+// Denied reports whether err is Nomad's 403.
+func Denied(err error) bool {
+	_, denied := errors.AsType[*DeniedError](err)
+	return denied
+}

@@ -1,0 +1,115 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Nomad has no error codes, so these two read its text. They are anchored,
+// because the rest of an error may quote the user's job.
+var (
+	deniedText = regexp.MustCompile(`(?i)^(rpc error: |\d+ errors? occurred:\s+\* )*` +
+		`(permission denied|ACL token (not found|expired|is invalid)|acl token lookup failed|failed to resolve ACL token)`)
+	leaderlessText = regexp.MustCompile(`(?i)^(rpc error: |failed to apply [^:]*: )*(no cluster leader|no servers|` +
+		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|raft is already shutdown|` +
+		`timed out enqueuing|failed to get conn|(unexpected )?EOF|(session|stream|connection) (is )?(shutdown|shut down|closed|reset)|` +
+		`i/o deadline reached|msgpack (de|en)code error|(read|write|dial) tcp )`)
+)
+
+// interpret tells Nomad's answers from those of whatever stands in front of it.
+func (t *target) interpret(r Request, response *http.Response, body []byte) (answer, error) {
+	index, indexErr := strconv.ParseUint(response.Header.Get("X-Nomad-Index"), 10, 64)
+	indexed := indexErr == nil
+	got := answer{Meta{index, response.Header.Get("X-Nomad-NextToken")}, body}
+	status := response.StatusCode
+
+	if status/100 == 2 {
+		recognised := indexed || r.Shape != nil && r.Shape.Match(body)
+		if recognised && (json.Valid(body) || len(body) == 0 && r.writes()) {
+			return got, nil
+		}
+		return answer{}, t.unreachable("answered %d, but not as Nomad does", status)
+	}
+
+	text := strings.TrimSpace(string(body))
+	plain := strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") && text != ""
+	switch {
+	case status == http.StatusNotFound && indexed && response.Header.Get("X-Nomad-KnownLeader") == "true":
+		return answer{Meta: got.Meta}, ErrNotFound
+	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText.MatchString(text):
+		return answer{}, t.unreachable("has no cluster leader to ask (%s)", text)
+	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):
+		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
+	case status == http.StatusBadRequest && strings.HasPrefix(text, "Client sent an HTTP request to an HTTPS server"):
+		return answer{}, t.unreachable("expects TLS; begin the address with https://")
+	case plain && isNomadsError(status, r):
+		return answer{}, &RejectedError{Status: status, Message: text}
+	case status/100 == 3:
+		return answer{}, t.unreachable("redirects to %s; redirects are not followed, so set the address to where Nomad is", redirectTarget(response))
+	case status == http.StatusUnauthorized:
+		return answer{}, t.unreachable("answered 401; check http_auth and headers")
+	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway:
+		return answer{}, t.unreachable("answered %d %s", status, http.StatusText(status))
+	default:
+		return answer{}, t.unreachable("answered %d %s, but not as Nomad does", status, http.StatusText(status))
+	}
+}
+
+func isNomadsError(status int, r Request) bool {
+	switch status {
+	case http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge,
+		http.StatusInternalServerError, http.StatusNotImplemented:
+		return true
+	case http.StatusUnauthorized:
+		return r.Path == loginPath
+	}
+	return false
+}
+
+// redirectTarget leaves out the path and query, where a login page keeps its secrets.
+func redirectTarget(response *http.Response) string {
+	location, err := response.Location()
+	if err != nil {
+		return "another address"
+	}
+	return location.Scheme + "://" + location.Host
+}
+
+func (t *target) unreachable(format string, args ...any) *UnreachableError {
+	return &UnreachableError{Cause: t.label() + " " + fmt.Sprintf(format, args...), maybeDelivered: true}
+}
+
+func (t *target) label() string {
+	if t.base.Host != t.host {
+		return t.name + " (at " + t.base.Host + ")"
+	}
+	return t.name
+}
+
+func (t *target) networkFailure(err error, connected bool) *UnreachableError {
+	var failure *UnreachableError
+	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
+	netErr, isNet := errors.AsType[net.Error](err)
+	switch {
+	case isDNS:
+		failure = &UnreachableError{Cause: dnsErr.Name + " does not resolve (" + dnsErr.Err + ")", Unresolved: t.base.Host == t.host}
+	case errors.Is(err, syscall.ECONNREFUSED):
+		failure = t.unreachable("refuses the connection")
+	case isNet && netErr.Timeout():
+		failure = t.unreachable("does not answer in time")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
+		failure = t.unreachable("closed the connection before it had answered")
+	default:
+		failure = t.unreachable("cannot be reached: %v", err)
+	}
+	failure.maybeDelivered = connected
+	return failure
+}

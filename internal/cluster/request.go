@@ -1,0 +1,150 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// Request is one call to Nomad's HTTP API.
+type Request struct {
+	// Method defaults to GET.
+	Method string
+	// Path is already escaped.
+	Path      string
+	Namespace string
+	// Region defaults to the cluster's.
+	Region string
+	Query  url.Values
+	// Body is sent as JSON.
+	Body any
+	// Needs is the ACL capability to name after a 403.
+	Needs string
+	// Shape recognises Nomad's answer on the routes that send no X-Nomad-Index.
+	Shape *regexp.Regexp
+	// DryRun marks a PUT that stores nothing.
+	DryRun bool
+
+	// After makes this a blocking query: the answer comes once the index passes it, or after Wait.
+	After uint64
+	Wait  time.Duration
+
+	// Landed is asked before a write whose answer was lost is sent again. True ends the call.
+	Landed func(context.Context) (bool, error)
+}
+
+// Meta is what Nomad says about an answer.
+type Meta struct {
+	Index     uint64
+	NextToken string
+}
+
+type answer struct {
+	Meta
+	body []byte
+}
+
+// Nothing is the type of an answer that does not matter.
+type Nothing = json.RawMessage
+
+// Call sends the request and decodes the answer. After Landed ended it, the value is zero.
+func Call[T any](ctx context.Context, client Client, request Request) (T, error) {
+	value, _, err := Query[T](ctx, client, request)
+	return value, err
+}
+
+// Query is Call for those who need the index or the next page.
+func Query[T any](ctx context.Context, client Client, request Request) (T, Meta, error) {
+	var value T
+	got, err := client.do(ctx, request)
+	if err == nil && len(got.body) > 0 {
+		if err = json.Unmarshal(got.body, &value); err != nil {
+			err = fmt.Errorf("decoding Nomad's answer to %s: %w", request.Path, err)
+		}
+	}
+	return value, got.Meta, err
+}
+
+func (r Request) writes() bool { return r.Method != "" && !r.DryRun }
+
+func (r Request) query(defaultRegion string) url.Values {
+	query := url.Values{}
+	for key, values := range r.Query {
+		query[key] = values
+	}
+	if r.Namespace != "" {
+		query.Set("namespace", r.Namespace)
+	}
+	if region := cmp.Or(r.Region, defaultRegion); region != "" {
+		query.Set("region", region)
+	}
+	if r.After > 0 {
+		query.Set("index", strconv.FormatUint(r.After, 10))
+		query.Set("wait", r.Wait.String())
+	}
+	return query
+}
+
+// exchange makes one attempt at one target.
+func (c *Cluster) exchange(ctx context.Context, t *target, r Request, body []byte, token string) (answer, error) {
+	transport, err := t.roundTripper()
+	if err != nil {
+		return answer{}, &UnreachableError{Cause: err.Error()}
+	}
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	request, err := http.NewRequestWithContext(ctx, r.Method, t.url(r.Path, r.query(c.config.Region)), bytes.NewReader(body))
+	if err != nil {
+		return answer{}, fmt.Errorf("building the request for %s: %w", r.Path, err)
+	}
+	c.addHeaders(request, t, token)
+
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return answer{}, t.networkFailure(err, connected.Load())
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	if err != nil {
+		return answer{}, t.networkFailure(err, true)
+	}
+	if response.StatusCode/100 != 2 {
+		content = []byte(c.config.withoutSecrets(string(content), token))
+	}
+	return t.interpret(r, response, content)
+}
+
+func (c *Cluster) addHeaders(request *http.Request, t *target, token string) {
+	request.Host = t.host
+	request.Header.Set("User-Agent", "terraform-provider-nomad")
+	if request.ContentLength > 0 {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	for name, values := range c.config.Headers {
+		request.Header[name] = values
+	}
+	if host := c.config.Headers.Get("Host"); host != "" {
+		request.Host = host
+	}
+	if token != "" {
+		request.Header.Set("X-Nomad-Token", token)
+	}
+	if c.config.HTTPAuth != "" {
+		user, password, _ := strings.Cut(c.config.HTTPAuth, ":")
+		request.SetBasicAuth(user, password)
+	} else if t.userinfo != nil {
+		password, _ := t.userinfo.Password()
+		request.SetBasicAuth(t.userinfo.Username(), password)
+	}
+}
