@@ -1,0 +1,136 @@
+package jobspec
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+var (
+	fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+		{Type: "job", LabelNames: []string{"name"}},
+		{Type: "variable", LabelNames: []string{"name"}},
+		{Type: "variables"},
+		{Type: "locals"},
+	}}
+	headSchema = &hcl.BodySchema{
+		Attributes: []hcl.AttributeSchema{{Name: "id"}, {Name: "namespace"}, {Name: "region"}, {Name: "type"}},
+		Blocks:     []hcl.BlockHeaderSchema{{Type: "periodic"}, {Type: "parameterized"}},
+	}
+)
+
+func loadHCL(text string, input Input) (*Spec, error) {
+	body, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	content, _, diagnostics := body.PartialContent(fileSchema)
+	if diagnostics.HasErrors() {
+		return nil, asError(diagnostics)
+	}
+	job, err := onlyJob(content.Blocks)
+	if err != nil {
+		return nil, err
+	}
+	variables, err := assignVariables(content.Blocks, input)
+	if err != nil {
+		return nil, err
+	}
+	calls, err := findCalls(body, text)
+	if err != nil {
+		return nil, err
+	}
+	files, err := newFileCalls(calls, input)
+	if err != nil {
+		return nil, err
+	}
+
+	spec := &Spec{
+		Source: text, VarFile: variables.file, Complete: variables.complete, Volatile: anyVolatile(calls),
+		Secret: len(input.SecretVars) > 0, values: variables.texts, secrets: variables.secrets, text: text,
+	}
+	evaluator := newEvaluator(text, content.Blocks, variables.values, functionsFor(calls, files), files)
+	if spec.Complete && len(files.sites) > 0 {
+		if err := evaluator.reachFileCalls(job); err != nil {
+			return nil, errors.New(spec.Scrubber().Scrub(err.Error()))
+		}
+		if spec.Source, err = files.inline(text); err != nil {
+			return nil, err
+		}
+		spec.Files = files.hashes()
+	}
+	return spec, spec.readHead(job, evaluator)
+}
+
+func isJSONObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
+
+// parse takes both of HCL's syntaxes, as Nomad does.
+func parse(text string) (hcl.Body, error) {
+	if !isJSONObject(text) {
+		return parseNative(text)
+	}
+	_, head, err := unwrapJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	if head.ID != "" || strings.Contains(text, `"TaskGroups"`) {
+		return nil, errors.New("the jobspec is JSON in the API's form; set json = true")
+	}
+	file, diagnostics := hcljson.Parse([]byte(text), "")
+	return file.Body, asError(diagnostics)
+}
+
+func parseNative(text string) (*hclsyntax.Body, error) {
+	// The parser reports the lexer's errors again.
+	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
+	if err := checkTokens(tokens); err != nil {
+		return nil, err
+	}
+	file, diagnostics := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
+	body, _ := file.Body.(*hclsyntax.Body)
+	return body, asError(diagnostics)
+}
+
+func onlyJob(blocks hcl.Blocks) (*hcl.Block, error) {
+	switch jobs := blocks.OfType("job"); len(jobs) {
+	case 0:
+		return nil, errors.New(`the jobspec has no job; it must hold one block of the form job "NAME" { … }`)
+	case 1:
+		return jobs[0], nil
+	default:
+		return nil, errorAt(jobs[1].DefRange, "a second job begins here; give each job a nomad_job of its own")
+	}
+}
+
+func (s *Spec) readHead(job *hcl.Block, e *evaluator) error {
+	// Whatever is wrong inside the job is for Nomad to say.
+	head, _, _ := job.Body.PartialContent(headSchema)
+	field := func(name string) Field {
+		attribute := head.Attributes[name]
+		if attribute == nil {
+			return Field{Known: true}
+		}
+		value, diagnostics := e.value(attribute.Expr, nil)
+		value, err := convert.Convert(value, cty.String)
+		switch {
+		case err != nil || diagnostics.HasErrors() || !value.IsKnown():
+			return Field{}
+		case value.IsNull():
+			return Field{Known: true}
+		}
+		return Field{value.AsString(), true}
+	}
+	s.ID, s.Namespace, s.Region, s.Type = field("id"), field("namespace"), field("region"), field("type")
+	if s.ID == (Field{Known: true}) {
+		s.ID.Value = job.Labels[0]
+	}
+	s.Periodic = len(head.Blocks.OfType("periodic")) > 0
+	s.Parameterized = len(head.Blocks.OfType("parameterized")) > 0
+	return errors.Join(
+		s.CheckPublic("job's ID", s.ID.Value), s.CheckPublic("namespace", s.Namespace.Value), s.CheckPublic("region", s.Region.Value))
+}

@@ -1,0 +1,68 @@
+package jobspec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// jsonHead is the little of the API's form that names a job.
+type jsonHead struct {
+	ID, Namespace, Region, Type string
+	Periodic, ParameterizedJob  *struct{}
+}
+
+func loadJSON(text string) (*Spec, error) {
+	if first := strings.TrimSpace(text)[0]; first != '{' && first != '[' {
+		return nil, errors.New("json = true is set, but the jobspec is not a JSON object; if it is HCL, remove json = true")
+	}
+	job, head, err := unwrapJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	if head.ID == "" {
+		return nil, errors.New(`the JSON jobspec has no "ID"; json = true takes the API's form, which "nomad job run -output" prints. ` +
+			"For HCL's own JSON syntax, remove json = true")
+	}
+	return &Spec{
+		JSON: job, Source: text, Complete: true,
+		ID: Field{head.ID, true}, Namespace: Field{head.Namespace, true}, Region: Field{head.Region, true}, Type: Field{head.Type, true},
+		Periodic: head.Periodic != nil, Parameterized: head.ParameterizedJob != nil,
+	}, nil
+}
+
+// unwrapJSON takes a job with or without the {"Job": …} of a register request.
+func unwrapJSON(text string) (job []byte, head jsonHead, err error) {
+	if err := checkJSONNesting(text); err != nil {
+		return nil, head, err
+	}
+	var wrapper struct{ Job json.RawMessage }
+	if err := json.Unmarshal([]byte(text), &wrapper); err != nil {
+		return nil, head, explainJSON(text, err)
+	}
+	if job = wrapper.Job; job == nil {
+		job = []byte(text)
+	}
+	if err := json.Unmarshal(job, &head); err != nil {
+		return nil, head, explainJSON(text, err)
+	}
+	return job, head, nil
+}
+
+func explainJSON(text string, err error) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+		if strings.HasSuffix(syntax.Error(), "after top-level value") {
+			return fmt.Errorf("line %d of the jobspec: there is more after the first job; give each job a nomad_job of its own", line)
+		}
+		return fmt.Errorf("line %d of the jobspec: not valid JSON: %w", line, syntax)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return errors.New("the JSON jobspec must be one object; give each job a nomad_job of its own")
+		}
+		return fmt.Errorf("%q in the JSON jobspec cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	return err
+}

@@ -1,0 +1,64 @@
+package jobspec
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+const (
+	maxSize    = 16 << 20
+	maxNesting = 200
+	// Chains of operators nest in the parser as brackets do.
+	maxOperators = 200_000
+	maxFileCalls = 10_000
+	// maxFileBytes bounds all files of one job together.
+	maxFileBytes = 16 << 20
+)
+
+// checkTokens runs before the parser, whose recursion could overflow the stack.
+func checkTokens(tokens hclsyntax.Tokens) error {
+	depth, operators := 0, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			depth++
+		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
+			depth++
+			operators++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenTemplateSeqEnd:
+			depth = max(depth-1, 0)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+			hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp,
+			hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan,
+			hclsyntax.TokenGreaterThanEq:
+			operators++
+		}
+		if depth > maxNesting {
+			return errorAt(token.Range, "nested deeper than the limit of %d levels", maxNesting)
+		}
+		if operators > maxOperators {
+			return errorAt(token.Range, "more than the limit of %d operators and lists", maxOperators)
+		}
+	}
+	return nil
+}
+
+func checkJSONNesting(text string) error {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '{' || c == '['):
+			if depth++; depth > maxNesting {
+				return fmt.Errorf("the jobspec is nested deeper than the limit of %d levels", maxNesting)
+			}
+		case !quoted && (c == '}' || c == ']'):
+			depth--
+		}
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package jobspec
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+const (
+	hidden = "(hidden)"
+	// Shorter values, and plain words, would match the message's own prose.
+	shortestBare = 4
+	longestWord  = 7
+)
+
+var quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+
+// A Scrubber takes a job's values out of a message that others wrote.
+// A provider cannot see which values Terraform holds to be sensitive, so it trusts none.
+type Scrubber struct {
+	values, secrets, names []string
+	// source is set with secrets: a quotation that is not in it may be derived from one.
+	source string
+}
+
+// Scrubber hides the values of the variables.
+func (s *Spec) Scrubber() Scrubber {
+	scrubber := Scrubber{values: s.values, secrets: s.secrets}
+	if s.Secret {
+		scrubber.source = s.text
+	}
+	return scrubber
+}
+
+// With hides more values, and shows names that Terraform prints anyway.
+func (s Scrubber) With(values, names []string) Scrubber {
+	s.values, s.names = slices.Concat(s.values, values), slices.Concat(s.names, names)
+	return s
+}
+
+// Scrub returns the message without the values.
+func (s Scrubber) Scrub(message string) string {
+	for _, secret := range longestFirst(s.secrets) {
+		if len(secret) >= shortestBare {
+			message = strings.NewReplacer(secret, hidden, escaped(secret), hidden).Replace(message)
+		}
+	}
+	for _, value := range longestFirst(s.values) {
+		if value == "" || len(value) > len(message) || slices.Contains(s.names, value) {
+			continue
+		}
+		message = strings.NewReplacer(`"`+escaped(value)+`"`, hidden, `'`+value+`'`, hidden).Replace(message)
+		if len(value) > longestWord || len(value) >= shortestBare && strings.ContainsFunc(value, isNoLetter) {
+			message = strings.NewReplacer(value, hidden, escaped(value), hidden).Replace(message)
+		}
+	}
+	if s.source == "" {
+		return message
+	}
+	return quoted.ReplaceAllStringFunc(message, func(quotation string) string {
+		if inner := quotation[1 : len(quotation)-1]; strings.Contains(s.source, inner) || slices.Contains(s.names, inner) {
+			return quotation
+		}
+		return hidden
+	})
+}
+
+func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }
+
+func escaped(text string) string {
+	inQuotes := strconv.Quote(text)
+	return inQuotes[1 : len(inQuotes)-1]
+}
+
+func longestFirst(texts []string) []string {
+	return slices.SortedFunc(slices.Values(texts), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
