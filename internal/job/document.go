@@ -1,0 +1,66 @@
+package job
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+)
+
+// An object is JSON of a shape that only the cluster knows in full.
+type object = map[string]any
+
+// document gives a copy of the job's JSON to edit. Numbers stay text, since durations can pass 2^53.
+func (j *Job) document() object {
+	var document object
+	decoder := json.NewDecoder(bytes.NewReader(j.raw))
+	decoder.UseNumber()
+	_ = decoder.Decode(&document) // It decoded before.
+	return document
+}
+
+func encode(value any) []byte {
+	data, _ := json.Marshal(value) // It came from JSON.
+	return data
+}
+
+// field ignores case in the name, as Nomad does in a job that a user wrote.
+func field[T any](parent object, name string) T {
+	value, exact := parent[name]
+	if !exact {
+		for key := range parent {
+			if strings.EqualFold(key, name) {
+				value = parent[key]
+			}
+		}
+	}
+	typed, _ := value.(T)
+	return typed
+}
+
+func setField(parent object, name string, value any) {
+	for key := range parent {
+		if strings.EqualFold(key, name) {
+			delete(parent, key)
+		}
+	}
+	parent[name] = value
+}
+
+func children(parent object, name string) []object {
+	var found []object
+	for _, element := range field[[]any](parent, name) {
+		if child, ok := element.(object); ok {
+			found = append(found, child)
+		}
+	}
+	return found
+}
+
+func childNamed(parent object, list, name string) object {
+	for _, child := range children(parent, list) {
+		if field[string](child, "Name") == name {
+			return child
+		}
+	}
+	return nil
+}

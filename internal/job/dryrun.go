@@ -1,0 +1,104 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+var (
+	validationShape = regexp.MustCompile(`"ValidationErrors"`)
+	absentee        = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*job ".*" is in nonexistent (namespace ".*"|node pool ".*")\s*$`)
+	errorCount      = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*\d+ errors? occurred:\s*$`)
+)
+
+// A Forecast is what Nomad expects of a change that it would accept.
+type Forecast struct {
+	Warnings string
+	// Absent names a namespace or node pool that has to be created first.
+	Absent   []string
+	Unplaced map[string]*api.AllocationMetric
+	// Exists is set if a job of this name is known to be there.
+	Exists bool
+}
+
+// DryRun asks what Nomad makes of the change. A token that may not plan gets a validation alone.
+func (c Change) DryRun(ctx context.Context, client cluster.Client) (Forecast, error) {
+	body := c.body(nil, c.Counts(nil))
+	plan, err := c.plan(ctx, client, body, false)
+	forecast := Forecast{Warnings: plan.Warnings, Unplaced: plan.FailedTGAllocs, Exists: plan.JobModifyIndex != 0}
+	if cluster.Denied(err) {
+		forecast.Warnings, err = c.validate(ctx, client, body)
+	}
+	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
+		for _, match := range absentee.FindAllStringSubmatch(rejected.Message, -1) {
+			forecast.Absent = append(forecast.Absent, c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(match[1]))
+		}
+		if rest := errorCount.ReplaceAllString(absentee.ReplaceAllString(rejected.Message, ""), ""); forecast.Absent != nil && strings.TrimSpace(rest) == "" {
+			err = nil
+		}
+	}
+	if forecast.Warnings != "" {
+		forecast.Warnings = c.Scrubber().Scrub(forecast.Warnings)
+	}
+	return forecast, c.refusal(err)
+}
+
+func (c Change) plan(ctx context.Context, client cluster.Client, body object, diff bool) (api.JobPlanResponse, error) {
+	request := c.Key.Request("/plan")
+	request.Method, request.DryRun, request.Needs = http.MethodPut, true, "submit-job or plan-job"
+	request.Body = struct {
+		Job                  object
+		Diff, PolicyOverride bool
+	}{body, diff, c.PolicyOverride}
+	return cluster.Call[api.JobPlanResponse](ctx, client, request)
+}
+
+func (c Change) validate(ctx context.Context, client cluster.Client, body object) (warnings string, err error) {
+	result, err := cluster.Call[api.JobValidateResponse](ctx, client, cluster.Request{
+		Method: http.MethodPut, Path: "/v1/validate/job", Namespace: c.Key.Namespace, Region: c.Key.Region,
+		Needs: "read-job", Shape: validationShape, DryRun: true, Body: struct{ Job object }{body},
+	})
+	if err == nil && result.Error != "" {
+		err = &cluster.RejectedError{Status: http.StatusBadRequest, Message: result.Error}
+	}
+	return result.Warnings, err
+}
+
+// resembles reports whether Nomad sees no difference between the change and live, counts aside.
+// Its diff misses some edits, so this is evidence only together with more.
+func (c Change) resembles(ctx context.Context, client cluster.Client, live *Job) (bool, error) {
+	c.Force = false
+	counts := c.Job.CountsOver(live.Counts(), Preserve{Counts: true})
+	plan, err := c.plan(ctx, client, c.body(live, counts), true)
+	if err != nil || plan.Diff == nil {
+		return false, c.refusal(err)
+	}
+	diff := plan.Diff
+	return diff.Type == "None" || diff.Type == "Edited" && unedited(diff.Fields, diff.Objects) &&
+		!slices.ContainsFunc(diff.TaskGroups, func(group *api.TaskGroupDiff) bool { return !onlyStaleIndexes(group) }), nil
+}
+
+// onlyStaleIndexes allows for the empty edit that Nomad reports for a scaling block that it has stored once.
+func onlyStaleIndexes(group *api.TaskGroupDiff) bool {
+	if group.Type == "None" {
+		return true
+	}
+	scaling := slices.IndexFunc(group.Objects, func(o *api.ObjectDiff) bool { return o.Name == "Scaling" })
+	return scaling >= 0 && group.Type == "Edited" && unedited(group.Fields, group.Objects) &&
+		!slices.ContainsFunc(group.Tasks, func(task *api.TaskDiff) bool { return task.Type != "None" })
+}
+
+func unedited(fields []*api.FieldDiff, objects []*api.ObjectDiff) bool {
+	return !slices.ContainsFunc(fields, func(f *api.FieldDiff) bool { return f.Type != "None" }) &&
+		!slices.ContainsFunc(objects, func(o *api.ObjectDiff) bool {
+			return o.Type != "None" && (o.Name != "Scaling" || o.Type != "Edited" || !unedited(o.Fields, o.Objects))
+		})
+}

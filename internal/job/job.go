@@ -1,0 +1,150 @@
+// Package job handles a Nomad job as JSON: it parses, reads, compares, registers and stops one.
+//
+// A job travels as the JSON it came in, so that fields newer than this provider are kept.
+package job
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+)
+
+// A Job is the fields that the provider looks at, over the whole JSON.
+type Job struct {
+	ID, Name, Namespace, Region, Type, ParentID string
+	Status, StatusDescription                   string
+
+	Priority                int64
+	AllAtOnce, Stop, Stable bool
+
+	Version, CreateIndex, ModifyIndex, JobModifyIndex uint64
+	SubmitTime                                        int64
+
+	Datacenters      []string
+	Constraints      []api.Constraint
+	Meta             map[string]string
+	Update           *Update
+	Periodic         *Periodic
+	ParameterizedJob *struct{}
+	TaskGroups       []Group
+
+	raw []byte
+}
+
+// A Group is a task group.
+type Group struct {
+	Name    string
+	Count   int
+	Meta    map[string]string
+	Scaling *struct{ Min, Max *int }
+	Update  *Update
+	Volumes map[string]Volume
+	Tasks   []Task
+
+	ShutdownDelay time.Duration
+}
+
+// A Task has a Kind if it is a proxy or gateway of the service mesh.
+type Task struct {
+	Name, Driver, Kind         string
+	Meta                       map[string]string
+	VolumeMounts               []Mount
+	KillTimeout, ShutdownDelay time.Duration
+}
+
+// Update is an update block.
+type Update struct {
+	Stagger, MinHealthyTime, HealthyDeadline time.Duration
+	MaxParallel, Canary                      int64
+	HealthCheck                              string
+	AutoRevert                               bool
+}
+
+// Periodic is a periodic block.
+type Periodic struct {
+	Enabled, ProhibitOverlap bool
+	Spec, SpecType, TimeZone string
+}
+
+// Volume is a group's volume block.
+type Volume struct {
+	Name, Type, Source string
+	ReadOnly           bool
+}
+
+// Mount is a task's volume_mount block.
+type Mount struct {
+	Volume, Destination string
+	ReadOnly            bool
+}
+
+// UnmarshalJSON keeps the JSON beside the fields.
+func (j *Job) UnmarshalJSON(data []byte) error {
+	type fields Job
+	if err := json.Unmarshal(data, (*fields)(j)); err != nil {
+		return fmt.Errorf("decoding the job: %w", err)
+	}
+	j.raw = append([]byte(nil), data...)
+	return nil
+}
+
+// Key says where the job is.
+func (j *Job) Key() Key { return Key{ID: j.ID, Namespace: j.Namespace, Region: j.Region} }
+
+// Group returns the group of that name, or nil. A nil job has no groups.
+func (j *Job) Group(name string) *Group {
+	if j == nil {
+		return nil
+	}
+	for i := range j.TaskGroups {
+		if j.TaskGroups[i].Name == name {
+			return &j.TaskGroups[i]
+		}
+	}
+	return nil
+}
+
+// Kind names what Nomad does not let a register change.
+func (j *Job) Kind() string {
+	kind := j.Type
+	if j.Periodic != nil {
+		kind = "periodic " + kind
+	}
+	if j.ParameterizedJob != nil {
+		kind = "parameterized " + kind
+	}
+	return kind
+}
+
+// Launches reports whether the job runs nothing itself, but launches children.
+func (j *Job) Launches() bool { return j.Periodic != nil || j.ParameterizedJob != nil }
+
+// Finite reports whether the job runs to an end.
+func (j *Job) Finite() bool {
+	return (j.Type == api.JobTypeBatch || j.Type == api.JobTypeSysbatch) && !j.Launches()
+}
+
+// PerNode reports whether the job runs on every node that fits, whatever its counts.
+func (j *Job) PerNode() bool { return j.Type == api.JobTypeSystem || j.Type == api.JobTypeSysbatch }
+
+// Finished reports whether a finite job has ended of itself.
+func (j *Job) Finished() bool { return j.Finite() && !j.Stop && j.Status == StatusDead }
+
+// StatusDead is the status of a job that neither runs nor waits to.
+const StatusDead = "dead"
+
+// TimeToStop is the longest that the job's own settings let an allocation take to stop.
+func (j *Job) TimeToStop() time.Duration {
+	var longest time.Duration
+	for _, group := range j.TaskGroups {
+		// Leaders, main tasks and sidecars stop one after another.
+		total := group.ShutdownDelay
+		for _, task := range group.Tasks {
+			total += task.KillTimeout + task.ShutdownDelay
+		}
+		longest = max(longest, total)
+	}
+	return longest
+}

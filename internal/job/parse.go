@@ -1,0 +1,127 @@
+package job
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+)
+
+var (
+	jobShape = regexp.MustCompile(`"TaskGroups"`)
+	position = regexp.MustCompile(`input\.hcl:(\d+),(\d+)(-[\d,]+)?: `)
+)
+
+// An InvalidError is Nomad's reason for refusing a job, without the job's values.
+type InvalidError struct{ Reason string }
+
+func (e *InvalidError) Error() string { return e.Reason }
+
+// Parse gives the job with its defaults filled in. The namespace serves only the ACL check.
+func Parse(ctx context.Context, client cluster.Client, spec *jobspec.Spec, namespace string) (*Job, error) {
+	if spec.JSON != nil {
+		return fromJSON(spec.JSON)
+	}
+	parsed, err := cluster.Call[*Job](ctx, client, cluster.Request{
+		Method: http.MethodPut, Path: "/v1/jobs/parse", Namespace: namespace, Needs: "parse-job or submit-job",
+		Shape: jobShape, DryRun: true,
+		// Without Canonicalize, a scaling block's omitted min would follow the count that we put in.
+		Body: api.JobsParseRequest{JobHCL: spec.Source, Variables: spec.VarFile, Canonicalize: true},
+	})
+	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
+		reason := strings.TrimPrefix(rejected.Message, "Failed to parse job: ")
+		reason = position.ReplaceAllString(strings.ReplaceAll(reason, "<nil>: ", ""), "line $1, column $2 of the jobspec: ")
+		return nil, &InvalidError{spec.Scrubber().Scrub(reason)}
+	}
+	return parsed, err
+}
+
+// fromJSON sends on what the user wrote, and uses nomad/api's defaults only to foresee the result.
+func fromJSON(raw []byte) (*Job, error) {
+	written := &Job{}
+	if err := json.Unmarshal(raw, written); err != nil {
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			kind, _, _ := strings.Cut(mismatch.Value, " ")
+			return nil, &InvalidError{fmt.Sprintf("%q in the JSON jobspec must be of type %s, but is a JSON %s", mismatch.Field, mismatch.Type, kind)}
+		}
+		return nil, err
+	}
+	document := written.document()
+	if path := nullElement(document, "Job"); path != "" {
+		return nil, &InvalidError{fmt.Sprintf("the list %q in the JSON jobspec holds a null; remove it", path)}
+	}
+	for _, group := range children(document, "TaskGroups") {
+		spellOutCount(group)
+	}
+
+	raw = encode(document)
+	parsed := &Job{}
+	if err := json.Unmarshal(withDefaults(raw), parsed); err != nil {
+		return nil, err
+	}
+	parsed.raw = raw
+	return parsed, nil
+}
+
+// spellOutCount writes down Nomad's defaults: count follows min, and min follows count.
+func spellOutCount(group object) {
+	scaling := field[object](group, "Scaling")
+	count, least := field[json.Number](group, "Count"), field[json.Number](scaling, "Min")
+	if count == "" {
+		if count = least; count == "" {
+			count = "1"
+		}
+		setField(group, "Count", count)
+	}
+	if scaling != nil && least == "" {
+		setField(scaling, "Min", count)
+	}
+}
+
+// nullElement finds what would crash Nomad's handler, which a client sees only as a lost connection.
+func nullElement(value any, name string) string {
+	switch value := value.(type) {
+	case object:
+		for key, child := range value {
+			if !slices.ContainsFunc(freeMaps, func(free string) bool { return strings.EqualFold(free, key) }) {
+				if path := nullElement(child, key); path != "" {
+					return path
+				}
+			}
+		}
+	case []any:
+		for _, element := range value {
+			if element == nil {
+				return name
+			}
+			if path := nullElement(element, name); path != "" {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// withDefaults returns a job that nomad/api cannot handle as it is: the cluster may know better.
+func withDefaults(raw []byte) (result []byte) {
+	defer func() {
+		if recover() != nil {
+			result = raw
+		}
+	}()
+	var typed api.Job
+	if json.Unmarshal(raw, &typed) != nil {
+		return raw
+	}
+	typed.Canonicalize()
+	return encode(typed)
+}
