@@ -23,7 +23,7 @@ type Job struct {
 	SubmitTime                                        int64
 
 	Datacenters      []string
-	Constraints      []api.Constraint
+	Constraints      []Constraint
 	Meta             map[string]string
 	Update           *Update
 	Periodic         *Periodic
@@ -53,6 +53,9 @@ type Task struct {
 	VolumeMounts               []Mount
 	KillTimeout, ShutdownDelay time.Duration
 }
+
+// Constraint is a constraint block.
+type Constraint struct{ LTarget, Operand, RTarget string }
 
 // Update is an update block.
 type Update struct {

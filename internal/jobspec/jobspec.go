@@ -61,6 +61,8 @@ type Field struct {
 	Known bool
 }
 
+var countSetting = regexp.MustCompile(`(?i)\bcount"?\s*[=:]`)
+
 var looksLikePath = regexp.MustCompile(`^[^\n{}"=#]*(\.(nomad|hcl|json|tpl|tmpl|tftpl)|[/\\][^\n{}"=/\\*]+)$`)
 
 // Load reads the input. It touches the file system only with AllowFS.
@@ -83,6 +85,23 @@ func Load(input Input) (*Spec, error) {
 	}
 	return loadHCL(text, input)
 }
+
+// CheckSyntax finds the errors that no variable and no setting can mend.
+func CheckSyntax(text string) error {
+	if text = strings.TrimPrefix(text, byteOrderMark); len(text) > maxSize || !strings.ContainsAny(text, "{}") || isJSON(text) {
+		// Load has more to say about these.
+		return nil
+	}
+	_, err := parseNative(text)
+	return err
+}
+
+func isJSON(text string) bool {
+	return isJSONObject(text) || strings.HasPrefix(strings.TrimSpace(text), "[")
+}
+
+// MentionsCount is false if every count is sure to be a default.
+func (s *Spec) MentionsCount() bool { return countSetting.MatchString(s.Source) }
 
 // CheckPublic fails if name, which Terraform's state has to hold, comes from a secret variable.
 func (s *Spec) CheckPublic(what, name string) error {

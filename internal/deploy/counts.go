@@ -1,0 +1,60 @@
+package deploy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+)
+
+const keepCounts = "Set preserve_counts = true to keep live counts"
+
+func (r Request) countNotices(change job.Change, planned job.Counts) []*Notice {
+	var notices []*Notice
+	record := r.Prior.Record
+	for _, group := range change.Job.TaskGroups {
+		live, exists := record.Seen.Counts[group.Name]
+		written, wasWritten := record.Written[group.Name]
+		switch preserved := r.Preserve.Count(group.Name); {
+		case !exists:
+		case preserved && planned[group.Name] != live:
+			notices = append(notices, notice("A preserved count is outside the new scaling bounds",
+				"Group %q of %s goes from %d to %d, the nearest count that its scaling block allows.", group.Name, change.Key, live, planned[group.Name]))
+		case preserved && wasWritten && written != group.Count && group.Count != live && r.Spec.MentionsCount():
+			notices = append(notices, notice("The edit of count has no effect",
+				"Group %q of %s keeps its live count of %d and does not go to %d, because preserve_counts is set. "+
+					"Scale it with \"nomad job scale\", or add it to preserve_counts_except.", group.Name, change.Key, live, group.Count))
+		case !preserved && group.Count < live && (group.Scaling != nil || slices.Contains(record.Seen.Scalable, group.Name)):
+			notices = append(notices, notice("This plan lowers a scaled count",
+				"Group %q of %s has a scaling block and runs at %d. Apply sets it to %d. %s.", group.Name, change.Key, live, group.Count, keepCounts))
+		}
+	}
+	return notices
+}
+
+// UnshownCounts warns of a plan that cannot tell which counts it sets. It is nil if none is at stake.
+func (r *Record) UnshownCounts(key job.Key, preserve job.Preserve) *Notice {
+	var groups []string
+	for _, name := range r.Seen.Scalable {
+		if !preserve.Count(name) {
+			groups = append(groups, fmt.Sprintf("group %q runs at %d", name, r.Seen.Counts[name]))
+		}
+	}
+	if len(groups) == 0 {
+		return nil
+	}
+	return notice("This plan may lower a scaled count", "In %s, %s under a scaling block. The jobspec's count is not known until apply, and replaces that. %s.",
+		key, strings.Join(groups, " and "), keepCounts)
+}
+
+func (r Request) strayExceptions(parsed *job.Job) []*Notice {
+	var notices []*Notice
+	for _, name := range r.Preserve.Except {
+		if parsed.Group(name) == nil {
+			notices = append(notices, notice("preserve_counts_except names no group of the job",
+				"Job %q has no group %q. Correct the name, or remove it.", parsed.ID, name))
+		}
+	}
+	return notices
+}

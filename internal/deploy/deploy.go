@@ -1,0 +1,104 @@
+// Package deploy decides what happens to a job at refresh, plan, apply and destroy.
+//
+// Its rule is that an apply does nothing that its plan could not have shown.
+// A Record of what the last refresh saw stands in for the plan.
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+)
+
+// Settings are what the user asks for, beside the jobspec.
+type Settings struct {
+	// Namespace and Region apply to a jobspec that names none.
+	Namespace, Region string
+	Preserve          job.Preserve
+
+	PolicyOverride          bool
+	ConsulToken, VaultToken string
+
+	// Wait makes apply follow the rollout, and destroy the allocations' end.
+	Wait    bool
+	Goal    rollout.Goal
+	Timeout time.Duration
+
+	RunOnce, RerunIfDead         bool
+	StopOld, StopChildren, Purge bool
+}
+
+// A Notice is a warning, or as an error a reason to stop.
+type Notice struct{ Summary, Detail string }
+
+func (n *Notice) Error() string { return n.Summary + ": " + n.Detail }
+
+func notice(summary, format string, args ...any) *Notice {
+	return &Notice{summary, fmt.Sprintf(format, args...)}
+}
+
+// Locate says where the job goes. Without parsed, a part that only Nomad can compute is empty.
+// The environment has no say, and a job stays in the region that it is in unless one is named.
+func (s Settings) Locate(spec *jobspec.Spec, parsed *job.Job, currentRegion string) (job.Key, error) {
+	id, namespace, region := spec.ID, spec.Namespace, spec.Region
+	if parsed != nil {
+		id = jobspec.Field{Value: parsed.ID, Known: true}
+		if !namespace.Known {
+			namespace = jobspec.Field{Value: parsed.Namespace, Known: true}
+		}
+		if !region.Known {
+			region = jobspec.Field{Value: parsed.Region, Known: true}
+		}
+	}
+
+	var key job.Key
+	if id.Known {
+		if key.ID = id.Value; job.CheckID(key.ID) != nil {
+			return key, &Notice{"Unusable job ID", job.CheckID(key.ID).Error() + "."}
+		}
+	}
+	if namespace.Value != "" && s.Namespace != "" && namespace.Value != s.Namespace {
+		return key, notice("Conflicting namespaces", "The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.",
+			namespace.Value, s.Namespace)
+	}
+	if key.Namespace = cmp.Or(namespace.Value, s.Namespace); key.Namespace == "" && namespace.Known {
+		key.Namespace = api.DefaultNamespace
+	}
+	if namesRegion(region) {
+		key.Region = region.Value
+	} else if region.Known {
+		key.Region = cmp.Or(s.Region, currentRegion)
+	}
+	return key, nil
+}
+
+// namesRegion takes "global" as Nomad does: for the region of whichever agent is asked.
+func namesRegion(region jobspec.Field) bool {
+	return region.Value != "" && region.Value != api.GlobalRegion
+}
+
+// CheckKind refuses settings that only make sense for a job that runs to an end.
+func (s Settings) CheckKind(kind string, finite bool) error {
+	argument := "run_once"
+	if s.Goal.Completion {
+		argument = "wait_for_completion"
+	}
+	if finite || !s.RunOnce && !s.Goal.Completion {
+		return nil
+	}
+	return notice("This job never completes", "%s is for batch and sysbatch jobs that are neither periodic nor parameterized, "+
+		"but this is a %s job. Remove the argument.", argument, kind)
+}
+
+func (s Settings) change(key job.Key, parsed *job.Job, spec *jobspec.Spec) job.Change {
+	return job.Change{
+		Key: key, Job: parsed, Spec: spec, Preserve: s.Preserve,
+		PolicyOverride: s.PolicyOverride, ConsulToken: s.ConsulToken, VaultToken: s.VaultToken,
+	}
+}

@@ -1,0 +1,117 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+type endpointResource struct{ connectedResource }
+
+type endpointModel struct {
+	ID       types.String   `tfsdk:"id"`
+	Address  types.String   `tfsdk:"address"`
+	MinNodes types.Int64    `tfsdk:"min_nodes"`
+	Triggers types.Map      `tfsdk:"triggers"`
+	Timeouts timeouts.Value `tfsdk:"timeouts"`
+}
+
+func (*endpointResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "nomad_endpoint"
+}
+
+func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	const wait = "How long to wait for Nomad. Default: the provider's `ready_timeout`."
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Waits until Nomad has a leader and accepts the token. It plans a change exactly when its refresh could not see Nomad " +
+			"or its arguments change, so a data source that has it in `depends_on` is read at plan when Nomad answers, and at apply when not. " +
+			"Destroying it does nothing.",
+		Attributes: map[string]schema.Attribute{
+			"id":      schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `address`."},
+			"address": schema.StringAttribute{Computed: true, MarkdownDescription: "The provider's address. Unknown while Nomad has yet to be waited for."},
+			"min_nodes": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+				MarkdownDescription: "Also wait for this many ready and eligible client nodes. Default: 0.",
+			},
+			"triggers": schema.MapAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Values whose change makes it wait again, such as the IDs of the servers.",
+			},
+		},
+		Blocks: map[string]schema.Block{
+			"timeouts": timeouts.Block(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
+		},
+	}
+}
+
+func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if !r.plans(req, resp) || !isBlind(ctx, req.Private) {
+		return
+	}
+	var model endpointModel
+	if resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+		return
+	}
+	model.ID, model.Address = types.StringUnknown(), types.StringUnknown()
+	resp.Diagnostics.Append(resp.Plan.Set(ctx, model)...)
+}
+
+func (r *endpointResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var model endpointModel
+	if resp.Diagnostics.Append(req.State.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+		return
+	}
+	r.refresh(ctx, req, resp, func(client cluster.Client) error {
+		err := client.Probe(ctx)
+		if err == nil {
+			resp.Diagnostics.Append(resp.State.Set(ctx, model.at(r.cluster))...)
+		}
+		return err
+	})
+}
+
+func (r *endpointResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.await(ctx, req.Plan, true, &resp.State, &resp.Diagnostics)
+}
+
+func (r *endpointResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	if r.await(ctx, req.Plan, false, &resp.State, &resp.Diagnostics); !resp.Diagnostics.HasError() {
+		resp.Diagnostics.Append(clearBlind(ctx, resp.Private)...)
+	}
+}
+
+func (*endpointResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating bool, state *tfsdk.State, diagnostics *diag.Diagnostics) {
+	var model endpointModel
+	if diagnostics.Append(plan.Get(ctx, &model)...); diagnostics.HasError() {
+		return
+	}
+	timeoutOf := model.Timeouts.Update
+	if creating {
+		timeoutOf = model.Timeouts.Create
+	}
+	timeout, problems := timeoutOf(ctx, r.cluster.ReadyTimeout())
+	if diagnostics.Append(problems...); diagnostics.HasError() {
+		return
+	}
+	if err := r.cluster.AwaitReady(ctx, int(model.MinNodes.ValueInt64()), timeout); err != nil {
+		diagnostics.Append(explain(err))
+		return
+	}
+	diagnostics.Append(state.Set(ctx, model.at(r.cluster))...)
+}
+
+func (m endpointModel) at(nomad *cluster.Cluster) endpointModel {
+	m.ID, m.Address = types.StringValue(nomad.Address()), types.StringValue(nomad.Address())
+	return m
+}

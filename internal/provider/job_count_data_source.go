@@ -1,0 +1,159 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+)
+
+const defaultReadTimeout = time.Minute
+
+var tallyType = types.ObjectType{AttrTypes: map[string]attr.Type{"desired": types.Int64Type, "running": types.Int64Type, "healthy": types.Int64Type}}
+
+type jobCountDataSource struct{ connectedDataSource }
+
+type jobCountModel struct {
+	JobID         types.String   `tfsdk:"job_id"`
+	Namespace     types.String   `tfsdk:"namespace"`
+	Region        types.String   `tfsdk:"region"`
+	Group         types.String   `tfsdk:"group"`
+	MinCount      types.Int64    `tfsdk:"min_count"`
+	FallbackCount types.Int64    `tfsdk:"fallback_count"`
+	Address       types.String   `tfsdk:"address"`
+	SecretID      types.String   `tfsdk:"secret_id"`
+	Timeouts      timeouts.Value `tfsdk:"timeouts"`
+
+	Value   types.Int64  `tfsdk:"value"`
+	Source  types.String `tfsdk:"source"`
+	Exists  types.Bool   `tfsdk:"exists"`
+	Stopped types.Bool   `tfsdk:"stopped"`
+	Counts  types.Map    `tfsdk:"counts"`
+}
+
+func (*jobCountDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = "nomad_job_count"
+}
+
+func (*jobCountDataSource) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	// An empty name is more likely a mistake than a wish for the default, and would give min_count.
+	named := []validator.String{stringvalidator.LengthAtLeast(1)}
+	count := []validator.Int64{int64validator.AtLeast(0)}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Reads the live count of a job's group. To keep a count through a deploy, `preserve_counts` on `nomad_job` is simpler and safer. " +
+			"Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever Nomad is not there at plan.",
+		Attributes: map[string]schema.Attribute{
+			"job_id":    schema.StringAttribute{Required: true, Validators: named, MarkdownDescription: "The job's ID."},
+			"namespace": schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The job's namespace. Default: `default`."},
+			"region":    schema.StringAttribute{Optional: true, MarkdownDescription: "The job's region. Default: the provider's."},
+			"group":     schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The group. It may be left out if the job has only one."},
+			"min_count": schema.Int64Attribute{
+				Optional: true, Validators: count, MarkdownDescription: "The least `value`, and the value while the job or the group does not exist. Default: 0.",
+			},
+			"fallback_count": schema.Int64Attribute{
+				Optional: true, Validators: count,
+				MarkdownDescription: "The value, with a warning, when the endpoint is unknown or unreachable. Without it, that is an error.",
+			},
+			"address": schema.StringAttribute{
+				Optional: true, Validators: named,
+				MarkdownDescription: "Replaces the provider's address; its token and TLS settings still apply. An unknown value moves the read to apply.",
+			},
+			"secret_id": schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "Replaces the provider's token. It is kept in state."},
+
+			"value":   schema.Int64Attribute{Computed: true, MarkdownDescription: "The group's desired count, and at least `min_count`. A stopped job keeps its count."},
+			"source":  schema.StringAttribute{Computed: true, MarkdownDescription: "Where `value` comes from: `live`, `min_count` or `fallback`."},
+			"exists":  schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the job exists. Null with a fallback."},
+			"stopped": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the job is stopped. Null with a fallback."},
+			"counts": schema.MapAttribute{
+				Computed: true, ElementType: tallyType, MarkdownDescription: "The `desired`, `running` and `healthy` instances of each group. Null with a fallback.",
+			},
+		},
+		Blocks: map[string]schema.Block{"timeouts": timeouts.BlockWithOpts(ctx, timeouts.Opts{
+			ReadDescription: "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`.",
+		})},
+	}
+}
+
+func (d *jobCountDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	var model jobCountModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() || !d.reading(req, resp) {
+		return
+	}
+	client, err := model.client(ctx, d.cluster)
+	if err != nil {
+		resp.Diagnostics.AddError("Invalid nomad_job_count", sentence(err.Error()))
+		return
+	}
+
+	key := job.Key{ID: model.JobID.ValueString(), Namespace: cmp.Or(model.Namespace.ValueString(), api.DefaultNamespace), Region: model.Region.ValueString()}
+	scale, err := job.GetScale(ctx, client, key)
+	switch {
+	case cluster.Unseen(err) && !model.FallbackCount.IsNull():
+		model.setValue(model.FallbackCount.ValueInt64(), "fallback")
+		model.Source = types.StringValue("fallback")
+		resp.Diagnostics.AddWarning("Using fallback_count", fmt.Sprintf("%s The count of %s is taken to be %d, which may be lower than the live one.",
+			sentence(err.Error()), key, model.Value.ValueInt64()))
+	case err != nil:
+		resp.Diagnostics.Append(explainRead(err, "nomad_job_count", "\n\nOr set fallback_count, if a fixed number is safe while Nomad is away."))
+		return
+	default:
+		if err := model.setLive(scale); err != nil {
+			resp.Diagnostics.AddError("The job has several groups", sentence(err.Error()))
+			return
+		}
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+}
+
+func (m *jobCountModel) client(ctx context.Context, provided *cluster.Cluster) (cluster.Client, error) {
+	nomad, err := provided.With(m.Address.ValueStringPointer(), m.SecretID.ValueStringPointer())
+	if err != nil {
+		return cluster.Client{}, err
+	}
+	const unset = -1
+	switch timeout, _ := m.Timeouts.Read(ctx, unset); {
+	case timeout != unset:
+		return nomad.Within(timeout), nil
+	case m.FallbackCount.IsNull():
+		return nomad.Within(defaultReadTimeout), nil
+	}
+	return nomad.Glance(), nil
+}
+
+func (m *jobCountModel) setValue(count int64, source string) {
+	if least := m.MinCount.ValueInt64(); count < least {
+		count, source = least, "min_count"
+	}
+	m.Value, m.Source = types.Int64Value(count), types.StringValue(source)
+}
+
+func (m *jobCountModel) setLive(scale *job.Scale) error {
+	desired, exists, err := scale.Desired(m.Group.ValueString())
+	if m.setValue(desired, "live"); !exists {
+		m.Source = types.StringValue("min_count")
+	}
+	counts := map[string]attr.Value{}
+	if scale != nil {
+		for name, tally := range scale.TaskGroups {
+			counts[name] = types.ObjectValueMust(tallyType.AttrTypes, map[string]attr.Value{
+				"desired": types.Int64Value(tally.Desired), "running": types.Int64Value(tally.Running), "healthy": types.Int64Value(tally.Healthy),
+			})
+		}
+	}
+	m.Exists, m.Stopped = types.BoolValue(scale != nil), types.BoolValue(scale != nil && scale.JobStopped)
+	m.Counts = types.MapValueMust(tallyType, counts)
+	return err
+}

@@ -1,0 +1,172 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+)
+
+const (
+	jobTypeName           = "nomad_job"
+	allocationDeprecation = "Allocations come and go, so a list of them in state is soon wrong. Ask Nomad when you need them."
+)
+
+// jobDefaults are the switches that the official provider stores when they are omitted.
+// All others stay null then, or its state would plan a change.
+var jobDefaults = map[string]bool{
+	"detach": true, "deregister_on_destroy": true, "deregister_on_id_change": true,
+	"preserve_counts": false, "preserve_resources": false, "rerun_if_dead": false, "read_allocation_ids": false,
+}
+
+var jobSwitches = map[string]string{
+	"json": "Whether `jobspec` is JSON in the API's form, with or without a `{\"Job\": …}` wrapper. Default: false.",
+	"preserve_counts": "Keep the live count of each group that exists, within its `scaling` bounds. Scaling then plans nothing, " +
+		"and a deploy never undoes it. Default: false.",
+	"preserve_resources": "Keep the live `resources` of each task that exists. Default: false.",
+	"policy_override":    "Override soft-mandatory Sentinel policies (Nomad Enterprise). Default: false.",
+	"detach": "If true, apply returns once Nomad has stored the job. If false, it waits until the job is healthy and fails if it is not, " +
+		"and destroy waits until the allocations have stopped. Default: true.",
+	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. Default: false.",
+	"run_once": "For batch and sysbatch jobs: do not run the job again when Nomad has collected it, or the cluster was replaced. " +
+		"A change of the job, or `-replace`, does. Default: false.",
+	"rerun_if_dead":            "For batch and sysbatch jobs: run the job again at each apply that finds it finished. Default: false.",
+	"deregister_on_destroy":    "Stop the job when the resource is destroyed. Default: true.",
+	"deregister_on_id_change":  "Stop the old job when the ID, namespace or region changes. Default: true.",
+	"purge_on_destroy":         "On destroy, also remove the job and its history from Nomad. Default: false.",
+	"stop_children_on_destroy": "For periodic and parameterized jobs: on destroy, also stop the jobs that it launched. Default: false.",
+	"read_allocation_ids":      "Fill in `allocation_ids`. Default: false.",
+}
+
+func (*jobResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = jobTypeName
+}
+
+func (*jobResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	attributes := map[string]schema.Attribute{}
+	for name, f := range jobFacts {
+		attributes[name] = f.resourceAttribute()
+	}
+	for name, description := range jobSwitches {
+		attribute := schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+		if value, stored := jobDefaults[name]; stored {
+			attribute.Computed, attribute.Default = true, booldefault.StaticBool(value)
+		}
+		if name == "read_allocation_ids" {
+			attribute.DeprecationMessage = allocationDeprecation
+		}
+		attributes[name] = attribute
+	}
+	for name, attribute := range otherJobAttributes() {
+		attributes[name] = attribute
+	}
+
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Runs a job. The cluster parses the jobspec, so whatever it accepts works here. " +
+			"An outside edit, stop or purge shows in `drift`, and apply repairs it.",
+		Attributes: attributes,
+		Blocks: map[string]schema.Block{
+			"hcl2": hcl2Block(),
+			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+				Create: true, CreateDescription: "How long to wait for the first rollout. Default: `5m`.",
+				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: `5m`.",
+				Delete: true, DeleteDescription: "How long to wait for the job to stop. Default: `5m` more than its own `kill_timeout` and `shutdown_delay`.",
+			}),
+		},
+	}
+}
+
+func otherJobAttributes() map[string]schema.Attribute {
+	oldToken := func(product string) schema.Attribute {
+		return schema.StringAttribute{
+			Optional: true, Sensitive: true, DeprecationMessage: tokenDeprecation,
+			MarkdownDescription: "A " + product + " token to submit with the job, for Nomad 1.9 and earlier. Default: the provider's.",
+		}
+	}
+	return map[string]schema.Attribute{
+		"jobspec": schema.StringAttribute{
+			Required: true, MarkdownDescription: "The job's text, not its path. An edit of comments or white space plans nothing.",
+		},
+		"namespace": schema.StringAttribute{
+			Optional: true, Computed: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+			MarkdownDescription: "The namespace, for a jobspec that names none. A conflict between the two is an error. Default: `default`.",
+		},
+		"preserve_counts_except": schema.SetAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "Groups that take the jobspec's count although `preserve_counts` is set.",
+		},
+		"on_healthy_canaries": schema.StringAttribute{
+			Optional: true, Validators: []validator.String{stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)},
+			MarkdownDescription: "With `detach = false`, what to do when canaries are healthy: `wait` for someone to promote them (the default), " +
+				"`promote` them and wait on, or `leave` them and succeed.",
+		},
+		"consul_token": oldToken("Consul"),
+		"vault_token":  oldToken("Vault"),
+
+		"drift": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "What differs from what was last applied, as paths and reasons without values. Empty when nothing does.",
+		},
+		"deployment_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for."},
+		"deployment_status": schema.StringAttribute{Computed: true, MarkdownDescription: "That deployment's status when the wait ended."},
+		"allocation_ids": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: "With `read_allocation_ids`, the IDs of the job's allocations.",
+		},
+	}
+}
+
+func hcl2Block() schema.Block {
+	return schema.ListNestedBlock{
+		MarkdownDescription: "Variables and files for an HCL jobspec. At most one block.",
+		Validators:          []validator.List{listvalidator.SizeAtMost(1)},
+		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+			"vars": schema.MapAttribute{
+				Optional: true, Computed: true, ElementType: types.StringType,
+				MarkdownDescription: "Values for the jobspec's variables, read as `nomad job run -var` reads them. Use `jsonencode()` for a list or a map. " +
+					"A null value counts as unset.",
+			},
+			"vars_wo": schema.MapAttribute{
+				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "Like `vars`, but the values reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
+			},
+			"vars_wo_version": schema.Int64Attribute{
+				Optional: true, MarkdownDescription: "Change this to deploy new values of `vars_wo`, whose own changes Terraform cannot see.",
+			},
+			"allow_fs": schema.BoolAttribute{
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Allow `file()` and the other file functions. An edit of a file that they read plans an update. Default: false.",
+			},
+			"base_dir": schema.StringAttribute{
+				Optional: true, MarkdownDescription: "What the file functions are relative to, such as `path.module`. Default: the working directory.",
+			},
+			"enabled": schema.BoolAttribute{
+				Optional: true, Computed: true, DeprecationMessage: "HCL jobspecs are always read as HCL2. Remove this argument.",
+				MarkdownDescription: "Has no effect.",
+			},
+		}},
+	}
+}
+
+func (f fact) resourceAttribute() schema.Attribute {
+	switch typ := f.typ.(type) {
+	case types.ListType:
+		return schema.ListAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: f.description}
+	case types.SetType:
+		return schema.SetAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: f.description}
+	}
+	switch f.typ {
+	case types.BoolType:
+		return schema.BoolAttribute{Computed: true, MarkdownDescription: f.description}
+	case types.Int64Type:
+		return schema.Int64Attribute{Computed: true, MarkdownDescription: f.description}
+	}
+	return schema.StringAttribute{Computed: true, MarkdownDescription: f.description}
+}

@@ -1,0 +1,37 @@
+package provider
+
+import (
+	"os"
+	"runtime/debug"
+	"strings"
+)
+
+const (
+	gcPercent = 800
+	// The collector works harder as the heap nears this, so that large jobspecs do not multiply it.
+	softMemoryLimit = 160 << 20
+)
+
+// TuneProcess spares the work that a large plan otherwise spends most of its time on:
+// log lines that the CLI throws away, and garbage collection. The user's own settings win.
+func TuneProcess() {
+	if !wantsLogs(os.Environ()) {
+		for _, name := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_PROVIDER_NOMAD"} {
+			_ = os.Setenv(name, "off") // The name is valid.
+		}
+	}
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(gcPercent)
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+}
+
+func wantsLogs(environment []string) bool {
+	for _, variable := range environment {
+		name, value, _ := strings.Cut(variable, "=")
+		if (strings.HasPrefix(name, "TF_LOG") || name == "TF_ACC_LOG_PATH" || name == "TF_TEMP_LOG_PATH") && value != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,71 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+)
+
+// unplaced is what the scheduler could not place when it last finished with this version.
+func (w *watcher) unplaced(evaluations []api.Evaluation) map[string]*api.AllocationMetric {
+	var latest api.Evaluation
+	for _, e := range evaluations {
+		if e.Status == api.EvalStatusComplete && e.ModifyIndex >= w.Job.JobModifyIndex && e.ModifyIndex > latest.ModifyIndex {
+			latest = e
+		}
+	}
+	return latest.FailedTGAllocs
+}
+
+func exhausted(unplaced map[string]*api.AllocationMetric) bool {
+	for _, metric := range unplaced {
+		if metric != nil && (metric.NodesExhausted > 0 || len(metric.QuotaExhausted) > 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// Unplaced says, in a line for each group, why the scheduler found no place for it.
+func Unplaced(groups map[string]*api.AllocationMetric, scrub func(string) string) string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		metric := cmp.Or(groups[name], &api.AllocationMetric{})
+		var reasons []string
+		for _, resource := range slices.Sorted(maps.Keys(metric.DimensionExhausted)) {
+			reasons = append(reasons, fmt.Sprintf("%s is exhausted on %s", scrub(resource), nodes(metric.DimensionExhausted[resource])))
+		}
+		for _, constraint := range slices.Sorted(maps.Keys(metric.ConstraintFiltered)) {
+			reasons = append(reasons, fmt.Sprintf("the constraint %q rules out %s", withoutOperand(constraint, scrub), nodes(metric.ConstraintFiltered[constraint])))
+		}
+		for _, quota := range metric.QuotaExhausted {
+			reasons = append(reasons, "the quota is exhausted: "+quota)
+		}
+		if len(reasons) == 0 {
+			reasons = []string{"no ready node is in the job's datacenters and node pool"}
+		}
+		lines = append(lines, fmt.Sprintf("Group %q cannot be placed: %s.", name, strings.Join(reasons, "; ")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// withoutOperand quotes the value of "ATTRIBUTE OPERATOR VALUE", so that even a short one is recognised.
+func withoutOperand(constraint string, scrub func(string) string) string {
+	if parts := strings.SplitN(constraint, " ", 3); len(parts) == 3 && strings.HasPrefix(constraint, "${") {
+		if value := fmt.Sprintf("%q", parts[2]); scrub(value) != value {
+			return scrub(parts[0]) + " " + parts[1] + " " + scrub(value)
+		}
+	}
+	return scrub(constraint)
+}
+
+func nodes(count int) string {
+	if count == 1 {
+		return "1 node"
+	}
+	return fmt.Sprintf("%d nodes", count)
+}
