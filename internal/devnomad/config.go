@@ -1,0 +1,97 @@
+package devnomad
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Without the denylist, a client probes the clouds' metadata addresses.
+const clientConfig = `
+client {
+  network_interface = "lo"
+  cpu_total_compute = 8000
+  memory_total_mb   = 8000
+  gc_disk_usage_threshold  = 100
+  gc_inode_usage_threshold = 100
+  options = {
+    "driver.allowlist"     = "raw_exec"
+    "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul,vault"
+  }
+}
+`
+
+func (a *Agent) config() string {
+	var config strings.Builder
+	fmt.Fprintf(&config, `
+name                 = "agent-%[1]d"
+region               = %[4]q
+data_dir             = %[5]q
+bind_addr            = "127.0.0.1"
+log_level            = "warn"
+disable_update_check = true
+ports {
+  http = %[1]d
+  rpc  = %[2]d
+  serf = %[3]d
+}
+advertise {
+  http = "127.0.0.1"
+  rpc  = "127.0.0.1"
+  serf = "127.0.0.1"
+}
+consul {
+  auto_advertise   = false
+  server_auto_join = false
+  client_auto_join = false
+}
+acl {
+  enabled                  = %[6]t
+  token_min_expiration_ttl = "1s"
+}
+server {
+  enabled          = true
+  bootstrap_expect = %[7]d
+`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1))
+	if a.Join != nil {
+		fmt.Fprintf(&config, "  server_join {\n    retry_join     = [\"127.0.0.1:%d\"]\n    retry_interval = \"200ms\"\n  }\n", a.Join.serf)
+	}
+	config.WriteString("}\n")
+	if a.Client {
+		config.WriteString(clientConfig)
+	}
+	if a.TLS != nil {
+		fmt.Fprintf(&config, "tls {\n  http = true\n  ca_file = %q\n  cert_file = %q\n  key_file = %q\n  verify_https_client = %t\n}\n",
+			a.TLS.CA, a.TLS.Cert, a.TLS.Key, a.VerifyClients)
+	}
+	return config.String() + a.Config
+}
+
+var portsGiven sync.Map
+
+// FreePort chooses below the ranges of the kernel and of Nomad, so that the port stays free while nothing listens on it.
+func FreePort() (int, error) {
+	for range 1000 {
+		port := 10000 + rand.IntN(10000)
+		if _, given := portsGiven.LoadOrStore(port, true); given {
+			continue
+		}
+		// A child that is being forked would hold the listener open after its Close.
+		syscall.ForkLock.RLock()
+		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+		if err == nil {
+			err = listener.Close()
+		}
+		syscall.ForkLock.RUnlock()
+		if err == nil {
+			return port, nil
+		}
+	}
+	return 0, errors.New("no port between 10000 and 19999 is free on 127.0.0.1")
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package devnomad
+
+import "syscall"
+
+func endWithParent() *syscall.SysProcAttr { return nil }

@@ -1,0 +1,101 @@
+// Package tfcli runs a real Terraform or OpenTofu with a provider built from the checkout.
+package tfcli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
+)
+
+// Source is the provider's address in required_providers.
+const Source = "terraformprovidernomad/nomad"
+
+// RequiredProviders is the block that every configuration needs.
+const RequiredProviders = `terraform {
+  required_providers {
+    nomad = { source = "` + Source + `" }
+  }
+}
+`
+
+// A CLI is a binary together with the configuration that tells it where providers are.
+type CLI struct {
+	Binary  string
+	Version *version.Version
+	// ConfigFile is empty for the user's own.
+	ConfigFile string
+}
+
+// New finds the tool, and installs it if need be.
+func New(ctx context.Context, tool tools.Tool) (CLI, error) {
+	binary, err := tool.Path(ctx)
+	if err != nil {
+		return CLI{}, err
+	}
+	command := exec.CommandContext(ctx, binary, "version", "-json")
+	command.Env = tools.Environment()
+	output, err := command.Output()
+	var about struct {
+		Version *version.Version `json:"terraform_version"`
+	}
+	if err == nil {
+		err = json.Unmarshal(output, &about)
+	}
+	if err != nil {
+		return CLI{}, fmt.Errorf("asking %s for its version: %w", binary, err)
+	}
+	return CLI{Binary: binary, Version: about.Version}, nil
+}
+
+// Build compiles the provider into dir, for the CLI that the environment selects. No init is needed then.
+func Build(ctx context.Context, dir string) (CLI, error) {
+	tool, err := tools.CLI()
+	if err != nil {
+		return CLI{}, err
+	}
+	cli, err := New(ctx, tool)
+	if err != nil {
+		return CLI{}, err
+	}
+	return cli.With(ctx, ".", dir)
+}
+
+// With compiles a main package of the checkout into dir, and has the CLI use it as the provider.
+func (c CLI) With(ctx context.Context, mainPackage, dir string) (CLI, error) {
+	if err := Compile(ctx, mainPackage, filepath.Join(dir, "terraform-provider-nomad")); err != nil {
+		return CLI{}, err
+	}
+	return c.Configured(dir, fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", Source, dir))
+}
+
+// Configured writes the CLI's configuration into dir.
+func (c CLI) Configured(dir, config string) (CLI, error) {
+	c.ConfigFile = filepath.Join(dir, "cli.tfrc")
+	return c, os.WriteFile(c.ConfigFile, []byte(config), 0o600)
+}
+
+// Compile builds a main package of the checkout. It strips it as a release does, because the CLI hashes it at each start.
+func Compile(ctx context.Context, mainPackage, binary string) error {
+	root, err := tools.Root()
+	if err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mainPackage)
+	command.Dir = root
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the provider: %w\n%s", err, output)
+	}
+	return nil
+}
+
+// AtLeast reports whether the CLI is of this version or a later one.
+func (c CLI) AtLeast(least string) bool {
+	return c.Version.Core().GreaterThanOrEqual(version.Must(version.NewVersion(least)))
+}
