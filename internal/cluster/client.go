@@ -108,8 +108,7 @@ func (c Client) retry(ctx context.Context, r Request, token string) (answer, err
 		left := c.patience - time.Since(start)
 		if left <= 0 {
 			failure.Waited = time.Since(start)
-			c.verdict.record(failure)
-			return answer{}, failure
+			return answer{}, c.giveUp(ctx, r, token, failure)
 		}
 		if Pause(ctx, min(pace.NextBackOff(), left)) != nil {
 			return answer{}, interrupted(ctx, last, start)
@@ -120,6 +119,21 @@ func (c Client) retry(ctx context.Context, r Request, token string) (answer, err
 			}
 		}
 	}
+}
+
+// giveUp tells an outage, which other callers need not sit out again, from trouble with this one request.
+func (c Client) giveUp(ctx context.Context, r Request, token string, failure *UnreachableError) error {
+	if r.Body != nil && failure.answered {
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		if _, err := c.tryTargets(ctx, leaderRequest, nil, token); err == nil {
+			failure.Cause += ", though Nomad answers other requests. A proxy may refuse this one's size or contents, " +
+				"or the job crashes Nomad's handler, as a volume_mount without a destination does; see their logs"
+			return failure
+		}
+	}
+	c.verdict.record(failure)
+	return failure
 }
 
 // interrupted keeps the cause when a deadline ends the retries.
@@ -163,6 +177,7 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 		}
 		causes = append(causes, failure.Cause)
 		all.Unresolved = all.Unresolved || failure.Unresolved
+		all.answered = all.answered || failure.answered
 		all.maybeDelivered = all.maybeDelivered || failure.maybeDelivered
 		if failure.maybeDelivered && r.Landed != nil {
 			// The write must be looked for before another address gets it.

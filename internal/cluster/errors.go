@@ -24,6 +24,8 @@ type UnreachableError struct {
 	Unresolved bool
 	// maybeDelivered is set when Nomad may have acted on the request.
 	maybeDelivered bool
+	// answered is set when something other than Nomad replied or hung up.
+	answered bool
 }
 
 func (e *UnreachableError) Error() string { return e.Cause }

@@ -45,7 +45,7 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	case status == http.StatusNotFound && indexed && response.Header.Get("X-Nomad-KnownLeader") == "true":
 		return answer{Meta: got.Meta}, ErrNotFound
 	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText.MatchString(text):
-		return answer{}, t.unreachable("has no cluster leader to ask (%s)", text)
+		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s has no cluster leader to ask (%s)", t.label(), text), maybeDelivered: true}
 	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):
 		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
 	case status == http.StatusBadRequest && strings.HasPrefix(text, "Client sent an HTTP request to an HTTPS server"):
@@ -84,7 +84,7 @@ func redirectTarget(response *http.Response) string {
 }
 
 func (t *target) unreachable(format string, args ...any) *UnreachableError {
-	return &UnreachableError{Cause: t.label() + " " + fmt.Sprintf(format, args...), maybeDelivered: true}
+	return &UnreachableError{Cause: t.label() + " " + fmt.Sprintf(format, args...), maybeDelivered: true, answered: true}
 }
 
 func (t *target) label() string {
@@ -110,6 +110,6 @@ func (t *target) networkFailure(err error, connected bool) *UnreachableError {
 	default:
 		failure = t.unreachable("cannot be reached: %v", err)
 	}
-	failure.maybeDelivered = connected
+	failure.maybeDelivered, failure.answered = connected, connected && (!isNet || !netErr.Timeout())
 	return failure
 }

@@ -39,8 +39,9 @@ func (c Client) authenticated(ctx context.Context, send func(token string) (answ
 	if !ok {
 		return got, err
 	}
+	// Nomad refuses a revoked token in the same words as one that lacks a capability.
 	dead := ""
-	if strings.Contains(denied.Message, "ACL token") {
+	if _, err := c.retry(ctx, selfRequest, token); Denied(err) || errors.Is(err, ErrNotFound) {
 		dead = token
 	}
 	fresh, err := c.sessionToken(ctx, dead)

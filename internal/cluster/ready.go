@@ -11,11 +11,14 @@ import (
 	"github.com/hashicorp/nomad/api"
 )
 
-var leaderShape = regexp.MustCompile(`^"[^"]*"\s*$`)
+var (
+	leaderRequest = Request{Path: "/v1/status/leader", Shape: regexp.MustCompile(`^"[^"]*"\s*$`)}
+	selfRequest   = Request{Path: "/v1/acl/token/self", Shape: tokenShape}
+)
 
 // Probe asks whether the cluster has a leader and accepts the token.
 func (c Client) Probe(ctx context.Context) error {
-	leader, err := Call[string](ctx, c, Request{Path: "/v1/status/leader", Shape: leaderShape})
+	leader, err := Call[string](ctx, c, leaderRequest)
 	if err != nil {
 		return err
 	}
@@ -25,7 +28,7 @@ func (c Client) Probe(ctx context.Context) error {
 	if c.cluster.config.token() == "" && c.cluster.config.JWT == nil {
 		return nil
 	}
-	_, err = Call[Nothing](ctx, c, Request{Path: "/v1/acl/token/self", Shape: tokenShape})
+	_, err = Call[Nothing](ctx, c, selfRequest)
 	if rejected, ok := errors.AsType[*RejectedError](err); ok && strings.Contains(rejected.Message, "ACL support disabled") {
 		return nil
 	}

@@ -155,7 +155,8 @@ func (a *application) store(ctx context.Context) (job.Outcome, error) {
 }
 
 func (a *application) sameJob() bool {
-	return a.Prior.SameSource || a.record.Submitted == a.change.Digest(a.live)
+	dropsResources := a.Prior.Preserve.Resources && !a.Preserve.Resources
+	return a.Prior.SameSource && !dropsResources || a.record.Submitted == a.change.Digest(a.live)
 }
 
 // upToDate spares a register that Nomad might turn into a version, as it does under another token.

@@ -51,7 +51,27 @@ func (c Change) Digest(live *Job) string {
 	for _, group := range children(document, "TaskGroups") {
 		setField(group, "Count", nil)
 	}
+	dropUnset(document)
 	return hash(document)
+}
+
+// dropUnset removes what is only another way to omit a field.
+func dropUnset(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, element := range value {
+			dropUnset(element)
+		}
+	case object:
+		for key, child := range value {
+			switch entries, isMap := child.(object); {
+			case child == nil, isMap && len(entries) == 0 && isFreeMap(key):
+				delete(value, key)
+			case !isFreeMap(key):
+				dropUnset(child)
+			}
+		}
+	}
 }
 
 // withResources copies by hand, because Nomad's PreserveResources makes a version

@@ -3,6 +3,7 @@ package job
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -35,6 +36,10 @@ func field[T any](parent object, name string) T {
 	}
 	typed, _ := value.(T)
 	return typed
+}
+
+func isFreeMap(name string) bool {
+	return slices.ContainsFunc(freeMaps, func(free string) bool { return strings.EqualFold(free, name) })
 }
 
 func setField(parent object, name string, value any) {

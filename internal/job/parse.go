@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -92,7 +91,7 @@ func nullElement(value any, name string) string {
 	switch value := value.(type) {
 	case object:
 		for key, child := range value {
-			if !slices.ContainsFunc(freeMaps, func(free string) bool { return strings.EqualFold(free, key) }) {
+			if !isFreeMap(key) {
 				if path := nullElement(child, key); path != "" {
 					return path
 				}

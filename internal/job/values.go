@@ -12,7 +12,7 @@ func (j *Job) Values() (values, names []string) {
 		switch value := value.(type) {
 		case object:
 			for key, child := range value {
-				walk(key, child, free || slices.Contains(freeMaps, name))
+				walk(key, child, free || isFreeMap(name))
 			}
 		case []any:
 			for _, element := range value {

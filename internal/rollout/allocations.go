@@ -19,7 +19,8 @@ const settleTime = 2 * time.Second
 type census struct {
 	running, complete   map[string]int
 	ours, starting, old int
-	failed              bool
+	// stuck means that a failed allocation of an earlier version has not been replaced.
+	failed, stuck bool
 	// signature changes when a running allocation is replaced or one of its tasks restarts.
 	signature []string
 }
@@ -34,6 +35,7 @@ func (w *watcher) takeCensus(ctx context.Context) (census, error) {
 			if wanted && !ended(a) {
 				c.old++
 			}
+			c.stuck = c.stuck || w.holdsAPlace(a)
 			continue
 		case a.NextAllocation != "":
 			continue
@@ -64,7 +66,7 @@ func (w *watcher) judgeAllocations(ctx context.Context) (verdict, error) {
 	if v, moved, err := w.overtaken(ctx); moved || err != nil {
 		return v, err
 	}
-	if c.failed && (w.Job.PerNode() || !w.enough(c)) {
+	if c.failed && w.Job.PerNode() || (c.failed || c.stuck && c.starting == 0) && !w.enough(c) {
 		return w.judgeFailed(ctx, c)
 	}
 
@@ -94,9 +96,15 @@ func (w *watcher) enough(c census) bool {
 	return true
 }
 
-// judgeFailed lets a batch job use the retries that its reschedule block gives it.
+// holdsAPlace is true of a service's failed allocation, which Nomad keeps through an update that changes no task.
+func (w *watcher) holdsAPlace(a api.AllocationListStub) bool {
+	return w.Job.Type == api.JobTypeService && a.ClientStatus == api.AllocClientStatusFailed &&
+		a.DesiredStatus == api.AllocDesiredStatusRun && a.NextAllocation == ""
+}
+
+// judgeFailed lets a batch job, or an earlier version, use the retries that its reschedule block gives it.
 func (w *watcher) judgeFailed(ctx context.Context, c census) (verdict, error) {
-	if w.Job.Finite() {
+	if w.Job.Finite() || !c.failed {
 		evaluations, err := w.evaluations(ctx)
 		if err != nil {
 			return verdict{}, err
@@ -110,11 +118,15 @@ func (w *watcher) judgeFailed(ctx context.Context, c census) (verdict, error) {
 				return verdict{}, err
 			}
 		}
-		if retrying || !c.failed {
+		if retrying || !c.failed && !c.stuck {
 			return verdict{text: w.describe(c) + "; Nomad is deciding on a retry of a failed allocation", next: evaluationFeed}, nil
 		}
 	}
-	return verdict{state: Failed, summary: "failed", text: "An allocation failed (" + w.describe(c) + ").", explain: true}, nil
+	text := "An allocation failed (" + w.describe(c) + ")."
+	if !c.failed {
+		text = "An allocation of an earlier version failed, and Nomad does not replace it for this change (" + w.describe(c) + "). Applying again does."
+	}
+	return verdict{state: Failed, summary: "failed", text: text, explain: true}, nil
 }
 
 // perNodeSuccess adds what Nomad leaves out: it calls a system job that fits no node a success.

@@ -58,6 +58,8 @@ func (w *watcher) worstOfEachGroup(allocations []api.AllocationListStub) []api.A
 func (w *watcher) badness(a api.AllocationListStub) int {
 	healthy := a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && *a.DeploymentStatus.Healthy
 	switch {
+	case a.JobVersion != w.Job.Version && w.holdsAPlace(a):
+		return 1
 	case a.JobVersion != w.Job.Version:
 		return 0
 	case a.ClientStatus == api.AllocClientStatusFailed:

@@ -60,7 +60,7 @@ func withoutOperand(constraint string, scrub func(string) string) string {
 			return scrub(parts[0]) + " " + parts[1] + " " + scrub(value)
 		}
 	}
-	return scrub(constraint)
+	return scrub(strings.TrimSpace(constraint))
 }
 
 func nodes(count int) string {
