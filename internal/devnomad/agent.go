@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
@@ -32,6 +31,9 @@ type Options struct {
 	TLS           *Certificates
 	VerifyClients bool
 
+	// Release is a version of Nomad other than the selected one.
+	Release string
+
 	Region string
 	// Servers is how many the region waits for, and Join is an agent to gossip with.
 	Servers int
@@ -48,8 +50,7 @@ type Agent struct {
 	Options
 	Address string
 	// API has the management token.
-	API     *api.Client
-	Version *version.Version
+	API *api.Client
 
 	binary, dir     string
 	http, rpc, serf int
@@ -59,7 +60,11 @@ type Agent struct {
 
 // New chooses the ports, and starts nothing.
 func New(ctx context.Context, options Options) (*Agent, error) {
-	binary, err := tools.Nomad.Path(ctx)
+	tool := tools.Nomad
+	if options.Release != "" {
+		tool = tool.At(options.Release)
+	}
+	binary, err := tool.Path(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -158,12 +163,10 @@ func (a *Agent) probe() error {
 			return err
 		}
 	}
-	self, err := a.API.Agent().Self()
-	if err != nil {
-		return err
-	}
-	if a.Version, err = version.NewVersion(self.Member.Tags["build"]); err != nil {
-		return err
+	if a.Join != nil && a.Join.Region != a.Region {
+		if _, err := a.Join.API.Status().RegionLeader(a.Region); err != nil {
+			return err
+		}
 	}
 	nodes, _, err := a.API.Nodes().List(nil)
 	if err == nil && a.Client && (len(nodes) == 0 || nodes[0].Status != api.NodeStatusReady || nodes[0].Drivers["raw_exec"] == nil) {
@@ -172,9 +175,10 @@ func (a *Agent) probe() error {
 	return err
 }
 
-// AtLeast reports whether the agent is of this version or a later one.
-func (a *Agent) AtLeast(least string) bool {
-	return a.Version.Core().GreaterThanOrEqual(version.Must(version.NewVersion(least)))
+// Leads reports whether the agent is its region's leader.
+func (a *Agent) Leads() bool {
+	leader, _ := a.API.Status().Leader()
+	return leader == fmt.Sprintf("127.0.0.1:%d", a.rpc)
 }
 
 // Stop ends the agent and its tasks, and removes its state. It can be launched again.

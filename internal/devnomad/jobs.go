@@ -4,8 +4,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/hashicorp/nomad/api"
 )
 
@@ -22,11 +20,4 @@ func (a *Agent) Job(namespace, id string) (*api.Job, error) {
 func (a *Agent) Scale(id, group string, count int) error {
 	_, _, err := a.API.Jobs().Scale(id, group, &count, "", false, nil, nil)
 	return err
-}
-
-// Diff shows how two stored jobs differ, apart from what Nomad keeps for itself.
-func Diff(a, b *api.Job) string {
-	return cmp.Diff(a, b,
-		cmpopts.IgnoreFields(api.Job{}, "Status", "Stable", "Version", "SubmitTime", "CreateIndex", "ModifyIndex", "JobModifyIndex", "NomadTokenID"),
-		cmpopts.IgnoreFields(api.ScalingPolicy{}, "ID", "CreateIndex", "ModifyIndex"))
 }

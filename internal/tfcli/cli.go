@@ -8,8 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-
-	"github.com/hashicorp/go-version"
+	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
 )
@@ -28,7 +27,7 @@ const RequiredProviders = `terraform {
 // A CLI is a binary together with the configuration that tells it where providers are.
 type CLI struct {
 	Binary  string
-	Version *version.Version
+	Version string
 	// ConfigFile is empty for the user's own.
 	ConfigFile string
 }
@@ -43,7 +42,7 @@ func New(ctx context.Context, tool tools.Tool) (CLI, error) {
 	command.Env = tools.Environment()
 	output, err := command.Output()
 	var about struct {
-		Version *version.Version `json:"terraform_version"`
+		Version string `json:"terraform_version"`
 	}
 	if err == nil {
 		err = json.Unmarshal(output, &about)
@@ -72,7 +71,16 @@ func (c CLI) With(ctx context.Context, mainPackage, dir string) (CLI, error) {
 	if err := Compile(ctx, mainPackage, filepath.Join(dir, "terraform-provider-nomad")); err != nil {
 		return CLI{}, err
 	}
-	return c.Configured(dir, fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", Source, dir))
+	return c.Configured(dir, Overrides(dir, Source))
+}
+
+// Overrides is a configuration under which the binary in dir serves these source addresses.
+func Overrides(dir string, sources ...string) string {
+	var lines strings.Builder
+	for _, source := range sources {
+		fmt.Fprintf(&lines, "    %q = %q\n", source, dir)
+	}
+	return "provider_installation {\n  dev_overrides {\n" + lines.String() + "  }\n}\n"
 }
 
 // Configured writes the CLI's configuration into dir.
@@ -93,9 +101,4 @@ func Compile(ctx context.Context, mainPackage, binary string) error {
 		return fmt.Errorf("building the provider: %w\n%s", err, output)
 	}
 	return nil
-}
-
-// AtLeast reports whether the CLI is of this version or a later one.
-func (c CLI) AtLeast(least string) bool {
-	return c.Version.Core().GreaterThanOrEqual(version.Must(version.NewVersion(least)))
 }

@@ -23,6 +23,8 @@ type Tool struct {
 	conda   string
 	release *product.Product
 	module  string
+	// exact tools ignore the variables.
+	exact bool
 }
 
 // The tools.
@@ -58,11 +60,17 @@ var Root = sync.OnceValues(func() (string, error) {
 	return strings.TrimSpace(string(output)), nil
 })
 
+// At is the tool at this very version.
+func (t Tool) At(version string) Tool {
+	t.version, t.exact = version, true
+	return t
+}
+
 var installing sync.Mutex
 
 // Path gives the binary, and installs it first if need be.
 func (t Tool) Path(ctx context.Context) (string, error) {
-	if chosen := os.Getenv(t.variable("BIN")); chosen != "" {
+	if chosen := os.Getenv(t.variable("BIN")); chosen != "" && !t.exact {
 		path, err := exec.LookPath(chosen)
 		if err != nil {
 			return "", fmt.Errorf("%s does not name a program: %w", t.variable("BIN"), err)
@@ -75,7 +83,9 @@ func (t Tool) Path(ctx context.Context) (string, error) {
 	}
 	installing.Lock()
 	defer installing.Unlock()
-	t.version = cmp.Or(os.Getenv(t.variable("VERSION")), t.version)
+	if !t.exact {
+		t.version = cmp.Or(os.Getenv(t.variable("VERSION")), t.version)
+	}
 	return installer{dir: filepath.Join(root, ".tools")}.ensure(ctx, t)
 }
 

@@ -1,0 +1,93 @@
+package acceptance
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/provider"
+)
+
+// objectOf gives the named attributes, and null for the others.
+func objectOf(t *testing.T, schema *tfprotov6.Schema, given map[string]tftypes.Value) *tfprotov6.DynamicValue {
+	t.Helper()
+	typ, _ := schema.ValueType().(tftypes.Object)
+	value := tftypes.NewValue(typ, nil)
+	if given != nil {
+		members := map[string]tftypes.Value{}
+		for name, member := range typ.AttributeTypes {
+			members[name] = tftypes.NewValue(member, nil)
+			if _, wanted := given[name]; wanted {
+				members[name] = given[name]
+			}
+		}
+		value = tftypes.NewValue(typ, members)
+	}
+	encoded, err := tfprotov6.NewDynamicValue(typ, value)
+	check(t, err)
+	return &encoded
+}
+
+// No released CLI allows deferral during a plan, so this speaks the protocol itself.
+func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
+	p := projectOn(t, server.get(t), "")
+	t.Setenv("NOMAD_ADDR", p.proxy.Address)
+	ctx, plugin := t.Context(), provider.NewServer("test")
+	schemas, err := plugin.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
+	check(t, err)
+	_, err = plugin.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{
+		Config:             objectOf(t, schemas.Provider, map[string]tftypes.Value{"address": tftypes.NewValue(tftypes.String, tftypes.UnknownValue)}),
+		ClientCapabilities: &tfprotov6.ConfigureProviderClientCapabilities{DeferralAllowed: true},
+	})
+	check(t, err)
+
+	wantDeferred := func(what string, deferred *tfprotov6.Deferred, diagnostics []*tfprotov6.Diagnostic) {
+		t.Helper()
+		if deferred == nil || deferred.Reason != tfprotov6.DeferredReasonProviderConfigUnknown || len(diagnostics) > 0 {
+			t.Errorf("%s: deferred %v, diagnostics %v", what, deferred, diagnostics)
+		}
+	}
+	text := func(value string) tftypes.Value { return tftypes.NewValue(tftypes.String, value) }
+	arguments := map[string]tftypes.Value{"jobspec": text(`job "a" {}`), "path": text("a"), "job_id": text("a")}
+	stored := maps.Clone(arguments)
+	stored["id"], stored["name"] = text("a"), text("a")
+
+	for name, schema := range schemas.ResourceSchemas {
+		config, state, none := objectOf(t, schema, arguments), objectOf(t, schema, stored), objectOf(t, schema, nil)
+		read, err := plugin.ReadResource(ctx, &tfprotov6.ReadResourceRequest{
+			TypeName: name, CurrentState: state, ClientCapabilities: &tfprotov6.ReadResourceClientCapabilities{DeferralAllowed: true},
+		})
+		check(t, err)
+		wantDeferred("reading "+name, read.Deferred, read.Diagnostics)
+
+		request := &tfprotov6.PlanResourceChangeRequest{
+			TypeName: name, Config: config, ProposedNewState: config, PriorState: none,
+			ClientCapabilities: &tfprotov6.PlanResourceChangeClientCapabilities{DeferralAllowed: true},
+		}
+		planned, err := plugin.PlanResourceChange(ctx, request)
+		check(t, err)
+		wantDeferred("planning "+name, planned.Deferred, planned.Diagnostics)
+
+		request.Config, request.ProposedNewState, request.PriorState = none, none, state
+		planned, err = plugin.PlanResourceChange(ctx, request)
+		check(t, err)
+		equal(t, "a deferral of the destroy of "+name+", which would count as done", planned.Deferred, nil)
+	}
+	for name, schema := range schemas.DataSourceSchemas {
+		read, err := plugin.ReadDataSource(ctx, &tfprotov6.ReadDataSourceRequest{
+			TypeName: name, Config: objectOf(t, schema, arguments), ClientCapabilities: &tfprotov6.ReadDataSourceClientCapabilities{DeferralAllowed: true},
+		})
+		check(t, err)
+		wantDeferred("reading data."+name, read.Deferred, read.Diagnostics)
+	}
+	for _, name := range []string{"nomad_job", "nomad_namespace"} {
+		imported, err := plugin.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
+			TypeName: name, ID: "a", ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{DeferralAllowed: true},
+		})
+		check(t, err)
+		wantDeferred("importing "+name, imported.Deferred, imported.Diagnostics)
+	}
+	p.wantNoRequests(anyRequest)
+}

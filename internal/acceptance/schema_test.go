@@ -1,0 +1,104 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+func ourSchema(t *testing.T) *tfjson.ProviderSchema {
+	t.Helper()
+	workspace, err := cli.Workspace(t.TempDir(), "")
+	check(t, err)
+	text, err := workspace.Command(t.Context(), "providers", "schema", "-json").Output()
+	check(t, err)
+	var schemas tfjson.ProviderSchemas
+	check(t, json.Unmarshal(text, &schemas))
+	for _, schema := range schemas.Schemas {
+		return schema
+	}
+	t.Fatal("the CLI shows no schema")
+	return nil
+}
+
+func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("testdata/official/schema.json")
+	check(t, err)
+	var official tfjson.ProviderSchema
+	check(t, json.Unmarshal(text, &official))
+	ours := ourSchema(t)
+
+	compareBlocks(t, "provider", official.ConfigSchema.Block, ours.ConfigSchema.Block)
+	for _, name := range []string{"nomad_job", "nomad_variable", "nomad_namespace", "nomad_node_pool", "nomad_scheduler_config"} {
+		equal(t, name+"'s schema version", ours.ResourceSchemas[name].Version, official.ResourceSchemas[name].Version)
+		compareBlocks(t, name, official.ResourceSchemas[name].Block, ours.ResourceSchemas[name].Block)
+	}
+	compareBlocks(t, "data.nomad_job", official.DataSourceSchemas["nomad_job"].Block, ours.DataSourceSchemas["nomad_job"].Block)
+}
+
+func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock) {
+	t.Helper()
+	for name, theirs := range official.Attributes {
+		our := ours.Attributes[name]
+		switch {
+		case our == nil:
+			t.Errorf("%s.%s is missing", path, name)
+		case !our.AttributeType.Equals(theirs.AttributeType):
+			t.Errorf("%s.%s is %#v, want %#v", path, name, our.AttributeType, theirs.AttributeType)
+		case name == "id":
+			// The official provider's SDK marks it optional, and then refuses any value.
+		case (theirs.Optional || theirs.Required) && !our.Optional && !our.Required:
+			t.Errorf("%s.%s cannot be set", path, name)
+		case theirs.Computed && !our.Computed, theirs.WriteOnly != our.WriteOnly, theirs.Sensitive && !our.Sensitive:
+			t.Errorf("%s.%s is %+v, want %+v", path, name, our, theirs)
+		case our.Sensitive && !theirs.Sensitive && !strings.HasPrefix(path, "provider"):
+			t.Errorf("%s.%s is sensitive, which breaks outputs", path, name)
+		}
+	}
+	for name, our := range ours.Attributes {
+		if theirs := official.Attributes[name]; our.Required && (theirs == nil || !theirs.Required) {
+			t.Errorf("%s.%s is required", path, name)
+		}
+	}
+	for name, theirs := range official.NestedBlocks {
+		if our := ours.NestedBlocks[name]; our == nil || our.NestingMode != theirs.NestingMode {
+			t.Errorf("block %s.%s is %+v, want %s", path, name, our, theirs.NestingMode)
+		} else {
+			compareBlocks(t, path+"."+name, theirs.Block, our.Block)
+		}
+	}
+}
+
+func TestAccSchema_EverythingHasADescription(t *testing.T) {
+	t.Parallel()
+	var undescribed []string
+	var walk func(path string, block *tfjson.SchemaBlock)
+	walk = func(path string, block *tfjson.SchemaBlock) {
+		if block.Description == "" && !strings.HasSuffix(path, ".timeouts") {
+			undescribed = append(undescribed, path)
+		}
+		for name, attribute := range block.Attributes {
+			if attribute.Description == "" {
+				undescribed = append(undescribed, path+"."+name)
+			}
+		}
+		for name, nested := range block.NestedBlocks {
+			walk(path+"."+name, nested.Block)
+		}
+	}
+	ours := ourSchema(t)
+	walk("provider", ours.ConfigSchema.Block)
+	for name, schema := range ours.ResourceSchemas {
+		walk(name, schema.Block)
+	}
+	for name, schema := range ours.DataSourceSchemas {
+		walk("data."+name, schema.Block)
+	}
+	slices.Sort(undescribed)
+	equal(t, "without a description", strings.Join(undescribed, " "), "")
+}
