@@ -157,3 +157,36 @@ func TestAccIdentity_OldJobCanBeLeftRunning(t *testing.T) {
 	p.wantStatus("running")
 	equal(t, "the new job", p.status("", p.id+"-new"), "stopped")
 }
+
+func TestAccIdentity_Regions(t *testing.T) {
+	p := newProject(t, own{Region: "east"}, scaledJob+"\n"+`
+		data "nomad_job_count" "this" {
+		  job_id     = var.id
+		  region     = nomad_job.this.region
+		  depends_on = [nomad_job.this]
+		}`)
+	east := p.nomad
+	west := own{Region: "west", Join: east}.get(t)
+	p.apply()
+	p.wantAttributes(this, "region", "east")
+	p.scale("g", 6)
+
+	// The jobspec beats the provider block.
+	p.provider(`address = var.address`, `region = "east"`)
+	p.edit(`meta { rev = "1" }`, `region = "west"`)
+	p.apply().has("The old job will be stopped")
+	p.wantStatus("stopped")
+	p.nomad = west
+	p.wantCounts("g=6")
+	p.wantAttributes(lookup, "value", "6", "stopped", "false")
+	p.planNothing()
+
+	p.scale("g", 8)
+	p.edit(`region = "west"`, "")
+	p.apply()
+	p.wantStatus("stopped")
+	p.nomad = east
+	p.wantStatus("running")
+	p.wantCounts("g=8")
+	p.planNothing()
+}

@@ -27,10 +27,7 @@ func (a *application) follow(ctx context.Context, outcome job.Outcome) error {
 		return errors.Join(err, a.unconfirmed())
 	}
 	a.record.see(status.Live, a.Preserve)
-	status.Record = a.record
-	if err != nil {
-		status.Drift = a.record.drift(status.Live, a.Settings)
-	}
+	status.Record, status.Drift = a.record, a.record.drift(status.Live, a.Settings)
 	return err
 }
 

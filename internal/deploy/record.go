@@ -24,6 +24,8 @@ type Record struct {
 	Source    Source     `json:"source"`
 
 	Seen Sighting `json:"seen"`
+	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
+	Stale bool `json:"stale,omitempty"`
 	// Unfinished means that the last rollout failed, timed out or was interrupted.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Leftovers are earlier identities of the job that have yet to be stopped.
@@ -88,7 +90,7 @@ func (r *Record) baseline(stored *job.Job) {
 }
 
 func (r *Record) see(live *job.Job, preserve job.Preserve) {
-	if live == nil {
+	if r.Stale = false; live == nil {
 		r.Seen = Sighting{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
 		return
 	}

@@ -13,10 +13,9 @@ import (
 )
 
 const (
+	pageSize = 1000
 	// A few jobs are cheaper to read one by one than to find in a large cluster's list.
-	readsBeforeList = 4
-	pageSize        = 1000
-	// Each further page has to be earned by this many jobs that the list did not hold.
+	// So each page has to be earned by this many jobs that the list did not hold.
 	readsPerPage = 4
 )
 
@@ -45,9 +44,11 @@ type Index struct {
 }
 
 type listed struct {
-	mu      sync.Mutex
-	writes  uint64
-	misses  int
+	mu     sync.Mutex
+	writes uint64
+	// missed are the jobs asked for in vain, and pages how often they have led to a fetch.
+	missed  map[[2]string]bool
+	pages   int
 	entries map[[2]string]entry
 	// next holds a token for each of the two lists that has pages left.
 	next map[bool]string
@@ -66,12 +67,13 @@ func (x *Index) Unchanged(ctx context.Context, client cluster.Client, key Key, s
 
 	writes := client.Cluster().Writes()
 	if l.entries == nil || l.writes != writes {
-		l.writes, l.misses, l.entries, l.next = writes, 0, map[[2]string]entry{}, map[bool]string{true: "", false: ""}
+		l.writes, l.pages, l.missed = writes, 0, map[[2]string]bool{}
+		l.entries, l.next = map[[2]string]entry{}, map[bool]string{true: "", false: ""}
 	}
 	name := [2]string{key.Namespace, key.ID}
 	if _, found := l.entries[name]; !found && len(l.next) > 0 {
-		if l.misses++; l.misses > readsBeforeList {
-			l.misses = readsBeforeList - readsPerPage
+		if l.missed[name] = true; len(l.missed) > (l.pages+1)*readsPerPage {
+			l.pages++
 			l.fetch(ctx, client, key.Region)
 		}
 	}

@@ -27,6 +27,8 @@ type fileCalls struct {
 	sites []*site
 	// overLimit is kept apart from other faults, because try() must not swallow it.
 	overLimit error
+	// secret means that a computed path may hold a write-only variable in some form.
+	secret bool
 }
 
 // A site is one place in the text that calls a file function, perhaps many times.
@@ -47,7 +49,7 @@ func isFileCall(call *hclsyntax.FunctionCallExpr) bool {
 }
 
 func newFileCalls(calls []*hclsyntax.FunctionCallExpr, input Input) (*fileCalls, error) {
-	files := &fileCalls{disk: newDisk(input.BaseDir)}
+	files := &fileCalls{disk: newDisk(input.BaseDir), secret: len(input.SecretVars) > 0}
 	for _, call := range calls {
 		if !isFileCall(call) {
 			continue
@@ -110,6 +112,9 @@ func (f *fileCalls) fault(where hcl.Range, value cty.Value, diagnostics hcl.Diag
 	for _, s := range f.within(where) {
 		for _, d := range diagnostics {
 			if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && extra.CalledFunctionName() == s.call.Name && s.failure != nil {
+				if f.secret && len(s.call.Variables()) > 0 {
+					s.failure = errors.New("check that its path names a file; the path is not shown, because the job has write-only variables")
+				}
 				return errorAt(s.call.NameRange, "%s() failed: %v", s.function, s.failure)
 			}
 		}

@@ -16,11 +16,18 @@ const (
 	maxFileBytes = 16 << 20
 )
 
+// A template's directives nest without brackets.
+var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
+
 // checkTokens runs before the parser, whose recursion could overflow the stack.
 func checkTokens(tokens hclsyntax.Tokens) error {
 	depth, operators := 0, 0
-	for _, token := range tokens {
+	for i, token := range tokens {
 		switch token.Type {
+		case hclsyntax.TokenIdent:
+			if i > 0 && tokens[i-1].Type == hclsyntax.TokenTemplateControl {
+				depth += directiveDepth[string(token.Bytes)]
+			}
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
 			depth++
 		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:

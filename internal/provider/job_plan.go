@@ -23,20 +23,17 @@ var (
 	computedAttributes   = slices.Concat(slices.Collect(maps.Keys(jobFacts)), deploymentAttributes, []string{"allocation_ids", "drift"})
 )
 
-func (*jobResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	resp.Diagnostics.Append(validateJob(attributesOf(req.Config.Raw))...)
-}
-
-func validateJob(config attributes) (diagnostics diag.Diagnostics) {
+func (r *jobResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	config := attributesOf(req.Config.Raw)
 	if config.flag("run_once") && config.flag("rerun_if_dead") {
-		diagnostics.AddError("Conflicting arguments", "run_once and rerun_if_dead ask for opposite things. Remove one of them.")
+		resp.Diagnostics.AddError("Conflicting arguments", "run_once and rerun_if_dead ask for opposite things. Remove one of them.")
 	}
-	if !config.flag("json") && !config.unknown("json") {
+	// With a configured provider a plan follows, which reads the jobspec anyway.
+	if r.endpoint == nil && !config.flag("json") && !config.unknown("json") {
 		if err := jobspec.CheckSyntax(config.text("jobspec")); err != nil {
-			diagnostics.Append(explain(invalidJobspec(err)))
+			resp.Diagnostics.Append(explain(invalidJobspec(err)))
 		}
 	}
-	return diagnostics
 }
 
 // A jobPlanner makes one plan. Whatever it plans as known must be the same when apply plans again.

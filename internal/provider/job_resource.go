@@ -37,7 +37,9 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 			return err
 		}
 		if listing, unchanged := r.listedUnchanged(ctx, client, state, record); unchanged {
-			setListing(state, listing)
+			for name, value := range listedFacts(listing) {
+				state.set(name, value)
+			}
 			return nil
 		}
 		if !record.Source.Known {
@@ -66,10 +68,8 @@ func (e *endpoint) listedUnchanged(ctx context.Context, client cluster.Client, s
 	return e.jobs.Unchanged(ctx, client, jobKey(state), record.Seen.Stamp)
 }
 
-func setListing(state attributes, listing job.Listing) {
-	state.set("status", listing.Status)
-	state.set("status_description", listing.StatusDescription)
-	state.set("stable", listing.Stable)
+func listedFacts(listing job.Listing) map[string]any {
+	return map[string]any{"status": listing.Status, "status_description": listing.StatusDescription, "stable": listing.Stable}
 }
 
 func setAllocationIDs(ctx context.Context, client cluster.Client, a attributes, key job.Key) (err error) {
@@ -145,10 +145,12 @@ func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tf
 	if idsErr := setAllocationIDs(ctx, r.cluster.Glance(), actual, jobKey(actual)); idsErr != nil {
 		diagnostics.AddWarning("The allocations could not be listed", fmt.Sprintf("%s The next refresh fills in allocation_ids.", sentence(idsErr.Error())))
 	}
+	record := result.Status.Record
 	if state.Raw = actual.object(plan); err == nil {
 		state.Raw = asPlanned(state.Raw, plan)
+		record.Stale = !state.Raw.Equal(actual.object(plan))
 	}
-	diagnostics.Append(writeRecord(ctx, private, result.Status.Record)...)
+	diagnostics.Append(writeRecord(ctx, private, record)...)
 	diagnostics.Append(clearBlind(ctx, private)...)
 	return err
 }

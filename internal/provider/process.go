@@ -9,7 +9,7 @@ import (
 const (
 	gcPercent = 800
 	// The collector works harder as the heap nears this, so that large jobspecs do not multiply it.
-	softMemoryLimit = 160 << 20
+	softMemoryLimit = 128 << 20
 )
 
 // TuneProcess spares the work that a large plan otherwise spends most of its time on:

@@ -29,7 +29,8 @@ type nomadProvider struct {
 
 // NewServer returns the provider, on protocol 6.
 func NewServer(version string) tfprotov6.ProviderServer {
-	return providerserver.NewProtocol6(&nomadProvider{version: version})()
+	p := &nomadProvider{version: version}
+	return &shortcut{ProviderServer: providerserver.NewProtocol6(p)(), provider: p}
 }
 
 func (p *nomadProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {

@@ -1,0 +1,87 @@
+package main
+
+import "fmt"
+
+// jobsConfig is a resource block of like jobs. Only the first one takes var.rev.
+func jobsConfig(name, format string, jobs int) string {
+	jobspec := map[string]string{"hcl": hclJobspec, "json": jsonJobspec}[format]
+	return fmt.Sprintf("resource \"nomad_job\" %q {\n  count = %d\n  preserve_counts = true\n%s\n}\n", name, jobs, fmt.Sprintf(jobspec, name))
+}
+
+const revVariable = `variable "rev" { default = 0 }` + "\n"
+
+// Without clients a deployment never ends, so these have none.
+const hclJobspec = `
+  jobspec = <<-EOT
+    job "%s-${count.index}" {
+      meta { rev = "${count.index == 0 ? var.rev : 0}" }
+      update { max_parallel = 0 }
+
+      group "web" {
+        count = 2
+        scaling {
+          min = 1
+          max = 20
+        }
+        network {
+          port "http" { to = 8080 }
+        }
+        service {
+          name     = "web-${count.index}"
+          provider = "nomad"
+          port     = "http"
+          check {
+            type     = "http"
+            path     = "/health"
+            interval = "10s"
+            timeout  = "2s"
+          }
+        }
+        task "server" {
+          driver = "docker"
+          config {
+            image = "registry.invalid/web:1.2.3"
+            ports = ["http"]
+          }
+          env {
+            LOG_LEVEL = "info"
+            SHARD     = "${count.index}"
+          }
+          template {
+            destination = "local/app.conf"
+            data        = "listen = {{ env \"NOMAD_PORT_http\" }}"
+          }
+          resources {
+            cpu    = 200
+            memory = 256
+          }
+        }
+      }
+    }
+  EOT`
+
+const jsonJobspec = `
+  json = true
+  jobspec = jsonencode({
+    ID     = "%s-${count.index}"
+    Meta   = { rev = "v${count.index == 0 ? var.rev : 0}" }
+    Update = { MaxParallel = 0 }
+    TaskGroups = [{
+      Name     = "web"
+      Count    = 2
+      Scaling  = { Min = 1, Max = 20 }
+      Networks = [{ DynamicPorts = [{ Label = "http", To = 8080 }] }]
+      Services = [{
+        Name = "web-${count.index}", Provider = "nomad", PortLabel = "http"
+        Checks = [{ Type = "http", Path = "/health", Interval = 10000000000, Timeout = 2000000000 }]
+      }]
+      Tasks = [{
+        Name      = "server"
+        Driver    = "docker"
+        Config    = { image = "registry.invalid/web:1.2.3", ports = ["http"] }
+        Env       = { LOG_LEVEL = "info", SHARD = tostring(count.index) }
+        Templates = [{ DestPath = "local/app.conf", EmbeddedTmpl = "listen = {{ env \"NOMAD_PORT_http\" }}" }]
+        Resources = { CPU = 200, MemoryMB = 256 }
+      }]
+    }]
+  })`

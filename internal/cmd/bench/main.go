@@ -1,0 +1,69 @@
+// Bench measures real Terraform against a real Nomad, and prints tables of medians.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lab"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
+)
+
+var (
+	sizes   = flag.String("jobs", "1,50,500", "the numbers of jobs")
+	formats = flag.String("formats", "hcl,json", "the forms of the jobspec")
+	runs    = flag.Int("runs", 3, "how often each operation runs; a plan runs three times as often")
+	parts   = flag.String("parts", "fleet,outage,rollout", `what to measure; "large" adds a plan of 5,000 jobs`)
+)
+
+func main() {
+	flag.Parse()
+	lab.Main(run)
+}
+
+func run(ctx context.Context, l *lab.Lab) error {
+	var jobs []int
+	for text := range strings.SplitSeq(*sizes, ",") {
+		size, err := strconv.Atoi(text)
+		if err != nil || size < 1 || *runs < 1 {
+			return errors.New("-jobs takes positive numbers with commas between them, and -runs a positive number")
+		}
+		jobs = append(jobs, size)
+	}
+	tool, err := tools.CLI()
+	if err != nil {
+		return err
+	}
+	cli, err := tfcli.New(ctx, tool)
+	if err != nil {
+		return err
+	}
+	if l.CLI, err = cli.With(ctx, "./internal/cmd/bench/plugin", l.Dir); err != nil {
+		return err
+	}
+	fmt.Printf("%s %s on %s/%s with %d cores\n\n", tool.Name, cli.Version, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+
+	for name := range strings.SplitSeq(*parts, ",") {
+		part := map[string]func(*lab.Lab) error{
+			"fleet":   func(l *lab.Lab) error { return measureFleets(ctx, l, jobs, strings.Split(*formats, ",")) },
+			"outage":  func(l *lab.Lab) error { return measureOutage(ctx, l, slices.Max(jobs)) },
+			"rollout": func(l *lab.Lab) error { return measureRollout(ctx, l) },
+			"large":   func(l *lab.Lab) error { return measureLarge(ctx, l) },
+		}[name]
+		if part == nil {
+			return fmt.Errorf("there is no part %q; see -help", name)
+		}
+		if err := l.Within(part); err != nil {
+			return err
+		}
+		fmt.Println()
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+// Plugin is the provider as the benchmark runs it: it reports its own use of the machine when it ends.
+//
+// With BENCH_ECHO set it is the limit instead: the same schema and process settings, but no work.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+	"runtime/pprof"
+	"syscall"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/provider"
+)
+
+func main() {
+	if err := serve(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func serve() error {
+	if prefix := os.Getenv("BENCH_PROFILE"); prefix != "" {
+		profile, err := os.Create(fmt.Sprintf("%s.%d", prefix, os.Getpid()))
+		if err != nil {
+			return err
+		}
+		if err := pprof.StartCPUProfile(profile); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	provider.TuneProcess()
+	server := provider.NewServer("bench")
+	if os.Getenv("BENCH_ECHO") != "" {
+		server = echo{server}
+	}
+	return errors.Join(tf6server.Serve(provider.Address, func() tfprotov6.ProviderServer { return server }), report())
+}
+
+// report adds a line with the CPU time in nanoseconds and the peak memory in kB.
+func report() error {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		return err
+	}
+	// On Linux, Maxrss starts at the size of the CLI that launched us.
+	peak := fmt.Sprint(usage.Maxrss >> 10)
+	if status, err := os.ReadFile("/proc/self/status"); err == nil {
+		peak = string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1])
+	}
+	file, err := os.OpenFile(os.Getenv("BENCH_USAGE"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(file, usage.Utime.Nano()+usage.Stime.Nano(), peak)
+	return errors.Join(err, file.Close())
+}
+
+type echo struct{ tfprotov6.ProviderServer }
+
+func (echo) ValidateResourceConfig(context.Context, *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return &tfprotov6.ValidateResourceConfigResponse{}, nil
+}
+
+func (echo) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}, nil
+}
+
+func (echo) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private}, nil
+}
+
+func (echo) PlanResourceChange(_ context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate}, nil
+}

@@ -1,0 +1,47 @@
+package job
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
+	agent, err := devnomad.Start(t.Context(), devnomad.Options{})
+	must(t, err)
+	defer agent.Stop()
+	nomad, err := cluster.New(cluster.Config{Address: agent.Address, ReadyTimeout: time.Minute})
+	must(t, err)
+	_, _, err = agent.API.Jobs().Register(api.NewServiceJob("a", "a", "", 50).AddTaskGroup(api.NewTaskGroup("g", 0).AddTask(api.NewTask("t", "exec"))), nil)
+	must(t, err)
+	live, err := Get(t.Context(), nomad.Patient(), Key{ID: "a", Namespace: "default"})
+	must(t, err)
+
+	var index Index
+	unchanged := func() bool {
+		for i := range readsPerPage {
+			index.Unchanged(t.Context(), nomad.Patient(), Key{ID: fmt.Sprint(i), Region: live.Region}, Stamp{})
+		}
+		_, same := index.Unchanged(t.Context(), nomad.Patient(), live.Key(), live.Stamp())
+		return same
+	}
+	if !unchanged() {
+		t.Fatal("the list does not show the job")
+	}
+	must(t, Stop(t.Context(), nomad.Patient(), live))
+	if unchanged() {
+		t.Fatal("the list from before the stop was served")
+	}
+}

@@ -1,0 +1,101 @@
+package jobspec
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestLoad_ReadsTheIdentityWithoutACluster(t *testing.T) {
+	unknown := Field{}
+	for text, want := range map[string][3]Field{
+		`job "a" {}`:                                        {{"a", true}, {"", true}, {"", true}},
+		`{"job": {"a": {"namespace": "n"}}}`:                {{"a", true}, {"n", true}, {"", true}},
+		"job \"a\" {\nid = \"b\"\nregion = upper(\"r\")\n}": {{"b", true}, {"", true}, {"R", true}},
+		"locals { n = \"n-${var.v}\" }\nvariables { v = 1 }\njob \"a\" { namespace = local.n }": {{"a", true}, {"n-1", true}, {"", true}},
+		`job "a" { id = uuidv4() }`:                                 {unknown, {"", true}, {"", true}},
+		"locals { a = local.a }\njob \"a\" { namespace = local.a }": {{"a", true}, unknown, {"", true}},
+	} {
+		spec, err := Load(Input{Text: text})
+		if err != nil {
+			t.Fatalf("%s: %v", text, err)
+		}
+		if got := [3]Field{spec.ID, spec.Namespace, spec.Region}; got != want {
+			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestLoad_RefusesPastItsLimits(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "big"), make([]byte, maxFileBytes+1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	inJob := func(expression string) string { return "job \"a\" {\nx = " + expression + "\n}" }
+	for name, c := range map[string]struct {
+		text  string
+		json  bool
+		cause string
+	}{
+		"size":          {text: inJob(`"` + strings.Repeat("x", maxSize) + `"`), cause: "limit of 16 MB"},
+		"brackets":      {text: inJob(strings.Repeat("[", 100_000)), cause: "nested deeper"},
+		"templates":     {text: inJob(strings.Repeat(`"${`, 100_000)), cause: "nested deeper"},
+		"directives":    {text: inJob(`"` + strings.Repeat("%{if true}", 100_000) + strings.Repeat("%{endif}", 100_000) + `"`), cause: "limit of"},
+		"operators":     {text: inJob(strings.Repeat("!", 1_000_000) + "true"), cause: "operators"},
+		"JSON nesting":  {text: `{"ID": ` + strings.Repeat("[", 100_000), json: true, cause: "nested deeper"},
+		"large file":    {text: inJob(`try(file("big"), "")`), cause: "16 MB for the files"},
+		"many calls":    {text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls"},
+		"endless file":  {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
+		"a random path": {text: inJob(`file(uuidv4())`), cause: "only Nomad can compute"},
+	} {
+		if _, err := Load(Input{Text: c.text, JSON: c.json, AllowFS: true, BaseDir: dir}); err == nil || !strings.Contains(err.Error(), c.cause) {
+			t.Errorf("%s: got %.300v, want %q", name, err, c.cause)
+		}
+	}
+}
+
+func TestLoad_ErrorsLeaveOutValues(t *testing.T) {
+	const secret = "hunter2"
+	for _, c := range [][2]string{
+		{"type = number", `"x"`}, {"type = list(string)", `"x"`}, {"type = string", "file(var.v)"}, {"type = string", "file(upper(var.v))"},
+	} {
+		text := fmt.Sprintf("variable \"v\" { %s }\njob \"a\" { x = %s }", c[0], c[1])
+		_, err := Load(Input{Text: text, SecretVars: map[string]*string{"v": new(secret)}, AllowFS: true})
+		if err == nil || strings.Contains(strings.ToLower(err.Error()), secret) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	if _, err := Load(Input{Text: "variable \"v\" {}\njob \"a\" { id = var.v }", SecretVars: map[string]*string{"v": new(secret)}}); err == nil {
+		t.Error("an ID may not come from a secret, since the state holds it")
+	}
+}
+
+func TestSameButForLayout(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"x = 1\ny = [1, 2]", "# why\r\ny=[\n  1, // one\n  2,\n]\n\nx\t= 1", true},
+		{"x = <<-E\n  a\n  E", "x = <<-E\n      a\n      E", true},
+		{`x = "${ var.a }b"`, `x = "${var.a}b"`, true},
+		{"x = <<E\n  a\nE", "x = <<E\n a\nE", false},
+		{"x = <<E\n# a\nE", "x = <<E\n# b\nE", false},
+		{"x = <<E\na\nE", "x = <<E\r\na\r\nE", false},
+		{`x = "${ attr.a }b"`, `x = "${attr.a}b"`, false},
+		{`x = 1`, `x = "1"`, false},
+		{`x = 1 + 2`, `x = 1 - 2`, false},
+		{`x = {a = 1}`, `x = {(a) = 1}`, false},
+		{`x = a[*].b`, `x = a[*].c`, false},
+		{`x = [for a in b : a]`, `x = [for c in b : a]`, false},
+		{"a {}\nb {}", "b {}\na {}", false},
+	} {
+		if got := SameButForLayout("job \"j\" {\n"+c.a+"\n}", "job \"j\" {\n"+c.b+"\n}"); got != c.same {
+			t.Errorf("%q and %q: got %t", c.a, c.b, got)
+		}
+	}
+	if !SameButForLayout(`{"ID": "a"}`, "{\n\"ID\":\"a\"\n}\n") || SameButForLayout(`{"ID": "a"}`, `{"ID": "a "}`) {
+		t.Error("in JSON, only white space between tokens is layout")
+	}
+}

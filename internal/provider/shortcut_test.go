@@ -1,0 +1,186 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
+)
+
+// bothWays asks the framework whenever the shortcut has answered by itself, and compares.
+type bothWays struct {
+	*shortcut
+	t     *testing.T
+	taken *sync.Map
+}
+
+// deadEnd stands in for the framework, to show whether the shortcut passes a request on.
+type deadEnd struct{ tfprotov6.ProviderServer }
+
+func (deadEnd) UpgradeResourceState(context.Context, *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return nil, nil
+}
+
+func (deadEnd) ReadResource(context.Context, *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return nil, nil
+}
+
+func (deadEnd) PlanResourceChange(context.Context, *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return nil, nil
+}
+
+func (b bothWays) alone() *shortcut {
+	return &shortcut{ProviderServer: deadEnd{}, provider: b.provider}
+}
+
+func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shortPrivate, longPrivate []byte, diagnostics []*tfprotov6.Diagnostic) {
+	b.taken.Store(call, true)
+	typ := tftypes.Object{AttributeTypes: jobAttributeTypes()}
+	ours, err := short.Unmarshal(typ)
+	if err != nil || long == nil || len(diagnostics) > 0 {
+		b.t.Errorf("%s: error %v; the long way says %+v", call, err, diagnostics)
+		return
+	}
+	theirs, _ := long.Unmarshal(typ)
+	var ourKeys, theirKeys map[string][]byte
+	_, _ = json.Unmarshal(shortPrivate, &ourKeys), json.Unmarshal(longPrivate, &theirKeys)
+	if differences, _ := ours.Diff(theirs); len(differences) > 0 || !reflect.DeepEqual(ourKeys, theirKeys) {
+		b.t.Errorf("%s of %s differs from the long way: %v; private %s and %s", call, attributesOf(ours).text("id"), differences, ourKeys, theirKeys)
+	}
+}
+
+func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	short, _ := b.alone().UpgradeResourceState(ctx, req)
+	long, err := b.ProviderServer.UpgradeResourceState(ctx, req)
+	if short != nil {
+		b.compare("upgrade", short.UpgradedState, long.UpgradedState, nil, nil, long.Diagnostics)
+	}
+	return long, err
+}
+
+// ReadResource marks the record as stale, so that the framework reads the job itself and not the list.
+func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	short, _ := b.alone().ReadResource(ctx, req)
+	stale := *req
+	if record, ok := calmRecord(req.Private); ok && short != nil {
+		record.Stale = true
+		data, _ := json.Marshal(record)
+		stale.Private, _ = json.Marshal(map[string][]byte{recordKey: data})
+	}
+	long, err := b.ProviderServer.ReadResource(ctx, &stale)
+	if short != nil {
+		b.compare("read", short.NewState, long.NewState, short.Private, long.Private, long.Diagnostics)
+	}
+	return long, err
+}
+
+func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	short, _ := b.alone().PlanResourceChange(ctx, req)
+	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
+	if short != nil {
+		b.compare("plan", short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, long.Diagnostics)
+	}
+	return long, err
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestShortcutAnswersAsTheLongWayDoes(t *testing.T) {
+	cli, err := tools.Terraform.Path(t.Context())
+	must(t, err)
+	t.Setenv("TF_ACC_TERRAFORM_PATH", cli)
+	t.Setenv("CHECKPOINT_DISABLE", "1")
+	nomad, err := devnomad.Start(t.Context(), devnomad.Options{})
+	must(t, err)
+	defer nomad.Stop()
+	_, err = nomad.API.Namespaces().Register(&api.Namespace{Name: "team"}, nil)
+	must(t, err)
+	side := filepath.Join(t.TempDir(), "side")
+	must(t, os.WriteFile(side, []byte("1"), 0o600))
+
+	// Each job gets one of these arguments at first, and then the other.
+	arguments := [][2]string{
+		{"", ""}, {"", ""}, {"", ""}, {"", ""}, {"", ""}, {"", ""}, {"", ""}, {"", ""}, {"", ""}, {"", ""},
+		{"preserve_counts = true", ""},
+		{"deregister_on_destroy = false", ""},
+		{`namespace = "team"`, ""},
+		{`namespace = "default"`, ""},
+		{`hcl2 { vars = { v = "set" } }`, "hcl2 {}"},
+		{`hcl2 { vars = { v = null } }`, "hcl2 {}"},
+		{"hcl2 { allow_fs = true }", "hcl2 {}"},
+		{`hcl2 { vars_wo = { v = "secret" } }`, "hcl2 {}"},
+		{"hcl2 {}", `hcl2 { vars_wo = { v = "secret" } }`},
+	}
+	config := func(step int, region string) string {
+		var text strings.Builder
+		fmt.Fprintf(&text, "provider \"nomad\" {\naddress = %q\nregion = %q\n}\n", nomad.Address, region)
+		job := func(name, arguments, value string) {
+			fmt.Fprintf(&text, `
+				resource "nomad_job" %[1]q {
+				  %[2]s
+				  jobspec = <<-EOT
+				    variable "v" { default = "default" }
+				    job %[1]q {
+				      meta { v = %[3]s }
+				      update { max_parallel = 0 }
+				      group "g" {
+				        task "t" { driver = "raw_exec" }
+				      }
+				    }
+				  EOT
+				}`, name, arguments, value)
+		}
+		for i, pair := range arguments {
+			job(fmt.Sprintf("job%d", i), pair[step], "var.v")
+		}
+		job("files", "hcl2 { allow_fs = true }", fmt.Sprintf("file(%q)", side))
+		return text.String()
+	}
+
+	taken := &sync.Map{}
+	resource.UnitTest(t, resource.TestCase{
+		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"nomad": func() (tfprotov6.ProviderServer, error) {
+			server, _ := NewServer("test").(*shortcut)
+			return bothWays{server, t, taken}, nil
+		}},
+		Steps: []resource.TestStep{
+			{Config: config(0, "")},
+			{Config: config(1, ""), PreConfig: func() {
+				must(t, os.WriteFile(side, []byte("2"), 0o600))
+				must(t, nomad.Scale("job0", "g", 3))
+				_, _, err := nomad.API.Jobs().Deregister("job1", false, nil)
+				must(t, err)
+				for _, id := range []string{"job2", "job3", "job4", "job5", "job6", "job7"} {
+					_, _, err = nomad.API.Jobs().Stable(id, 0, true, nil)
+					must(t, err)
+				}
+			}},
+			{Config: config(1, "elsewhere"), PlanOnly: true, ExpectError: regexp.MustCompile("does not know the region")},
+			{Config: config(1, "global")},
+		},
+	})
+	for _, call := range []string{"upgrade", "read", "plan"} {
+		if _, ok := taken.Load(call); !ok {
+			t.Errorf("the shortcut never answered a %s", call)
+		}
+	}
+}
