@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -36,7 +35,7 @@ const jsonJob = `
 func TestAccJob_Lifecycle(t *testing.T) {
 	t.Setenv("TF_ACC_TERRAFORM_PATH", cli.Binary)
 	t.Setenv("CHECKPOINT_DISABLE", "1")
-	if os.Getenv("CLI") == "tofu" {
+	if cli.Name == "tofu" {
 		t.Setenv("TF_ACC_PROVIDER_HOST", "registry.opentofu.org")
 		t.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp")
 	}

@@ -52,7 +52,7 @@ func (o own) get(t *testing.T) *devnomad.Agent {
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "provider-")
 	if err == nil {
-		cli, err = tfcli.Build(context.Background(), dir)
+		cli, err = tfcli.Build(context.Background(), ".", dir)
 	}
 	if err != nil {
 		log.Fatal(err)

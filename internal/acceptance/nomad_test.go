@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
 )
 
 // These helpers look at Nomad, and act on it, behind Terraform's back.
@@ -118,13 +119,10 @@ func (p *project) awaitScheduler() {
 func (p *project) nomadCLI(args ...string) string {
 	p.t.Helper()
 	command := p.nomad.Command(p.t.Context(), args...)
-	var problems strings.Builder
-	command.Dir, command.Stderr = p.Dir, &problems
-	text, err := command.Output()
-	if err != nil {
-		p.t.Fatalf("nomad %q: %v\n%s%s", args, err, text, &problems)
-	}
-	return string(text)
+	command.Dir = p.Dir
+	text, err := tools.Run(command)
+	check(p.t, err)
+	return text
 }
 
 // runOutside registers a job with the project's ID and this body through Nomad's CLI.

@@ -14,15 +14,9 @@ func ourSchema(t *testing.T) *tfjson.ProviderSchema {
 	t.Helper()
 	workspace, err := cli.Workspace(t.TempDir(), "")
 	check(t, err)
-	text, err := workspace.Command(t.Context(), "providers", "schema", "-json").Output()
+	schema, err := workspace.Schema(t.Context())
 	check(t, err)
-	var schemas tfjson.ProviderSchemas
-	check(t, json.Unmarshal(text, &schemas))
-	for _, schema := range schemas.Schemas {
-		return schema
-	}
-	t.Fatal("the CLI shows no schema")
-	return nil
+	return schema
 }
 
 func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) {

@@ -2,7 +2,6 @@ package devnomad
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 
@@ -24,8 +23,8 @@ func NewCertificates(ctx context.Context, dir string) (*Certificates, error) {
 	for _, args := range [][]string{{"tls", "ca", "create"}, {"tls", "cert", "create", "-server", "-additional-dnsname", CertifiedName}} {
 		command := exec.CommandContext(ctx, binary, args...)
 		command.Dir, command.Env = dir, tools.Environment()
-		if output, err := command.CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("nomad %s: %w\n%s", args, err, output)
+		if _, err := tools.Run(command); err != nil {
+			return nil, err
 		}
 	}
 	return &Certificates{

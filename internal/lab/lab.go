@@ -63,7 +63,7 @@ func (l *Lab) Cleanup(cleanup func()) {
 
 // Build compiles the provider.
 func (l *Lab) Build(ctx context.Context) (err error) {
-	l.CLI, err = tfcli.Build(ctx, l.Dir)
+	l.CLI, err = tfcli.Build(ctx, ".", l.Dir)
 	return err
 }
 
@@ -94,4 +94,14 @@ func (l *Lab) Workspace(address, config string) (*tfcli.Workspace, error) {
 	workspace, err := l.CLI.Workspace(dir, config)
 	workspace.Env = []string{"NOMAD_ADDR=" + address}
 	return workspace, err
+}
+
+// InTurn stops at the first error.
+func InTurn(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

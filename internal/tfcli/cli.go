@@ -26,8 +26,7 @@ const RequiredProviders = `terraform {
 
 // A CLI is a binary together with the configuration that tells it where providers are.
 type CLI struct {
-	Binary  string
-	Version string
+	Name, Binary, Version string
 	// ConfigFile is empty for the user's own.
 	ConfigFile string
 }
@@ -50,28 +49,28 @@ func New(ctx context.Context, tool tools.Tool) (CLI, error) {
 	if err != nil {
 		return CLI{}, fmt.Errorf("asking %s for its version: %w", binary, err)
 	}
-	return CLI{Binary: binary, Version: about.Version}, nil
+	return CLI{Name: tool.Name, Binary: binary, Version: about.Version}, nil
 }
 
-// Build compiles the provider into dir, for the CLI that the environment selects. No init is needed then.
-func Build(ctx context.Context, dir string) (CLI, error) {
+// Selected is the CLI that the environment asks for.
+func Selected(ctx context.Context) (CLI, error) {
 	tool, err := tools.CLI()
 	if err != nil {
 		return CLI{}, err
 	}
-	cli, err := New(ctx, tool)
+	return New(ctx, tool)
+}
+
+// Build compiles a main package of the checkout into dir, and has the selected CLI use it as the provider. No init is needed then.
+func Build(ctx context.Context, mainPackage, dir string) (CLI, error) {
+	cli, err := Selected(ctx)
+	if err == nil {
+		err = compile(ctx, mainPackage, filepath.Join(dir, "terraform-provider-nomad"))
+	}
 	if err != nil {
 		return CLI{}, err
 	}
-	return cli.With(ctx, ".", dir)
-}
-
-// With compiles a main package of the checkout into dir, and has the CLI use it as the provider.
-func (c CLI) With(ctx context.Context, mainPackage, dir string) (CLI, error) {
-	if err := Compile(ctx, mainPackage, filepath.Join(dir, "terraform-provider-nomad")); err != nil {
-		return CLI{}, err
-	}
-	return c.Configured(dir, Overrides(dir, Source))
+	return cli.Configured(dir, Overrides(dir, Source))
 }
 
 // Overrides is a configuration under which the binary in dir serves these source addresses.
@@ -89,16 +88,14 @@ func (c CLI) Configured(dir, config string) (CLI, error) {
 	return c, os.WriteFile(c.ConfigFile, []byte(config), 0o600)
 }
 
-// Compile builds a main package of the checkout. It strips it as a release does, because the CLI hashes it at each start.
-func Compile(ctx context.Context, mainPackage, binary string) error {
+// compile strips the binary, as a release does.
+func compile(ctx context.Context, mainPackage, binary string) error {
 	root, err := tools.Root()
 	if err != nil {
 		return err
 	}
 	command := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mainPackage)
 	command.Dir = root
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the provider: %w\n%s", err, output)
-	}
-	return nil
+	_, err = tools.Run(command)
+	return err
 }

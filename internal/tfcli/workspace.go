@@ -71,12 +71,28 @@ func (w *Workspace) Run(ctx context.Context, args ...string) (string, error) {
 
 // ShowPlan reads a saved plan.
 func (w *Workspace) ShowPlan(ctx context.Context, file string) (*tfjson.Plan, error) {
-	output, err := w.Command(ctx, "show", "-json", file).Output()
-	if err != nil {
-		return nil, fmt.Errorf("showing the plan: %w", err)
-	}
 	plan := &tfjson.Plan{}
-	return plan, json.Unmarshal(output, plan)
+	return plan, w.decode(ctx, plan, "show", "-json", file)
+}
+
+// Schema is the provider's, as the CLI sees it.
+func (w *Workspace) Schema(ctx context.Context) (*tfjson.ProviderSchema, error) {
+	var all tfjson.ProviderSchemas
+	if err := w.decode(ctx, &all, "providers", "schema", "-json"); err != nil {
+		return nil, err
+	}
+	for _, schema := range all.Schemas {
+		return schema, nil
+	}
+	return nil, errors.New("the CLI shows no schema")
+}
+
+func (w *Workspace) decode(ctx context.Context, into json.Unmarshaler, args ...string) error {
+	output, err := tools.Run(w.Command(ctx, args...))
+	if err != nil {
+		return err
+	}
+	return into.UnmarshalJSON([]byte(output))
 }
 
 // StateFile is the path of the state.

@@ -52,8 +52,8 @@ func (i installer) fetch(ctx context.Context, t Tool, dir string) (string, error
 	switch {
 	case micromamba != "" && t.conda != "":
 		prefix := filepath.Join(dir, "prefix")
-		return filepath.Join(prefix, "bin", t.Name),
-			run(exec.CommandContext(ctx, micromamba, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", t.conda+"="+t.version))
+		_, err := Run(exec.CommandContext(ctx, micromamba, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", t.conda+"="+t.version))
+		return filepath.Join(prefix, "bin", t.Name), err
 	case t.release != nil:
 		exact, err := version.NewVersion(t.version)
 		if err != nil {
@@ -71,14 +71,8 @@ func (i installer) fetch(ctx context.Context, t Tool, dir string) (string, error
 	case t.module != "":
 		command := exec.CommandContext(ctx, "go", "install", t.module+"@v"+t.version)
 		command.Env = append(os.Environ(), "GOBIN="+dir)
-		return filepath.Join(dir, t.Name), run(command)
+		_, err := Run(command)
+		return filepath.Join(dir, t.Name), err
 	}
 	return "", errors.New("it comes from conda-forge, and micromamba is not on the PATH")
-}
-
-func run(command *exec.Cmd) error {
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", filepath.Base(command.Path), err, output)
-	}
-	return nil
 }

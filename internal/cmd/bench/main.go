@@ -13,7 +13,6 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lab"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfcli"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tools"
 )
 
 var (
@@ -37,18 +36,11 @@ func run(ctx context.Context, l *lab.Lab) error {
 		}
 		jobs = append(jobs, size)
 	}
-	tool, err := tools.CLI()
-	if err != nil {
+	var err error
+	if l.CLI, err = tfcli.Build(ctx, "./internal/cmd/bench/plugin", l.Dir); err != nil {
 		return err
 	}
-	cli, err := tfcli.New(ctx, tool)
-	if err != nil {
-		return err
-	}
-	if l.CLI, err = cli.With(ctx, "./internal/cmd/bench/plugin", l.Dir); err != nil {
-		return err
-	}
-	fmt.Printf("%s %s on %s/%s with %d cores\n\n", tool.Name, cli.Version, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("%s %s on %s/%s with %d cores\n\n", l.CLI.Name, l.CLI.Version, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 
 	for name := range strings.SplitSeq(*parts, ",") {
 		part := map[string]func(*lab.Lab) error{

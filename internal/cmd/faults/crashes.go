@@ -47,7 +47,7 @@ func (k killLeader) run(ctx context.Context, l *lab.Lab, random *rand.Rand) (str
 	count, version := 1, uint64(0)
 	if k.updateAtFollower {
 		count, version = scaledCount, 2
-		if err := inTurn(func() error { return f.deploy(ctx) }, f.scale); err != nil {
+		if err := lab.InTurn(func() error { return f.deploy(ctx) }, f.scale); err != nil {
 			return "", err
 		}
 	} else {
@@ -107,7 +107,7 @@ func killTerraform(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, 
 		}
 		killedDeploy := func() error { return f.killedDeploy(ctx, proxy, 1+random.IntN(jobs)) }
 		apply := func() error { return f.apply(ctx) }
-		if err := inTurn(killedDeploy, apply, f.scale, killedDeploy, apply, func() error { return f.settled(ctx, scaledCount, anyVersion) }); err != nil {
+		if err := lab.InTurn(killedDeploy, apply, f.scale, killedDeploy, apply, func() error { return f.settled(ctx, scaledCount, anyVersion) }); err != nil {
 			return "", err
 		}
 	}

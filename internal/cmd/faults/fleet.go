@@ -147,13 +147,3 @@ func (f *fleet) destroy(ctx context.Context) error {
 	}
 	return nil
 }
-
-// inTurn stops at the first error.
-func inTurn(steps ...func() error) error {
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}

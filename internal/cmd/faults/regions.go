@@ -30,7 +30,7 @@ func otherRegion(ctx context.Context, l *lab.Lab, _ *rand.Rand) (string, error) 
 	}
 	away.Env = append(away.Env, "NOMAD_REGION=east")
 	away.set("region", "west")
-	err = inTurn(
+	err = lab.InTurn(
 		func() error { return errors.Join(namesakes.deploy(ctx), away.deploy(ctx)) }, away.scale,
 		func() error { return away.deploy(ctx) },
 		func() error { return away.settled(ctx, scaledCount, 2) },

@@ -81,7 +81,7 @@ func (r requestFault) life(ctx context.Context, l *lab.Lab, nomad *devnomad.Agen
 			return err
 		}
 	}
-	err = inTurn(
+	err = lab.InTurn(
 		harmed(0, f.deploy), func() error { return f.settled(ctx, 1, 0) },
 		f.scale, harmed(1, f.deploy), func() error { return f.settled(ctx, scaledCount, 2) },
 		harmed(2, f.destroy))

@@ -1,0 +1,50 @@
+VERSION      ?= 0.1.0
+INSTALL_HOME ?= $(HOME)
+# TESTS selects tests by name. ARGS goes to the command behind a target.
+TESTS        ?= .
+ARGS         ?=
+
+TOOL     = go run ./internal/cmd/tools
+PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
+
+.PHONY: build install demo test lint fuzz corpus faults bench docs docs-check release-check
+
+build:
+	go build -o terraform-provider-nomad .
+
+# Both CLIs look in this folder, each under the name of its own registry.
+install:
+	@set -e; for registry in registry.terraform.io registry.opentofu.org; do \
+		dir="$(INSTALL_HOME)/.terraform.d/plugins/$$registry/terraformprovidernomad/nomad/$(VERSION)/$(PLATFORM)"; \
+		go build -buildvcs=false -ldflags "-s -w -X main.version=$(VERSION)" -o "$$dir/terraform-provider-nomad_v$(VERSION)" .; \
+		echo "Installed into $$dir"; \
+	done
+
+demo:
+	@go run ./internal/cmd/demo
+
+# Most tests wait for an agent, so more run at once than there are cores.
+test:
+	@$(TOOL) nomad $(or $(CLI),terraform)
+	go test -count=1 -parallel=6 -timeout=30m -run '$(TESTS)' $(ARGS) ./...
+
+lint:
+	go vet ./...
+	go mod tidy -diff
+	linter="$$($(TOOL) golangci-lint)" && "$$linter" run
+
+fuzz:
+	go test ./internal/jobspec -run '^$$' -fuzz FuzzQuote -fuzztime 20s
+	go test ./internal/jobspec -run '^$$' -fuzz FuzzLoad -fuzztime 2m $(ARGS)
+
+corpus:
+	@go run ./internal/cmd/corpus "$(JOBSPECS)"
+
+faults bench docs:
+	@go run ./internal/cmd/$@ $(ARGS)
+
+docs-check:
+	@go run ./internal/cmd/docs -check
+
+release-check:
+	@go run ./internal/cmd/releasecheck $(ARGS)

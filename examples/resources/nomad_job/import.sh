@@ -1,0 +1,2 @@
+# The ID is JOB or JOB@NAMESPACE.
+terraform import nomad_job.web web@default

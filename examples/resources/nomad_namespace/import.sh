@@ -1,0 +1,1 @@
+terraform import nomad_namespace.payments payments

@@ -1,0 +1,1 @@
+terraform import nomad_scheduler_config.this nomad-scheduler-configuration-global
