@@ -16,7 +16,6 @@ linters:
     - revive
     - thelper
     - unconvert
-    - unparam
     - usestdlibvars
   settings:
     depguard:

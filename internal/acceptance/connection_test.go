@@ -74,7 +74,7 @@ func TestAccConnection_FallbackAddressesAreTriedInOrder(t *testing.T) {
 	p.proxy.Inject(devnomad.Stall)
 	p.plan().lacks(unreachableWarning)
 	last.Down()
-	p.plan().once(unreachableWarning).has("does not resolve", "refuses the connection", "does not answer in time")
+	p.plan().warnsOnceOfOutage().has("does not resolve", "refuses the connection", "does not answer in time")
 }
 
 func TestAccConnection_UnixSocket(t *testing.T) {
@@ -199,7 +199,7 @@ func TestAccConnection_MutualTLS(t *testing.T) {
 			p.provider(c.settings)
 			p.Env = c.env
 			if c.failure != "" {
-				p.plan().once(unreachableWarning).has(c.failure)
+				p.plan().warnsOnceOfOutage().has(c.failure)
 				return
 			}
 			p.apply()

@@ -105,15 +105,30 @@ func TestAccDeferral_UnreachableGivesOneWarningWithTheCause(t *testing.T) {
 			p.apply()
 			p.edit("count   = 20", "count   = 40")
 			breakIt(p)
-			p.plan().once(unreachableWarning).has(cause, "20 to add, 20 to change, 0 to destroy")
+			p.plan().warnsOnceOfOutage().has(cause, "20 to add, 20 to change, 0 to destroy")
 		})
 	}
+}
+
+func TestAccDeferral_ServerWithoutALeaderIsUnreachable(t *testing.T) {
+	p := newProject(t, server, manyJobs+"\n"+`resource "nomad_endpoint" "ready" {}`)
+	p.edit("count   = 40", "count   = 20")
+	p.apply()
+	p.edit("count   = 20", "count   = 40")
+
+	lonely, err := devnomad.New(t.Context(), devnomad.Options{Servers: 3})
+	check(t, err)
+	t.Cleanup(lonely.Stop)
+	check(t, lonely.Launch())
+	p.until("the server listens", func() bool { _, err := lonely.API.Agent().Self(); return err == nil })
+	p.proxy.PointAt(lonely)
+	p.plan().warnsOnceOfOutage().has("20 to add, 21 to change, 0 to destroy")
 }
 
 func TestAccDeferral_JobsShareOneWait(t *testing.T) {
 	p := newProject(t, server, manyJobs)
 	p.proxy.Inject(devnomad.Stall)
-	p.plan("-parallelism=2").once(unreachableWarning)
+	p.plan("-parallelism=2").warnsOnceOfOutage()
 	equal(t, "requests for 40 jobs, two at a time", len(p.requests(anyRequest)), 2)
 }
 
@@ -215,7 +230,7 @@ func TestAccDeferral_NomadComesUpBetweenPlanAndApplyOfAnEdit(t *testing.T) {
 	// The refresh sees Nomad, but the plan does not.
 	p.proxy.Inject(devnomad.Page(http.StatusBadGateway).On(`^PUT`))
 	saved := p.plan()
-	saved.once(unreachableWarning)
+	saved.warnsOnceOfOutage()
 	p.proxy.Inject(nil)
 	saved.apply()
 	p.wantMeta("rev", "2")

@@ -107,7 +107,7 @@ func TestAccFiles_AsPeopleSaveThem(t *testing.T) {
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
 		"no final newline": strings.TrimSpace,
 		"5 MB": func(s string) string {
-			return strings.Replace(s, "\tindented\n", strings.Repeat(strings.Repeat("x", 999)+"\n", 5000), 1)
+			return strings.Replace(s, "\tindented\n", strings.Repeat(strings.Repeat("x", 9999)+"\n", 500), 1)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

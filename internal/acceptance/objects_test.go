@@ -116,7 +116,7 @@ func TestAccObjects_OneApplyFillsAReplacedCluster(t *testing.T) {
 	p.replaceCluster()
 	p.proxy.Down()
 	saved := p.plan()
-	saved.once(unreachableWarning).has("0 to add, 5 to change, 0 to destroy")
+	saved.warnsOnceOfOutage().has("0 to add, 5 to change, 0 to destroy")
 	check(t, p.proxy.Up())
 	saved.apply()
 	p.wantObjects("one")

@@ -44,9 +44,10 @@ func (o output) lacks(phrases ...string) output {
 	return o
 }
 
-// once also sees the warnings that the CLI folds into one.
-func (o output) once(phrase string) output {
+// warnsOnceOfOutage also sees the warnings that the CLI folds into one.
+func (o output) warnsOnceOfOutage() output {
 	o.t.Helper()
+	const phrase = unreachableWarning
 	_, after, _ := strings.Cut(o.flat, phrase)
 	after, _, _ = strings.Cut(after, "Warning:")
 	if strings.Count(o.flat, phrase) != 1 || strings.Contains(after, "similar warning") {

@@ -78,7 +78,7 @@ func projectOn(t *testing.T, agent *devnomad.Agent, config string) *project {
 	p.Workspace, err = cli.Workspace(t.TempDir(), config)
 	check(t, err)
 	p.write("givens.tf", fmt.Sprintf(givens, p.id, p.proxy.Address))
-	p.provider(`address = var.address`)
+	p.provider(`address = var.address`, `ready_timeout = "1m"`)
 	if agent.Client {
 		t.Cleanup(func() { _, _, _ = agent.API.Jobs().Deregister(p.id, false, p.writeOptions()) })
 	}
@@ -104,10 +104,10 @@ func (p *project) provider(lines ...string) {
 }
 
 // providerFromResource takes the address from a resource, as in a configuration that builds its cluster.
-func (p *project) providerFromResource(lines ...string) {
+func (p *project) providerFromResource() {
 	p.t.Helper()
 	p.write("cluster.tf", `resource "terraform_data" "cluster" { input = var.address }`)
-	p.provider(append(lines, `address = terraform_data.cluster.output`)...)
+	p.provider(`address = terraform_data.cluster.output`)
 }
 
 // edit replaces text in main.tf.

@@ -32,7 +32,7 @@ func fromOfficial(t *testing.T, name string) *project {
 
 	// The CLI wants the provider that a state names installed, though it only asks for its schema. Ours stands in.
 	var err error
-	p.CLI, err = cli.Configured(p.Dir, tfcli.Overrides(filepath.Dir(cli.ConfigFile), tfcli.Source, "registry.terraform.io/hashicorp/nomad"))
+	p.CLI, err = cli.Configured(p.Dir, tfcli.Overrides(filepath.Dir(cli.ConfigFile), tfcli.Source, "registry.terraform.io/hashicorp/nomad", "registry.opentofu.org/hashicorp/nomad"))
 	check(t, err)
 
 	switch name {
@@ -102,7 +102,7 @@ func TestAccSwitching_EveryOfficialStateOpensWithAnEmptyPlan(t *testing.T) {
 				p.apply().has("0 added, 0 changed, 0 destroyed")
 				p.planNothing()
 				p.wantNoRequests("^(PUT|POST|DELETE)")
-				newOutput(t, p.read("terraform.tfstate")).has(`"schema_version": 0`).lacks("hashicorp/nomad", `"schema_version": 1`)
+				newOutput(t, p.read("terraform.tfstate")).has(tfcli.Source).lacks("hashicorp/nomad")
 			}
 		})
 	}

@@ -16,8 +16,8 @@ const (
 	// A leaderless server takes five seconds to say so.
 	glanceTimeout  = 6 * time.Second
 	requestTimeout = 20 * time.Second
-	// A large jobspec gets a second more for each of these.
-	bytesPerSecond = 128 << 10
+	// A large jobspec gets a second more for each of these: Nomad can take half a minute to parse 5 MB.
+	bytesPerSecond = 32 << 10
 	pollInterval   = 250 * time.Millisecond
 )
 

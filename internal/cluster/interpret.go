@@ -40,7 +40,6 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	}
 
 	text := strings.TrimSpace(string(body))
-	plain := strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") && text != ""
 	switch {
 	case status == http.StatusNotFound && indexed && response.Header.Get("X-Nomad-KnownLeader") == "true":
 		return answer{Meta: got.Meta}, ErrNotFound
@@ -50,7 +49,7 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
 	case status == http.StatusBadRequest && strings.HasPrefix(text, "Client sent an HTTP request to an HTTPS server"):
 		return answer{}, t.unreachable("expects TLS; begin the address with https://")
-	case plain && isNomadsError(status, r):
+	case isPlainText(response, text) && isNomadsError(status, r):
 		return answer{}, &RejectedError{Status: status, Message: text}
 	case status/100 == 3:
 		return answer{}, t.unreachable("redirects to %s; redirects are not followed, so set the address to where Nomad is", redirectTarget(response))
@@ -61,6 +60,15 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	default:
 		return answer{}, t.unreachable("answered %d %s, but not as Nomad does", status, http.StatusText(status))
 	}
+}
+
+// isPlainText looks at the body too, because older releases of Nomad send a compressed error without its type.
+func isPlainText(response *http.Response, text string) bool {
+	kind := response.Header.Get("Content-Type")
+	if kind == "" || kind == "application/x-gzip" {
+		kind = http.DetectContentType([]byte(text))
+	}
+	return strings.HasPrefix(kind, "text/plain") && text != ""
 }
 
 func isNomadsError(status int, r Request) bool {

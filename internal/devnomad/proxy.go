@@ -109,10 +109,11 @@ func (p *Proxy) PeakConnections() int {
 func (p *Proxy) countConnection(_ net.Conn, state http.ConnState) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if state == http.StateNew {
+	switch state {
+	case http.StateNew:
 		p.open++
 		p.peak = max(p.peak, p.open)
-	} else if state == http.StateClosed || state == http.StateHijacked {
+	case http.StateClosed, http.StateHijacked:
 		p.open--
 	}
 }

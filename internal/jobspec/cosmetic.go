@@ -18,7 +18,7 @@ func SameButForLayout(a, b string) bool {
 		return true
 	}
 	a, b = strings.TrimPrefix(a, byteOrderMark), strings.TrimPrefix(b, byteOrderMark)
-	if len(a) > maxSize || len(b) > maxSize {
+	if tooLarge(a) || tooLarge(b) {
 		return false
 	}
 	if isJSONObject(a) || isJSONObject(b) {

@@ -70,8 +70,8 @@ func Load(input Input) (*Spec, error) {
 	text := strings.TrimPrefix(input.Text, byteOrderMark)
 	trimmed := strings.TrimSpace(text)
 	switch {
-	case len(text) > maxSize:
-		return nil, fmt.Errorf("the jobspec is larger than the limit of %d MB; fetch large files with an artifact block", maxSize>>20)
+	case tooLarge(text):
+		return nil, fmt.Errorf("the jobspec is larger than the limit of %d MB or %d lines; fetch large files with an artifact block", maxSize>>20, maxLines)
 	case trimmed == "":
 		return nil, errors.New("the jobspec is empty; it must hold one job")
 	case !utf8.ValidString(text):
@@ -88,7 +88,7 @@ func Load(input Input) (*Spec, error) {
 
 // CheckSyntax finds the errors that no variable and no setting can mend.
 func CheckSyntax(text string) error {
-	if text = strings.TrimPrefix(text, byteOrderMark); len(text) > maxSize || !strings.ContainsAny(text, "{}") || isJSON(text) {
+	if text = strings.TrimPrefix(text, byteOrderMark); tooLarge(text) || !strings.ContainsAny(text, "{}") || isJSON(text) {
 		// Load has more to say about these.
 		return nil
 	}

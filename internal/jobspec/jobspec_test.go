@@ -40,6 +40,8 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 		cause string
 	}{
 		"size":          {text: inJob(`"` + strings.Repeat("x", maxSize) + `"`), cause: "limit of 16 MB"},
+		"lines":         {text: inJob("1" + strings.Repeat("\n", maxLines)), cause: "500000 lines"},
+		"heredoc":       {text: inJob("<<E\n" + strings.Repeat("x\n", 2*maxStringLines) + "E"), cause: "one string is longer"},
 		"brackets":      {text: inJob(strings.Repeat("[", 100_000)), cause: "nested deeper"},
 		"templates":     {text: inJob(strings.Repeat(`"${`, 100_000)), cause: "nested deeper"},
 		"directives":    {text: inJob(`"` + strings.Repeat("%{if true}", 100_000) + strings.Repeat("%{endif}", 100_000) + `"`), cause: "limit of"},

@@ -2,13 +2,17 @@ package jobspec
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 const (
 	maxSize    = 16 << 20
+	maxLines   = 500_000
 	maxNesting = 200
+	// HCL's parser, which Nomad uses too, takes quadratic time over the lines of one string.
+	maxStringLines = 100_000
 	// Chains of operators nest in the parser as brackets do.
 	maxOperators = 200_000
 	maxFileCalls = 10_000
@@ -16,13 +20,21 @@ const (
 	maxFileBytes = 16 << 20
 )
 
+func tooLarge(text string) bool { return len(text) > maxSize || strings.Count(text, "\n") > maxLines }
+
 // A template's directives nest without brackets.
 var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
 
 // checkTokens runs before the parser, whose recursion could overflow the stack.
 func checkTokens(tokens hclsyntax.Tokens) error {
-	depth, operators := 0, 0
+	depth, operators, stringLines := 0, 0, 0
 	for i, token := range tokens {
+		if stringLines++; token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {
+			stringLines = 0
+		}
+		if stringLines > maxStringLines {
+			return errorAt(token.Range, "one string is longer than the limit of %d lines; read it with file()", maxStringLines)
+		}
 		switch token.Type {
 		case hclsyntax.TokenIdent:
 			if i > 0 && tokens[i-1].Type == hclsyntax.TokenTemplateControl {
