@@ -177,6 +177,15 @@ func TestAccDrift_FieldOfANewerNomadIsNoneUntilItChanges(t *testing.T) {
 	p.plan().repairs("group[g].task[t].Novelty: changed")
 }
 
+func TestAccDrift_DefaultThatAnUpgradeFillsInIsNone(t *testing.T) {
+	p := newProject(t, server, scaledJob)
+	p.apply()
+	p.rewriteAnswers(`^GET /v1/job/`, `"KillSignal":""`, `"KillSignal":"SIGTERM"`)
+	p.apply().has("No changes")
+	p.scale("g", 3)
+	p.planNothing()
+}
+
 func TestAccDrift_ChangeAfterASavedPlanIsRefused(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]func(*project){
@@ -273,4 +282,18 @@ func TestAccDrift_RenameWithoutMovedLeavesTheJobRunning(t *testing.T) {
 			p.planNothing()
 		})
 	}
+}
+
+func TestAccDrift_FieldThatNomadOmitsWhileEmpty(t *testing.T) {
+	p := newProject(t, server, plainJob)
+	p.edit("count = 1", "network {\nport \"http\" {}\n}")
+	p.apply()
+	for _, edit := range []func(*api.NetworkResource){
+		func(n *api.NetworkResource) { n.DynamicPorts[0].To = 8080 },
+		func(n *api.NetworkResource) { n.ReservedPorts = []api.Port{{Label: "admin", Value: 9090}} },
+	} {
+		p.tamper(func(j *api.Job) { edit(j.TaskGroups[0].Networks[0]) })
+		p.plan().repairs("group[g].Networks: changed").apply()
+	}
+	p.planNothing()
 }

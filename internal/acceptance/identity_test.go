@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -189,4 +190,25 @@ func TestAccIdentity_Regions(t *testing.T) {
 	p.wantStatus("running")
 	p.wantCounts("g=8")
 	p.planNothing()
+}
+
+func TestAccIdentity_ShiftingIDsStopNoJobAndLowerNoCount(t *testing.T) {
+	t.Parallel()
+	for _, order := range [][2]string{{"first", "second"}, {"second", "first"}} {
+		t.Run(order[0]+" goes first", func(t *testing.T) {
+			first := strings.NewReplacer(`"this"`, `"first"`, `job "${var.id}"`, `job "${var.id}-a"`).Replace(scaledJob)
+			p := newProject(t, server, first+strings.Replace(scaledJob, `"this"`, `"second"`, 1))
+			p.edit(`"`+order[1]+`" {`, `"`+order[1]+`" {`+"\ndepends_on = [nomad_job."+order[0]+"]")
+			p.apply()
+			p.scale("g", 9)
+
+			p.edit(`job "${var.id}" {`, `job "${var.id}-c" {`)
+			p.edit(`job "${var.id}-a" {`, `job "${var.id}" {`)
+			p.apply()
+			p.wantStatus("running")
+			p.wantCounts("g=9")
+			equal(t, "the jobs at either end", p.status("", p.id+"-a")+" "+p.status("", p.id+"-c"), "stopped running")
+			p.planNothing()
+		})
+	}
 }

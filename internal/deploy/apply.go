@@ -121,7 +121,8 @@ func (a *application) leaveAlone() bool {
 
 func (a *application) store(ctx context.Context) (job.Outcome, error) {
 	if a.moves && a.old != nil {
-		a.change.Carried = a.old.Counts()
+		// The job under the new name may be one that this same apply has just stopped, as when a list of IDs shifts.
+		a.change.Carried = a.change.Carried.AtLeast(a.old.Counts())
 		if err := a.admitUpdate(a.old, a.change.Counts(a.live)); err != nil {
 			return job.Outcome{}, err
 		}

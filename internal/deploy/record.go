@@ -46,6 +46,8 @@ type Sighting struct {
 	job.Stamp
 	Digest string     `json:"digest,omitempty"`
 	Counts job.Counts `json:"counts,omitempty"`
+	// Differs means that the job was not as applied, counts aside.
+	Differs bool `json:"differs,omitempty"`
 	// Scalable are the groups that have a scaling block.
 	Scalable []string `json:"scalable,omitempty"`
 	Kind     string   `json:"kind,omitempty"`
@@ -96,12 +98,17 @@ func (r *Record) see(live *job.Job, preserve job.Preserve) {
 	}
 	r.Seen = Sighting{
 		Stamp: live.Stamp(), Digest: r.Applied.Digest(live, preserve), Counts: live.Counts(), Kind: live.Kind(), Finite: live.Finite(),
+		Differs: r.differs(live),
 	}
 	for _, group := range live.TaskGroups {
 		if group.Scaling != nil {
 			r.Seen.Scalable = append(r.Seen.Scalable, group.Name)
 		}
 	}
+}
+
+func (r *Record) differs(live *job.Job) bool {
+	return len(r.edits(live, job.Preserve{Counts: true})) > 0
 }
 
 // edited reports whether live is not the job that the state last saw, counts aside.

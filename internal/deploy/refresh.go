@@ -31,8 +31,9 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 		if record.Applied == nil {
 			record.baseline(live)
 		}
-		unedited := len(record.edits(live, job.Preserve{Counts: true})) == 0
-		if unedited && live.Stamp() != record.Seen.Stamp {
+		// Whatever differs under the same stamp is Nomad's own doing, as in an upgrade.
+		unedited := live.Stamp() == record.Seen.Stamp && !record.Seen.Differs || !record.differs(live)
+		if unedited {
 			// This takes in the fields of a newer Nomad, so that a later edit of one shows.
 			record.Applied = new(live.Fingerprint())
 		}

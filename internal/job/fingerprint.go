@@ -1,7 +1,6 @@
 package job
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -33,16 +32,13 @@ var (
 	namedBlocks = []string{"Volumes", "EnvoyGatewayBindAddresses"}
 )
 
-const (
-	hashBytes = 6
-	wordBytes = 3
-)
+const hashBytes = 6
 
 // A Fingerprint tells which fields of a job have changed, and holds none of their values.
 type Fingerprint struct {
 	Job Hashes `json:"job"`
 	// Vocabulary holds a short hash of each field name that the server sent, even with a zero value.
-	// A field outside it comes from a newer Nomad.
+	// It tells the fields of a newer Nomad from an edit.
 	Vocabulary []byte `json:"vocabulary"`
 }
 
@@ -52,13 +48,6 @@ type Hashes struct {
 	Parts  map[string]Hashes `json:"parts,omitempty"`
 }
 
-type word [wordBytes]byte
-
-func wordFor(block, name string) word {
-	sum := sha256.Sum256([]byte(block + "." + name))
-	return word(sum[:wordBytes])
-}
-
 func hash(value any) string {
 	sum := sha256.Sum256(encode(value))
 	return base64.RawURLEncoding.EncodeToString(sum[:hashBytes])
@@ -66,29 +55,32 @@ func hash(value any) string {
 
 // Fingerprint takes the job as Nomad stored it.
 func (j *Job) Fingerprint() Fingerprint {
-	p := pruner{seen: map[word]bool{}}
-	fingerprint := Fingerprint{Job: p.hashes(j)}
-	for _, w := range slices.SortedFunc(maps.Keys(p.seen), func(a, b word) int { return bytes.Compare(a[:], b[:]) }) {
-		fingerprint.Vocabulary = append(fingerprint.Vocabulary, w[:]...)
-	}
-	return fingerprint
+	p := newPruner(nil)
+	return Fingerprint{Job: p.hashes(j), Vocabulary: p.seen.encode()}
 }
 
 // hashesOf covers only those fields of the job that the fingerprinted one could have had.
 func (f Fingerprint) hashesOf(j *Job) Hashes {
-	p := pruner{known: map[word]bool{}}
-	for chunk := range slices.Chunk(f.Vocabulary, wordBytes) {
-		if len(chunk) == wordBytes {
-			p.known[word(chunk)] = true
-		}
+	p := newPruner(decodeVocabulary(f.Vocabulary))
+	hashes := p.hashes(j)
+	if p.skippedValue && !p.skippedZero {
+		// Nomad omits some fields while they are empty, such as a network's ports. Only a new field
+		// that comes although it is empty proves another release; without one, these were set by someone.
+		maps.Copy(p.known, apiVocabulary())
+		hashes = p.hashes(j)
 	}
-	return p.hashes(j)
+	return hashes
 }
 
 // A pruner drops zero values, bookkeeping and fields that are not known. It notes the fields seen.
-type pruner struct{ known, seen map[word]bool }
+type pruner struct {
+	known, seen               vocabulary
+	skippedValue, skippedZero bool
+}
 
-func (p pruner) hashes(j *Job) Hashes {
+func newPruner(known vocabulary) *pruner { return &pruner{known: known, seen: vocabulary{}} }
+
+func (p *pruner) hashes(j *Job) Hashes {
 	document := j.document()
 	delete(field[object](document, "Meta"), RetryKey)
 	return hashParts(p.block("Job", document), "TaskGroups", "Tasks")
@@ -112,14 +104,18 @@ func hashParts(block object, levels ...string) Hashes {
 	return hashes
 }
 
-func (p pruner) block(name string, block object) object {
+func (p *pruner) block(name string, block object) object {
 	// A block that the fingerprinted job did not have is taken whole.
 	familiar := p.known[wordFor(name, "")]
-	p.note(name, "")
+	p.seen[wordFor(name, "")] = true
 	kept := object{}
 	for key, value := range block {
-		p.note(name, key)
-		if slices.Contains(bookkeeping[name], key) || familiar && !p.known[wordFor(name, key)] {
+		w := wordFor(name, key)
+		if p.seen[w] = true; slices.Contains(bookkeeping[name], key) {
+			continue
+		}
+		if familiar && !p.known[w] {
+			p.skippedZero, p.skippedValue = p.skippedZero || isZero(value), p.skippedValue || !isZero(value)
 			continue
 		}
 		if value = p.value(key, value); !isZero(value) {
@@ -129,13 +125,7 @@ func (p pruner) block(name string, block object) object {
 	return kept
 }
 
-func (p pruner) note(block, name string) {
-	if p.seen != nil {
-		p.seen[wordFor(block, name)] = true
-	}
-}
-
-func (p pruner) value(name string, value any) any {
+func (p *pruner) value(name string, value any) any {
 	switch value := value.(type) {
 	case []any:
 		for i, element := range value {

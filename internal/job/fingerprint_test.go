@@ -12,26 +12,11 @@ import (
 
 // A key that is added to an unlisted map would pass for a field of a newer Nomad, and so not show as drift.
 func TestFingerprint_KnowsEveryMapInAJob(t *testing.T) {
-	seen := map[reflect.Type]bool{}
-	var walk func(name string, typ reflect.Type)
-	walk = func(name string, typ reflect.Type) {
-		switch kind := typ.Kind(); {
-		case kind == reflect.Pointer || kind == reflect.Slice:
-			walk(name, typ.Elem())
-		case kind == reflect.Map && slices.Contains(namedBlocks, name):
-			walk(name, typ.Elem())
-		case kind == reflect.Map && !slices.Contains(freeMaps, name):
-			t.Errorf("%s is a %s, but in neither list", name, typ)
-		case kind == reflect.Struct && !seen[typ]:
-			seen[typ] = true
-			for field := range typ.Fields() {
-				if field.IsExported() && field.Tag.Get("json") != "-" {
-					walk(field.Name, field.Type)
-				}
-			}
+	visitFields("Job", reflect.TypeFor[api.Job](), func(block string, field reflect.StructField) {
+		if field.Type.Kind() == reflect.Map && !slices.Contains(freeMaps, field.Name) && !slices.Contains(namedBlocks, field.Name) {
+			t.Errorf("%s.%s is a %s, but in neither list", block, field.Name, field.Type)
 		}
-	}
-	walk("Job", reflect.TypeFor[api.Job]())
+	})
 }
 
 func TestFingerprint_Changes(t *testing.T) {
@@ -44,6 +29,8 @@ func TestFingerprint_Changes(t *testing.T) {
 	for _, c := range []struct{ old, edited, drift string }{
 		{`"Version": 1`, `"Version": 7, "Novelty": {"A": 1}`, ""},
 		{`"Count": 1`, `"Count": 9`, ""},
+		{`"Version": 1`, `"Version": 7, "NodePool": "default", "UI": null`, ""},
+		{`"Version": 1`, `"Version": 7, "NodePool": "gpu"`, "NodePool: added"},
 		{`"Spreads": null`, `"Spreads": []`, ""},
 		{`"hunter2"`, `"hunter2", "` + RetryKey + `": "2"`, ""},
 		{`"AllAtOnce": false`, `"AllAtOnce": true`, "AllAtOnce: added"},

@@ -92,7 +92,8 @@ func (l *Lab) Workspace(address, config string) (*tfcli.Workspace, error) {
 		return nil, err
 	}
 	workspace, err := l.CLI.Workspace(dir, config)
-	workspace.Env = []string{"NOMAD_ADDR=" + address}
+	// A provider that is killed leaves its socket behind.
+	workspace.Env = []string{"NOMAD_ADDR=" + address, "TMPDIR=" + l.Dir}
 	return workspace, err
 }
 

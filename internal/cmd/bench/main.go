@@ -19,7 +19,7 @@ var (
 	sizes   = flag.String("jobs", "1,50,500", "the numbers of jobs")
 	formats = flag.String("formats", "hcl,json", "the forms of the jobspec")
 	runs    = flag.Int("runs", 3, "how often each operation runs; a plan runs three times as often")
-	parts   = flag.String("parts", "fleet,outage,rollout", `what to measure; "large" adds a plan of 5,000 jobs`)
+	parts   = flag.String("parts", "fleet,outage,children,rollout", `what to measure; "large" adds a plan of 5,000 jobs`)
 )
 
 func main() {
@@ -44,10 +44,11 @@ func run(ctx context.Context, l *lab.Lab) error {
 
 	for name := range strings.SplitSeq(*parts, ",") {
 		part := map[string]func(*lab.Lab) error{
-			"fleet":   func(l *lab.Lab) error { return measureFleets(ctx, l, jobs, strings.Split(*formats, ",")) },
-			"outage":  func(l *lab.Lab) error { return measureOutage(ctx, l, slices.Max(jobs)) },
-			"rollout": func(l *lab.Lab) error { return measureRollout(ctx, l) },
-			"large":   func(l *lab.Lab) error { return measureLarge(ctx, l) },
+			"fleet":    func(l *lab.Lab) error { return measureFleets(ctx, l, jobs, strings.Split(*formats, ",")) },
+			"outage":   func(l *lab.Lab) error { return measureOutage(ctx, l, slices.Max(jobs)) },
+			"children": func(l *lab.Lab) error { return measureChildren(ctx, l, slices.Max(jobs)) },
+			"rollout":  func(l *lab.Lab) error { return measureRollout(ctx, l) },
+			"large":    func(l *lab.Lab) error { return measureLarge(ctx, l) },
 		}[name]
 		if part == nil {
 			return fmt.Errorf("there is no part %q; see -help", name)
