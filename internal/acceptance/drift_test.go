@@ -113,6 +113,23 @@ func TestAccDrift_FinishedBatchJobIsNoneUnlessRerunIfDead(t *testing.T) {
 	equal(t, "the runs", p.read("runs"), "ran\nran\nran\n")
 }
 
+func TestAccDrift_RerunIfDeadRevivesAServiceButNotOneAtZero(t *testing.T) {
+	p := newProject(t, worker, watchedJob)
+	p.edit("detach = false", "rerun_if_dead = true\npreserve_counts = true")
+	p.edit("count = 1", "reschedule {\nattempts = 0\nunlimited = false\n}")
+	p.write("broken", "")
+	p.apply()
+	p.until("the deployment fails", func() bool { return p.deployment().Status == "failed" })
+	p.awaitEnd()
+
+	p.mend()
+	p.plan().repairs("job: finished, and rerun_if_dead is set").apply()
+	p.until("the deployment succeeds", func() bool { return p.deployment().Status == "successful" })
+	p.scale("web", 0)
+	p.awaitEnd()
+	p.planNothing()
+}
+
 func TestAccDrift_ImplicitConstraintsAndSidecarsAreNone(t *testing.T) {
 	p := newProject(t, server, `
 		resource "nomad_job" "this" {

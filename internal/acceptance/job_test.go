@@ -251,3 +251,27 @@ func TestAccJob_CreateMakesFewRequests(t *testing.T) {
 		t.Fatalf("a plan and a create may make 5 requests: %q", requests)
 	}
 }
+
+func TestAccJob_AnyArgumentMayBeUnknownAtPlan(t *testing.T) {
+	p := newProject(t, server, "")
+	p.write("later.tf", `
+		resource "terraform_data" "later" {}
+		locals { yes = terraform_data.later.id != "" }`)
+	for i, arguments := range []string{
+		`dynamic "hcl2" {` + "\nfor_each = local.yes ? [1] : []\ncontent { allow_fs = true }\n}",
+		`hcl2 { base_dir = local.yes ? "." : ".." }`,
+		`namespace = local.yes ? "default" : "other"`,
+		"json = !local.yes\ndetach = local.yes\nread_allocation_ids = local.yes",
+		"preserve_counts = local.yes\npreserve_counts_except = [local.yes ? \"g\" : \"h\"]",
+		`timeouts { update = local.yes ? "1m" : "2m" }`,
+	} {
+		p.write("main.tf", plainJob)
+		p.withArguments(arguments)
+		p.edit(`rev = "1"`, fmt.Sprintf(`rev = "%d"`, i))
+		// Once with an edit, and once with nothing but the unknown value.
+		p.apply("-replace=terraform_data.later")
+		p.apply("-replace=terraform_data.later")
+		p.wantVersion(uint64(i))
+		p.planNothing()
+	}
+}

@@ -52,7 +52,7 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 
 // Settled reports whether a job with the same stamp needs no closer look.
 func (r *Record) Settled(rerunIfDead bool) bool {
-	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Unfinished && (!rerunIfDead || !r.Seen.Finite)
+	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Unfinished && !rerunIfDead
 }
 
 func (s Settings) watch(version *job.Job) rollout.Watch {

@@ -49,6 +49,16 @@ func (g Group) bounded(count int) int {
 	return count
 }
 
+// Any reports whether some group is meant to run.
+func (c Counts) Any() bool {
+	for _, count := range c {
+		if count > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Moves reports whether a group that is in both has another count here than in live.
 func (c Counts) Moves(live Counts) bool {
 	for name, count := range c {

@@ -132,8 +132,8 @@ func (j *Job) Finite() bool {
 // PerNode reports whether the job runs on every node that fits, whatever its counts.
 func (j *Job) PerNode() bool { return j.Type == api.JobTypeSystem || j.Type == api.JobTypeSysbatch }
 
-// Finished reports whether a finite job has ended of itself.
-func (j *Job) Finished() bool { return j.Finite() && !j.Stop && j.Status == StatusDead }
+// Finished reports whether the job has ended of itself. Nomad also calls one dead that is stopped or at count 0.
+func (j *Job) Finished() bool { return j.Status == StatusDead && !j.Stop && j.Counts().Any() }
 
 // StatusDead is the status of a job that neither runs nor waits to.
 const StatusDead = "dead"

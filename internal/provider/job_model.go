@@ -108,7 +108,7 @@ func (e *endpoint) jobRequest(ctx context.Context, config, state attributes, pri
 	prior := &deploy.Prior{
 		Key: jobKey(state), Record: record, Preserve: jobPreserve(state), Blind: isBlind(ctx, private),
 		Drifted:  len(state.elements("drift")) > 0,
-		Finished: record.Seen.Finite && state.text("status") == job.StatusDead,
+		Finished: state.text("status") == job.StatusDead && !record.Seen.Stop && record.Seen.Counts.Any(),
 		SameSource: spec != nil && spec.Complete && sameText(config, state) && config.flag("json") == state.flag("json") &&
 			sameVariables(config, state) && record.Source.Matches(deploy.SourceOf(spec)),
 	}

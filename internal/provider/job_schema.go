@@ -38,7 +38,7 @@ var jobSwitches = map[string]string{
 	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. Default: false.",
 	"run_once": "For batch and sysbatch jobs: do not run the job again when Nomad has collected it, or the cluster was replaced. " +
 		"A change of the job, or `-replace`, does. Default: false.",
-	"rerun_if_dead":            "For batch and sysbatch jobs: run the job again at each apply that finds it finished. Default: false.",
+	"rerun_if_dead":            "Run the job again at each apply that finds it ended: a batch job that has finished, or a service that has failed for good. Default: false.",
 	"deregister_on_destroy":    "Stop the job when the resource is destroyed. Default: true.",
 	"deregister_on_id_change":  "Stop the old job when the ID, namespace or region changes. Default: true.",
 	"purge_on_destroy":         "On destroy, also remove the job and its history from Nomad. Default: false.",

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/nomad/api"
-
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
 // Without a deployment Nomad checks no health, and a task that crashes at once is "running" for a moment.
@@ -138,7 +136,7 @@ func (w *watcher) perNodeSuccess(ctx context.Context, allocations int) (verdict,
 	unplaced := w.unplaced(evaluations)
 	reasons := Unplaced(unplaced, w.Scrub)
 	switch {
-	case allocations == 0 && !wantsAny(w.Job):
+	case allocations == 0 && !w.Job.Counts().Any():
 	case allocations == 0 && w.Goal.Completion:
 		return verdict{state: Failed, summary: "failed", text: "The job fits no node, so it has not run.", explain: true}, nil
 	case allocations == 0:
@@ -149,10 +147,6 @@ func (w *watcher) perNodeSuccess(ctx context.Context, allocations int) (verdict,
 		return verdict{state: Healthy, text: "Some nodes have no room for the job.\n\n" + reasons}, nil
 	}
 	return verdict{state: Healthy}, nil
-}
-
-func wantsAny(j *job.Job) bool {
-	return slices.ContainsFunc(j.TaskGroups, func(group job.Group) bool { return group.Count > 0 })
 }
 
 func (w *watcher) describe(c census) string {
