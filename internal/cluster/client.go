@@ -14,7 +14,7 @@ import (
 const (
 	glanceRetries = 3 * time.Second
 	// A leaderless server takes five seconds to say so.
-	glanceTimeout  = 6 * time.Second
+	glanceTimeout  = 5600 * time.Millisecond
 	requestTimeout = 20 * time.Second
 	// A large jobspec gets a second more for each of these: Nomad can take half a minute to parse 5 MB.
 	bytesPerSecond = 32 << 10
@@ -49,6 +49,9 @@ func (c *Cluster) Within(patience time.Duration) Client {
 
 // Cluster is where the client's requests go.
 func (c Client) Cluster() *Cluster { return c.cluster }
+
+// GaveUp reports whether a call would fail at once, because another has just waited in vain.
+func (c Client) GaveUp() bool { return c.verdict.current() != nil }
 
 // NewBackOff paces retries, with jitter so that parallel resources spread out.
 func NewBackOff() backoff.BackOff {

@@ -18,7 +18,7 @@ import (
 // blindKey marks, in private state, a resource whose refresh could not see Nomad.
 // Apply plans each change again and drops an update that it finds empty. Only a
 // mark left by Read reaches both plans, and so makes sure that Update is called.
-const blindKey = "blind"
+const blindKey, blindMark = "blind", "true"
 
 // An endpoint turns the cluster's four states into what Terraform is told, for every resource alike.
 type endpoint struct {
@@ -66,8 +66,13 @@ func (e *endpoint) refresh(ctx context.Context, req resource.ReadRequest, resp *
 		resp.Diagnostics.AddError("Nomad is not reachable", sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
 	default:
 		e.warnUnreachable(err, &resp.Diagnostics)
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, blindKey, []byte("true"))...)
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, blindKey, []byte(blindMark))...)
 	}
+}
+
+// outageWasReported means that a further refresh would only mark its resource as blind.
+func (e *endpoint) outageWasReported() bool {
+	return e.refreshed.Load() && e.warned.Load() && !e.failUnreachable && e.cluster.Glance().GaveUp()
 }
 
 func (e *endpoint) warnUnreachable(err error, diagnostics *diag.Diagnostics) {

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 )
 
 var jobAttributeTypes = sync.OnceValue(func() map[string]tftypes.Type {
@@ -66,10 +66,10 @@ func (w wireJob) arguments() attributes {
 	return decoded
 }
 
-// with encodes the job with what the list says of it.
-func (w wireJob) with(listing job.Listing) *tfprotov6.DynamicValue {
+// with encodes the job with these attributes replaced.
+func (w wireJob) with(values map[string]any) *tfprotov6.DynamicValue {
 	// Plain values always encode.
-	for name, value := range listedFacts(listing) {
+	for name, value := range values {
 		w[name], _ = msgpack.Marshal(value)
 	}
 	encoded, _ := msgpack.Marshal(w)
@@ -87,4 +87,28 @@ func hasJobsAttributes(state []byte) bool {
 		}
 	}
 	return len(members) == len(jobAttributeTypes())
+}
+
+// wirePrivate is private state as the framework encodes it. Another provider's has no keys.
+type wirePrivate map[string][]byte
+
+func splitPrivate(data []byte) (private wirePrivate) {
+	if json.Unmarshal(data, &private) != nil {
+		return nil
+	}
+	return private
+}
+
+func (p wirePrivate) isBlind() bool { return len(p[blindKey]) > 0 }
+
+// calmRecord gives the record, unless the last refresh was blind.
+func (p wirePrivate) calmRecord() (record deploy.Record, ok bool) {
+	ok = !p.isBlind() && json.Unmarshal(p[recordKey], &record) == nil
+	return record, ok
+}
+
+func (p wirePrivate) blind() []byte {
+	p[blindKey] = []byte(blindMark)
+	data, _ := json.Marshal(p) // It holds only bytes.
+	return data
 }

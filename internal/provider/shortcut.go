@@ -3,7 +3,6 @@ package provider
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/hashicorp/nomad/api"
@@ -13,7 +12,7 @@ import (
 )
 
 // A shortcut answers for a job that has not changed, before the framework converts its every value several times.
-// It only ever says "nothing to do". In any doubt the request goes the long way.
+// It never plans a change itself. In any doubt the request goes the long way.
 type shortcut struct {
 	tfprotov6.ProviderServer
 	provider *nomadProvider
@@ -36,13 +35,18 @@ func (s *shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgr
 }
 
 func (s *shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	if e := s.endpointFor(req.TypeName); e != nil {
-		state := splitJob(req.CurrentState)
-		if record, ok := calmRecord(req.Private); ok && state != nil {
-			if listing, unchanged := e.listedUnchanged(ctx, e.cluster.Glance(), state.arguments(), record); unchanged {
-				e.refreshed.Store(true)
-				return &tfprotov6.ReadResourceResponse{NewState: state.with(listing), Private: req.Private}, nil
-			}
+	e, private := s.endpointFor(req.TypeName), splitPrivate(req.Private)
+	record, calm := private.calmRecord()
+	if e == nil || !calm {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	if e.outageWasReported() {
+		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: private.blind()}, nil
+	}
+	if state := splitJob(req.CurrentState); state != nil {
+		if listing, unchanged := e.listedUnchanged(ctx, e.cluster.Glance(), state.arguments(), record); unchanged {
+			e.refreshed.Store(true)
+			return &tfprotov6.ReadResourceResponse{NewState: state.with(listedFacts(listing)), Private: req.Private}, nil
 		}
 	}
 	return s.ProviderServer.ReadResource(ctx, req)
@@ -50,11 +54,20 @@ func (s *shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResource
 
 func (s *shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	// The CLI proposes the state itself if every argument that is set is as it was.
-	if e := s.endpointFor(req.TypeName); e != nil && bytes.Equal(req.ProposedNewState.MsgPack, req.PriorState.MsgPack) {
-		config, state := splitJob(req.Config).arguments(), splitJob(req.PriorState).arguments()
-		if record, ok := calmRecord(req.PriorPrivate); ok && config != nil && state != nil && e.omissionsChangeNothing(config, state, record.Source) {
-			return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate}, nil
-		}
+	e, private := s.endpointFor(req.TypeName), splitPrivate(req.PriorPrivate)
+	if e == nil || !bytes.Equal(req.ProposedNewState.MsgPack, req.PriorState.MsgPack) {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	config, state := splitJob(req.Config).arguments(), splitJob(req.PriorState)
+	switch record, calm := private.calmRecord(); {
+	case config == nil || state == nil:
+	case calm && e.omissionsChangeNothing(config, state.arguments(), record.Source):
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate}, nil
+	case private.isBlind():
+		// A blind plan makes these unknown without looking at them, and they are most of the framework's work.
+		lighter := *req
+		lighter.PriorState = state.with(map[string]any{"task_groups": nil, "update_strategy": nil, "constraints": nil})
+		lighter.ProposedNewState, req = lighter.PriorState, &lighter
 	}
 	return s.ProviderServer.PlanResourceChange(ctx, req)
 }
@@ -75,11 +88,4 @@ func (e *endpoint) omissionsChangeNothing(config, state attributes, source deplo
 		e.region == "" || source.OwnRegion || state.text("region") == e.region,
 		len(state.elements("drift")) == 0 && !config.flag("rerun_if_dead"),
 	}, false)
-}
-
-// calmRecord reads private state as the framework writes it, unless the last refresh was blind.
-func calmRecord(private []byte) (record deploy.Record, ok bool) {
-	var keys map[string][]byte
-	ok = json.Unmarshal(private, &keys) == nil && len(keys[blindKey]) == 0 && json.Unmarshal(keys[recordKey], &record) == nil
-	return record, ok
 }

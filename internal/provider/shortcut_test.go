@@ -76,23 +76,27 @@ func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgra
 func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	short, _ := b.alone().ReadResource(ctx, req)
 	stale := *req
-	if record, ok := calmRecord(req.Private); ok && short != nil {
+	if record, ok := splitPrivate(req.Private).calmRecord(); ok && short != nil && !splitPrivate(short.Private).isBlind() {
 		record.Stale = true
 		data, _ := json.Marshal(record)
 		stale.Private, _ = json.Marshal(map[string][]byte{recordKey: data})
 	}
 	long, err := b.ProviderServer.ReadResource(ctx, &stale)
 	if short != nil {
-		b.compare("read", short.NewState, long.NewState, short.Private, long.Private, long.Diagnostics)
+		b.compare(fmt.Sprint("read, blind: ", splitPrivate(short.Private).isBlind()), short.NewState, long.NewState, short.Private, long.Private, long.Diagnostics)
 	}
 	return long, err
 }
 
 func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	short, _ := b.alone().PlanResourceChange(ctx, req)
+	blind := splitPrivate(req.PriorPrivate).isBlind()
+	if blind {
+		short, _ = b.shortcut.PlanResourceChange(ctx, req)
+	}
 	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
 	if short != nil {
-		b.compare("plan", short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, long.Diagnostics)
+		b.compare(fmt.Sprint("plan, blind: ", blind), short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, long.Diagnostics)
 	}
 	return long, err
 }
@@ -175,12 +179,13 @@ func TestShortcutAnswersAsTheLongWayDoes(t *testing.T) {
 				}
 			}},
 			{Config: config(1, "elsewhere"), PlanOnly: true, ExpectError: regexp.MustCompile("does not know the region")},
+			{Config: strings.Replace(config(1, ""), nomad.Address, "http://nomad.invalid", 1), PlanOnly: true, ExpectNonEmptyPlan: true},
 			{Config: config(1, "global")},
 		},
 	})
-	for _, call := range []string{"upgrade", "read", "plan"} {
+	for _, call := range []string{"upgrade", "read, blind: false", "read, blind: true", "plan, blind: false", "plan, blind: true"} {
 		if _, ok := taken.Load(call); !ok {
-			t.Errorf("the shortcut never answered a %s", call)
+			t.Errorf("the shortcut never answered %q", call)
 		}
 	}
 }

@@ -18,23 +18,16 @@ func measureChildren(ctx context.Context, l *lab.Lab, jobs int) error {
 	if err != nil {
 		return err
 	}
-	var without, with samples
-	plans := func(into *samples) func() error {
-		return func() (err error) {
-			for i := 0; i < 3**runs && err == nil; i++ {
-				err = r.throughProxy().measure(ctx, into, tfcli.PlanNothing...)
-			}
-			return err
-		}
-	}
+	var crowded life
 	err = lab.InTurn(
+		func() error { return dispatch(ctx, r.nomad) },
 		func() error { _, err := r.Run(ctx, tfcli.Apply...); return err },
-		plans(&without), func() error { return dispatch(ctx, r.nomad) }, plans(&with))
+		func() error { return crowded.measurePlans(ctx, r.throughProxy(), 3**runs) })
 	if err != nil {
 		return err
 	}
-	fmt.Printf("A plan of %d jobs takes %.2f s, and %.2f s with %.0f requests once the cluster also holds %d dispatched jobs.\n",
-		jobs, without.median().seconds, with.median().seconds, with.median().requests, children)
+	plan := crowded.plan.median()
+	fmt.Printf("Beside %d dispatched jobs, a plan of %d takes %.2f s%s and %.0f requests.\n", children, jobs, plan.seconds, crowded.ratio(), plan.requests)
 	return nil
 }
 

@@ -57,16 +57,18 @@ func (f *life) measure(ctx context.Context, l *lab.Lab, config string, latency t
 		r.proxy.Inject(devnomad.Delay(latency))
 		r = r.throughProxy()
 	}
-	err = r.measure(ctx, &f.create, tfcli.Apply...)
-	// The two alternate, so that a slow spell of the machine hits both.
-	for i := 0; i < 3 && err == nil; i++ {
+	edited := r.with("TF_VAR_rev=1")
+	return lab.InTurn(
+		func() error { return r.measure(ctx, &f.create, tfcli.Apply...) },
+		func() error { return f.measurePlans(ctx, r, 3) },
+		func() error { return edited.measure(ctx, &f.edit, tfcli.Apply...) },
+		func() error { return edited.measure(ctx, &f.destroy, tfcli.Destroy...) })
+}
+
+// measurePlans alternates with the limit, so that a slow spell of the machine hits both.
+func (f *life) measurePlans(ctx context.Context, r rig, times int) (err error) {
+	for i := 0; i < times && err == nil; i++ {
 		err = errors.Join(r.measure(ctx, &f.plan, tfcli.PlanNothing...), r.with("BENCH_ECHO=1").measure(ctx, &f.limit, tfcli.PlanNothing...))
-	}
-	if r = r.with("TF_VAR_rev=1"); err == nil {
-		err = r.measure(ctx, &f.edit, tfcli.Apply...)
-	}
-	if err == nil {
-		err = r.measure(ctx, &f.destroy, tfcli.Destroy...)
 	}
 	return err
 }
