@@ -96,3 +96,16 @@ func TestAccFaults_RequestThatAloneFailsIsNoOutage(t *testing.T) {
 	p.proxy.Inject(devnomad.Page(http.StatusRequestEntityTooLarge).On("^PUT"))
 	p.applyFails().has("answered 413", "though Nomad answers other requests")
 }
+
+func TestAccFaults_VariableWaitsForANewClustersKeyring(t *testing.T) {
+	p := newProject(t, server, `
+		resource "nomad_variable" "this" {
+		  path  = var.id
+		  items = { a = "b" }
+		}`)
+	p.proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		http.Error(w, "variable error: encrypt: keyring has not been initialized yet", http.StatusInternalServerError)
+	}).First(3).On("^PUT"))
+	p.apply()
+	equal(t, "the item", p.nomadCLI("var", "get", "-item=a", p.id), "b")
+}

@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-// Nomad has no error codes, so these two read its text. They are anchored,
+// Nomad has no error codes, so these read its text. They are anchored,
 // because the rest of an error may quote the user's job.
 var (
 	deniedText = regexp.MustCompile(`(?i)^(rpc error: |\d+ errors? occurred:\s+\* )*` +
@@ -22,6 +22,8 @@ var (
 		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|raft is already shutdown|` +
 		`timed out enqueuing|failed to get conn|(unexpected )?EOF|(session|stream|connection) (is )?(shutdown|shut down|closed|reset)|` +
 		`i/o deadline reached|msgpack (de|en)code error|(read|write|dial) tcp )`)
+	// A new cluster has a leader a moment before it can encrypt.
+	startingText = regexp.MustCompile(`^(rpc error: |variable error: |encrypt: )*keyring has not been initialized yet`)
 )
 
 // interpret tells Nomad's answers from those of whatever stands in front of it.
@@ -45,6 +47,8 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 		return answer{Meta: got.Meta}, ErrNotFound
 	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText.MatchString(text):
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s has no cluster leader to ask (%s)", t.label(), text), maybeDelivered: true}
+	case status == http.StatusInternalServerError && startingText.MatchString(text):
+		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s is still starting (%s)", t.label(), text)}
 	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):
 		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
 	case status == http.StatusBadRequest && strings.HasPrefix(text, "Client sent an HTTP request to an HTTPS server"):

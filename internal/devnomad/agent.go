@@ -168,6 +168,9 @@ func (a *Agent) probe() error {
 			return err
 		}
 	}
+	if keys, _, err := a.API.Keyring().List(nil); len(keys) == 0 {
+		return errors.Join(errors.New("there is no key for variables"), err)
+	}
 	nodes, _, err := a.API.Nodes().List(nil)
 	if err == nil && a.Client && (len(nodes) == 0 || nodes[0].Status != api.NodeStatusReady || nodes[0].Drivers["raw_exec"] == nil) {
 		return errors.New("the client is not ready")
