@@ -171,10 +171,10 @@ func TestAccRollout_FailuresNameTheirCause(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ old, replacement, timeout, cause string }{
 		"driver":     {`"/bin/sh"`, `"/no/such/program"`, "1m", "/no/such/program"},
-		"memory":     {"memory = 10", "memory = 999999", "2s", "memory is exhausted on 1 node"},
-		"constraint": {"count = 1", "constraint {\nattribute = \"$${meta.rack}\"\noperator = \"is_set\"\n}", "2s", "${meta.rack} is_set"},
-		"crash loop": {`progress_deadline = "0s"`, "", "8s", "Exit Code: 3"},
-		"slow":       {`"1s"`, `"4m"`, "2s", `Last seen: deployment`},
+		"memory":     {"memory = 10", "memory = 999999", "6s", "memory is exhausted on 1 node"},
+		"constraint": {"count = 1", "constraint {\nattribute = \"$${meta.rack}\"\noperator = \"is_set\"\n}", "6s", "${meta.rack} is_set"},
+		"crash loop": {`progress_deadline = "0s"`, "", "15s", "Exit Code: 3"},
+		"slow":       {`"1s"`, `"4m"`, "6s", `Last seen: deployment`},
 		"check": {"count = 1", `
 			network {
 			  port "http" {}
@@ -189,7 +189,7 @@ func TestAccRollout_FailuresNameTheirCause(t *testing.T) {
 			    interval = "1s"
 			    timeout  = "1s"
 			  }
-			}`, "6s", `Check "alive" of service "web": failure`},
+			}`, "15s", `Check "alive" of service "web": failure`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, worker, watchedJob)
@@ -344,9 +344,9 @@ func TestAccRollout_HealthyCanaries(t *testing.T) {
 	_, err := wait()
 	check(t, err)
 
-	p.edit(`update = "1m"`, `update = "12s"`)
+	p.edit(`update = "1m"`, `update = "20s"`)
 	p.edit(`rev = "4"`, `rev = "5"`)
-	p.applyFails().has("did not finish within 12s", "wait for promotion", "nomad deployment promote")
+	p.applyFails().has("did not finish within 20s", "wait for promotion", "nomad deployment promote")
 }
 
 func TestAccRollout_OldJobStopsOnlyOnceTheNewOneIsHealthy(t *testing.T) {

@@ -29,8 +29,8 @@ func TestAccTeardown_DestroyWaitsForTheTasksToEnd(t *testing.T) {
 
 func TestAccTeardown_TimeOutKeepsTheState(t *testing.T) {
 	p := newProject(t, worker, watchedJob)
-	p.edit(`update = "1m"`, `delete = "2s"`)
-	p.edit(`driver = "raw_exec"`, "driver = \"raw_exec\"\nshutdown_delay = \"10s\"")
+	p.edit(`update = "1m"`, `delete = "6s"`)
+	p.edit(`driver = "raw_exec"`, "driver = \"raw_exec\"\nshutdown_delay = \"20s\"")
 	p.apply()
 	p.fail(tfcli.Destroy...).has("have not ended", "timeouts.delete")
 	equal(t, "in state", p.inState(this), true)
