@@ -4,7 +4,7 @@ INSTALL_HOME ?= $(HOME)
 TESTS        ?= .
 ARGS         ?=
 
-TOOL     = go run ./internal/cmd/tools
+TOOL     = go run ./internal/dev/cmd/tools
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 
 .PHONY: build install demo test lint fuzz corpus faults bench docs docs-check release-check
@@ -21,7 +21,7 @@ install:
 	done
 
 demo:
-	@go run ./internal/cmd/demo
+	@go run ./internal/dev/cmd/demo
 
 # Most tests wait for an agent, so more run at once than there are cores.
 test:
@@ -38,13 +38,13 @@ fuzz:
 	go test ./internal/jobspec -run '^$$' -fuzz FuzzLoad -fuzztime 2m $(ARGS)
 
 corpus:
-	@go run ./internal/cmd/corpus "$(JOBSPECS)"
+	@go run ./internal/dev/cmd/corpus "$(JOBSPECS)"
 
 faults bench docs:
-	@go run ./internal/cmd/$@ $(ARGS)
+	@go run ./internal/dev/cmd/$@ $(ARGS)
 
 docs-check:
-	@go run ./internal/cmd/docs -check
+	@go run ./internal/dev/cmd/docs -check
 
 release-check:
-	@go run ./internal/cmd/releasecheck $(ARGS)
+	@go run ./internal/dev/cmd/releasecheck $(ARGS)

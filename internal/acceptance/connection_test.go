@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // lives takes plainJob through a create, an update and a destroy.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
 const batchJob = `

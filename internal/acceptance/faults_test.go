@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 func TestAccFaults_OneBadAnswerDoesNotShow(t *testing.T) {

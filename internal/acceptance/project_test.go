@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // givens are what every configuration here may use.

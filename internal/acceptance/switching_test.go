@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 const officialStates = "testdata/official/states"

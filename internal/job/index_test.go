@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
 func must(t *testing.T, err error) {

@@ -1,0 +1,82 @@
+// Docs generates the reference from the provider's schema and the examples. The guides are written by hand.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
+)
+
+var check = flag.Bool("check", false, "change nothing, and fail if the reference is stale")
+
+func main() {
+	flag.Parse()
+	lab.Main(run)
+}
+
+func run(ctx context.Context, l *lab.Lab) error {
+	root, err := tools.Root()
+	if err != nil {
+		return err
+	}
+	// tfplugindocs empties the folder that it writes to, guides included.
+	fresh, docs := filepath.Join(l.Dir, "docs"), filepath.Join(root, "docs")
+	if err := generate(ctx, l, root); err != nil {
+		return err
+	}
+	if *check {
+		if _, err := tools.Run(exec.CommandContext(ctx, "diff", "-ru", "-x", "guides", docs, fresh)); err != nil {
+			return fmt.Errorf("the reference is stale; run make docs\n%w", err)
+		}
+		return nil
+	}
+	for _, name := range []string{"index.md", "resources", "data-sources"} {
+		if err := os.RemoveAll(filepath.Join(docs, name)); err != nil {
+			return err
+		}
+	}
+	return os.CopyFS(docs, os.DirFS(fresh))
+}
+
+// generate hands over the schema, because tfplugindocs would download a Terraform of its own to get it.
+func generate(ctx context.Context, l *lab.Lab, root string) error {
+	generator, err := tools.PluginDocs.Path(ctx)
+	if err == nil {
+		err = l.Build(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	workspace, err := l.Workspace("", "")
+	if err != nil {
+		return err
+	}
+	schema, err := workspace.Schema(ctx)
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{"nomad": schema}})
+	if err != nil {
+		return err
+	}
+	schemaFile := filepath.Join(l.Dir, "schema.json")
+	return lab.InTurn(
+		func() error { return os.WriteFile(schemaFile, text, 0o600) },
+		func() error {
+			return os.CopyFS(filepath.Join(l.Dir, "examples"), os.DirFS(filepath.Join(root, "examples")))
+		},
+		func() error {
+			_, err := tools.Run(exec.CommandContext(ctx, generator, "generate",
+				"--provider-dir", l.Dir, "--provider-name", "nomad", "--rendered-provider-name", "Nomad", "--providers-schema", schemaFile))
+			return err
+		})
+}

@@ -1,0 +1,101 @@
+// Package tfcli runs a real Terraform or OpenTofu with a provider built from the checkout.
+package tfcli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
+)
+
+// Source is the provider's address in required_providers.
+const Source = "terraformprovidernomad/nomad"
+
+// RequiredProviders is the block that every configuration needs.
+const RequiredProviders = `terraform {
+  required_providers {
+    nomad = { source = "` + Source + `" }
+  }
+}
+`
+
+// A CLI is a binary together with the configuration that tells it where providers are.
+type CLI struct {
+	Name, Binary, Version string
+	// ConfigFile is empty for the user's own.
+	ConfigFile string
+}
+
+// New finds the tool, and installs it if need be.
+func New(ctx context.Context, tool tools.Tool) (CLI, error) {
+	binary, err := tool.Path(ctx)
+	if err != nil {
+		return CLI{}, err
+	}
+	command := exec.CommandContext(ctx, binary, "version", "-json")
+	command.Env = tools.Environment()
+	output, err := command.Output()
+	var about struct {
+		Version string `json:"terraform_version"`
+	}
+	if err == nil {
+		err = json.Unmarshal(output, &about)
+	}
+	if err != nil {
+		return CLI{}, fmt.Errorf("asking %s for its version: %w", binary, err)
+	}
+	return CLI{Name: tool.Name, Binary: binary, Version: about.Version}, nil
+}
+
+// Selected is the CLI that the environment asks for.
+func Selected(ctx context.Context) (CLI, error) {
+	tool, err := tools.CLI()
+	if err != nil {
+		return CLI{}, err
+	}
+	return New(ctx, tool)
+}
+
+// Build compiles a main package of the checkout into dir, and has the selected CLI use it as the provider. No init is needed then.
+func Build(ctx context.Context, mainPackage, dir string) (CLI, error) {
+	cli, err := Selected(ctx)
+	if err == nil {
+		err = compile(ctx, mainPackage, filepath.Join(dir, "terraform-provider-nomad"))
+	}
+	if err != nil {
+		return CLI{}, err
+	}
+	return cli.Configured(dir, Overrides(dir, Source))
+}
+
+// Overrides is a configuration under which the binary in dir serves these source addresses.
+func Overrides(dir string, sources ...string) string {
+	var lines strings.Builder
+	for _, source := range sources {
+		fmt.Fprintf(&lines, "    %q = %q\n", source, dir)
+	}
+	return "provider_installation {\n  dev_overrides {\n" + lines.String() + "  }\n}\n"
+}
+
+// Configured writes the CLI's configuration into dir.
+func (c CLI) Configured(dir, config string) (CLI, error) {
+	c.ConfigFile = filepath.Join(dir, "cli.tfrc")
+	return c, os.WriteFile(c.ConfigFile, []byte(config), 0o600)
+}
+
+// compile strips the binary, as a release does.
+func compile(ctx context.Context, mainPackage, binary string) error {
+	root, err := tools.Root()
+	if err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mainPackage)
+	command.Dir = root
+	_, err = tools.Run(command)
+	return err
+}
