@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	glanceRetries = 3 * time.Second
+	planRetries = 3 * time.Second
 	// A leaderless server takes five seconds to say so.
-	glanceTimeout  = 5600 * time.Millisecond
+	planTimeout    = 5600 * time.Millisecond
 	requestTimeout = 20 * time.Second
 	// A large jobspec gets a second more for each of these: Nomad can take half a minute to parse 5 MB.
 	bytesPerSecond = 32 << 10
@@ -30,21 +30,21 @@ type Client struct {
 	verdict *verdict
 }
 
-// Glance is for a plan: a few seconds in all, however many resources ask.
-func (c *Cluster) Glance() Client {
-	return Client{c, glanceRetries, glanceTimeout, &c.outage.glanced}
+// ForPlan is for a plan: a few seconds in all, however many resources ask.
+func (c *Cluster) ForPlan() Client {
+	return Client{c, planRetries, planTimeout, &c.outage.atPlan}
 }
 
-// Patient is for an apply: it retries until the ready timeout.
-func (c *Cluster) Patient() Client {
+// ForApply is for an apply: it retries until the ready timeout.
+func (c *Cluster) ForApply() Client {
 	client := c.Within(c.config.ReadyTimeout)
-	client.verdict = &c.outage.waited
+	client.verdict = &c.outage.atApply
 	return client
 }
 
 // Within retries for as long as given.
 func (c *Cluster) Within(patience time.Duration) Client {
-	return Client{cluster: c, patience: patience, timeout: min(max(patience/4, glanceTimeout), requestTimeout)}
+	return Client{cluster: c, patience: patience, timeout: min(max(patience/4, planTimeout), requestTimeout)}
 }
 
 // Cluster is where the client's requests go.

@@ -105,7 +105,7 @@ func (c *Cluster) Address() string {
 	return c.targets[0].name
 }
 
-// ReadyTimeout is how long a Patient client waits for an answer.
+// ReadyTimeout is how long an apply waits for an answer.
 func (c *Cluster) ReadyTimeout() time.Duration { return c.config.ReadyTimeout }
 
 // Writes changes whenever a write is sent or ends, so that caches can notice it.

@@ -58,14 +58,14 @@ func (e *RejectedError) Error() string {
 	return fmt.Sprintf("Nomad answered %d: %s", e.Status, e.Message)
 }
 
-// Unseen reports whether err means that the endpoint is unknown or unreachable.
-func Unseen(err error) bool {
+// IsUnavailable reports whether err means that the endpoint is unknown or unreachable.
+func IsUnavailable(err error) bool {
 	_, unreachable := errors.AsType[*UnreachableError](err)
 	return unreachable || errors.Is(err, ErrUnknown)
 }
 
-// Denied reports whether err is Nomad's 403.
-func Denied(err error) bool {
+// IsDenied reports whether err is Nomad's 403.
+func IsDenied(err error) bool {
 	_, denied := errors.AsType[*DeniedError](err)
 	return denied
 }

@@ -41,7 +41,7 @@ func (c Client) authenticated(ctx context.Context, send func(token string) (answ
 	}
 	// Nomad refuses a revoked token in the same words as one that lacks a capability.
 	dead := ""
-	if _, err := c.retry(ctx, selfRequest, token); Denied(err) || errors.Is(err, ErrNotFound) {
+	if _, err := c.retry(ctx, selfRequest, token); IsDenied(err) || errors.Is(err, ErrNotFound) {
 		dead = token
 	}
 	fresh, err := c.sessionToken(ctx, dead)

@@ -10,12 +10,12 @@ const verdictLife = 10 * time.Second
 
 // outage remembers that a client of each kind has already given up.
 type outage struct {
-	glanced, waited verdict
+	atPlan, atApply verdict
 }
 
 func (o *outage) end() {
-	o.glanced.record(nil)
-	o.waited.record(nil)
+	o.atPlan.record(nil)
+	o.atApply.record(nil)
 }
 
 type verdict struct {

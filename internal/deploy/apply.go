@@ -37,7 +37,7 @@ type application struct {
 
 // Apply makes Nomad run the job.
 func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
-	a := &application{Deployer: d, Request: request, client: d.Cluster.Patient()}
+	a := &application{Deployer: d, Request: request, client: d.Cluster.ForApply()}
 	if request.Prior != nil {
 		a.record = request.Prior.Record
 	}

@@ -33,7 +33,7 @@ func (d Deployer) destroy(ctx context.Context, key job.Key, s Settings) (spared 
 	if claim.Taken(key.Region) {
 		return true, nil
 	}
-	live, err := job.Get(ctx, d.Cluster.Patient(), key)
+	live, err := job.Get(ctx, d.Cluster.ForApply(), key)
 	if err != nil {
 		return false, err
 	}
@@ -45,7 +45,7 @@ func (d Deployer) destroy(ctx context.Context, key job.Key, s Settings) (spared 
 
 // remove takes a nil live for a job that is gone, whose children may still run.
 func (d Deployer) remove(ctx context.Context, key job.Key, live *job.Job, s Settings) error {
-	client := d.Cluster.Patient()
+	client := d.Cluster.ForApply()
 	var stopped []*job.Job
 	if live != nil {
 		if s.Purge {
@@ -92,12 +92,12 @@ func (d Deployer) remove(ctx context.Context, key job.Key, live *job.Job, s Sett
 func (d Deployer) awaitScheduler(ctx context.Context, key job.Key) error {
 	ctx, cancel := context.WithTimeout(ctx, stopMargin)
 	defer cancel()
-	return job.AwaitScheduler(ctx, d.Cluster.Patient(), key)
+	return job.AwaitScheduler(ctx, d.Cluster.ForApply(), key)
 }
 
 // stopChildren comes after the parent's stop, so that no more are launched.
 func (d Deployer) stopChildren(ctx context.Context, parent job.Key, evenEnded bool) ([]*job.Job, error) {
-	client := d.Cluster.Patient()
+	client := d.Cluster.ForApply()
 	listed, err := job.Children(ctx, client, parent)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ func (a *application) follow(ctx context.Context, outcome job.Outcome) error {
 		err = a.stopLeftovers(ctx)
 	}
 	if outcome.Unconfirmed {
-		a.record.Applied, a.record.Seen, a.record.Unfinished = nil, Sighting{}, a.Wait
+		a.record.Applied, a.record.Seen, a.record.Unfinished = nil, LastSeen{}, a.Wait
 		status.Record = a.record
 		return errors.Join(err, a.unconfirmed())
 	}

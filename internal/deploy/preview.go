@@ -28,7 +28,7 @@ var ErrUnchecked = errors.New("the token may not parse a jobspec")
 // Preview asks Nomad about the job. Its counts come from the record, so that a second plan agrees with the first.
 func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, error) {
 	change, err := r.parse(ctx, client)
-	if cluster.Denied(err) && change.Key.ID != "" {
+	if cluster.IsDenied(err) && change.Key.ID != "" {
 		if _, readErr := job.Get(ctx, client, change.Key); readErr == nil {
 			return Preview{}, errors.Join(ErrUnchecked, err)
 		}

@@ -23,7 +23,7 @@ type Record struct {
 	Written   job.Counts `json:"written,omitempty"`
 	Source    Source     `json:"source"`
 
-	Seen Sighting `json:"seen"`
+	Seen LastSeen `json:"seen"`
 	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
 	Stale bool `json:"stale,omitempty"`
 	// Unfinished means that the last rollout failed, timed out or was interrupted.
@@ -41,8 +41,8 @@ type Source struct {
 	Secret       bool              `json:"secret,omitempty"`
 }
 
-// A Sighting is the job as the state last saw it.
-type Sighting struct {
+// A LastSeen is the job as the state last saw it.
+type LastSeen struct {
 	job.Stamp
 	Digest string     `json:"digest,omitempty"`
 	Counts job.Counts `json:"counts,omitempty"`
@@ -93,10 +93,10 @@ func (r *Record) baseline(stored *job.Job) {
 
 func (r *Record) see(live *job.Job, preserve job.Preserve) {
 	if r.Stale = false; live == nil {
-		r.Seen = Sighting{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
+		r.Seen = LastSeen{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
 		return
 	}
-	r.Seen = Sighting{
+	r.Seen = LastSeen{
 		Stamp: live.Stamp(), Digest: r.Applied.Digest(live, preserve), Counts: live.Counts(), Kind: live.Kind(), Finite: live.Finite(),
 		Differs: r.differs(live),
 	}

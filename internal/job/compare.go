@@ -61,7 +61,7 @@ func keysOfBoth[V any](a, b map[string]V) []string {
 	return slices.Compact(keys)
 }
 
-// Digest sums up the live job in the fingerprint's vocabulary, without what is preserved or counted.
+// Digest sums up the live job in the fingerprint's known fields, without what is preserved or counted.
 func (f Fingerprint) Digest(live *Job, preserve Preserve) string {
 	hashes := f.hashesOf(live)
 	for _, group := range hashes.Parts {

@@ -34,7 +34,7 @@ func (c Change) DryRun(ctx context.Context, client cluster.Client) (Forecast, er
 	body := c.body(nil, c.Counts(nil))
 	plan, err := c.plan(ctx, client, body, false)
 	forecast := Forecast{Warnings: plan.Warnings, Unplaced: plan.FailedTGAllocs, Exists: plan.JobModifyIndex != 0}
-	if cluster.Denied(err) {
+	if cluster.IsDenied(err) {
 		forecast.Warnings, err = c.validate(ctx, client, body)
 	}
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {

@@ -37,9 +37,9 @@ const hashBytes = 6
 // A Fingerprint tells which fields of a job have changed, and holds none of their values.
 type Fingerprint struct {
 	Job Hashes `json:"job"`
-	// Vocabulary holds a short hash of each field name that the server sent, even with a zero value.
+	// KnownFields holds a short hash of each field name that the server sent, even with a zero value.
 	// It tells the fields of a newer Nomad from an edit.
-	Vocabulary []byte `json:"vocabulary"`
+	KnownFields []byte `json:"vocabulary"`
 }
 
 // Hashes cover a job, a group or a task. Parts are its groups or tasks.
@@ -56,17 +56,17 @@ func hash(value any) string {
 // Fingerprint takes the job as Nomad stored it.
 func (j *Job) Fingerprint() Fingerprint {
 	p := newPruner(nil)
-	return Fingerprint{Job: p.hashes(j), Vocabulary: p.seen.encode()}
+	return Fingerprint{Job: p.hashes(j), KnownFields: p.seen.encode()}
 }
 
 // hashesOf covers only those fields of the job that the fingerprinted one could have had.
 func (f Fingerprint) hashesOf(j *Job) Hashes {
-	p := newPruner(decodeVocabulary(f.Vocabulary))
+	p := newPruner(decodeKnownFields(f.KnownFields))
 	hashes := p.hashes(j)
 	if p.skippedValue && !p.skippedZero {
 		// Nomad omits some fields while they are empty, such as a network's ports. Only a new field
 		// that comes although it is empty proves another release; without one, these were set by someone.
-		maps.Copy(p.known, apiVocabulary())
+		maps.Copy(p.known, apiFields())
 		hashes = p.hashes(j)
 	}
 	return hashes
@@ -74,11 +74,11 @@ func (f Fingerprint) hashesOf(j *Job) Hashes {
 
 // A pruner drops zero values, bookkeeping and fields that are not known. It notes the fields seen.
 type pruner struct {
-	known, seen               vocabulary
+	known, seen               knownFields
 	skippedValue, skippedZero bool
 }
 
-func newPruner(known vocabulary) *pruner { return &pruner{known: known, seen: vocabulary{}} }
+func newPruner(known knownFields) *pruner { return &pruner{known: known, seen: knownFields{}} }
 
 func (p *pruner) hashes(j *Job) Hashes {
 	document := j.document()
@@ -106,15 +106,15 @@ func hashParts(block object, levels ...string) Hashes {
 
 func (p *pruner) block(name string, block object) object {
 	// A block that the fingerprinted job did not have is taken whole.
-	familiar := p.known[wordFor(name, "")]
-	p.seen[wordFor(name, "")] = true
+	familiar := p.known[hashField(name, "")]
+	p.seen[hashField(name, "")] = true
 	kept := object{}
 	for key, value := range block {
-		w := wordFor(name, key)
-		if p.seen[w] = true; slices.Contains(bookkeeping[name], key) {
+		sum := hashField(name, key)
+		if p.seen[sum] = true; slices.Contains(bookkeeping[name], key) {
 			continue
 		}
-		if familiar && !p.known[w] {
+		if familiar && !p.known[sum] {
 			p.skippedZero, p.skippedValue = p.skippedZero || isZero(value), p.skippedValue || !isZero(value)
 			continue
 		}

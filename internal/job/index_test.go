@@ -26,21 +26,21 @@ func TestIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
 	must(t, err)
 	_, _, err = agent.API.Jobs().Register(api.NewServiceJob("a", "a", "", 50).AddTaskGroup(api.NewTaskGroup("g", 0).AddTask(api.NewTask("t", "exec"))), nil)
 	must(t, err)
-	live, err := Get(t.Context(), nomad.Patient(), Key{ID: "a", Namespace: "default"})
+	live, err := Get(t.Context(), nomad.ForApply(), Key{ID: "a", Namespace: "default"})
 	must(t, err)
 
 	var index Index
 	unchanged := func() bool {
 		for i := range readsPerPage {
-			index.Unchanged(t.Context(), nomad.Patient(), Key{ID: fmt.Sprint(i), Region: live.Region}, Stamp{})
+			index.Unchanged(t.Context(), nomad.ForApply(), Key{ID: fmt.Sprint(i), Region: live.Region}, Stamp{})
 		}
-		_, same := index.Unchanged(t.Context(), nomad.Patient(), live.Key(), live.Stamp())
+		_, same := index.Unchanged(t.Context(), nomad.ForApply(), live.Key(), live.Stamp())
 		return same
 	}
 	if !unchanged() {
 		t.Fatal("the list does not show the job")
 	}
-	must(t, Stop(t.Context(), nomad.Patient(), live))
+	must(t, Stop(t.Context(), nomad.ForApply(), live))
 	if unchanged() {
 		t.Fatal("the list from before the stop was served")
 	}

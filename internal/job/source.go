@@ -39,7 +39,7 @@ func sourceOf(spec *jobspec.Spec) Source {
 // Recover gives a jobspec for the live job: its stored source if that is shown to yield it, or else JSON.
 func Recover(ctx context.Context, client cluster.Client, live *Job) (jobspec.Input, error) {
 	input, err := storedInput(ctx, client, live)
-	if cluster.Unseen(err) || ctx.Err() != nil {
+	if cluster.IsUnavailable(err) || ctx.Err() != nil {
 		return jobspec.Input{}, errors.Join(err, ctx.Err())
 	}
 	if err != nil {

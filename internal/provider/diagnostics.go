@@ -36,7 +36,7 @@ func explain(err error) diag.Diagnostic {
 		return diag.NewErrorDiagnostic("Nomad's endpoint is not known", text+" No request was made. Apply what the provider block depends on first.")
 	case errors.Is(err, cluster.ErrNoAddress):
 		return diag.NewErrorDiagnostic("Nomad's address is not set", text)
-	case cluster.Denied(err):
+	case cluster.IsDenied(err):
 		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies.")
 	case errors.Is(err, context.Canceled):
 		return diag.NewErrorDiagnostic("Interrupted", "The request was cancelled. The next plan shows what is left to do.")
@@ -46,7 +46,7 @@ func explain(err error) diag.Diagnostic {
 
 // explainRead is explain for a data source, which cannot move its own read to apply.
 func explainRead(err error, dataSource, more string) diag.Diagnostic {
-	if !cluster.Unseen(err) {
+	if !cluster.IsUnavailable(err) {
 		return explain(err)
 	}
 	return diag.NewErrorDiagnostic("Nomad cannot be read yet", fmt.Sprintf(`%s

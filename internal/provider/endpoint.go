@@ -57,10 +57,10 @@ func (e *endpoint) refresh(ctx context.Context, req resource.ReadRequest, resp *
 		return
 	}
 	e.refreshed.Store(true)
-	switch err := read(e.cluster.Glance()); {
+	switch err := read(e.cluster.ForPlan()); {
 	case err == nil:
 		resp.Diagnostics.Append(clearBlind(ctx, resp.Private)...)
-	case !cluster.Unseen(err):
+	case !cluster.IsUnavailable(err):
 		resp.Diagnostics.Append(explain(err))
 	case e.failUnreachable && !e.cluster.Unknown():
 		resp.Diagnostics.AddError("Nomad is not reachable", sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
@@ -72,7 +72,7 @@ func (e *endpoint) refresh(ctx context.Context, req resource.ReadRequest, resp *
 
 // outageWasReported means that a further refresh would only mark its resource as blind.
 func (e *endpoint) outageWasReported() bool {
-	return e.refreshed.Load() && e.warned.Load() && !e.failUnreachable && e.cluster.Glance().GaveUp()
+	return e.refreshed.Load() && e.warned.Load() && !e.failUnreachable && e.cluster.ForPlan().GaveUp()
 }
 
 func (e *endpoint) warnUnreachable(err error, diagnostics *diag.Diagnostics) {
@@ -98,7 +98,7 @@ func (e *endpoint) plans(req resource.ModifyPlanRequest, resp *resource.ModifyPl
 func (e *endpoint) destroyed(what string, err error, diagnostics *diag.Diagnostics) {
 	switch {
 	case err == nil:
-	case !cluster.Unseen(err):
+	case !cluster.IsUnavailable(err):
 		diagnostics.Append(explain(err))
 	case e.forgetUnreachable:
 		diagnostics.AddWarning("Removed from state without reaching Nomad",

@@ -101,7 +101,7 @@ func (d *jobCountDataSource) Read(ctx context.Context, req datasource.ReadReques
 	key := job.Key{ID: model.JobID.ValueString(), Namespace: cmp.Or(model.Namespace.ValueString(), api.DefaultNamespace), Region: model.Region.ValueString()}
 	scale, err := job.GetScale(ctx, client, key)
 	switch {
-	case cluster.Unseen(err) && !model.FallbackCount.IsNull():
+	case cluster.IsUnavailable(err) && !model.FallbackCount.IsNull():
 		model.setValue(model.FallbackCount.ValueInt64(), "fallback")
 		model.Source = types.StringValue("fallback")
 		resp.Diagnostics.AddWarning("Using fallback_count", fmt.Sprintf("%s The count of %s is taken to be %d, which may be lower than the live one.",
@@ -130,7 +130,7 @@ func (m *jobCountModel) client(ctx context.Context, provided *cluster.Cluster) (
 	case m.FallbackCount.IsNull():
 		return nomad.Within(defaultReadTimeout), nil
 	}
-	return nomad.Glance(), nil
+	return nomad.ForPlan(), nil
 }
 
 func (m *jobCountModel) setValue(count int64, source string) {

@@ -49,7 +49,7 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 		return
 	}
 
-	key, client := job.Key{ID: id, Namespace: namespace}, r.cluster.Glance()
+	key, client := job.Key{ID: id, Namespace: namespace}, r.cluster.ForPlan()
 	live, err := job.Get(ctx, client, key)
 	if err != nil {
 		resp.Diagnostics.Append(explain(err))

@@ -144,13 +144,13 @@ func (p *jobPlanner) preview(ctx context.Context) (bool, error) {
 	}
 	// The first plan of an update may have used Nomad's answers, so the second cannot do without them.
 	optional := p.Prior == nil || p.refreshed.Load()
-	client := p.cluster.Patient()
+	client := p.cluster.ForApply()
 	if optional {
-		client = p.cluster.Glance()
+		client = p.cluster.ForPlan()
 	}
 	preview, err := p.Preview(ctx, client)
 	switch {
-	case errors.Is(err, cluster.ErrUnknown), optional && cluster.Unseen(err):
+	case errors.Is(err, cluster.ErrUnknown), optional && cluster.IsUnavailable(err):
 		p.warnUnreachable(err, p.diagnostics)
 		return false, nil
 	case optional && errors.Is(err, deploy.ErrUnchecked):

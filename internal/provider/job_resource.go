@@ -142,7 +142,7 @@ func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tf
 		}
 	}
 	setStatus(ctx, actual, *result.Status)
-	if idsErr := setAllocationIDs(ctx, r.cluster.Glance(), actual, jobKey(actual)); idsErr != nil {
+	if idsErr := setAllocationIDs(ctx, r.cluster.ForPlan(), actual, jobKey(actual)); idsErr != nil {
 		diagnostics.AddWarning("The allocations could not be listed", fmt.Sprintf("%s The next refresh fills in allocation_ids.", sentence(idsErr.Error())))
 	}
 	record := result.Status.Record

@@ -169,7 +169,7 @@ func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateReque
 // missing serves a blind plan, which showed no change: it may fill a new cluster, but not undo an edit.
 func (r *objectResource[T]) missing(ctx context.Context, state attributes, diagnostics *diag.Diagnostics) (bool, error) {
 	ref := r.ref(state)
-	live, err := ref.Get(ctx, r.cluster.Patient())
+	live, err := ref.Get(ctx, r.cluster.ForApply())
 	if err != nil || live == nil || ref.BuiltIn && live.CreateIndex == live.ModifyIndex {
 		return true, err
 	}
@@ -199,7 +199,7 @@ func (r *objectResource[T]) write(ctx context.Context, config, plan tftypes.Valu
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", ref.Name, err)
 	}
-	stored, err := ref.Put(ctx, r.cluster.Patient(), fields)
+	stored, err := ref.Put(ctx, r.cluster.ForApply(), fields)
 	if err == nil {
 		err = r.absorb(stored, actual)
 	}
@@ -223,7 +223,7 @@ func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteReque
 	if err != nil {
 		timeout = defaultTimeout
 	}
-	r.destroyed(ref.Name, ref.Delete(ctx, r.cluster.Patient(), timeout), &resp.Diagnostics)
+	r.destroyed(ref.Name, ref.Delete(ctx, r.cluster.ForApply(), timeout), &resp.Diagnostics)
 }
 
 func (r *objectResource[T]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
@@ -236,7 +236,7 @@ func (r *objectResource[T]) ImportState(ctx context.Context, req resource.Import
 		return
 	}
 	// A refresh that cannot see Nomad would let an object into the state that may not exist.
-	if _, err := r.ref(state).Get(ctx, r.cluster.Glance()); err != nil {
+	if _, err := r.ref(state).Get(ctx, r.cluster.ForPlan()); err != nil {
 		resp.Diagnostics.Append(explain(err))
 		return
 	}

@@ -44,7 +44,7 @@ func (s *shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResource
 		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: private.blind()}, nil
 	}
 	if state := splitJob(req.CurrentState); state != nil {
-		if listing, unchanged := e.listedUnchanged(ctx, e.cluster.Glance(), state.arguments(), record); unchanged {
+		if listing, unchanged := e.listedUnchanged(ctx, e.cluster.ForPlan(), state.arguments(), record); unchanged {
 			e.refreshed.Store(true)
 			return &tfprotov6.ReadResourceResponse{NewState: state.with(listedFacts(listing)), Private: req.Private}, nil
 		}

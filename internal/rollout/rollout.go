@@ -104,7 +104,7 @@ func (w Watch) Await(ctx context.Context, nomad *cluster.Cluster, timeout time.D
 	for waiting.Err() == nil {
 		v, err := watcher.look(waiting)
 		switch {
-		case cluster.Denied(err):
+		case cluster.IsDenied(err):
 			return watcher.result(), err
 		case err != nil:
 			if !errors.Is(err, context.DeadlineExceeded) {

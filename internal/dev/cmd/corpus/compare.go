@@ -72,7 +72,7 @@ func (c *comparer) region(ctx context.Context, name string) (*region, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.regions[name] = &region{agent, nomad.Glance()}
+	c.regions[name] = &region{agent, nomad.ForPlan()}
 	return c.regions[name], nil
 }
 
