@@ -7,7 +7,7 @@ ARGS         ?=
 TOOL     = go run ./internal/dev/cmd/tools
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build install demo test lint fuzz corpus faults bench docs docs-check release-check
+.PHONY: build install demo test test-unit lint fuzz corpus faults bench docs docs-check release-check
 
 build:
 	go build -o terraform-provider-nomad .
@@ -23,10 +23,14 @@ install:
 demo:
 	@go run ./internal/dev/cmd/demo
 
-# Most tests wait for an agent, so more run at once than there are cores.
+# Most tests wait for an agent, so more run at once than there are cores, but only of one package at a time.
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
-	go test -count=1 -parallel=6 -timeout=30m -run '$(TESTS)' $(ARGS) ./...
+	go test -count=1 -p=1 -parallel=6 -timeout=30m -run '$(TESTS)' $(ARGS) ./...
+
+# The tools are made unfindable, so that a test which needs one fails here.
+test-unit:
+	NOMAD_BIN=/none TERRAFORM_BIN=/none TOFU_BIN=/none go test -count=1 -run '$(TESTS)' -skip '^TestAcc' $(ARGS) ./...
 
 lint:
 	go vet ./...

@@ -13,144 +13,145 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // tokenFor makes a token that has these capabilities in the project's namespace, and nothing else.
-func (p *project) tokenFor(capabilities ...string) string {
-	p.t.Helper()
-	return p.token(fmt.Sprintf(`namespace %q { capabilities = ["%s"] }`, p.namespace, strings.Join(capabilities, `", "`)))
+func tokenFor(p *acctest.Project, capabilities ...string) string {
+	p.T.Helper()
+	return p.Token(fmt.Sprintf(`namespace %q { capabilities = ["%s"] }`, p.Namespace, strings.Join(capabilities, `", "`)))
 }
 
-func (p *project) inOwnNamespace() {
-	p.t.Helper()
-	p.namespace = p.id
-	p.createNamespace(p.namespace)
-	p.withArguments("namespace = var.id")
+func inOwnNamespace(p *acctest.Project) {
+	p.T.Helper()
+	p.Namespace = p.ID
+	p.CreateNamespace(p.Namespace)
+	p.WithArguments("namespace = var.id")
 }
 
 // These are the smallest policies that the guide on connecting gives.
 func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
-	p := newProject(t, guarded, watchedJob+`
+	p := acctest.NewProject(t, acctest.Guarded, acctest.WatchedJob+`
 		resource "nomad_endpoint" "ready" {}
 		data "nomad_job_count" "this" {
 		  job_id    = var.id
 		  namespace = var.id
 		}`)
-	p.inOwnNamespace()
-	p.withArguments("purge_on_destroy = true\non_healthy_canaries = \"promote\"")
-	p.edit("max_parallel     = 1", "canary = 1")
-	applier := p.tokenFor("read-job", "submit-job")
-	p.useToken(applier)
-	p.apply()
-	p.edit(`rev = "1"`, `rev = "2"`)
+	inOwnNamespace(p)
+	p.WithArguments("purge_on_destroy = true\non_healthy_canaries = \"promote\"")
+	p.Edit("max_parallel     = 1", "canary = 1")
+	applier := tokenFor(p, "read-job", "submit-job")
+	p.UseToken(applier)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
 
-	p.useToken(p.tokenFor("read-job"))
-	p.plan().does("update", this).has("The jobspec was not checked")
-	p.useToken(p.tokenFor("read-job", "parse-job"))
-	saved := p.plan().does("update", this)
-	saved.lacks("Warning: The jobspec")
+	p.UseToken(tokenFor(p, "read-job"))
+	p.Plan().Does("update", acctest.ThisJob).Has("The jobspec was not checked")
+	p.UseToken(tokenFor(p, "read-job", "parse-job"))
+	saved := p.Plan().Does("update", acctest.ThisJob)
+	saved.Lacks("Warning: The jobspec")
 
-	p.useToken(applier)
-	saved.apply()
-	p.wantMeta("rev", "2")
-	p.run("state", "rm", this)
-	p.run("import", this, p.id+"@"+p.id)
-	p.apply()
-	p.wantVersion(1)
-	p.destroy()
-	p.wantStatus("missing")
+	p.UseToken(applier)
+	saved.Apply()
+	p.WantMeta("rev", "2")
+	p.Run("state", "rm", acctest.ThisJob)
+	p.Run("import", acctest.ThisJob, p.ID+"@"+p.ID)
+	p.Apply()
+	p.WantVersion(1)
+	p.Destroy()
+	p.WantStatus("missing")
 }
 
 func TestAccACL_RefusalNamesNamespaceAndCapability(t *testing.T) {
-	p := newProject(t, guarded, plainJob)
-	p.inOwnNamespace()
-	where := fmt.Sprintf("in namespace %q", p.namespace)
-	reader := p.tokenFor("read-job", "parse-job")
-	p.useToken(reader)
-	p.applyFails().has("Permission denied by Nomad", "submit-job "+where).lacks(reader)
+	p := acctest.NewProject(t, acctest.Guarded, acctest.PlainJob)
+	inOwnNamespace(p)
+	where := fmt.Sprintf("in namespace %q", p.Namespace)
+	reader := tokenFor(p, "read-job", "parse-job")
+	p.UseToken(reader)
+	p.ApplyFails().Has("Permission denied by Nomad", "submit-job "+where).Lacks(reader)
 
-	p.edit("count = 1", "count = -1")
-	p.fail("plan").has("negative")
-	p.edit("count = -1", "count = 1")
+	p.Edit("count = 1", "count = -1")
+	p.Fail("plan").Has("negative")
+	p.Edit("count = -1", "count = 1")
 
-	p.useToken(p.tokenFor("read-job", "submit-job"))
-	p.apply()
-	p.useToken(p.tokenFor("list-jobs"))
-	p.fail("plan").has("read-job " + where)
-	p.useToken(reader)
-	p.fail(tfcli.Destroy...).has("submit-job " + where)
-	equal(t, "in state", p.inState(this), true)
+	p.UseToken(tokenFor(p, "read-job", "submit-job"))
+	p.Apply()
+	p.UseToken(tokenFor(p, "list-jobs"))
+	p.Fail("plan").Has("read-job " + where)
+	p.UseToken(reader)
+	p.Fail(tfcli.Destroy...).Has("submit-job " + where)
+	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), true)
 }
 
 func TestAccACL_AnotherTokenMakesNoVersion(t *testing.T) {
-	p := newProject(t, guarded, plainJob)
-	p.inOwnNamespace()
-	p.useToken(p.tokenFor("read-job", "submit-job"))
-	p.apply()
-	p.useToken(p.tokenFor("read-job", "submit-job"))
-	p.edit(`rev = "1"`, `rev = lower("1")`)
-	p.apply()
-	p.wantVersion(0)
+	p := acctest.NewProject(t, acctest.Guarded, acctest.PlainJob)
+	inOwnNamespace(p)
+	p.UseToken(tokenFor(p, "read-job", "submit-job"))
+	p.Apply()
+	p.UseToken(tokenFor(p, "read-job", "submit-job"))
+	p.Edit(`rev = "1"`, `rev = lower("1")`)
+	p.Apply()
+	p.WantVersion(0)
 }
 
 // loginMethod sets up an auth method whose tokens live for ttl, and gives the provider's block for it.
-func (p *project) loginMethod(ttl time.Duration) string {
-	p.t.Helper()
+func loginMethod(p *acctest.Project, ttl time.Duration) string {
+	p.T.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	check(p.t, err)
+	acctest.Check(p.T, err)
 	public, err := x509.MarshalPKIXPublicKey(key.Public())
-	check(p.t, err)
-	_, _, err = p.nomad.API.ACLAuthMethods().Create(&api.ACLAuthMethod{
-		Name: p.id, Type: api.ACLAuthMethodTypeJWT, TokenLocality: api.ACLAuthMethodTokenLocalityLocal, MaxTokenTTL: ttl,
+	acctest.Check(p.T, err)
+	_, _, err = p.Nomad.API.ACLAuthMethods().Create(&api.ACLAuthMethod{
+		Name: p.ID, Type: api.ACLAuthMethodTypeJWT, TokenLocality: api.ACLAuthMethodTokenLocalityLocal, MaxTokenTTL: ttl,
 		Config: &api.ACLAuthMethodConfig{JWTValidationPubKeys: []string{string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}))}},
 	}, nil)
-	check(p.t, err)
-	_, _, err = p.nomad.API.ACLBindingRules().Create(&api.ACLBindingRule{AuthMethod: p.id, BindType: api.ACLBindingRuleBindTypeManagement}, nil)
-	check(p.t, err)
+	acctest.Check(p.T, err)
+	_, _, err = p.Nomad.API.ACLBindingRules().Create(&api.ACLBindingRule{AuthMethod: p.ID, BindType: api.ACLBindingRuleBindTypeManagement}, nil)
+	acctest.Check(p.T, err)
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
 		Subject: "ci", IssuedAt: jwt.NewNumericDate(time.Now()), ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour)),
 	}).SignedString(key)
-	check(p.t, err)
-	return fmt.Sprintf("auth_jwt {\nauth_method = %q\nlogin_token = %q\n}", p.id, signed)
+	acctest.Check(p.T, err)
+	return fmt.Sprintf("auth_jwt {\nauth_method = %q\nlogin_token = %q\n}", p.ID, signed)
 }
 
 func TestAccACL_JWTLogsInOnceAtFirstUse(t *testing.T) {
-	p := newProject(t, guarded, `resource "nomad_endpoint" "ready" {}`)
-	login := p.loginMethod(time.Hour)
-	p.provider(`address = var.address`, login)
-	p.plan()
-	p.wantNoRequests(anyRequest)
+	p := acctest.NewProject(t, acctest.Guarded, `resource "nomad_endpoint" "ready" {}`)
+	login := loginMethod(p, time.Hour)
+	p.Provider(`address = var.address`, login)
+	p.Plan()
+	p.WantNoRequests(acctest.AnyRequest)
 
-	p.write("main.tf", manyJobs)
-	p.plan()
-	equal(t, "logins", len(p.requests("/acl/login")), 1)
+	p.Write("main.tf", acctest.ManyJobs)
+	p.Plan()
+	acctest.Equal(t, "logins", len(p.Requests("/acl/login")), 1)
 
-	p.provider(`address = var.address`, strings.Replace(login, `login_token = "`, `login_token = "x`, 1))
-	p.fail("plan").has("Permission denied by Nomad", "the login with auth method").lacks("eyJ")
+	p.Provider(`address = var.address`, strings.Replace(login, `login_token = "`, `login_token = "x`, 1))
+	p.Fail("plan").Has("Permission denied by Nomad", "the login with auth method").Lacks("eyJ")
 }
 
 func TestAccACL_JWTLogsInAgainWhenItsTokenEnds(t *testing.T) {
 	t.Parallel()
 	for name, ttl := range map[string]time.Duration{"expired": 2 * time.Second, "revoked": time.Hour} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t, guarded, watchedJob)
-			p.edit(`min_healthy_time = "1s"`, `min_healthy_time = "5s"`)
-			p.provider(`address = var.address`, p.loginMethod(ttl))
-			saved := p.plan()
-			p.proxy.Requests()
+			p := acctest.NewProject(t, acctest.Guarded, acctest.WatchedJob)
+			p.Edit(`min_healthy_time = "1s"`, `min_healthy_time = "5s"`)
+			p.Provider(`address = var.address`, loginMethod(p, ttl))
+			saved := p.Plan()
+			p.Proxy.Requests()
 			if name == "revoked" {
-				p.justBefore("/deployments", func() {
-					tokens, _, _ := p.nomad.API.ACLTokens().List(nil)
+				p.JustBefore("/deployments", func() {
+					tokens, _, _ := p.Nomad.API.ACLTokens().List(nil)
 					for _, token := range tokens {
-						if strings.Contains(token.Name, p.id) {
-							_, _ = p.nomad.API.ACLTokens().Delete(token.AccessorID, nil)
+						if strings.Contains(token.Name, p.ID) {
+							_, _ = p.Nomad.API.ACLTokens().Delete(token.AccessorID, nil)
 						}
 					}
 				})
 			}
-			saved.apply()
-			if logins := len(p.requests("/acl/login")); logins < 2 {
+			saved.Apply()
+			if logins := len(p.Requests("/acl/login")); logins < 2 {
 				t.Errorf("there were %d logins", logins)
 			}
 		})

@@ -12,24 +12,25 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // lives takes plainJob through a create, an update and a destroy.
-func (p *project) lives() {
-	p.t.Helper()
-	p.apply()
-	p.edit(`rev = "1"`, `rev = "2"`)
-	p.apply().lacks(unreachableWarning)
-	p.wantMeta("rev", "2")
-	p.destroy()
-	p.wantStatus("stopped")
+func lives(p *acctest.Project) {
+	p.T.Helper()
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply().Lacks(acctest.UnreachableWarning)
+	p.WantMeta("rev", "2")
+	p.Destroy()
+	p.WantStatus("stopped")
 }
 
 // admitOnly makes the proxy answer as a load balancer does that has no route for the request.
-func (p *project) admitOnly(admitted func(*http.Request) bool) {
-	p.proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+func admitOnly(p *acctest.Project, admitted func(*http.Request) bool) {
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 		if admitted(r) {
 			nomad.ServeHTTP(w, r)
 		} else {
@@ -38,74 +39,74 @@ func (p *project) admitOnly(admitted func(*http.Request) bool) {
 	})
 }
 
-func (p *project) secondProxy(network, host string) *devnomad.Proxy {
-	p.t.Helper()
-	proxy, err := devnomad.NewProxyOn(network, host, p.nomad)
-	check(p.t, err)
-	p.t.Cleanup(proxy.Down)
+func secondProxy(p *acctest.Project, network, host string) *devnomad.Proxy {
+	p.T.Helper()
+	proxy, err := devnomad.NewProxyOn(network, host, p.Nomad)
+	acctest.Check(p.T, err)
+	p.T.Cleanup(proxy.Down)
 	return proxy
 }
 
-func (p *project) freeHost(ip string) string {
-	p.t.Helper()
+func freeHost(p *acctest.Project, ip string) string {
+	p.T.Helper()
 	port, err := devnomad.FreePort()
-	check(p.t, err)
+	acctest.Check(p.T, err)
 	return net.JoinHostPort(ip, fmt.Sprint(port))
 }
 
 func TestAccConnection_ConnectToKeepsTheHostHeader(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.admitOnly(func(r *http.Request) bool { return r.Host == "nomad.example.invalid" })
-	p.write("lb.tf", fmt.Sprintf(`resource "terraform_data" "lb" { input = %q }`, p.proxy.Host))
-	p.provider(`address = "http://nomad.example.invalid"`, `connect_to = terraform_data.lb.output`)
-	p.plan()
-	p.wantNoRequests(anyRequest)
-	p.lives()
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	admitOnly(p, func(r *http.Request) bool { return r.Host == "nomad.example.invalid" })
+	p.Write("lb.tf", fmt.Sprintf(`resource "terraform_data" "lb" { input = %q }`, p.Proxy.Host))
+	p.Provider(`address = "http://nomad.example.invalid"`, `connect_to = terraform_data.lb.output`)
+	p.Plan()
+	p.WantNoRequests(acctest.AnyRequest)
+	lives(p)
 }
 
 func TestAccConnection_FallbackAddressesAreTriedInOrder(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	last := p.secondProxy("tcp", p.freeHost("127.0.0.1"))
-	p.provider(`address = "http://nomad.internal.invalid"`,
-		fmt.Sprintf(`fallback_addresses = ["http://%s", var.address, %q]`, p.freeHost("127.0.0.1"), last.Address))
-	p.lives()
-	equal(t, "requests to the last address", len(last.Requests()), 0)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	last := secondProxy(p, "tcp", freeHost(p, "127.0.0.1"))
+	p.Provider(`address = "http://nomad.internal.invalid"`,
+		fmt.Sprintf(`fallback_addresses = ["http://%s", var.address, %q]`, freeHost(p, "127.0.0.1"), last.Address))
+	lives(p)
+	acctest.Equal(t, "requests to the last address", len(last.Requests()), 0)
 
-	p.proxy.Inject(devnomad.Stall)
-	p.plan().lacks(unreachableWarning)
+	p.Proxy.Inject(devnomad.Stall)
+	p.Plan().Lacks(acctest.UnreachableWarning)
 	last.Down()
-	p.plan().warnsOnceOfOutage().has("does not resolve", "refuses the connection", "does not answer in time")
+	p.Plan().WarnsOnceOfOutage().Has("does not resolve", "refuses the connection", "does not answer in time")
 }
 
 func TestAccConnection_UnixSocket(t *testing.T) {
-	p := newProject(t, server, plainJob)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	dir, err := os.MkdirTemp("", "a b#")
-	check(t, err)
+	acctest.Check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	p.set("address", p.secondProxy("unix", filepath.Join(dir, "api.sock")).Address)
+	p.Set("address", secondProxy(p, "unix", filepath.Join(dir, "api.sock")).Address)
 	// A look-up or a proxy would end here.
-	p.Env = append(p.Env, "HTTP_PROXY="+p.proxy.Address)
-	p.lives()
-	p.wantNoRequests(anyRequest)
+	p.Env = append(p.Env, "HTTP_PROXY="+p.Proxy.Address)
+	lives(p)
+	p.WantNoRequests(acctest.AnyRequest)
 }
 
 func TestAccConnection_IPv6(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.set("address", p.secondProxy("tcp", p.freeHost("::1")).Address)
-	p.lives()
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Set("address", secondProxy(p, "tcp", freeHost(p, "::1")).Address)
+	lives(p)
 }
 
 func TestAccConnection_PathPrefixAndTrailingSlash(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 		http.StripPrefix("/tools/nomad", nomad).ServeHTTP(w, r)
 	})
-	p.set("address", p.proxy.Address+"/tools/nomad/")
-	p.lives()
+	p.Set("address", p.Proxy.Address+"/tools/nomad/")
+	lives(p)
 }
 
 func TestAccConnection_BadSettingsShowTheRightForm(t *testing.T) {
-	p := newProject(t, server, plainJob)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	for settings, advice := range map[string]string{
 		`address = "nomad.invalid:4646"`:                        `has no scheme; write it as "https://nomad.example.com:4646"`,
 		"address = var.address\nconnect_to = \"lb.invalid\"":    "must be a host and a port",
@@ -113,58 +114,58 @@ func TestAccConnection_BadSettingsShowTheRightForm(t *testing.T) {
 		`address = "http://user:hunter2@[bad"`:                  "is not the URL of a server",
 		"address = var.address\nready_timeout = \"soon\"":       "must be a duration",
 	} {
-		p.provider(settings)
-		p.fail("plan").has(advice).lacks("hunter2")
+		p.Provider(settings)
+		p.Fail("plan").Has(advice).Lacks("hunter2")
 	}
 }
 
 func TestAccConnection_HeadersAndBasicAuth(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.admitOnly(func(r *http.Request) bool {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	admitOnly(p, func(r *http.Request) bool {
 		user, password, _ := r.BasicAuth()
 		return user == "me" && password == "pass:word" && fmt.Sprint(r.Header.Values("X-Team")) == "[a b]"
 	})
 	headers := "headers {\nname = \"x-team\"\nvalue = \"a\"\n}\nheaders {\nname = \"X-Team\"\nvalue = \"b\"\n}"
 	p.Env = append(p.Env, "NOMAD_HTTP_AUTH=me:pass:word")
-	p.provider(`address = var.address`, headers)
-	p.plan().lacks(unreachableWarning)
+	p.Provider(`address = var.address`, headers)
+	p.Plan().Lacks(acctest.UnreachableWarning)
 
 	p.Env = append(p.Env, "NOMAD_HTTP_AUTH=me:wrong")
-	p.provider(`address = var.address`, headers, `http_auth = "me:pass:word"`)
-	p.lives()
+	p.Provider(`address = var.address`, headers, `http_auth = "me:pass:word"`)
+	lives(p)
 }
 
 func TestAccConnection_EnvironmentIsEnoughAndConfigurationBeatsIt(t *testing.T) {
-	p := newProject(t, guarded, plainJob)
-	p.provider()
-	p.Env = append(p.Env, "NOMAD_ADDR="+p.proxy.Address, "NOMAD_TOKEN="+devnomad.RootToken, "NOMAD_REGION=global")
-	p.plan().lacks(unreachableWarning)
+	p := acctest.NewProject(t, acctest.Guarded, acctest.PlainJob)
+	p.Provider()
+	p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address, "NOMAD_TOKEN="+devnomad.RootToken, "NOMAD_REGION=global")
+	p.Plan().Lacks(acctest.UnreachableWarning)
 
-	p.provider(`ignore_env_vars = { NOMAD_TOKEN = true }`)
-	p.fail("plan").has("Permission denied")
+	p.Provider(`ignore_env_vars = { NOMAD_TOKEN = true }`)
+	p.Fail("plan").Has("Permission denied")
 
-	p.provider()
+	p.Provider()
 	p.Env = append(p.Env, "NOMAD_REGION=nowhere")
-	p.fail("plan").has("Nomad does not know the region")
+	p.Fail("plan").Has("Nomad does not know the region")
 	p.Env = append(p.Env, "TFC_RUN_ID=run-1")
-	p.plan()
+	p.Plan()
 
 	p.Env = append(p.Env, "TFC_RUN_ID=", "NOMAD_ADDR=http://elsewhere.invalid", "NOMAD_TOKEN=wrong")
-	p.provider(`address = var.address`, `region = "global"`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
-	p.lives()
+	p.Provider(`address = var.address`, `region = "global"`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
+	lives(p)
 }
 
 func certificates(t *testing.T) *devnomad.Certificates {
 	t.Helper()
 	made, err := devnomad.NewCertificates(t.Context(), t.TempDir())
-	check(t, err)
+	acctest.Check(t, err)
 	return made
 }
 
 func TestAccConnection_MutualTLS(t *testing.T) {
 	t.Parallel()
 	certs, other := certificates(t), certificates(t)
-	agent := own{TLS: certs, VerifyClients: true}.get(t)
+	agent := acctest.Own{TLS: certs, VerifyClients: true}.Get(t)
 	host := strings.TrimPrefix(agent.Address, "https://")
 	address := fmt.Sprintf("address = %q\n", agent.Address)
 	files := fmt.Sprintf("ca_file = %q\ncert_file = %q\nkey_file = %q\n", certs.CA, certs.Cert, certs.Key)
@@ -195,15 +196,15 @@ func TestAccConnection_MutualTLS(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := projectOn(t, agent, plainJob)
-			p.provider(c.settings)
+			p := acctest.ProjectOn(t, agent, acctest.PlainJob)
+			p.Provider(c.settings)
 			p.Env = c.env
 			if c.failure != "" {
-				p.plan().warnsOnceOfOutage().has(c.failure)
+				p.Plan().WarnsOnceOfOutage().Has(c.failure)
 				return
 			}
-			p.apply()
-			p.wantStatus("running")
+			p.Apply()
+			p.WantStatus("running")
 		})
 	}
 }
@@ -211,13 +212,13 @@ func TestAccConnection_MutualTLS(t *testing.T) {
 func TestAccConnection_HTTPSProxy(t *testing.T) {
 	t.Parallel()
 	certs := certificates(t)
-	p := projectOn(t, own{TLS: certs}.get(t), plainJob)
-	p.proxy.Inject(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	p := acctest.ProjectOn(t, acctest.Own{TLS: certs}.Get(t), acctest.PlainJob)
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		if r.Method != http.MethodConnect || r.Host != devnomad.CertifiedName+":443" {
 			http.Error(w, "no such tunnel", http.StatusForbidden)
 			return
 		}
-		agent, err := net.Dial("tcp", strings.TrimPrefix(p.nomad.Address, "https://"))
+		agent, err := net.Dial("tcp", strings.TrimPrefix(p.Nomad.Address, "https://"))
 		if err != nil {
 			return
 		}
@@ -231,27 +232,27 @@ func TestAccConnection_HTTPSProxy(t *testing.T) {
 		go func() { _, _ = io.Copy(client, agent) }()
 		_, _ = io.Copy(agent, client)
 	})
-	p.Env = append(p.Env, "HTTPS_PROXY="+p.proxy.Address)
-	p.provider(`address = "https://`+devnomad.CertifiedName+`"`, fmt.Sprintf("ca_file = %q", certs.CA))
-	p.lives()
+	p.Env = append(p.Env, "HTTPS_PROXY="+p.Proxy.Address)
+	p.Provider(`address = "https://`+devnomad.CertifiedName+`"`, fmt.Sprintf("ca_file = %q", certs.CA))
+	lives(p)
 }
 
 func TestAccConnection_CredentialsGoNowhereElse(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.useToken("a-token")
-	p.provider(`address = var.address`, `ready_timeout = "0s"`)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.UseToken("a-token")
+	p.Provider(`address = var.address`, `ready_timeout = "0s"`)
 
-	elsewhere := p.secondProxy("tcp", p.freeHost("127.0.0.1"))
-	p.proxy.Inject(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	elsewhere := secondProxy(p, "tcp", freeHost(p, "127.0.0.1"))
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		http.Redirect(w, r, elsewhere.Address+r.URL.RequestURI(), http.StatusTemporaryRedirect)
 	})
-	p.fail(tfcli.Apply...).has("redirects to " + elsewhere.Address)
-	equal(t, "requests after a redirect", len(elsewhere.Requests()), 0)
+	p.Fail(tfcli.Apply...).Has("redirects to " + elsewhere.Address)
+	acctest.Equal(t, "requests after a redirect", len(elsewhere.Requests()), 0)
 
 	impostor := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request passed a bad certificate") }))
 	impostor.Config.ErrorLog = log.New(io.Discard, "", 0)
 	impostor.StartTLS()
 	defer impostor.Close()
-	p.set("address", impostor.URL)
-	p.fail(tfcli.Apply...).has("certificate")
+	p.Set("address", impostor.URL)
+	p.Fail(tfcli.Apply...).Has("certificate")
 }

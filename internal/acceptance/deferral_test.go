@@ -7,56 +7,20 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
-const (
-	unreachableWarning = "Nomad is not reachable; it will be checked at apply"
-
-	plainJob = `
-		resource "nomad_job" "this" {
-		  jobspec = <<-EOT
-		    job "${var.id}" {
-		      meta { rev = "1" }
-		      group "g" {
-		        count = 1
-		        ${local.no_deployment}
-		        ${local.task}
-		      }
-		    }
-		  EOT
-		}`
-
-	manyJobs = `
-		resource "nomad_job" "many" {
-		  count   = 40
-		  jobspec = <<-EOT
-		    job "${var.id}-${count.index}" {
-		      group "g" {
-		        count = 0
-		        ${local.task}
-		      }
-		    }
-		  EOT
-		}`
-)
-
-// withArguments adds lines to nomad_job.this.
-func (p *project) withArguments(lines string) {
-	p.t.Helper()
-	p.edit(`resource "nomad_job" "this" {`, `resource "nomad_job" "this" {`+"\n"+lines)
-}
-
 func TestAccDeferral_AnyUnknownArgumentMakesNoRequest(t *testing.T) {
-	p := newProject(t, server, plainJob+"\n"+`resource "nomad_endpoint" "ready" {}`)
-	p.apply()
-	p.write("later.tf", `
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob+"\n"+`resource "nomad_endpoint" "ready" {}`)
+	p.Apply()
+	p.Write("later.tf", `
 		resource "terraform_data" "later" {}
 		resource "nomad_job" "new" { jobspec = "job \"new\" {}" }`)
 	// Neither the environment nor the known arguments may be used.
-	p.Env = append(p.Env, "NOMAD_ADDR="+p.proxy.Address, "NOMAD_TOKEN=from-the-environment")
-	p.proxy.Requests()
+	p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address, "NOMAD_TOKEN=from-the-environment")
+	p.Proxy.Requests()
 
 	for _, arguments := range []string{
 		`address = terraform_data.later.id`,
@@ -66,253 +30,253 @@ func TestAccDeferral_AnyUnknownArgumentMakesNoRequest(t *testing.T) {
 		"address = var.address\nfallback_addresses = [terraform_data.later.id]",
 		"address = var.address\nheaders {\nname = \"X-A\"\nvalue = terraform_data.later.id\n}",
 	} {
-		p.provider(arguments)
-		p.plan().has("2 to add, 2 to change, 0 to destroy").lacks(unreachableWarning)
-		p.wantNoRequests(anyRequest)
+		p.Provider(arguments)
+		p.Plan().Has("2 to add, 2 to change, 0 to destroy").Lacks(acctest.UnreachableWarning)
+		p.WantNoRequests(acctest.AnyRequest)
 	}
 }
 
 func TestAccDeferral_FirstApplyWaitsForAClusterThatStartsLater(t *testing.T) {
 	t.Parallel()
 	agent, err := devnomad.New(t.Context(), devnomad.Options{})
-	check(t, err)
+	acctest.Check(t, err)
 	t.Cleanup(agent.Stop)
-	p := projectOn(t, agent, plainJob)
-	p.providerFromResource()
-	p.plan().does("create", this)
+	p := acctest.ProjectOn(t, agent, acctest.PlainJob)
+	p.ProviderFromResource()
+	p.Plan().Does("create", acctest.ThisJob)
 
-	wait := p.background(t.Context(), "apply", savedPlan)
-	p.until("apply asks for Nomad", func() bool { return len(p.requests(anyRequest)) > 0 })
-	check(t, agent.Launch())
+	wait := p.Background(t.Context(), "apply", acctest.SavedPlan)
+	p.Until("apply asks for Nomad", func() bool { return len(p.Requests(acctest.AnyRequest)) > 0 })
+	acctest.Check(t, agent.Launch())
 	_, err = wait()
-	check(t, err)
-	p.wantStatus("running")
-	p.planNothing()
+	acctest.Check(t, err)
+	p.WantStatus("running")
+	p.PlanNothing()
 }
 
 func TestAccDeferral_UnreachableGivesOneWarningWithTheCause(t *testing.T) {
 	t.Parallel()
-	for cause, breakIt := range map[string]func(*project){
-		"nomad.example.invalid does not resolve": func(p *project) { p.set("address", "http://nomad.example.invalid:4646") },
-		"refuses the connection":                 func(p *project) { p.proxy.Down() },
-		"does not answer in time":                func(p *project) { p.proxy.Inject(devnomad.Stall) },
-		"answered 503":                           func(p *project) { p.proxy.Inject(devnomad.Page(http.StatusServiceUnavailable)) },
-		"answered 404 Not Found, but not as":     func(p *project) { p.proxy.Inject(devnomad.Page(http.StatusNotFound)) },
+	for cause, breakIt := range map[string]func(*acctest.Project){
+		"nomad.example.invalid does not resolve": func(p *acctest.Project) { p.Set("address", "http://nomad.example.invalid:4646") },
+		"refuses the connection":                 func(p *acctest.Project) { p.Proxy.Down() },
+		"does not answer in time":                func(p *acctest.Project) { p.Proxy.Inject(devnomad.Stall) },
+		"answered 503":                           func(p *acctest.Project) { p.Proxy.Inject(devnomad.Page(http.StatusServiceUnavailable)) },
+		"answered 404 Not Found, but not as":     func(p *acctest.Project) { p.Proxy.Inject(devnomad.Page(http.StatusNotFound)) },
 	} {
 		t.Run(cause, func(t *testing.T) {
-			p := newProject(t, server, manyJobs)
-			p.edit("count   = 40", "count   = 20")
-			p.apply()
-			p.edit("count   = 20", "count   = 40")
+			p := acctest.NewProject(t, acctest.Server, acctest.ManyJobs)
+			p.Edit("count   = 40", "count   = 20")
+			p.Apply()
+			p.Edit("count   = 20", "count   = 40")
 			breakIt(p)
-			p.plan().warnsOnceOfOutage().has(cause, "20 to add, 20 to change, 0 to destroy")
+			p.Plan().WarnsOnceOfOutage().Has(cause, "20 to add, 20 to change, 0 to destroy")
 		})
 	}
 }
 
 func TestAccDeferral_ServerWithoutALeaderIsUnreachable(t *testing.T) {
-	p := newProject(t, server, manyJobs+"\n"+`resource "nomad_endpoint" "ready" {}`)
-	p.edit("count   = 40", "count   = 20")
-	p.apply()
-	p.edit("count   = 20", "count   = 40")
+	p := acctest.NewProject(t, acctest.Server, acctest.ManyJobs+"\n"+`resource "nomad_endpoint" "ready" {}`)
+	p.Edit("count   = 40", "count   = 20")
+	p.Apply()
+	p.Edit("count   = 20", "count   = 40")
 
 	lonely, err := devnomad.New(t.Context(), devnomad.Options{Servers: 3})
-	check(t, err)
+	acctest.Check(t, err)
 	t.Cleanup(lonely.Stop)
-	check(t, lonely.Launch())
-	p.until("the server listens", func() bool { _, err := lonely.API.Agent().Self(); return err == nil })
-	p.proxy.PointAt(lonely)
-	p.plan().warnsOnceOfOutage().has("20 to add, 21 to change, 0 to destroy")
+	acctest.Check(t, lonely.Launch())
+	p.Until("the server listens", func() bool { _, err := lonely.API.Agent().Self(); return err == nil })
+	p.Proxy.PointAt(lonely)
+	p.Plan().WarnsOnceOfOutage().Has("20 to add, 21 to change, 0 to destroy")
 }
 
 func TestAccDeferral_JobsShareOneWait(t *testing.T) {
-	p := newProject(t, server, manyJobs)
-	p.proxy.Inject(devnomad.Stall)
-	p.plan("-parallelism=2").warnsOnceOfOutage()
-	equal(t, "requests for 40 jobs, two at a time", len(p.requests(anyRequest)), 2)
+	p := acctest.NewProject(t, acctest.Server, acctest.ManyJobs)
+	p.Proxy.Inject(devnomad.Stall)
+	p.Plan("-parallelism=2").WarnsOnceOfOutage()
+	acctest.Equal(t, "requests for 40 jobs, two at a time", len(p.Requests(acctest.AnyRequest)), 2)
 }
 
 func TestAccDeferral_ApplyGivesUpAfterReadyTimeout(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.provider(`address = var.address`, `ready_timeout = "1s"`)
-	p.proxy.Down()
-	p.applyFails().has("Error: Nomad is not reachable", "refuses the connection", "raise ready_timeout")
-	equal(t, "in state", p.inState(this), false)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Provider(`address = var.address`, `ready_timeout = "1s"`)
+	p.Proxy.Down()
+	p.ApplyFails().Has("Error: Nomad is not reachable", "refuses the connection", "raise ready_timeout")
+	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), false)
 }
 
 func TestAccDeferral_SecondRun(t *testing.T) {
 	t.Parallel()
-	for name, planBlind := range map[string]func(*project) *plan{
-		"unknown": func(p *project) *plan { return p.plan("-replace=terraform_data.cluster") },
-		"down": func(p *project) *plan {
-			p.proxy.Down()
-			defer func() { check(p.t, p.proxy.Up()) }()
-			return p.plan()
+	for name, planBlind := range map[string]func(*acctest.Project) *acctest.Plan{
+		"unknown": func(p *acctest.Project) *acctest.Plan { return p.Plan("-replace=terraform_data.cluster") },
+		"down": func(p *acctest.Project) *acctest.Plan {
+			p.Proxy.Down()
+			defer func() { acctest.Check(p.T, p.Proxy.Up()) }()
+			return p.Plan()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t, server, plainJob)
-			p.providerFromResource()
-			p.apply()
+			p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+			p.ProviderFromResource()
+			p.Apply()
 
-			p.proxy.Requests()
-			planBlind(p).does("update", this).apply()
-			p.wantNoRequests(jobWrites)
-			p.wantVersion(0)
-			p.planNothing()
+			p.Proxy.Requests()
+			planBlind(p).Does("update", acctest.ThisJob).Apply()
+			p.WantNoRequests(acctest.JobWrites)
+			p.WantVersion(0)
+			p.PlanNothing()
 
-			p.replaceCluster()
-			planBlind(p).does("update", this).apply()
-			p.wantStatus("running")
-			p.planNothing()
+			p.ReplaceCluster()
+			planBlind(p).Does("update", acctest.ThisJob).Apply()
+			p.WantStatus("running")
+			p.PlanNothing()
 		})
 	}
 }
 
 func TestAccDeferral_BlindApplyDeploysAnEdit(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.providerFromResource()
-	p.apply()
-	p.edit(`rev = "1"`, `rev = "2"`)
-	p.apply("-replace=terraform_data.cluster")
-	p.wantMeta("rev", "2")
-	p.planNothing()
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.ProviderFromResource()
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply("-replace=terraform_data.cluster")
+	p.WantMeta("rev", "2")
+	p.PlanNothing()
 }
 
 func TestAccDeferral_BlindApplyLeavesAnOutsideEditForTheNextPlan(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.providerFromResource()
-	p.apply()
-	p.tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.ProviderFromResource()
+	p.Apply()
+	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
 
-	p.apply("-replace=terraform_data.cluster").has("The job differs from what was last applied", "Meta: changed")
-	p.wantMeta("rev", "hotfix")
-	p.plan().repairs("Meta: changed").apply()
-	p.wantMeta("rev", "1")
+	p.Apply("-replace=terraform_data.cluster").Has("The job differs from what was last applied", "Meta: changed")
+	p.WantMeta("rev", "hotfix")
+	p.Plan().Repairs("Meta: changed").Apply()
+	p.WantMeta("rev", "1")
 }
 
 func TestAccDeferral_BlindApplyRefusesToOverwriteAnOutsideEdit(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.providerFromResource()
-	p.apply()
-	p.tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
-	p.edit(`rev = "1"`, `rev = "2"`)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.ProviderFromResource()
+	p.Apply()
+	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
+	p.Edit(`rev = "1"`, `rev = "2"`)
 
-	p.plan("-replace=terraform_data.cluster").applyFails().has("The job was changed outside Terraform", "Plan again")
-	p.wantMeta("rev", "hotfix")
-	p.apply()
-	p.wantMeta("rev", "2")
+	p.Plan("-replace=terraform_data.cluster").ApplyFails().Has("The job was changed outside Terraform", "Plan again")
+	p.WantMeta("rev", "hotfix")
+	p.Apply()
+	p.WantMeta("rev", "2")
 }
 
 func TestAccDeferral_NomadIsDownAtTheStartOfAnApplyPlannedWhileUp(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.apply()
-	p.edit(`rev = "1"`, `rev = "2"`)
-	p.write("new.tf", `
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Write("new.tf", `
 		resource "nomad_endpoint" "ready" {}
 		resource "nomad_job" "new" {
 		  jobspec = "job \"${var.id}-new\" {\n group \"g\" {\n ${local.task} }\n}"
 		}`)
-	saved := p.plan()
+	saved := p.Plan()
 
 	// More failures than a plan would sit out.
-	p.proxy.Inject(devnomad.Page(http.StatusBadGateway).First(30))
-	saved.apply()
-	p.wantMeta("rev", "2")
-	equal(t, "the new job", p.status("", p.id+"-new"), "running")
-	p.planNothing()
+	p.Proxy.Inject(devnomad.Page(http.StatusBadGateway).First(30))
+	saved.Apply()
+	p.WantMeta("rev", "2")
+	acctest.Equal(t, "the new job", p.Status("", p.ID+"-new"), "running")
+	p.PlanNothing()
 }
 
 func TestAccDeferral_NomadComesUpBetweenPlanAndApplyOfAnEdit(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.apply()
-	p.edit(`rev = "1"`, `rev = "2"`)
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
 	// The refresh sees Nomad, but the plan does not.
-	p.proxy.Inject(devnomad.Page(http.StatusBadGateway).On(`^PUT`))
-	saved := p.plan()
-	saved.warnsOnceOfOutage()
-	p.proxy.Inject(nil)
-	saved.apply()
-	p.wantMeta("rev", "2")
+	p.Proxy.Inject(devnomad.Page(http.StatusBadGateway).On(`^PUT`))
+	saved := p.Plan()
+	saved.WarnsOnceOfOutage()
+	p.Proxy.Inject(nil)
+	saved.Apply()
+	p.WantMeta("rev", "2")
 }
 
 func TestAccDeferral_OnUnreachableErrorFailsOnlyTheRefresh(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.provider(`address = var.address`, `on_unreachable = "error"`)
-	p.apply()
-	p.edit(`rev = "1"`, `rev = "2"`)
-	saved := p.plan()
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Provider(`address = var.address`, `on_unreachable = "error"`)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	saved := p.Plan()
 
-	p.proxy.Inject(devnomad.Page(http.StatusBadGateway))
-	p.fail("plan").has("Error: Nomad is not reachable", "502", "on_unreachable")
-	p.proxy.Inject(devnomad.Page(http.StatusBadGateway).First(10))
-	saved.apply()
-	p.wantMeta("rev", "2")
+	p.Proxy.Inject(devnomad.Page(http.StatusBadGateway))
+	p.Fail("plan").Has("Error: Nomad is not reachable", "502", "on_unreachable")
+	p.Proxy.Inject(devnomad.Page(http.StatusBadGateway).First(10))
+	saved.Apply()
+	p.WantMeta("rev", "2")
 }
 
 func TestAccDeferral_RefusalsAreErrorsAtPlan(t *testing.T) {
-	p := newProject(t, guarded, plainJob)
-	p.fail("plan").has("Permission denied by Nomad")
-	p.provider()
-	p.fail("plan").has("Nomad's address is not set", "NOMAD_ADDR")
+	p := acctest.NewProject(t, acctest.Guarded, acctest.PlainJob)
+	p.Fail("plan").Has("Permission denied by Nomad")
+	p.Provider()
+	p.Fail("plan").Has("Nomad's address is not set", "NOMAD_ADDR")
 }
 
 func TestAccDeferral_DestroyWithAnUnknownEndpointKeepsTheState(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.providerFromResource()
-	p.apply()
-	p.run("state", "rm", "terraform_data.cluster")
-	p.Env = append(p.Env, "NOMAD_ADDR="+p.proxy.Address)
-	p.proxy.Requests()
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.ProviderFromResource()
+	p.Apply()
+	p.Run("state", "rm", "terraform_data.cluster")
+	p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address)
+	p.Proxy.Requests()
 
-	p.fail(tfcli.Destroy...).has("Nomad's endpoint is not known")
-	p.wantNoRequests(anyRequest)
-	equal(t, "in state", p.inState(this), true)
+	p.Fail(tfcli.Destroy...).Has("Nomad's endpoint is not known")
+	p.WantNoRequests(acctest.AnyRequest)
+	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), true)
 }
 
 func TestAccDeferral_EndpointPlansAChangeOnlyWhenNomadWasNotSeen(t *testing.T) {
 	const endpoint = "nomad_endpoint.ready"
-	p := newProject(t, server, `
+	p := acctest.NewProject(t, acctest.Server, `
 		resource "nomad_endpoint" "ready" {
 		  triggers = { servers = "a" }
 		}`)
-	p.plan().does("create", endpoint)
-	p.wantNoRequests(anyRequest)
-	p.apply()
-	p.wantAttributes(endpoint, "address", p.proxy.Address, "id", p.proxy.Address)
-	p.planNothing()
+	p.Plan().Does("create", endpoint)
+	p.WantNoRequests(acctest.AnyRequest)
+	p.Apply()
+	p.WantAttributes(endpoint, "address", p.Proxy.Address, "id", p.Proxy.Address)
+	p.PlanNothing()
 
-	p.proxy.Down()
-	saved := p.plan().does("update", endpoint)
-	check(t, p.proxy.Up())
-	saved.apply()
-	p.planNothing()
+	p.Proxy.Down()
+	saved := p.Plan().Does("update", endpoint)
+	acctest.Check(t, p.Proxy.Up())
+	saved.Apply()
+	p.PlanNothing()
 
-	p.edit(`"a"`, `"b"`)
-	p.plan().does("update", endpoint).apply()
-	p.proxy.Down()
-	p.run("destroy", "-auto-approve", "-refresh=false")
+	p.Edit(`"a"`, `"b"`)
+	p.Plan().Does("update", endpoint).Apply()
+	p.Proxy.Down()
+	p.Run("destroy", "-auto-approve", "-refresh=false")
 }
 
 func TestAccDeferral_EndpointWaitsForLeaderTokenAndNodes(t *testing.T) {
 	t.Parallel()
 	agent, err := devnomad.New(t.Context(), devnomad.Options{Client: true, ACL: true})
-	check(t, err)
+	acctest.Check(t, err)
 	t.Cleanup(agent.Stop)
-	p := projectOn(t, agent, `
+	p := acctest.ProjectOn(t, agent, `
 		resource "nomad_endpoint" "ready" {
 		  min_nodes = 1
 		}`)
-	p.provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
+	p.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
 
-	wait := p.background(t.Context(), tfcli.Apply...)
-	check(t, agent.Launch())
+	wait := p.Background(t.Context(), tfcli.Apply...)
+	acctest.Check(t, agent.Launch())
 	refusals := 0
-	p.until("the token was refused twice", func() bool { refusals += len(p.requests("token/self")); return refusals > 1 })
-	check(t, agent.Ready(t.Context()))
+	p.Until("the token was refused twice", func() bool { refusals += len(p.Requests("token/self")); return refusals > 1 })
+	acctest.Check(t, agent.Ready(t.Context()))
 	_, err = wait()
-	check(t, err)
+	acctest.Check(t, err)
 
-	p.edit("min_nodes = 1", "min_nodes = 2\ntimeouts { update = \"1s\" }")
-	p.applyFails().has("1 of the 2 client nodes")
+	p.Edit("min_nodes = 1", "min_nodes = 2\ntimeouts { update = \"1s\" }")
+	p.ApplyFails().Has("1 of the 2 client nodes")
 }

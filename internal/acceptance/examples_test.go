@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
 const examplesDir = "../../examples"
@@ -15,7 +17,7 @@ const examplesDir = "../../examples"
 // exampleFolders are those with a configuration, less the modules inside them.
 func exampleFolders(t *testing.T) (folders []string) {
 	t.Helper()
-	check(t, filepath.WalkDir(examplesDir, func(dir string, entry fs.DirEntry, err error) error {
+	acctest.Check(t, filepath.WalkDir(examplesDir, func(dir string, entry fs.DirEntry, err error) error {
 		if configs, _ := filepath.Glob(filepath.Join(dir, "*.tf")); err == nil && entry.IsDir() && len(configs) > 0 {
 			folders = append(folders, strings.TrimPrefix(dir, examplesDir+"/"))
 			return filepath.SkipDir
@@ -32,41 +34,41 @@ func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	for _, folder := range exampleFolders(t) {
 		t.Run(folder, func(t *testing.T) {
-			p := newProject(t, own{Client: true}, "")
-			p.remove("main.tf")
+			p := acctest.NewProject(t, acctest.Own{Client: true}, "")
+			p.Remove("main.tf")
 			// The reference's examples leave out what the provider's own page shows.
 			if path.Dir(folder) == "." {
-				p.remove("provider.tf")
-				p.remove("versions.tf")
+				p.Remove("provider.tf")
+				p.Remove("versions.tf")
 			}
-			check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, folder))))
-			p.set("nomad_address", p.proxy.Address)
-			p.set("nomad_url", "http://nomad.example.invalid")
-			p.set("load_balancer", p.proxy.Host)
-			p.set("database_password", "example")
+			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, folder))))
+			p.Set("nomad_address", p.Proxy.Address)
+			p.Set("nomad_url", "http://nomad.example.invalid")
+			p.Set("load_balancer", p.Proxy.Host)
+			p.Set("database_password", "example")
 			if path.Dir(folder) == "data-sources" {
-				p.id = "workers"
-				p.runOutside(`group "g" {` + "\ncount = 0" + outsideTask + "\n}")
+				p.ID = "workers"
+				p.RunOutside(`group "g" {` + "\ncount = 0" + acctest.OutsideTask + "\n}")
 			}
-			p.run("get")
-			p.apply()
-			p.planNothing()
+			p.Run("get")
+			p.Apply()
+			p.PlanNothing()
 
 			if script, err := os.ReadFile(filepath.Join(p.Dir, "import.sh")); err == nil {
 				words := strings.Fields(string(script))
 				command := words[slices.Index(words, "import"):]
-				p.run("state", "rm", command[1])
-				p.run(command...)
+				p.Run("state", "rm", command[1])
+				p.Run(command...)
 			}
-			p.destroy()
-			equal(t, "resources in state", len(p.state()), 0)
+			p.Destroy()
+			acctest.Equal(t, "resources in state", len(p.State()), 0)
 		})
 	}
 }
 
 func TestAccExamples_AreFormatted(t *testing.T) {
-	p := newProject(t, server, "")
+	p := acctest.NewProject(t, acctest.Server, "")
 	dir, err := filepath.Abs(examplesDir)
-	check(t, err)
-	p.run("fmt", "-check", "-diff", "-recursive", dir)
+	acctest.Check(t, err)
+	p.Run("fmt", "-check", "-diff", "-recursive", dir)
 }

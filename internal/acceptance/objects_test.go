@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
@@ -39,139 +40,139 @@ var objectIDs = map[string]string{
 }
 
 // wantObjects checks what everyObject describes, with word in place of "one".
-func (p *project) wantObjects(word string) {
-	p.t.Helper()
-	namespace, _, err := p.nomad.API.Namespaces().Info("team", nil)
-	check(p.t, err)
-	pool, _, err := p.nomad.API.NodePools().Info("pool", nil)
-	check(p.t, err)
-	variable, _, err := p.nomad.API.Variables().Read("app/config", &api.QueryOptions{Namespace: "team"})
-	check(p.t, err)
-	scheduler, _, err := p.nomad.API.Operator().SchedulerGetConfiguration(nil)
-	check(p.t, err)
-	equal(p.t, "the objects",
+func wantObjects(p *acctest.Project, word string) {
+	p.T.Helper()
+	namespace, _, err := p.Nomad.API.Namespaces().Info("team", nil)
+	acctest.Check(p.T, err)
+	pool, _, err := p.Nomad.API.NodePools().Info("pool", nil)
+	acctest.Check(p.T, err)
+	variable, _, err := p.Nomad.API.Variables().Read("app/config", &api.QueryOptions{Namespace: "team"})
+	acctest.Check(p.T, err)
+	scheduler, _, err := p.Nomad.API.Operator().SchedulerGetConfiguration(nil)
+	acctest.Check(p.T, err)
+	acctest.Equal(p.T, "the objects",
 		fmt.Sprintln(namespace.Description, namespace.Meta, namespace.Capabilities.EnabledTaskDrivers, pool.Description, variable.Items,
 			scheduler.SchedulerConfig.SchedulerAlgorithm, scheduler.SchedulerConfig.PreemptionConfig.BatchSchedulerEnabled),
 		fmt.Sprintf("%[1]s map[owner:%[1]s] [raw_exec] %[1]s map[word:%[1]s] spread true\n", word))
 }
 
-func (p *project) editEveryObjectOutside() {
-	p.t.Helper()
-	p.nomadCLI("namespace", "apply", "-description=outside", "team")
-	_, err := p.nomad.API.NodePools().Register(&api.NodePool{Name: "pool", Meta: map[string]string{"by": "outside"}}, nil)
-	check(p.t, err)
-	p.nomadCLI("var", "put", "-force", "-namespace=team", "app/config", "word=outside")
-	p.nomadCLI("operator", "scheduler", "set-config", "-scheduler-algorithm=binpack", "-reject-job-registration=true")
+func editEveryObjectOutside(p *acctest.Project) {
+	p.T.Helper()
+	p.NomadCLI("namespace", "apply", "-description=outside", "team")
+	_, err := p.Nomad.API.NodePools().Register(&api.NodePool{Name: "pool", Meta: map[string]string{"by": "outside"}}, nil)
+	acctest.Check(p.T, err)
+	p.NomadCLI("var", "put", "-force", "-namespace=team", "app/config", "word=outside")
+	p.NomadCLI("operator", "scheduler", "set-config", "-scheduler-algorithm=binpack", "-reject-job-registration=true")
 }
 
 func TestAccObjects_LifeDriftAndImport(t *testing.T) {
-	p := newProject(t, own{}, everyObject)
-	p.apply()
-	p.wantObjects("one")
-	p.planNothing()
-	p.edit(`"one"`, `"two"`)
-	p.apply()
-	p.wantObjects("two")
+	p := acctest.NewProject(t, acctest.Own{}, everyObject)
+	p.Apply()
+	wantObjects(p, "one")
+	p.PlanNothing()
+	p.Edit(`"one"`, `"two"`)
+	p.Apply()
+	wantObjects(p, "two")
 
-	p.editEveryObjectOutside()
-	p.apply().has("0 to add, 4 to change")
-	p.wantObjects("two")
-	scheduler, _, err := p.nomad.API.Operator().SchedulerGetConfiguration(nil)
-	check(t, err)
-	equal(t, "a setting that Terraform does not cover", scheduler.SchedulerConfig.RejectJobRegistration, true)
+	editEveryObjectOutside(p)
+	p.Apply().Has("0 to add, 4 to change")
+	wantObjects(p, "two")
+	scheduler, _, err := p.Nomad.API.Operator().SchedulerGetConfiguration(nil)
+	acctest.Check(t, err)
+	acctest.Equal(t, "a setting that Terraform does not cover", scheduler.SchedulerConfig.RejectJobRegistration, true)
 
-	p.nomadCLI("node", "pool", "delete", "pool")
-	p.apply().has("1 to add, 0 to change")
+	p.NomadCLI("node", "pool", "delete", "pool")
+	p.Apply().Has("1 to add, 0 to change")
 
 	for address, id := range objectIDs {
-		p.wantAttributes(address, "id", id)
-		p.run("state", "rm", address)
+		p.WantAttributes(address, "id", id)
+		p.Run("state", "rm", address)
 	}
-	p.fail("import", "nomad_namespace.this", "no-such-namespace").has("non-existent")
+	p.Fail("import", "nomad_namespace.this", "no-such-namespace").Has("non-existent")
 	for address, id := range objectIDs {
-		p.run("import", address, id)
+		p.Run("import", address, id)
 	}
-	p.planNothing()
+	p.PlanNothing()
 
-	p.edit(`description = "two"`, "")
-	p.edit(`capabilities { enabled_task_drivers = ["raw_exec"] }`, "")
-	p.apply().has("2 to change")
-	p.planNothing()
+	p.Edit(`description = "two"`, "")
+	p.Edit(`capabilities { enabled_task_drivers = ["raw_exec"] }`, "")
+	p.Apply().Has("2 to change")
+	p.PlanNothing()
 
-	p.destroy()
-	equal(t, "what is left", p.nomadCLI("namespace", "list", "-t", "{{len .}}")+p.nomadCLI("node", "pool", "list", "-t", "{{len .}}"), "1\n2\n")
+	p.Destroy()
+	acctest.Equal(t, "what is left", p.NomadCLI("namespace", "list", "-t", "{{len .}}")+p.NomadCLI("node", "pool", "list", "-t", "{{len .}}"), "1\n2\n")
 }
 
 func TestAccObjects_OneApplyFillsAReplacedCluster(t *testing.T) {
-	p := newProject(t, own{}, everyObject+plainJob)
-	p.withArguments("namespace = nomad_namespace.this.name")
-	p.edit(`meta { rev = "1" }`, `node_pool = "${nomad_node_pool.this.name}"`)
-	p.providerFromResource()
-	p.apply()
+	p := acctest.NewProject(t, acctest.Own{}, everyObject+acctest.PlainJob)
+	p.WithArguments("namespace = nomad_namespace.this.name")
+	p.Edit(`meta { rev = "1" }`, `node_pool = "${nomad_node_pool.this.name}"`)
+	p.ProviderFromResource()
+	p.Apply()
 
-	p.proxy.Requests()
-	p.apply("-replace=terraform_data.cluster")
-	p.wantNoRequests("^(PUT|DELETE)")
+	p.Proxy.Requests()
+	p.Apply("-replace=terraform_data.cluster")
+	p.WantNoRequests("^(PUT|DELETE)")
 
-	p.replaceCluster()
-	p.proxy.Down()
-	saved := p.plan()
-	saved.warnsOnceOfOutage().has("0 to add, 5 to change, 0 to destroy")
-	check(t, p.proxy.Up())
-	saved.apply()
-	p.wantObjects("one")
-	equal(t, "the job", p.status("team", p.id), "running")
-	p.planNothing()
+	p.ReplaceCluster()
+	p.Proxy.Down()
+	saved := p.Plan()
+	saved.WarnsOnceOfOutage().Has("0 to add, 5 to change, 0 to destroy")
+	acctest.Check(t, p.Proxy.Up())
+	saved.Apply()
+	wantObjects(p, "one")
+	acctest.Equal(t, "the job", p.Status("team", p.ID), "running")
+	p.PlanNothing()
 
-	p.replaceCluster()
-	p.apply("-replace=terraform_data.cluster")
-	p.wantObjects("one")
+	p.ReplaceCluster()
+	p.Apply("-replace=terraform_data.cluster")
+	wantObjects(p, "one")
 
-	p.editEveryObjectOutside()
-	p.proxy.Requests()
-	p.apply("-replace=terraform_data.cluster").has("Changed outside Terraform")
-	p.wantNoRequests("^(PUT|DELETE)")
-	p.plan().has("4 to change")
+	editEveryObjectOutside(p)
+	p.Proxy.Requests()
+	p.Apply("-replace=terraform_data.cluster").Has("Changed outside Terraform")
+	p.WantNoRequests("^(PUT|DELETE)")
+	p.Plan().Has("4 to change")
 }
 
 func TestAccObjects_DeleteWaitsForJobsToStop(t *testing.T) {
-	p := newProject(t, worker, watchedJob+`
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob+`
 		resource "nomad_namespace" "this" { name = var.id }`)
-	p.namespace = p.id
-	p.edit("detach = false", "namespace = nomad_namespace.this.name")
-	p.edit(`driver = "raw_exec"`, "driver = \"raw_exec\"\nshutdown_delay = \"3s\"")
-	p.write("pool.tf", `
+	p.Namespace = p.ID
+	p.Edit("detach = false", "namespace = nomad_namespace.this.name")
+	p.Edit(`driver = "raw_exec"`, "driver = \"raw_exec\"\nshutdown_delay = \"3s\"")
+	p.Write("pool.tf", `
 		resource "nomad_node_pool" "this" {
 		  name = var.id
 		  timeouts { delete = "1s" }
 		}`)
-	p.apply()
-	p.until("the job runs", func() bool { return len(p.running()) == 1 })
+	p.Apply()
+	p.Until("the job runs", func() bool { return len(p.Running()) == 1 })
 
-	p.write("outside.nomad", fmt.Sprintf("job \"%[1]s-outside\" {\nnode_pool = %[1]q\ngroup \"g\" {%s\n}\n}", p.id, outsideTask))
-	p.nomadCLI("job", "run", "-detach", "outside.nomad")
-	p.fail(tfcli.Destroy...).has("is still in use after 1s")
-	equal(t, "the namespace is in state", p.inState("nomad_namespace.this"), false)
+	p.Write("outside.nomad", fmt.Sprintf("job \"%[1]s-outside\" {\nnode_pool = %[1]q\ngroup \"g\" {%s\n}\n}", p.ID, acctest.OutsideTask))
+	p.NomadCLI("job", "run", "-detach", "outside.nomad")
+	p.Fail(tfcli.Destroy...).Has("is still in use after 1s")
+	acctest.Equal(t, "the namespace is in state", p.InState("nomad_namespace.this"), false)
 
-	p.justBefore("^DELETE /v1/node/pool", func() { _, _, _ = p.nomad.API.Jobs().Deregister(p.id+"-outside", false, nil) })
-	p.destroy()
+	p.JustBefore("^DELETE /v1/node/pool", func() { _, _, _ = p.Nomad.API.Jobs().Deregister(p.ID+"-outside", false, nil) })
+	p.Destroy()
 }
 
 func TestAccObjects_RenameWithoutMovedKeepsTheObject(t *testing.T) {
-	p := newProject(t, server, `
+	p := acctest.NewProject(t, acctest.Server, `
 		resource "nomad_variable" "old" {
 		  path  = var.id
 		  items = { a = "b" }
 		}`)
-	p.apply()
-	p.edit(`"old"`, `"new"`)
-	p.apply()
-	p.planNothing()
+	p.Apply()
+	p.Edit(`"old"`, `"new"`)
+	p.Apply()
+	p.PlanNothing()
 }
 
 func TestAccObjects_WriteOnlyVariable(t *testing.T) {
 	const marker = "m4rk3r"
-	p := newProject(t, server, `
+	p := acctest.NewProject(t, acctest.Server, `
 		variable "secret" { ephemeral = true }
 		resource "nomad_variable" "this" {
 		  path             = var.id
@@ -179,20 +180,20 @@ func TestAccObjects_WriteOnlyVariable(t *testing.T) {
 		  items_wo_version = 1
 		}`)
 	p.Env = append(p.Env, "TF_LOG=trace", "TF_LOG_PATH=trace.log")
-	password := func() string { return p.nomadCLI("var", "get", "-item=password", p.id) }
-	p.set("secret", marker+"-1")
-	p.plan().apply()
-	p.set("secret", marker+"-2")
-	p.planNothing()
-	equal(t, "the item", password(), marker+"-1")
+	password := func() string { return p.NomadCLI("var", "get", "-item=password", p.ID) }
+	p.Set("secret", marker+"-1")
+	p.Plan().Apply()
+	p.Set("secret", marker+"-2")
+	p.PlanNothing()
+	acctest.Equal(t, "the item", password(), marker+"-1")
 
-	p.edit("version = 1", "version = 2")
-	p.apply()
-	equal(t, "the item", password(), marker+"-2")
+	p.Edit("version = 1", "version = 2")
+	p.Apply()
+	acctest.Equal(t, "the item", password(), marker+"-2")
 
-	p.nomadCLI("var", "put", "-force", p.id, "password="+marker+"-outside")
-	p.plan().does("update", "nomad_variable.this").apply()
-	equal(t, "the item", password(), marker+"-2")
-	p.planNothing()
-	p.everythingKept().lacks(marker)
+	p.NomadCLI("var", "put", "-force", p.ID, "password="+marker+"-outside")
+	p.Plan().Does("update", "nomad_variable.this").Apply()
+	acctest.Equal(t, "the item", password(), marker+"-2")
+	p.PlanNothing()
+	p.EverythingKept().Lacks(marker)
 }

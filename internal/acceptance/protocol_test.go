@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/provider"
 )
 
@@ -26,22 +27,22 @@ func objectOf(t *testing.T, schema *tfprotov6.Schema, given map[string]tftypes.V
 		value = tftypes.NewValue(typ, members)
 	}
 	encoded, err := tfprotov6.NewDynamicValue(typ, value)
-	check(t, err)
+	acctest.Check(t, err)
 	return &encoded
 }
 
 // No released CLI allows deferral during a plan, so this speaks the protocol itself.
 func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
-	p := projectOn(t, server.get(t), "")
-	t.Setenv("NOMAD_ADDR", p.proxy.Address)
+	p := acctest.ProjectOn(t, acctest.Server.Get(t), "")
+	t.Setenv("NOMAD_ADDR", p.Proxy.Address)
 	ctx, plugin := t.Context(), provider.NewServer("test")
 	schemas, err := plugin.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
-	check(t, err)
+	acctest.Check(t, err)
 	_, err = plugin.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{
 		Config:             objectOf(t, schemas.Provider, map[string]tftypes.Value{"address": tftypes.NewValue(tftypes.String, tftypes.UnknownValue)}),
 		ClientCapabilities: &tfprotov6.ConfigureProviderClientCapabilities{DeferralAllowed: true},
 	})
-	check(t, err)
+	acctest.Check(t, err)
 
 	wantDeferred := func(what string, deferred *tfprotov6.Deferred, diagnostics []*tfprotov6.Diagnostic) {
 		t.Helper()
@@ -59,7 +60,7 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 		read, err := plugin.ReadResource(ctx, &tfprotov6.ReadResourceRequest{
 			TypeName: name, CurrentState: state, ClientCapabilities: &tfprotov6.ReadResourceClientCapabilities{DeferralAllowed: true},
 		})
-		check(t, err)
+		acctest.Check(t, err)
 		wantDeferred("reading "+name, read.Deferred, read.Diagnostics)
 
 		request := &tfprotov6.PlanResourceChangeRequest{
@@ -67,27 +68,27 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 			ClientCapabilities: &tfprotov6.PlanResourceChangeClientCapabilities{DeferralAllowed: true},
 		}
 		planned, err := plugin.PlanResourceChange(ctx, request)
-		check(t, err)
+		acctest.Check(t, err)
 		wantDeferred("planning "+name, planned.Deferred, planned.Diagnostics)
 
 		request.Config, request.ProposedNewState, request.PriorState = none, none, state
 		planned, err = plugin.PlanResourceChange(ctx, request)
-		check(t, err)
-		equal(t, "a deferral of the destroy of "+name+", which would count as done", planned.Deferred, nil)
+		acctest.Check(t, err)
+		acctest.Equal(t, "a deferral of the destroy of "+name+", which would count as done", planned.Deferred, nil)
 	}
 	for name, schema := range schemas.DataSourceSchemas {
 		read, err := plugin.ReadDataSource(ctx, &tfprotov6.ReadDataSourceRequest{
 			TypeName: name, Config: objectOf(t, schema, arguments), ClientCapabilities: &tfprotov6.ReadDataSourceClientCapabilities{DeferralAllowed: true},
 		})
-		check(t, err)
+		acctest.Check(t, err)
 		wantDeferred("reading data."+name, read.Deferred, read.Diagnostics)
 	}
 	for _, name := range []string{"nomad_job", "nomad_namespace"} {
 		imported, err := plugin.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
 			TypeName: name, ID: "a", ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{DeferralAllowed: true},
 		})
-		check(t, err)
+		acctest.Check(t, err)
 		wantDeferred("importing "+name, imported.Deferred, imported.Diagnostics)
 	}
-	p.wantNoRequests(anyRequest)
+	p.WantNoRequests(acctest.AnyRequest)
 }

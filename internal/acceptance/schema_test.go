@@ -8,28 +8,30 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
 func ourSchema(t *testing.T) *tfjson.ProviderSchema {
 	t.Helper()
-	workspace, err := cli.Workspace(t.TempDir(), "")
-	check(t, err)
+	workspace, err := acctest.CLI(t).Workspace(t.TempDir(), "")
+	acctest.Check(t, err)
 	schema, err := workspace.Schema(t.Context())
-	check(t, err)
+	acctest.Check(t, err)
 	return schema
 }
 
 func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) {
 	t.Parallel()
 	text, err := os.ReadFile("testdata/official/schema.json")
-	check(t, err)
+	acctest.Check(t, err)
 	var official tfjson.ProviderSchema
-	check(t, json.Unmarshal(text, &official))
+	acctest.Check(t, json.Unmarshal(text, &official))
 	ours := ourSchema(t)
 
 	compareBlocks(t, "provider", official.ConfigSchema.Block, ours.ConfigSchema.Block)
 	for _, name := range []string{"nomad_job", "nomad_variable", "nomad_namespace", "nomad_node_pool", "nomad_scheduler_config"} {
-		equal(t, name+"'s schema version", ours.ResourceSchemas[name].Version, official.ResourceSchemas[name].Version)
+		acctest.Equal(t, name+"'s schema version", ours.ResourceSchemas[name].Version, official.ResourceSchemas[name].Version)
 		compareBlocks(t, name, official.ResourceSchemas[name].Block, ours.ResourceSchemas[name].Block)
 	}
 	compareBlocks(t, "data.nomad_job", official.DataSourceSchemas["nomad_job"].Block, ours.DataSourceSchemas["nomad_job"].Block)
@@ -94,5 +96,5 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 		walk("data."+name, schema.Block)
 	}
 	slices.Sort(undescribed)
-	equal(t, "without a description", strings.Join(undescribed, " "), "")
+	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), "")
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
 // Each folder holds a configuration, and the state that a release wrote for it. None is ever edited.
@@ -14,23 +16,23 @@ const releasedStates = "testdata/states"
 func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 	t.Parallel()
 	formats, err := os.ReadDir(releasedStates)
-	check(t, err)
+	acctest.Check(t, err)
 	for _, format := range formats {
 		t.Run(format.Name(), func(t *testing.T) {
-			p := newProject(t, own{Release: "1.11.3"}, "")
-			p.id = "kept"
-			p.remove("main.tf")
-			check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(releasedStates, format.Name()))))
+			p := acctest.NewProject(t, acctest.Own{Release: "1.11.3"}, "")
+			p.ID = "kept"
+			p.Remove("main.tf")
+			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(releasedStates, format.Name()))))
 			// This fills the cluster. Its own state is then replaced.
-			p.apply()
-			p.write("terraform.tfstate", p.read("state.json"))
-			p.planNothing()
+			p.Apply()
+			p.Write("terraform.tfstate", p.Read("state.json"))
+			p.PlanNothing()
 
 			// Only the private state knows the side file and the job as they were.
-			p.write("command", "/bin/false")
-			p.plan().has("A file that the job reads has changed")
-			p.tamper(func(j *api.Job) { j.Priority = new(60) })
-			p.plan().repairs("Priority: changed")
+			p.Write("command", "/bin/false")
+			p.Plan().Has("A file that the job reads has changed")
+			p.Tamper(func(j *api.Job) { j.Priority = new(60) })
+			p.Plan().Repairs("Priority: changed")
 		})
 	}
 }

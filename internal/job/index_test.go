@@ -18,7 +18,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
+func TestAccIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
 	agent, err := devnomad.Start(t.Context(), devnomad.Options{})
 	must(t, err)
 	defer agent.Stop()

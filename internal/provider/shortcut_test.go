@@ -108,7 +108,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestShortcutAnswersAsTheLongWayDoes(t *testing.T) {
+func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 	cli, err := tools.Terraform.Path(t.Context())
 	must(t, err)
 	t.Setenv("TF_ACC_TERRAFORM_PATH", cli)

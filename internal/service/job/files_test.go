@@ -1,9 +1,11 @@
-package acceptance
+package job_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
 const jobFromFile = `
@@ -12,27 +14,27 @@ const jobFromFile = `
 	}`
 
 // wantAsInTheCLI checks that the CLI registers the same job from job.nomad.
-func (p *project) wantAsInTheCLI() {
-	p.t.Helper()
-	applied := p.job()
-	p.nomadCLI("job", "run", "-detach", "job.nomad")
-	p.wantSameJob(applied)
+func wantAsInTheCLI(p *acctest.Project) {
+	p.T.Helper()
+	applied := p.Job()
+	p.NomadCLI("job", "run", "-detach", "job.nomad")
+	p.WantSameJob(applied)
 }
 
 func TestAccFiles_AllFunctionsWorkAsInTheCLI(t *testing.T) {
-	p := newProject(t, server, jobFromFile)
-	p.withArguments("hcl2 { allow_fs = true }")
-	p.write("conf/a.tpl", "a = {{ env \"A\" }} ${b} %{c} $${d}\r\n")
-	p.write("conf/b.tpl", "\uFEFFé\t\\")
-	p.write("conf/name", "b")
-	p.write("blob", "\x00\xff")
-	p.write("job.nomad", `
+	p := acctest.NewProject(t, acctest.Server, jobFromFile)
+	p.WithArguments("hcl2 { allow_fs = true }")
+	p.Write("conf/a.tpl", "a = {{ env \"A\" }} ${b} %{c} $${d}\r\n")
+	p.Write("conf/b.tpl", "\uFEFFé\t\\")
+	p.Write("conf/name", "b")
+	p.Write("blob", "\x00\xff")
+	p.Write("job.nomad", `
 		variable "dir" { default = "conf" }
 		locals {
 		  templates = fileset(var.dir, "*.tpl")
 		  chosen    = file("${var.dir}/${file("conf/name")}.tpl")
 		}
-		job "`+p.id+`" {
+		job "`+p.ID+`" {
 		  meta {
 		    chosen   = local.chosen
 		    blob     = filebase64("blob")
@@ -63,45 +65,45 @@ func TestAccFiles_AllFunctionsWorkAsInTheCLI(t *testing.T) {
 		    }
 		  }
 		}`)
-	p.apply()
-	equal(t, "templates", len(p.job().TaskGroups[0].Tasks[0].Templates), 2)
-	p.wantAsInTheCLI()
-	p.planNothing()
+	p.Apply()
+	acctest.Equal(t, "templates", len(p.Job().TaskGroups[0].Tasks[0].Templates), 2)
+	wantAsInTheCLI(p)
+	p.PlanNothing()
 
-	p.write("conf/c.tpl", "new")
-	p.apply()
-	equal(t, "templates", len(p.job().TaskGroups[0].Tasks[0].Templates), 3)
+	p.Write("conf/c.tpl", "new")
+	p.Apply()
+	acctest.Equal(t, "templates", len(p.Job().TaskGroups[0].Tasks[0].Templates), 3)
 
-	p.write("job.nomad", strings.Replace(p.read("job.nomad"), "driver =", "drvier =", 1))
-	p.fail("plan").has("line 26, column", "drvier")
+	p.Write("job.nomad", strings.Replace(p.Read("job.nomad"), "driver =", "drvier =", 1))
+	p.Fail("plan").Has("line 26, column", "drvier")
 }
 
 func TestAccFiles_EditOfASideFilePlansAnUpdate(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.withArguments("hcl2 {\nallow_fs = true\nbase_dir = \"${path.module}/jobs\"\n}")
-	p.edit(`rev = "1"`, `rev = file("rev")`)
-	p.fail("plan").has("there is no file jobs/rev", "hcl2.base_dir")
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.WithArguments("hcl2 {\nallow_fs = true\nbase_dir = \"${path.module}/jobs\"\n}")
+	p.Edit(`rev = "1"`, `rev = file("rev")`)
+	p.Fail("plan").Has("there is no file jobs/rev", "hcl2.base_dir")
 
-	p.write("jobs/rev", "1")
-	p.apply()
-	p.planNothing()
-	p.write("jobs/rev", "2")
-	saved := p.plan().does("update", this)
-	saved.has("A file that the job reads has changed", `file("rev")`)
-	saved.apply()
-	p.wantMeta("rev", "2")
-	p.planNothing()
+	p.Write("jobs/rev", "1")
+	p.Apply()
+	p.PlanNothing()
+	p.Write("jobs/rev", "2")
+	saved := p.Plan().Does("update", acctest.ThisJob)
+	saved.Has("A file that the job reads has changed", `file("rev")`)
+	saved.Apply()
+	p.WantMeta("rev", "2")
+	p.PlanNothing()
 }
 
 func TestAccFiles_WithoutAllowFSACallIsAnErrorAlsoInsideTry(t *testing.T) {
-	p := newProject(t, server, plainJob)
-	p.edit(`rev = "1"`, `rev = try(file("rev"), "none")`)
-	p.fail("plan").has("Line 2", "file() uses the file system", "allow_fs = true")
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Edit(`rev = "1"`, `rev = try(file("rev"), "none")`)
+	p.Fail("plan").Has("Line 2", "file() uses the file system", "allow_fs = true")
 }
 
 func TestAccFiles_AsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
-	const text = "job \"%s\" {\n\tmeta {\n\t\tnote = <<EOT\nGrüße, 世界\n\tindented\nEOT\n\t}\n\tgroup \"g\" {" + outsideTask + "\n\t}\n}\n"
+	const text = "job \"%s\" {\n\tmeta {\n\t\tnote = <<EOT\nGrüße, 世界\n\tindented\nEOT\n\t}\n\tgroup \"g\" {" + acctest.OutsideTask + "\n\t}\n}\n"
 	for name, save := range map[string]func(string) string{
 		"BOM":              func(s string) string { return "\uFEFF" + s },
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
@@ -111,17 +113,17 @@ func TestAccFiles_AsPeopleSaveThem(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t, server, jobFromFile)
-			p.write("job.nomad", save(fmt.Sprintf(text, p.id)))
-			p.apply()
-			p.wantAsInTheCLI()
-			p.planNothing()
+			p := acctest.NewProject(t, acctest.Server, jobFromFile)
+			p.Write("job.nomad", save(fmt.Sprintf(text, p.ID)))
+			p.Apply()
+			wantAsInTheCLI(p)
+			p.PlanNothing()
 		})
 	}
 }
 
 func TestAccFiles_WrongContentsNameTheCause(t *testing.T) {
-	p := newProject(t, server, `
+	p := acctest.NewProject(t, acctest.Server, `
 		variable "json" { type = bool }
 		resource "nomad_job" "this" {
 		  json    = var.json
@@ -137,7 +139,7 @@ func TestAccFiles_WrongContentsNameTheCause(t *testing.T) {
 		{"true", `{"ID": "a", "TaskGroups": [null]}`, "holds a null"},
 		{"true", `{"ID": "a", "Priority": "high"}`, `"Priority" in the JSON jobspec must be of type`},
 	} {
-		p.write("job.nomad", c.text)
-		p.fail("plan", "-var=json="+c.json).has(c.cause)
+		p.Write("job.nomad", c.text)
+		p.Fail("plan", "-var=json="+c.json).Has(c.cause)
 	}
 }

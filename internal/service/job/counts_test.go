@@ -1,0 +1,250 @@
+package job_test
+
+import (
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+)
+
+func addGroup(p *acctest.Project, name, count string) {
+	p.T.Helper()
+	p.Edit("# more groups", `group "`+name+`" {`+"\ncount = "+count+"\n${local.no_deployment}\n${local.task}\n}\n# more groups")
+}
+
+func TestAccCount_ScalingPlansNothingAndAnEditShowsLittleElse(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Scale("g", 7)
+	p.PlanNothing()
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	saved := p.Plan()
+	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob), "jobspec modify_index stable status submit_time version")
+	saved.Lacks("~ count", "task_groups")
+	saved.Apply()
+	p.WantCounts("g=7")
+	p.WantMeta("rev", "2")
+	p.PlanNothing()
+}
+
+func TestAccCount_SavedPlanSurvivesScaling(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	for _, step := range []struct {
+		from, to, counts string
+		scale            int
+	}{{"1", "2", "g=9", 9}, {"2", "3", "g=0", 0}} {
+		p.Edit(`rev = "`+step.from, `rev = "`+step.to)
+		saved := p.Plan()
+		p.Scale("g", step.scale)
+		saved.Apply()
+		p.WantCounts(step.counts)
+		p.WantMeta("rev", step.to)
+		p.PlanNothing()
+	}
+}
+
+func TestAccCount_ScaleBetweenTheReadAndTheRegisterIsKept(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.JustBefore(acctest.Registers, func() { p.Scale("g", 8) })
+	p.Apply()
+	p.WantCounts("g=8")
+	p.WantMeta("rev", "2")
+}
+
+func TestAccCount_NoCountInTheFile(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Edit("count = 2", "")
+	p.Edit("min = 0", "min = 3")
+	p.Apply()
+	p.WantCounts("g=3")
+	p.Scale("g", 6)
+	p.Edit("min = 3", "min = 4")
+	p.Apply().Lacks("has no effect")
+	p.WantCounts("g=6")
+}
+
+func TestAccCount_OmittedMinimumDoesNotFollowTheLiveCount(t *testing.T) {
+	t.Parallel()
+	for name, config := range map[string]string{"HCL": acctest.ScaledJob, "JSON": `
+		resource "nomad_job" "this" {
+		  preserve_counts = true
+		  json            = true
+		  jobspec = jsonencode({ ID = var.id, Meta = { rev = "1" }, TaskGroups = [{
+		    Name = "g", Count = 2, Update = { MaxParallel = 0 }, Tasks = [{ Name = "t", Driver = "raw_exec" }]
+		    Scaling = {
+		      min = 0
+		      max = 10
+		    }
+		  }] })
+		}`} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, config)
+			p.Edit("min = 0", "")
+			p.Apply()
+			p.Scale("g", 6)
+			p.Edit(`rev = "1"`, `rev = "2"`)
+			p.Apply()
+			p.WantCounts("g=6")
+			acctest.Equal(t, "the minimum", *p.Job().TaskGroups[0].Scaling.Min, 2)
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccCount_NewAndRenamedGroupsTakeTheirOwn(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	addGroup(p, "old", "1")
+	p.Apply()
+	p.Scale("g", 5)
+	p.Scale("old", 6)
+	p.Edit(`group "old"`, `group "renamed"`)
+	addGroup(p, "added", "3")
+	p.Apply()
+	p.WantCounts("g=5 renamed=1 added=3")
+	p.PlanNothing()
+}
+
+func TestAccCount_StoppedJobRestartsAtItsLastCount(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Scale("g", 5)
+	p.Stop()
+	p.Plan().Repairs("job: stopped").Apply()
+	p.WantStatus("running")
+	p.WantCounts("g=5")
+	acctest.Equal(t, "the scaling policy is enabled", *p.Job().TaskGroups[0].Scaling.Enabled, true)
+	p.PlanNothing()
+}
+
+func TestAccCount_NewBoundsHoldTheCountAndThePlanShowsIt(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Scale("g", 9)
+	p.Edit("max = 10", "max = 4")
+	saved := p.Plan()
+	saved.Has("count = 9 -> 4", "outside the new scaling bounds")
+	saved.Apply()
+	p.WantCounts("g=4")
+
+	p.Scale("g", 0)
+	p.Edit("min = 0", "min = 1")
+	p.Apply().Has("count = 0 -> 1")
+	p.WantCounts("g=1")
+	p.PlanNothing()
+}
+
+func TestAccCount_Exceptions(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.WithArguments(`preserve_counts_except = ["fixed", "misspelt"]`)
+	addGroup(p, "fixed", "1")
+	p.Apply().Has(`has no group "misspelt"`)
+	p.Scale("g", 5)
+
+	p.Edit("count = 1", "count = 3")
+	p.JustBefore(acctest.Registers, func() { p.Scale("g", 6) })
+	p.Apply()
+	p.WantCounts("g=6 fixed=3")
+
+	p.Scale("fixed", 4)
+	p.Plan().Repairs("group[fixed].Count: changed").Apply()
+	p.WantCounts("g=6 fixed=3")
+}
+
+func TestAccCount_IgnoredEditWarnsAndMakesNoVersion(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Scale("g", 5)
+	p.Edit("count = 2", "count = 3")
+	p.Apply().Has("The edit of count has no effect", "live count of 5", "preserve_counts_except")
+	p.WantCounts("g=5")
+	p.WantVersion(1)
+	p.PlanNothing()
+}
+
+func TestAccCount_TurningPreservationOnRegistersNothing(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Edit("preserve_counts = true", "preserve_counts = false")
+	p.Apply()
+	p.Scale("g", 5)
+	p.Edit("preserve_counts = false", "preserve_counts = true")
+	p.Apply()
+	p.WantCounts("g=5")
+	p.WantVersion(1)
+}
+
+func TestAccCount_WithoutPreservationAFallIsShownWithAWarning(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Edit("preserve_counts = true", "")
+	p.Apply()
+	p.Scale("g", 7)
+	p.PlanNothing()
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	saved := p.Plan()
+	saved.Has("This plan lowers a scaled count", "runs at 7", "sets it to 2", "preserve_counts", "count = 7 -> 2")
+	saved.Apply()
+	p.WantCounts("g=2")
+}
+
+func TestAccCount_RiseSinceThePlanIsRefused(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	saved := p.Plan()
+	p.Scale("g", 4)
+	saved.ApplyFails().Has("Refusing to lower a live count", "runs at 4", "preserve_counts")
+	p.WantCounts("g=4")
+
+	// Also when it comes at the last moment.
+	saved = p.Plan().Repairs("group[g].Count: changed")
+	p.JustBefore(acctest.Registers, func() { p.Scale("g", 5) })
+	saved.ApplyFails().Has("Refusing to lower a live count", "runs at 5")
+	p.WantCounts("g=5")
+
+	p.Apply()
+	p.WantCounts("g=1")
+}
+
+func TestAccCount_BlindPlanNeverLowersAScaledCount(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Edit("preserve_counts = true", "preserve_counts = false")
+	p.ProviderFromResource()
+	p.Apply()
+	p.Scale("g", 7)
+	p.Apply("-refresh-only")
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Plan("-replace=terraform_data.cluster").ApplyFails().Has("Refusing to lower a live count", "scaling block", "preserve_counts")
+	p.WantCounts("g=7")
+
+	p.Edit("preserve_counts = false", "preserve_counts = true")
+	p.Apply("-replace=terraform_data.cluster")
+	p.WantCounts("g=7")
+	p.WantMeta("rev", "2")
+}
+
+func TestAccCount_TakeoverNeverLowersAScaledCount(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Edit("preserve_counts = true", "preserve_counts = false")
+	p.RunOutside(`group "g" {` + "\ncount = 7\nscaling { max = 10 }" + acctest.OutsideTask + "\n}")
+	p.ApplyFails().Has("Error: Refusing to lower a live count", "preserve_counts")
+	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), false)
+	p.WantCounts("g=7")
+
+	p.Edit("preserve_counts = false", "preserve_counts = true")
+	p.Apply().Has("An existing job was taken over")
+	p.WantCounts("g=7")
+}
+
+func TestAccCount_ReplacementKeepsPreservedCounts(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.WithArguments("purge_on_destroy = true")
+	p.Apply()
+	p.Scale("g", 6)
+	p.Apply("-replace=" + acctest.ThisJob)
+	p.WantStatus("running")
+	p.WantCounts("g=6")
+}

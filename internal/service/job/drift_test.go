@@ -1,0 +1,317 @@
+package job_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+)
+
+const batchJob = `
+	resource "nomad_job" "this" {
+	  jobspec = <<-EOT
+	    job "${var.id}" {
+	      type = "batch"
+	      meta { rev = "1" }
+	      group "g" {
+	        restart { attempts = 0 }
+	        reschedule { attempts = 0 }
+	        task "t" {
+	          driver = "raw_exec"
+	          config {
+	            command = "/bin/sh"
+	            args    = ["-c", "echo ran >> ${abspath(path.root)}/runs; exit 0"]
+	          }
+	          resources {
+	            cpu    = 1
+	            memory = 10
+	          }
+	        }
+	      }
+	    }
+	  EOT
+	}`
+
+func awaitEnd(p *acctest.Project) {
+	p.T.Helper()
+	p.Until("the job has ended", func() bool { return *p.Job().Status == "dead" })
+}
+
+func TestAccDrift_OutsideChangesAreNamedAndRepaired(t *testing.T) {
+	t.Parallel()
+	tamper := func(edit func(*api.Job)) func(*acctest.Project) { return func(p *acctest.Project) { p.Tamper(edit) } }
+	for drift, change := range map[string]func(*acctest.Project){
+		"job: stopped":            (*acctest.Project).Stop,
+		"job: not found in Nomad": (*acctest.Project).Purge,
+		"group[g].Count: changed": func(p *acctest.Project) { p.Scale("g", 3) },
+		"Meta: changed":           tamper(func(j *api.Job) { j.Meta["empty"] = "" }),
+		"Spreads: added": tamper(func(j *api.Job) {
+			j.Spreads = []*api.Spread{{Attribute: "${node.datacenter}", Weight: new(int8(50))}}
+		}),
+		"group[g].task[t].Env: added":      tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"} }),
+		"group[g].task[t].Config: changed": tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Config["args"] = []int{3600} }),
+		"group[extra]: added": tamper(func(j *api.Job) {
+			extra := *j.TaskGroups[0]
+			extra.Name = new("extra")
+			j.TaskGroups = append(j.TaskGroups, &extra)
+		}),
+	} {
+		t.Run(drift, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+			p.Apply()
+			applied := p.Job()
+			change(p)
+			saved := p.Plan().Repairs(drift)
+			saved.Has(drift).Lacks("hunter2")
+			saved.Apply()
+			p.WantStatus("running")
+			p.WantSameJob(applied)
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccDrift_EditByTheCLIAndRevert(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.Write("edited.nomad", p.Attribute(acctest.ThisJob, "jobspec"))
+	p.NomadCLI("job", "run", "-detach", "edited.nomad")
+	p.PlanNothing()
+
+	p.RunOutside(`group "g" {` + acctest.OutsideTask + "\n}")
+	p.Plan().Does("update", acctest.ThisJob).Has("Meta: removed")
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply()
+
+	p.NomadCLI("job", "revert", "-detach", p.ID, "0")
+	p.Plan().Repairs("Meta: changed").Apply()
+	p.WantMeta("rev", "2")
+}
+
+func TestAccDrift_StaysUntilRepaired(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
+	p.Apply("-refresh-only")
+	p.Plan().Repairs("Meta: changed")
+
+	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "1" })
+	p.PlanNothing()
+}
+
+func TestAccDrift_FinishedBatchJobIsNoneUnlessRerunIfDead(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, batchJob)
+	p.Apply()
+	awaitEnd(p)
+	p.PlanNothing()
+
+	p.WithArguments("rerun_if_dead = true\nwait_for_completion = true")
+	p.Apply()
+	p.Plan().Repairs("job: finished, and rerun_if_dead is set").Apply()
+	acctest.Equal(t, "the runs", p.Read("runs"), "ran\nran\nran\n")
+}
+
+func TestAccDrift_RerunIfDeadRevivesAServiceButNotOneAtZero(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p.Edit("detach = false", "rerun_if_dead = true\npreserve_counts = true")
+	p.Edit("count = 1", "reschedule {\nattempts = 0\nunlimited = false\n}")
+	p.Write("broken", "")
+	p.Apply()
+	p.Until("the deployment fails", func() bool { return deployment(p).Status == "failed" })
+	awaitEnd(p)
+
+	mend(p)
+	p.Plan().Repairs("job: finished, and rerun_if_dead is set").Apply()
+	p.Until("the deployment succeeds", func() bool { return deployment(p).Status == "successful" })
+	p.Scale("web", 0)
+	awaitEnd(p)
+	p.PlanNothing()
+}
+
+func TestAccDrift_ImplicitConstraintsAndSidecarsAreNone(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `
+		resource "nomad_job" "this" {
+		  jobspec = <<-EOT
+		    job "${var.id}" {
+		      meta { rev = "1" }
+		      group "g" {
+		        scaling { max = 9 }
+		        network { mode = "bridge" }
+		        service {
+		          name = "api"
+		          port = "8080"
+		          connect {
+		            sidecar_service {}
+		          }
+		        }
+		        ${local.no_deployment}
+		        ${local.task}
+		      }
+		    }
+		  EOT
+		}`)
+	p.Apply()
+	acctest.Equal(t, "tasks with the sidecar", len(p.Job().TaskGroups[0].Tasks), 2)
+	p.Scale("g", 1)
+	p.PlanNothing()
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	saved := p.Plan()
+	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob), "jobspec modify_index stable status submit_time version")
+	saved.Apply()
+	p.PlanNothing()
+}
+
+func TestAccDrift_PreservedResourcesAreNone(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.WithArguments("preserve_resources = true")
+	p.Apply()
+	p.Tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Resources.MemoryMB = new(77) })
+	p.PlanNothing()
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply()
+	acctest.Equal(t, "memory", *p.Job().TaskGroups[0].Tasks[0].Resources.MemoryMB, 77)
+
+	p.Edit("preserve_resources = true", "")
+	p.Apply()
+	acctest.Equal(t, "memory", *p.Job().TaskGroups[0].Tasks[0].Resources.MemoryMB, 10)
+	p.PlanNothing()
+}
+
+func TestAccDrift_FieldOfANewerNomadIsNoneUntilItChanges(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.RewriteAnswers(`^GET /v1/job/`, `"KillTimeout":`, `"Novelty":"default","KillTimeout":`)
+	p.Scale("g", 3)
+	p.PlanNothing()
+	p.Apply()
+
+	p.RewriteAnswers(`^GET /v1/job/`, `"KillTimeout":`, `"Novelty":"edited","KillTimeout":`)
+	p.Scale("g", 4)
+	p.Plan().Repairs("group[g].task[t].Novelty: changed")
+}
+
+func TestAccDrift_DefaultThatAnUpgradeFillsInIsNone(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.RewriteAnswers(`^GET /v1/job/`, `"KillSignal":""`, `"KillSignal":"SIGTERM"`)
+	p.Apply().Has("No changes")
+	p.Scale("g", 3)
+	p.PlanNothing()
+}
+
+func TestAccDrift_ChangeAfterASavedPlanIsRefused(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]func(*acctest.Project){
+		"edit":  func(p *acctest.Project) { p.Tamper(func(j *api.Job) { j.Priority = new(70) }) },
+		"stop":  (*acctest.Project).Stop,
+		"purge": (*acctest.Project).Purge,
+		"edit at the last moment": func(p *acctest.Project) {
+			p.JustBefore(acctest.Registers, func() { p.Tamper(func(j *api.Job) { j.Priority = new(70) }) })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+			p.Apply()
+			p.Edit(`rev = "1"`, `rev = "2"`)
+			saved := p.Plan()
+			change(p)
+			saved.ApplyFails().Has("The job was changed outside Terraform", "Nothing was changed")
+			if name != "purge" {
+				p.WantMeta("rev", "1")
+			}
+			p.Apply()
+			p.WantMeta("rev", "2")
+			acctest.Equal(t, "priority", *p.Job().Priority, 50)
+		})
+	}
+}
+
+func TestAccDrift_RefusedUpdateStaysInThePlan(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Provider(`address = var.address`, `ready_timeout = "0s"`)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Proxy.Inject(devnomad.Page(http.StatusBadGateway).On(acctest.Registers))
+	p.ApplyFails()
+	p.Proxy.Inject(nil)
+	p.Plan().Does("update", acctest.ThisJob).Apply()
+	p.WantMeta("rev", "2")
+}
+
+func TestAccDrift_CreateTakesOverWithAWarning(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.RunOutside(`group "g" {` + acctest.OutsideTask + "\n}")
+	saved := p.Plan()
+	saved.Has("The job exists already")
+	saved.Apply().Has("An existing job was taken over")
+	p.WantMeta("rev", "1")
+	p.PlanNothing()
+}
+
+func TestAccDrift_CreateNeverPurgesAJobOfAnotherType(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.RunOutside(`type = "system"` + "\n" + `group "g" {` + acctest.OutsideTask + "\n}")
+	p.ApplyFails().Has("Error: Refusing to replace another job")
+	p.WantVersion(0)
+}
+
+func TestAccDrift_CreateBeforeDestroyLeavesTheJobRunning(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.WithArguments("lifecycle { create_before_destroy = true }")
+	p.Apply()
+	p.Apply("-replace=" + acctest.ThisJob).Has("The job was left running")
+	p.WantStatus("running")
+	p.PlanNothing()
+}
+
+func TestAccDrift_RenameWithoutMovedLeavesTheJobRunning(t *testing.T) {
+	t.Parallel()
+	// One of the two is held back, so that each order is met.
+	for order, slow := range map[string]string{"create first": "nomad_job.this", "delete first": "nomad_job.renamed"} {
+		t.Run(order, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+			if slow == acctest.ThisJob {
+				p.WithArguments("lifecycle { create_before_destroy = true }")
+				p.Write("user.tf", `resource "terraform_data" "user" { input = nomad_job.this.id }`)
+			}
+			p.Apply()
+			p.Scale("g", 5)
+			if slow == acctest.ThisJob {
+				p.Write("user.tf", `resource "terraform_data" "user" { input = nomad_job.renamed.version }`)
+			} else {
+				p.Write("gate.tf", `
+					resource "terraform_data" "gate" {
+					  provisioner "local-exec" { command = "until [ -e stopped ]; do sleep 0.05; done" }
+					}`)
+				p.WithArguments("depends_on = [terraform_data.gate]")
+				p.JustBefore(`^DELETE`, func() { p.Write("stopped", "") })
+			}
+			p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
+			p.Proxy.Requests()
+			p.Apply()
+			acctest.Equal(t, "the job was stopped meanwhile", len(p.Requests(`^DELETE`)) > 0, slow != acctest.ThisJob)
+			p.WantStatus("running")
+			p.WantCounts("g=5")
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccDrift_FieldThatNomadOmitsWhileEmpty(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Edit("count = 1", "network {\nport \"http\" {}\n}")
+	p.Apply()
+	for _, edit := range []func(*api.NetworkResource){
+		func(n *api.NetworkResource) { n.DynamicPorts[0].To = 8080 },
+		func(n *api.NetworkResource) { n.ReservedPorts = []api.Port{{Label: "admin", Value: 9090}} },
+	} {
+		p.Tamper(func(j *api.Job) { edit(j.TaskGroups[0].Networks[0]) })
+		p.Plan().Repairs("group[g].Networks: changed").Apply()
+	}
+	p.PlanNothing()
+}

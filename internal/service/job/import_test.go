@@ -1,0 +1,107 @@
+package job_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+)
+
+const importedJobspec = `
+	variable "dcs" { type = list(string) }
+	variable "note" {}
+	job %q {
+	  datacenters = var.dcs
+	  meta { note = var.note }
+	  group "g" {
+	    count = 2
+	    scaling { max = 9 }
+	    restart { attempts = 0 }
+	    ` + acctest.OutsideTask + `
+	  }
+	}`
+
+func runForImport(p *acctest.Project) {
+	p.T.Helper()
+	p.Write("job.nomad", fmt.Sprintf(importedJobspec, p.ID))
+	p.NomadCLI("job", "run", "-detach", "-namespace="+p.Namespace, `-var=dcs=["a","b"]`, "-var=note=hello", "job.nomad")
+}
+
+func TestAccImport_ByCommandPlansNothing(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, jobFromFile)
+	p.WithArguments(`hcl2 {` + "\n" + `vars = { dcs = jsonencode(["a", "b"]), note = "hello" }` + "\n}")
+	runForImport(p)
+	p.Fail("import", acctest.ThisJob, "no-such-job").Has("No such job")
+	p.Fail("import", acctest.ThisJob, p.ID+"@").Has("Invalid import ID")
+	p.Run("import", acctest.ThisJob, p.ID)
+	p.WantAttributes(acctest.ThisJob, "detach", "true", "deregister_on_destroy", "true", "preserve_counts", "false", "namespace", "default")
+	p.PlanNothing()
+
+	p.Tamper(func(j *api.Job) { j.Meta["note"] = "edited" })
+	p.Plan().Repairs("Meta: changed")
+}
+
+func TestAccImport_GeneratedConfigurationRestartsNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		afterwards func(*acctest.Project)
+		generated  string
+	}{
+		"stored source": {func(*acctest.Project) {}, "var.note"},
+		"scaled": {func(p *acctest.Project) {
+			_, _, err := p.Nomad.API.Jobs().Scale(p.ID, "g", new(5), "", false, nil, p.WriteOptions())
+			acctest.Check(p.T, err)
+		}, "var.note"},
+		"no source": {func(p *acctest.Project) {
+			live := p.Job()
+			p.Purge()
+			_, _, err := p.Nomad.API.Jobs().Register(live, p.WriteOptions())
+			acctest.Check(p.T, err)
+		}, "TaskGroups"},
+		"source of another version": {func(p *acctest.Project) {
+			p.Tamper(func(j *api.Job) { j.Spreads = []*api.Spread{{Attribute: "${node.datacenter}", Weight: new(int8(50))}} })
+		}, "Spreads"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, "")
+			p.Namespace = p.ID
+			p.CreateNamespace(p.Namespace)
+			runForImport(p)
+			c.afterwards(p)
+			before := p.Job()
+
+			p.Write("import.tf", fmt.Sprintf("import {\nto = nomad_job.this\nid = \"%[1]s@%[1]s\"\n}", p.ID))
+			p.Run("plan", "-generate-config-out=generated.tf")
+			acctest.NewOutput(t, p.Read("generated.tf")).Has(c.generated)
+			p.Apply().Has("1 imported, 0 added, 0 changed").Lacks("eprecated")
+			p.WantVersion(*before.Version)
+			p.PlanNothing()
+
+			// The configuration must give the same job when it is next registered.
+			p.Stop()
+			p.Apply()
+			before.TaskGroups[0].Count = p.Job().TaskGroups[0].Count
+			p.WantSameJob(before)
+		})
+	}
+}
+
+func TestAccImport_OwnJobspecForAJobWithoutASourceRestartsNothing(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.ScaledJob)
+	p.Apply()
+	live := p.Job()
+	p.Run("state", "rm", acctest.ThisJob)
+	p.Purge()
+	_, _, err := p.Nomad.API.Jobs().Register(live, nil)
+	acctest.Check(t, err)
+	p.Until("the job runs", func() bool { return len(p.Running()) == 2 })
+	before := p.Running()
+
+	p.Write("import.tf", fmt.Sprintf("import {\nto = nomad_job.this\nid = %q\n}", p.ID))
+	p.Apply().Has("1 imported")
+	p.AwaitScheduler()
+	acctest.Equal(t, "the allocations", fmt.Sprint(p.Running()), fmt.Sprint(before))
+	p.PlanNothing()
+}
