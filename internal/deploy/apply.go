@@ -5,9 +5,14 @@ import (
 	"maps"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
+
+// Claims carry a job's counts past a purge, to a create that follows it.
+type Claims = holder.Claims[job.Counts]
 
 // A Deployer applies and destroys the jobs of one provider configuration.
 type Deployer struct {
@@ -19,7 +24,7 @@ type Deployer struct {
 // A Result has a Status whenever the state must change, also beside an error.
 type Result struct {
 	Status  *Status
-	Notices []*Notice
+	Notices []*notice.Notice
 }
 
 // An application is one run of Apply.
@@ -61,7 +66,7 @@ func (a *application) takesOver() bool {
 func (a *application) register(ctx context.Context) (outcome job.Outcome, err error) {
 	// Claimed before all else: even if this fails, a delete of the same job must not follow.
 	local, _ := a.Locate(a.Spec, nil, a.currentRegion())
-	early := a.Claims.lockJob(local)
+	early := a.Claims.Lock(local.String())
 	early.Take(local.Region)
 	early.Unlock()
 
@@ -77,20 +82,20 @@ func (a *application) register(ctx context.Context) (outcome job.Outcome, err er
 		return outcome, err
 	}
 
-	claim := a.Claims.lockJob(a.change.Key)
+	claim := a.Claims.Lock(a.change.Key.String())
 	defer claim.Unlock()
 	a.moves, a.live = a.Prior != nil && a.Prior.Key != a.change.Key, a.old
 	if a.Prior == nil || a.moves {
 		if a.live, err = job.Get(ctx, a.client, a.change.Key); err != nil {
 			return outcome, err
 		}
-		a.change.Carried = claim.counts
+		a.change.Carried = claim.Carried
 	}
 	if a.moves && a.old != nil && a.live != nil && a.old.Key() == a.live.Key() {
 		a.moves = false
 	}
 	if outcome, err = a.store(ctx); err == nil && outcome.Stored != nil {
-		claim.settle(local.Region, outcome.Stored.Region)
+		claim.Settle(local.Region, outcome.Stored.Region)
 	}
 	return outcome, err
 }
@@ -113,7 +118,7 @@ func (a *application) leaveAlone() bool {
 	a.record.see(a.old, a.Preserve)
 	a.Status = &Status{Untouched: true, Live: a.old, Record: a.record, Drift: a.record.drift(a.old, a.Settings)}
 	if len(a.Status.Drift) > 0 {
-		a.Notices = append(a.Notices, notice("The job differs from what was last applied",
+		a.Notices = append(a.Notices, notice.New("The job differs from what was last applied",
 			"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan will repair: %q.", a.Prior.Key, a.Status.Drift))
 	}
 	return true
@@ -184,7 +189,7 @@ func (a *application) replace(ctx context.Context) (job.Outcome, error) {
 	a.change.Carried = a.change.Counts(a.live)
 	forecast, err := a.change.DryRun(ctx, a.client)
 	if err == nil && len(forecast.Absent) > 0 {
-		err = &job.InvalidError{Reason: "the job needs " + forecast.Absent[0] + ", which does not exist"}
+		err = job.Invalid("the job needs " + forecast.Absent[0] + ", which does not exist")
 	}
 	if err != nil {
 		return job.Outcome{}, err

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 const keepCounts = "Set preserve_counts = true to keep live counts"
 
-func (r Request) countNotices(change job.Change, planned job.Counts) []*Notice {
-	var notices []*Notice
+func (r Request) countNotices(change job.Change, planned job.Counts) []*notice.Notice {
+	var notices []*notice.Notice
 	record := r.Prior.Record
 	for _, group := range change.Job.TaskGroups {
 		live, exists := record.Seen.Counts[group.Name]
@@ -19,14 +20,14 @@ func (r Request) countNotices(change job.Change, planned job.Counts) []*Notice {
 		switch preserved := r.Preserve.Count(group.Name); {
 		case !exists:
 		case preserved && planned[group.Name] != live:
-			notices = append(notices, notice("A preserved count is outside the new scaling bounds",
+			notices = append(notices, notice.New("A preserved count is outside the new scaling bounds",
 				"Group %q of %s goes from %d to %d, the nearest count that its scaling block allows.", group.Name, change.Key, live, planned[group.Name]))
 		case preserved && wasWritten && written != group.Count && group.Count != live && r.Spec.MentionsCount():
-			notices = append(notices, notice("The edit of count has no effect",
+			notices = append(notices, notice.New("The edit of count has no effect",
 				"Group %q of %s keeps its live count of %d and does not go to %d, because preserve_counts is set. "+
 					"Scale it with \"nomad job scale\", or add it to preserve_counts_except.", group.Name, change.Key, live, group.Count))
 		case !preserved && group.Count < live && (group.Scaling != nil || slices.Contains(record.Seen.Scalable, group.Name)):
-			notices = append(notices, notice("This plan lowers a scaled count",
+			notices = append(notices, notice.New("This plan lowers a scaled count",
 				"Group %q of %s has a scaling block and runs at %d. Apply sets it to %d. %s.", group.Name, change.Key, live, group.Count, keepCounts))
 		}
 	}
@@ -34,7 +35,7 @@ func (r Request) countNotices(change job.Change, planned job.Counts) []*Notice {
 }
 
 // UnshownCounts warns of a plan that cannot tell which counts it sets. It is nil if none is at stake.
-func (r *Record) UnshownCounts(key job.Key, preserve job.Preserve) *Notice {
+func (r *Record) UnshownCounts(key job.Key, preserve job.Preserve) *notice.Notice {
 	var groups []string
 	for _, name := range r.Seen.Scalable {
 		if !preserve.Count(name) {
@@ -44,15 +45,15 @@ func (r *Record) UnshownCounts(key job.Key, preserve job.Preserve) *Notice {
 	if len(groups) == 0 {
 		return nil
 	}
-	return notice("This plan may lower a scaled count", "In %s, %s under a scaling block. The jobspec's count is not known until apply, and replaces that. %s.",
+	return notice.New("This plan may lower a scaled count", "In %s, %s under a scaling block. The jobspec's count is not known until apply, and replaces that. %s.",
 		key, strings.Join(groups, " and "), keepCounts)
 }
 
-func (r Request) strayExceptions(parsed *job.Job) []*Notice {
-	var notices []*Notice
+func (r Request) strayExceptions(parsed *job.Job) []*notice.Notice {
+	var notices []*notice.Notice
 	for _, name := range r.Preserve.Except {
 		if parsed.Group(name) == nil {
-			notices = append(notices, notice("preserve_counts_except names no group of the job",
+			notices = append(notices, notice.New("preserve_counts_except names no group of the job",
 				"Job %q has no group %q. Correct the name, or remove it.", parsed.ID, name))
 		}
 	}

@@ -6,13 +6,13 @@ package deploy
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
 
@@ -34,15 +34,6 @@ type Settings struct {
 	StopOld, StopChildren, Purge bool
 }
 
-// A Notice is a warning, or as an error a reason to stop.
-type Notice struct{ Summary, Detail string }
-
-func (n *Notice) Error() string { return n.Summary + ": " + n.Detail }
-
-func notice(summary, format string, args ...any) *Notice {
-	return &Notice{summary, fmt.Sprintf(format, args...)}
-}
-
 // Locate says where the job goes. Without parsed, a part that only Nomad can compute is empty.
 // The environment has no say, and a job stays in the region that it is in unless one is named.
 func (s Settings) Locate(spec *jobspec.Spec, parsed *job.Job, currentRegion string) (job.Key, error) {
@@ -60,11 +51,11 @@ func (s Settings) Locate(spec *jobspec.Spec, parsed *job.Job, currentRegion stri
 	var key job.Key
 	if id.Known {
 		if key.ID = id.Value; job.CheckID(key.ID) != nil {
-			return key, &Notice{"Unusable job ID", job.CheckID(key.ID).Error() + "."}
+			return key, notice.New("Unusable job ID", "%v.", job.CheckID(key.ID))
 		}
 	}
 	if namespace.Value != "" && s.Namespace != "" && namespace.Value != s.Namespace {
-		return key, notice("Conflicting namespaces", "The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.",
+		return key, notice.New("Conflicting namespaces", "The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.",
 			namespace.Value, s.Namespace)
 	}
 	if key.Namespace = cmp.Or(namespace.Value, s.Namespace); key.Namespace == "" && namespace.Known {
@@ -92,7 +83,7 @@ func (s Settings) CheckKind(kind string, finite bool) error {
 	if finite || !s.RunOnce && !s.Goal.Completion {
 		return nil
 	}
-	return notice("This job never completes", "%s is for batch and sysbatch jobs that are neither periodic nor parameterized, "+
+	return notice.New("This job never completes", "%s is for batch and sysbatch jobs that are neither periodic nor parameterized, "+
 		"but this is a %s job. Remove the argument.", argument, kind)
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
 
@@ -12,15 +13,15 @@ import (
 const stopMargin = 5 * time.Minute
 
 // Destroy stops the job, and any earlier identity of it that still runs.
-func (d Deployer) Destroy(ctx context.Context, key job.Key, record Record, s Settings) ([]*Notice, error) {
-	var notices []*Notice
+func (d Deployer) Destroy(ctx context.Context, key job.Key, record Record, s Settings) ([]*notice.Notice, error) {
+	var notices []*notice.Notice
 	for _, key := range append(record.Leftovers, key) {
 		spared, err := d.destroy(ctx, key, s)
 		if err != nil {
 			return notices, err
 		}
 		if spared {
-			notices = append(notices, notice("The job was left running",
+			notices = append(notices, notice.New("The job was left running",
 				"Another resource has registered %s in this same apply, so it was not stopped. To rename a resource, use a moved block.", key))
 		}
 	}
@@ -28,7 +29,7 @@ func (d Deployer) Destroy(ctx context.Context, key job.Key, record Record, s Set
 }
 
 func (d Deployer) destroy(ctx context.Context, key job.Key, s Settings) (spared bool, err error) {
-	claim := d.Claims.lockJob(key)
+	claim := d.Claims.Lock(key.String())
 	defer claim.Unlock()
 	if claim.Taken(key.Region) {
 		return true, nil
@@ -38,7 +39,7 @@ func (d Deployer) destroy(ctx context.Context, key job.Key, s Settings) (spared 
 		return false, err
 	}
 	if live != nil {
-		claim.counts = live.Counts()
+		claim.Carried = live.Counts()
 	}
 	return false, d.remove(ctx, key, live, s)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
 
@@ -32,7 +33,7 @@ func (a *application) follow(ctx context.Context, outcome job.Outcome) error {
 }
 
 func (a *application) unconfirmed() error {
-	warning := notice("The new job could not be read back", "Nomad accepted %s, but has not shown it since. It is kept in state, and the next refresh reads it.", a.change.Key)
+	warning := notice.New("The new job could not be read back", "Nomad accepted %s, but has not shown it since. It is kept in state, and the next refresh reads it.", a.change.Key)
 	if a.Wait {
 		return warning
 	}
@@ -44,13 +45,13 @@ func (a *application) remember(outcome job.Outcome) {
 	stored := outcome.Stored
 	leftovers := slices.Clone(a.record.Leftovers)
 	if a.takesOver() && !slices.Contains(leftovers, stored.Key()) {
-		a.Notices = append(a.Notices, notice("An existing job was taken over", "Nomad already had %s. Terraform manages it from now on.", stored.Key()))
+		a.Notices = append(a.Notices, notice.New("An existing job was taken over", "Nomad already had %s. Terraform manages it from now on.", stored.Key()))
 	}
 	if a.moves && a.old != nil && a.StopOld {
 		leftovers = append(leftovers, a.old.Key())
 	}
 	if a.moves && a.old != nil && !a.StopOld {
-		a.Notices = append(a.Notices, notice("The old job was left running",
+		a.Notices = append(a.Notices, notice.New("The old job was left running",
 			"Because deregister_on_id_change is false, %s keeps running, and Terraform no longer manages it.", a.old.Key()))
 	}
 	if outcome.Warnings != "" && a.Prior != nil && a.Prior.Blind {
@@ -71,14 +72,14 @@ func (a *application) await(ctx context.Context, stored *job.Job) error {
 	result, err := watch.Await(ctx, a.Cluster, a.Timeout)
 	a.record.Unfinished, a.Status.Rollout = err != nil, &result
 	if result.Caveat != "" {
-		a.Notices = append(a.Notices, notice("The rollout needs attention", "About %s:\n\n%s", stored.Key(), result.Caveat))
+		a.Notices = append(a.Notices, notice.New("The rollout needs attention", "About %s:\n\n%s", stored.Key(), result.Caveat))
 	}
 	// Only the status is new here, so a failed read loses nothing.
 	if live, _ := job.Get(ctx, a.Cluster.Within(0), stored.Key()); live != nil {
 		a.Status.Live = live
 	}
 	if failure, failed := errors.AsType[*rollout.Failure](err); failed {
-		return notice("The rollout of job \""+stored.ID+"\" "+failure.Summary, "%s", failure.Detail)
+		return notice.New("The rollout of job \""+stored.ID+"\" "+failure.Summary, "%s", failure.Detail)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
@@ -131,10 +132,10 @@ func (c Change) attempt(live *Job) string {
 	return live.Meta[RetryKey]
 }
 
-// refusal turns Nomad's complaint about the job into an *InvalidError.
+// refusal takes the job's values out of Nomad's complaint about it.
 func (c Change) refusal(err error) error {
-	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		return &InvalidError{c.Scrubber().Scrub(rejected.Message)}
+	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !strings.Contains(rejected.Message, "No path to region") {
+		return Invalid(c.Scrubber().Scrub(rejected.Message))
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 var (
@@ -20,10 +21,10 @@ var (
 	position = regexp.MustCompile(`input\.hcl:(\d+),(\d+)(-[\d,]+)?: `)
 )
 
-// An InvalidError is Nomad's reason for refusing a job, without the job's values.
-type InvalidError struct{ Reason string }
-
-func (e *InvalidError) Error() string { return e.Reason }
+// Invalid reports why Nomad refuses a job. The reason must be free of the job's values.
+func Invalid(reason string) error {
+	return &notice.Notice{Summary: "Nomad refuses the job", Detail: strings.TrimSpace(reason)}
+}
 
 // Parse gives the job with its defaults filled in. The namespace serves only the ACL check.
 func Parse(ctx context.Context, client cluster.Client, spec *jobspec.Spec, namespace string) (*Job, error) {
@@ -39,7 +40,7 @@ func Parse(ctx context.Context, client cluster.Client, spec *jobspec.Spec, names
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
 		reason := strings.TrimPrefix(rejected.Message, "Failed to parse job: ")
 		reason = position.ReplaceAllString(strings.ReplaceAll(reason, "<nil>: ", ""), "line $1, column $2 of the jobspec: ")
-		return nil, &InvalidError{spec.Scrubber().Scrub(reason)}
+		return nil, Invalid(spec.Scrubber().Scrub(reason))
 	}
 	return parsed, err
 }
@@ -50,13 +51,13 @@ func fromJSON(raw []byte) (*Job, error) {
 	if err := json.Unmarshal(raw, written); err != nil {
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			kind, _, _ := strings.Cut(mismatch.Value, " ")
-			return nil, &InvalidError{fmt.Sprintf("%q in the JSON jobspec must be of type %s, but is a JSON %s", mismatch.Field, mismatch.Type, kind)}
+			return nil, Invalid(fmt.Sprintf("%q in the JSON jobspec must be of type %s, but is a JSON %s", mismatch.Field, mismatch.Type, kind))
 		}
 		return nil, err
 	}
 	document := written.document()
 	if path := nullElement(document, "Job"); path != "" {
-		return nil, &InvalidError{fmt.Sprintf("the list %q in the JSON jobspec holds a null; remove it", path)}
+		return nil, Invalid(fmt.Sprintf("the list %q in the JSON jobspec holds a null; remove it", path))
 	}
 	for _, group := range children(document, "TaskGroups") {
 		spellOutCount(group)

@@ -1,10 +1,8 @@
 package provider
 
 import (
-	"context"
 	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -33,7 +31,7 @@ func (a attributes) text(name string) (text string) {
 
 func (a attributes) flag(name string) (flag bool) {
 	if !a.has(name) {
-		return jobDefaults[name]
+		return false
 	}
 	_ = a[name].As(&flag)
 	return flag
@@ -113,17 +111,6 @@ func (a attributes) set(name string, value any) { a[name] = tftypes.NewValue(a[n
 func (a attributes) setUnknown(names ...string) {
 	for _, name := range names {
 		a.set(name, tftypes.UnknownValue)
-	}
-}
-
-// setAll takes nil for null.
-func (a attributes) setAll(ctx context.Context, values map[string]attr.Value) {
-	for name, value := range values {
-		if value == nil {
-			a.set(name, nil)
-			continue
-		}
-		a[name], _ = value.ToTerraformValue(ctx) // Values that were built with their type convert.
 	}
 }
 

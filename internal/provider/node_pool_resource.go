@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/object"
 )
 
@@ -24,7 +25,7 @@ var nodePoolKind = kind[api.NodePool]{
 				"name":        requiredName("The pool's name."),
 				"description": optionalText("What it is for."),
 				"meta":        optionalMap("Keys and values of your own."),
-				identityTTL:   optionalText("How long the identity of a node in it is valid, from Nomad 1.11 on. Default: Nomad's.", isDuration{}),
+				identityTTL:   optionalText("How long the identity of a node in it is valid, from Nomad 1.11 on. Default: Nomad's.", lifecycle.IsDuration),
 			},
 			Blocks: map[string]schema.Block{
 				"scheduler_config": singleBlock("How its jobs are scheduled (Nomad Enterprise).", map[string]schema.Attribute{

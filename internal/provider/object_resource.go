@@ -17,6 +17,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/object"
 )
 
@@ -48,7 +49,7 @@ type kind[T any] struct {
 func (k kind[T]) resource() resource.Resource { return &objectResource[T]{kind: k} }
 
 type objectResource[T any] struct {
-	connectedResource
+	lifecycle.Connected
 	kind[T]
 }
 
@@ -63,16 +64,17 @@ func (r *objectResource[T]) Schema(ctx context.Context, _ resource.SchemaRequest
 }
 
 func (r *objectResource[T]) MoveState(context.Context) []resource.StateMover {
-	return adoptState(r.typeName)
+	return lifecycle.AdoptState(r.typeName)
 }
 
 func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if !r.plans(req, resp) {
+	if req.Plan.Raw.IsNull() || r.Session == nil {
 		return
 	}
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	planned, err := planOmitted(req, r.emptyIsUnset...)
 	if err != nil {
-		resp.Diagnostics.Append(explain(err))
+		resp.Diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
 	config, state, plan := attributesOf(req.Config.Raw), attributesOf(req.State.Raw), attributesOf(planned)
@@ -88,7 +90,7 @@ func (r *objectResource[T]) ModifyPlan(ctx context.Context, req resource.ModifyP
 		}
 	}
 	outdated, _ := req.Private.GetKey(ctx, outdatedKey)
-	if sameArguments(plan, state) && !isBlind(ctx, req.Private) && len(outdated) == 0 {
+	if sameArguments(plan, state) && !lifecycle.IsBlind(ctx, req.Private) && len(outdated) == 0 {
 		plan.take(state, "id", "modify_index")
 	}
 	resp.Plan.Raw = plan.object(planned)
@@ -104,7 +106,7 @@ func sameArguments(a, b attributes) bool {
 }
 
 func (r *objectResource[T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	r.refresh(ctx, req, resp, func(client cluster.Client) error {
+	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		state := attributesOf(req.State.Raw)
 		live, err := r.ref(state).Get(ctx, client)
 		switch {
@@ -142,14 +144,14 @@ func (r *objectResource[T]) absorb(live *object.Object, state attributes) error 
 
 func (r *objectResource[T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	if err := r.write(ctx, req.Config.Raw, req.Plan.Raw, &resp.State); err != nil {
-		resp.Diagnostics.Append(explain(err))
+		resp.Diagnostics.Append(lifecycle.Explain(err)...)
 	}
 }
 
 func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	plan, state := attributesOf(req.Plan.Raw), attributesOf(req.State.Raw)
 	needed, err := plan.unknown("modify_index"), error(nil)
-	if isBlind(ctx, req.Private) && sameArguments(plan, state) {
+	if lifecycle.IsBlind(ctx, req.Private) && sameArguments(plan, state) {
 		needed, err = r.missing(ctx, state, &resp.Diagnostics)
 	}
 	if err == nil && needed {
@@ -159,17 +161,17 @@ func (r *objectResource[T]) Update(ctx context.Context, req resource.UpdateReque
 		}
 	}
 	if err != nil {
-		resp.Diagnostics.Append(explain(err))
+		resp.Diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
-	resp.State.Raw = asPlanned(resp.State.Raw, req.Plan.Raw)
-	resp.Diagnostics.Append(clearBlind(ctx, resp.Private)...)
+	resp.State.Raw = lifecycle.AsPlanned(req.Plan.Raw, resp.State.Raw)
+	resp.Diagnostics.Append(lifecycle.ClearBlind(ctx, resp.Private)...)
 }
 
 // missing serves a blind plan, which showed no change: it may fill a new cluster, but not undo an edit.
 func (r *objectResource[T]) missing(ctx context.Context, state attributes, diagnostics *diag.Diagnostics) (bool, error) {
 	ref := r.ref(state)
-	live, err := ref.Get(ctx, r.cluster.ForApply())
+	live, err := ref.Get(ctx, r.Cluster.ForApply())
 	if err != nil || live == nil || ref.BuiltIn && live.CreateIndex == live.ModifyIndex {
 		return true, err
 	}
@@ -187,7 +189,7 @@ func (r *objectResource[T]) missing(ctx context.Context, state attributes, diagn
 func (r *objectResource[T]) write(ctx context.Context, config, plan tftypes.Value, state *tfsdk.State) error {
 	actual := attributesOf(plan)
 	ref := r.ref(actual)
-	claim := r.claims.Lock(ref.Name)
+	claim := r.Claims.Lock(ref.Name)
 	defer claim.Unlock()
 	claim.Take("")
 
@@ -199,12 +201,12 @@ func (r *objectResource[T]) write(ctx context.Context, config, plan tftypes.Valu
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", ref.Name, err)
 	}
-	stored, err := ref.Put(ctx, r.cluster.ForApply(), fields)
+	stored, err := ref.Put(ctx, r.Cluster.ForApply(), fields)
 	if err == nil {
 		err = r.absorb(stored, actual)
 	}
 	if err == nil {
-		state.Raw = asPlanned(actual.object(plan), plan)
+		state.Raw = lifecycle.AsPlanned(plan, actual.object(plan))
 	}
 	return err
 }
@@ -212,7 +214,7 @@ func (r *objectResource[T]) write(ctx context.Context, config, plan tftypes.Valu
 func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := attributesOf(req.State.Raw)
 	ref := r.ref(state)
-	claim := r.claims.Lock(ref.Name)
+	claim := r.Claims.Lock(ref.Name)
 	defer claim.Unlock()
 	if claim.Taken("") && !ref.BuiltIn {
 		resp.Diagnostics.AddWarning("Left in place",
@@ -221,23 +223,24 @@ func (r *objectResource[T]) Delete(ctx context.Context, req resource.DeleteReque
 	}
 	timeout, err := time.ParseDuration(state.child("timeouts").text("delete"))
 	if err != nil {
-		timeout = defaultTimeout
+		timeout = lifecycle.DefaultTimeout
 	}
-	r.destroyed(ref.Name, ref.Delete(ctx, r.cluster.ForApply(), timeout), &resp.Diagnostics)
+	resp.Diagnostics.Append(r.ExplainDelete(ref.Name, ref.Delete(ctx, r.Cluster.ForApply(), timeout))...)
 }
 
 func (r *objectResource[T]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	if resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), req.ID)...); !r.importing(req, resp) {
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), req.ID)...)
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
 		return
 	}
 	state := attributesOf(resp.State.Raw)
 	if err := r.fromID(req.ID, state); err != nil {
-		resp.Diagnostics.AddError("Invalid import ID", sentence(err.Error()))
+		resp.Diagnostics.AddError("Invalid import ID", lifecycle.Sentence(err.Error()))
 		return
 	}
 	// A refresh that cannot see Nomad would let an object into the state that may not exist.
-	if _, err := r.ref(state).Get(ctx, r.cluster.ForPlan()); err != nil {
-		resp.Diagnostics.Append(explain(err))
+	if _, err := r.ref(state).Get(ctx, r.Cluster.ForPlan()); err != nil {
+		resp.Diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
 	resp.State.Raw = state.object(resp.State.Raw)

@@ -19,7 +19,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/object"
 )
 
@@ -60,7 +61,7 @@ var variableKind = kind[variable]{
 	identity: []string{"path", "namespace"},
 	id:       func(a attributes) string { return a.text("path") + "@" + a.text("namespace") },
 	fromID: func(id string, state attributes) error {
-		name, namespace, err := splitNamespace(id)
+		name, namespace, err := lifecycle.SplitNamespace(id)
 		state.set("path", name)
 		state.set("namespace", namespace)
 		state.set("items", map[string]tftypes.Value{})
@@ -81,7 +82,7 @@ var variableKind = kind[variable]{
 		var written variable
 		if json.Unmarshal([]byte(config.text("items_wo")), &written.Items) != nil {
 			// The decoder's error could quote a secret.
-			return written, &deploy.Notice{
+			return written, &notice.Notice{
 				Summary: "Invalid items_wo", Detail: `It must be a JSON object whose values are strings. Write items_wo = jsonencode({ key = "value" }).`,
 			}
 		}

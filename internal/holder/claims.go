@@ -1,37 +1,36 @@
-package deploy
+// Package holder notices when several resources name one thing in Nomad, so that none deletes what another still wants.
+package holder
 
 import (
 	"slices"
 	"sync"
-
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
 // Claims remember what this apply has written. Terraform may create a thing before it deletes
 // the same thing under another address, as with create_before_destroy or a renamed resource.
-type Claims struct {
+type Claims[T any] struct {
 	mu     sync.Mutex
-	byName map[string]*Claim
+	byName map[string]*Claim[T]
 }
 
 // A Claim is held while the thing is written or deleted.
-type Claim struct {
+type Claim[T any] struct {
 	sync.Mutex
+	// Carried is what a delete leaves for a create that follows it.
+	Carried T
 	// regions are those written to. An empty one is not known, and so stands for all.
 	regions []string
-	// counts outlive a purge, for a create that follows it.
-	counts job.Counts
 }
 
 // Lock waits until nobody else works on the thing of this name.
-func (c *Claims) Lock(name string) *Claim {
+func (c *Claims[T]) Lock(name string) *Claim[T] {
 	c.mu.Lock()
 	if c.byName == nil {
-		c.byName = map[string]*Claim{}
+		c.byName = map[string]*Claim[T]{}
 	}
 	claim := c.byName[name]
 	if claim == nil {
-		claim = &Claim{}
+		claim = &Claim[T]{}
 		c.byName[name] = claim
 	}
 	c.mu.Unlock()
@@ -39,13 +38,11 @@ func (c *Claims) Lock(name string) *Claim {
 	return claim
 }
 
-func (c *Claims) lockJob(key job.Key) *Claim { return c.Lock(key.String()) }
-
 // Take notes that the configuration wants the thing to exist.
-func (c *Claim) Take(region string) { c.regions = append(c.regions, region) }
+func (c *Claim[T]) Take(region string) { c.regions = append(c.regions, region) }
 
-// settle replaces a guess at the region with the one that Nomad reported.
-func (c *Claim) settle(guess, region string) {
+// Settle replaces a guess at the region with the one that Nomad reported.
+func (c *Claim[T]) Settle(guess, region string) {
 	if at := slices.Index(c.regions, guess); at >= 0 {
 		c.regions = slices.Delete(c.regions, at, at+1)
 	}
@@ -53,6 +50,6 @@ func (c *Claim) settle(guess, region string) {
 }
 
 // Taken reports whether deleting the thing would undo this apply's own work.
-func (c *Claim) Taken(region string) bool {
+func (c *Claim[T]) Taken(region string) bool {
 	return slices.ContainsFunc(c.regions, func(taken string) bool { return taken == "" || region == "" || taken == region })
 }

@@ -1,10 +1,8 @@
-package provider
+package job
 
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
@@ -18,15 +16,21 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
-
-const defaultReadTimeout = time.Minute
 
 var tallyType = types.ObjectType{AttrTypes: map[string]attr.Type{"desired": types.Int64Type, "running": types.Int64Type, "healthy": types.Int64Type}}
 
-type jobCountDataSource struct{ connectedDataSource }
+// CountDataSource is nomad_job_count.
+func CountDataSource() datasource.DataSource {
+	return lifecycle.NewDataSource(lifecycle.DataSourceSpec[countModel]{
+		Name: "job_count", Schema: countSchema, Read: readCount,
+		Alternative: "Or set fallback_count, if a fixed number is safe while Nomad is away.",
+	})
+}
 
-type jobCountModel struct {
+type countModel struct {
 	JobID         types.String   `tfsdk:"job_id"`
 	Namespace     types.String   `tfsdk:"namespace"`
 	Region        types.String   `tfsdk:"region"`
@@ -44,15 +48,11 @@ type jobCountModel struct {
 	Counts  types.Map    `tfsdk:"counts"`
 }
 
-func (*jobCountDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = "nomad_job_count"
-}
-
-func (*jobCountDataSource) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func countSchema(ctx context.Context) schema.Schema {
 	// An empty name is more likely a mistake than a wish for the default, and would give min_count.
 	named := []validator.String{stringvalidator.LengthAtLeast(1)}
 	count := []validator.Int64{int64validator.AtLeast(0)}
-	resp.Schema = schema.Schema{
+	return schema.Schema{
 		MarkdownDescription: "Reads the live count of a job's group. To keep a count through a deploy, `preserve_counts` on `nomad_job` is simpler and safer. " +
 			"Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever Nomad is not there at plan.",
 		Attributes: map[string]schema.Attribute{
@@ -87,38 +87,29 @@ func (*jobCountDataSource) Schema(ctx context.Context, _ datasource.SchemaReques
 	}
 }
 
-func (d *jobCountDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	var model jobCountModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() || !d.reading(req, resp) {
-		return
-	}
-	client, err := model.client(ctx, d.cluster)
+func readCount(ctx context.Context, nomad *cluster.Cluster, m *countModel) (*notice.Notice, error) {
+	client, err := m.client(ctx, nomad)
 	if err != nil {
-		resp.Diagnostics.AddError("Invalid nomad_job_count", sentence(err.Error()))
-		return
+		return nil, lifecycle.Titled("Invalid nomad_job_count", err)
 	}
-
-	key := job.Key{ID: model.JobID.ValueString(), Namespace: cmp.Or(model.Namespace.ValueString(), api.DefaultNamespace), Region: model.Region.ValueString()}
+	key := job.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
 	scale, err := job.GetScale(ctx, client, key)
-	switch {
-	case cluster.IsUnavailable(err) && !model.FallbackCount.IsNull():
-		model.setValue(model.FallbackCount.ValueInt64(), "fallback")
-		model.Source = types.StringValue("fallback")
-		resp.Diagnostics.AddWarning("Using fallback_count", fmt.Sprintf("%s The count of %s is taken to be %d, which may be lower than the live one.",
-			sentence(err.Error()), key, model.Value.ValueInt64()))
-	case err != nil:
-		resp.Diagnostics.Append(explainRead(err, "nomad_job_count", "\n\nOr set fallback_count, if a fixed number is safe while Nomad is away."))
-		return
-	default:
-		if err := model.setLive(scale); err != nil {
-			resp.Diagnostics.AddError("The job has several groups", sentence(err.Error()))
-			return
-		}
+	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
+		m.setValue(m.FallbackCount.ValueInt64(), "fallback")
+		m.Source = types.StringValue("fallback")
+		return notice.New("Using fallback_count", "%s The count of %s is taken to be %d, which may be lower than the live one.",
+			lifecycle.Sentence(err.Error()), key, m.Value.ValueInt64()), nil
 	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.setLive(scale); err != nil {
+		return nil, lifecycle.Titled("The job has several groups", err)
+	}
+	return nil, nil
 }
 
-func (m *jobCountModel) client(ctx context.Context, provided *cluster.Cluster) (cluster.Client, error) {
+func (m *countModel) client(ctx context.Context, provided *cluster.Cluster) (cluster.Client, error) {
 	nomad, err := provided.With(m.Address.ValueStringPointer(), m.SecretID.ValueStringPointer())
 	if err != nil {
 		return cluster.Client{}, err
@@ -128,19 +119,19 @@ func (m *jobCountModel) client(ctx context.Context, provided *cluster.Cluster) (
 	case timeout != unset:
 		return nomad.Within(timeout), nil
 	case m.FallbackCount.IsNull():
-		return nomad.Within(defaultReadTimeout), nil
+		return nomad.Within(lifecycle.DefaultReadTimeout), nil
 	}
 	return nomad.ForPlan(), nil
 }
 
-func (m *jobCountModel) setValue(count int64, source string) {
+func (m *countModel) setValue(count int64, source string) {
 	if least := m.MinCount.ValueInt64(); count < least {
 		count, source = least, "min_count"
 	}
 	m.Value, m.Source = types.Int64Value(count), types.StringValue(source)
 }
 
-func (m *jobCountModel) setLive(scale *job.Scale) error {
+func (m *countModel) setLive(scale *job.Scale) error {
 	desired, exists, err := scale.Desired(m.Group.ValueString())
 	if m.setValue(desired, "live"); !exists {
 		m.Source = types.StringValue("min_count")

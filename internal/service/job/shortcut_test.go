@@ -1,4 +1,4 @@
-package provider
+package job_test
 
 import (
 	"context"
@@ -13,17 +13,20 @@ import (
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
+	framework "github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/provider"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
 )
 
 // bothWays asks the framework whenever the shortcut has answered by itself, and compares.
 type bothWays struct {
-	*shortcut
+	job.Shortcut
 	t     *testing.T
 	taken *sync.Map
 }
@@ -43,23 +46,31 @@ func (deadEnd) PlanResourceChange(context.Context, *tfprotov6.PlanResourceChange
 	return nil, nil
 }
 
-func (b bothWays) alone() *shortcut {
-	return &shortcut{ProviderServer: deadEnd{}, provider: b.provider}
+func (b bothWays) alone() job.Shortcut {
+	return job.Shortcut{ProviderServer: deadEnd{}, Session: b.Session}
 }
+
+func privateKeys(private []byte) (keys map[string][]byte) {
+	_ = json.Unmarshal(private, &keys) // Without private state there are none.
+	return keys
+}
+
+func isBlind(private []byte) bool { return privateKeys(private)[lifecycle.BlindKey] != nil }
 
 func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shortPrivate, longPrivate []byte, diagnostics []*tfprotov6.Diagnostic) {
 	b.taken.Store(call, true)
-	typ := tftypes.Object{AttributeTypes: jobAttributeTypes()}
+	var schema framework.SchemaResponse
+	job.Resource().Schema(b.t.Context(), framework.SchemaRequest{}, &schema)
+	typ := schema.Schema.Type().TerraformType(b.t.Context())
 	ours, err := short.Unmarshal(typ)
 	if err != nil || long == nil || len(diagnostics) > 0 {
 		b.t.Errorf("%s: error %v; the long way says %+v", call, err, diagnostics)
 		return
 	}
 	theirs, _ := long.Unmarshal(typ)
-	var ourKeys, theirKeys map[string][]byte
-	_, _ = json.Unmarshal(shortPrivate, &ourKeys), json.Unmarshal(longPrivate, &theirKeys)
+	ourKeys, theirKeys := privateKeys(shortPrivate), privateKeys(longPrivate)
 	if differences, _ := ours.Diff(theirs); len(differences) > 0 || !reflect.DeepEqual(ourKeys, theirKeys) {
-		b.t.Errorf("%s of %s differs from the long way: %v; private %s and %s", call, attributesOf(ours).text("id"), differences, ourKeys, theirKeys)
+		b.t.Errorf("%s differs from the long way: %v; private %s and %s", call, differences, ourKeys, theirKeys)
 	}
 }
 
@@ -76,23 +87,27 @@ func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgra
 func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	short, _ := b.alone().ReadResource(ctx, req)
 	stale := *req
-	if record, ok := splitPrivate(req.Private).calmRecord(); ok && short != nil && !splitPrivate(short.Private).isBlind() {
+	if short != nil && !isBlind(short.Private) {
+		var record deploy.Record
+		if err := json.Unmarshal(privateKeys(req.Private)["job"], &record); err != nil {
+			return nil, err
+		}
 		record.Stale = true
 		data, _ := json.Marshal(record)
-		stale.Private, _ = json.Marshal(map[string][]byte{recordKey: data})
+		stale.Private, _ = json.Marshal(map[string][]byte{"job": data})
 	}
 	long, err := b.ProviderServer.ReadResource(ctx, &stale)
 	if short != nil {
-		b.compare(fmt.Sprint("read, blind: ", splitPrivate(short.Private).isBlind()), short.NewState, long.NewState, short.Private, long.Private, long.Diagnostics)
+		b.compare(fmt.Sprint("read, blind: ", isBlind(short.Private)), short.NewState, long.NewState, short.Private, long.Private, long.Diagnostics)
 	}
 	return long, err
 }
 
 func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	short, _ := b.alone().PlanResourceChange(ctx, req)
-	blind := splitPrivate(req.PriorPrivate).isBlind()
+	blind := isBlind(req.PriorPrivate)
 	if blind {
-		short, _ = b.shortcut.PlanResourceChange(ctx, req)
+		short, _ = b.Shortcut.PlanResourceChange(ctx, req)
 	}
 	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
 	if short != nil {
@@ -101,25 +116,13 @@ func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	return long, err
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
-	cli, err := tools.Terraform.Path(t.Context())
-	must(t, err)
-	t.Setenv("TF_ACC_TERRAFORM_PATH", cli)
-	t.Setenv("CHECKPOINT_DISABLE", "1")
-	nomad, err := devnomad.Start(t.Context(), devnomad.Options{})
-	must(t, err)
-	defer nomad.Stop()
-	_, err = nomad.API.Namespaces().Register(&api.Namespace{Name: "team"}, nil)
-	must(t, err)
+	t.Parallel()
+	nomad := acctest.Own{}.Get(t)
+	_, err := nomad.API.Namespaces().Register(&api.Namespace{Name: "team"}, nil)
+	acctest.Check(t, err)
 	side := filepath.Join(t.TempDir(), "side")
-	must(t, os.WriteFile(side, []byte("1"), 0o600))
+	acctest.Check(t, os.WriteFile(side, []byte("1"), 0o600))
 
 	// Each job gets one of these arguments at first, and then the other.
 	arguments := [][2]string{
@@ -137,7 +140,7 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 	config := func(step int, region string) string {
 		var text strings.Builder
 		fmt.Fprintf(&text, "provider \"nomad\" {\naddress = %q\nregion = %q\n}\n", nomad.Address, region)
-		job := func(name, arguments, value string) {
+		add := func(name, arguments, value string) {
 			fmt.Fprintf(&text, `
 				resource "nomad_job" %[1]q {
 				  %[2]s
@@ -154,28 +157,28 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 				}`, name, arguments, value)
 		}
 		for i, pair := range arguments {
-			job(fmt.Sprintf("job%d", i), pair[step], "var.v")
+			add(fmt.Sprintf("job%d", i), pair[step], "var.v")
 		}
-		job("files", "hcl2 { allow_fs = true }", fmt.Sprintf("file(%q)", side))
+		add("files", "hcl2 { allow_fs = true }", fmt.Sprintf("file(%q)", side))
 		return text.String()
 	}
 
 	taken := &sync.Map{}
-	resource.UnitTest(t, resource.TestCase{
-		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"nomad": func() (tfprotov6.ProviderServer, error) {
-			server, _ := NewServer("test").(*shortcut)
-			return bothWays{server, t, taken}, nil
-		}},
+	server := func() tfprotov6.ProviderServer {
+		shortcut, _ := provider.NewServer("test").(job.Shortcut)
+		return bothWays{shortcut, t, taken}
+	}
+	acctest.RunSteps(t, server, resource.TestCase{
 		Steps: []resource.TestStep{
 			{Config: config(0, "")},
 			{Config: config(1, ""), PreConfig: func() {
-				must(t, os.WriteFile(side, []byte("2"), 0o600))
-				must(t, nomad.Scale("job0", "g", 3))
+				acctest.Check(t, os.WriteFile(side, []byte("2"), 0o600))
+				acctest.Check(t, nomad.Scale("job0", "g", 3))
 				_, _, err := nomad.API.Jobs().Deregister("job1", false, nil)
-				must(t, err)
+				acctest.Check(t, err)
 				for _, id := range []string{"job2", "job3", "job4", "job5", "job6", "job7"} {
 					_, _, err = nomad.API.Jobs().Stable(id, 0, true, nil)
-					must(t, err)
+					acctest.Check(t, err)
 				}
 			}},
 			{Config: config(1, "elsewhere"), PlanOnly: true, ExpectError: regexp.MustCompile("does not know the region")},

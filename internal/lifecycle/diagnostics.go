@@ -1,4 +1,4 @@
-package provider
+package lifecycle
 
 import (
 	"context"
@@ -11,27 +11,39 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-// explain is the one translator from errors to diagnostics.
+// Explain is the one translator from errors to diagnostics. Nil gives none.
+func Explain(err error) diag.Diagnostics {
+	if err == nil {
+		return nil
+	}
+	return diag.Diagnostics{explain(err)}
+}
+
+// ExplainWith is Explain, with a paragraph of advice at the end.
+func ExplainWith(err error, advice string) diag.Diagnostics {
+	diagnostics := Explain(err)
+	if last := len(diagnostics) - 1; last >= 0 {
+		diagnostics[last] = diag.NewErrorDiagnostic(diagnostics[last].Summary(), diagnostics[last].Detail()+"\n\n"+advice)
+	}
+	return diagnostics
+}
+
 func explain(err error) diag.Diagnostic {
-	text := sentence(err.Error())
-	if notice, ok := errors.AsType[*deploy.Notice](err); ok {
-		return diag.NewErrorDiagnostic(notice.Summary, notice.Detail)
+	text := Sentence(err.Error())
+	if stated, ok := errors.AsType[*notice.Notice](err); ok {
+		return diag.NewErrorDiagnostic(stated.Summary, stated.Detail)
 	}
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok {
 		return diag.NewErrorDiagnostic("Nomad is not reachable", fmt.Sprintf("%s. Gave up after %s. To wait longer at apply, raise ready_timeout in the provider block.%s",
 			err, brief(unreachable.Waited), dnsAdvice(unreachable)))
 	}
-	_, invalid := errors.AsType[*job.InvalidError](err)
 	switch {
 	case strings.Contains(text, "No path to region"):
 		return diag.NewErrorDiagnostic("Nomad does not know the region", text+" Check region in the jobspec, the provider block and NOMAD_REGION. "+
 			`If a job in state lives in a region that is gone for good, remove it with "terraform state rm".`)
-	case invalid:
-		return diag.NewErrorDiagnostic("Nomad refuses the job", strings.TrimSpace(err.Error()))
 	case errors.Is(err, cluster.ErrUnknown):
 		return diag.NewErrorDiagnostic("Nomad's endpoint is not known", text+" No request was made. Apply what the provider block depends on first.")
 	case errors.Is(err, cluster.ErrNoAddress):
@@ -44,28 +56,19 @@ func explain(err error) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("The request to Nomad failed", text)
 }
 
-// explainRead is explain for a data source, which cannot move its own read to apply.
-func explainRead(err error, dataSource, more string) diag.Diagnostic {
-	if !cluster.IsUnavailable(err) {
-		return explain(err)
-	}
-	return diag.NewErrorDiagnostic("Nomad cannot be read yet", fmt.Sprintf(`%s
-
-Terraform reads a data source during plan unless it depends on a pending change. To move this read to apply whenever Nomad is not there, add:
-
-  resource "nomad_endpoint" "ready" {}
-
-  data %q "…" {
-    depends_on = [nomad_endpoint.ready]
-  }%s`, sentence(err.Error()), dataSource, more))
+// Titled gives an error its own summary.
+func Titled(summary string, err error) error {
+	return &notice.Notice{Summary: summary, Detail: Sentence(err.Error())}
 }
 
-func warn(diagnostics *diag.Diagnostics, notices ...*deploy.Notice) {
-	for _, notice := range notices {
-		if notice != nil {
-			diagnostics.AddWarning(notice.Summary, notice.Detail)
+// Warnings leaves out the notices that are nil.
+func Warnings(notices ...*notice.Notice) (diagnostics diag.Diagnostics) {
+	for _, warning := range notices {
+		if warning != nil {
+			diagnostics.AddWarning(warning.Summary, warning.Detail)
 		}
 	}
+	return diagnostics
 }
 
 func dnsAdvice(err *cluster.UnreachableError) string {
@@ -78,7 +81,8 @@ func dnsAdvice(err *cluster.UnreachableError) string {
 // proseStart does not match a host, a URL or an argument's name, whose case matters.
 var proseStart = regexp.MustCompile(`^(the|a|an|no|line|job|variable|still|waiting|decoding|there) `)
 
-func sentence(text string) string {
+// Sentence makes one of an error's text.
+func Sentence(text string) string {
 	if proseStart.MatchString(text) {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}

@@ -1,4 +1,5 @@
-package provider
+// Package endpoint is nomad_endpoint, which stands for the cluster's being ready.
+package endpoint
 
 import (
 	"context"
@@ -13,9 +14,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 )
 
-type endpointResource struct{ connectedResource }
+// Resource is nomad_endpoint.
+func Resource() resource.Resource { return &endpointResource{} }
+
+type endpointResource struct{ lifecycle.Connected }
 
 type endpointModel struct {
 	ID       types.String   `tfsdk:"id"`
@@ -54,7 +59,10 @@ func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 }
 
 func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if !r.plans(req, resp) || !isBlind(ctx, req.Private) {
+	if req.Plan.Raw.IsNull() || r.Session == nil {
+		return
+	}
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); !lifecycle.IsBlind(ctx, req.Private) {
 		return
 	}
 	var model endpointModel
@@ -70,10 +78,10 @@ func (r *endpointResource) Read(ctx context.Context, req resource.ReadRequest, r
 	if resp.Diagnostics.Append(req.State.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return
 	}
-	r.refresh(ctx, req, resp, func(client cluster.Client) error {
+	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		err := client.Probe(ctx)
 		if err == nil {
-			resp.Diagnostics.Append(resp.State.Set(ctx, model.at(r.cluster))...)
+			resp.Diagnostics.Append(resp.State.Set(ctx, model.at(r.Cluster))...)
 		}
 		return err
 	})
@@ -85,7 +93,7 @@ func (r *endpointResource) Create(ctx context.Context, req resource.CreateReques
 
 func (r *endpointResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	if r.await(ctx, req.Plan, false, &resp.State, &resp.Diagnostics); !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(clearBlind(ctx, resp.Private)...)
+		resp.Diagnostics.Append(lifecycle.ClearBlind(ctx, resp.Private)...)
 	}
 }
 
@@ -100,15 +108,15 @@ func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating 
 	if creating {
 		timeoutOf = model.Timeouts.Create
 	}
-	timeout, problems := timeoutOf(ctx, r.cluster.ReadyTimeout())
+	timeout, problems := timeoutOf(ctx, r.Cluster.ReadyTimeout())
 	if diagnostics.Append(problems...); diagnostics.HasError() {
 		return
 	}
-	if err := r.cluster.AwaitReady(ctx, int(model.MinNodes.ValueInt64()), timeout); err != nil {
-		diagnostics.Append(explain(err))
+	if err := r.Cluster.AwaitReady(ctx, int(model.MinNodes.ValueInt64()), timeout); err != nil {
+		diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
-	diagnostics.Append(state.Set(ctx, model.at(r.cluster))...)
+	diagnostics.Append(state.Set(ctx, model.at(r.Cluster))...)
 }
 
 func (m endpointModel) at(nomad *cluster.Cluster) endpointModel {

@@ -1,7 +1,8 @@
-package provider
+package job
 
 import (
 	"context"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
@@ -16,18 +17,19 @@ import (
 )
 
 const (
-	jobTypeName           = "nomad_job"
+	typeName = "nomad_job"
+	// TokenDeprecation is said of consul_token and vault_token, here and in the provider block.
+	TokenDeprecation      = "Nomad 1.10 and later ignore this token. Use workload identities."
 	allocationDeprecation = "Allocations come and go, so a list of them in state is soon wrong. Ask Nomad when you need them."
 )
 
-// jobDefaults are the switches that the official provider stores when they are omitted.
-// All others stay null then, or its state would plan a change.
-var jobDefaults = map[string]bool{
+// switchDefaults are those of defaultedSwitches.
+var switchDefaults = map[string]bool{
 	"detach": true, "deregister_on_destroy": true, "deregister_on_id_change": true,
 	"preserve_counts": false, "preserve_resources": false, "rerun_if_dead": false, "read_allocation_ids": false,
 }
 
-var jobSwitches = map[string]string{
+var switchDescriptions = map[string]string{
 	"json": "Whether `jobspec` is JSON in the API's form, with or without a `{\"Job\": …}` wrapper. Default: false.",
 	"preserve_counts": "Keep the live count of each group that exists, within its `scaling` bounds. Scaling then plans nothing, " +
 		"and a deploy never undoes it. Default: false.",
@@ -47,17 +49,18 @@ var jobSwitches = map[string]string{
 }
 
 func (*jobResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = jobTypeName
+	resp.TypeName = typeName
 }
 
-func (*jobResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	attributes := map[string]schema.Attribute{}
-	for name, f := range jobFacts {
-		attributes[name] = f.resourceAttribute()
-	}
-	for name, description := range jobSwitches {
+func (*jobResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = resourceSchema()
+}
+
+func resourceSchema() schema.Schema {
+	attributes := computedAttributes()
+	for name, description := range switchDescriptions {
 		attribute := schema.BoolAttribute{Optional: true, MarkdownDescription: description}
-		if value, stored := jobDefaults[name]; stored {
+		if value, stored := switchDefaults[name]; stored {
 			attribute.Computed, attribute.Default = true, booldefault.StaticBool(value)
 		}
 		if name == "read_allocation_ids" {
@@ -65,17 +68,15 @@ func (*jobResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *
 		}
 		attributes[name] = attribute
 	}
-	for name, attribute := range otherJobAttributes() {
-		attributes[name] = attribute
-	}
+	maps.Copy(attributes, otherAttributes())
 
-	resp.Schema = schema.Schema{
+	return schema.Schema{
 		MarkdownDescription: "Runs a job. The cluster parses the jobspec, so whatever it accepts works here. " +
 			"An outside edit, stop or purge shows in `drift`, and apply repairs it.",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"hcl2": hcl2Block(),
-			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+			"timeouts": timeouts.Block(context.Background(), timeouts.Opts{
 				Create: true, CreateDescription: "How long to wait for the first rollout. Default: `5m`.",
 				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: `5m`.",
 				Delete: true, DeleteDescription: "How long to wait for the job to stop. Default: `5m` more than its own `kill_timeout` and `shutdown_delay`.",
@@ -84,10 +85,10 @@ func (*jobResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *
 	}
 }
 
-func otherJobAttributes() map[string]schema.Attribute {
+func otherAttributes() map[string]schema.Attribute {
 	oldToken := func(product string) schema.Attribute {
 		return schema.StringAttribute{
-			Optional: true, Sensitive: true, DeprecationMessage: tokenDeprecation,
+			Optional: true, Sensitive: true, DeprecationMessage: TokenDeprecation,
 			MarkdownDescription: "A " + product + " token to submit with the job, for Nomad 1.9 and earlier. Default: the provider's.",
 		}
 	}
@@ -111,6 +112,9 @@ func otherJobAttributes() map[string]schema.Attribute {
 		"consul_token": oldToken("Consul"),
 		"vault_token":  oldToken("Vault"),
 
+		"name":         computedString("The job's ID, as in the official provider."),
+		"modify_index": computedString(jobModifyIndexDescription),
+		"datacenters":  schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: datacentersDescription},
 		"drift": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What differs from what was last applied, as paths and reasons without values. Empty when nothing does.",
@@ -153,20 +157,4 @@ func hcl2Block() schema.Block {
 			},
 		}},
 	}
-}
-
-func (f fact) resourceAttribute() schema.Attribute {
-	switch typ := f.typ.(type) {
-	case types.ListType:
-		return schema.ListAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: f.description}
-	case types.SetType:
-		return schema.SetAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: f.description}
-	}
-	switch f.typ {
-	case types.BoolType:
-		return schema.BoolAttribute{Computed: true, MarkdownDescription: f.description}
-	case types.Int64Type:
-		return schema.Int64Attribute{Computed: true, MarkdownDescription: f.description}
-	}
-	return schema.StringAttribute{Computed: true, MarkdownDescription: f.description}
 }

@@ -1,0 +1,108 @@
+// Package lifecycle holds what every type does alike: the session, blind marks, diagnostics,
+// and the generic resource and data source. It knows nothing of jobs.
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+)
+
+const typePrefix = "nomad_"
+
+// DefaultTimeout bounds a wait for which the user has set no limit.
+const DefaultTimeout = 5 * time.Minute
+
+// A Session is one provider configuration during one plan or apply.
+// It turns the cluster's four states into what Terraform is told, for every type alike.
+type Session struct {
+	Cluster *cluster.Cluster
+	// FailUnreachable and ForgetUnreachable say what a refresh and a delete make of an outage.
+	FailUnreachable, ForgetUnreachable bool
+
+	Claims holder.Claims[struct{}]
+
+	warned, refreshed atomic.Bool
+}
+
+// ProviderData is what the provider hands to each type.
+type ProviderData interface{ Session() *Session }
+
+// Connected is embedded by a resource. Its session is nil until the provider is configured.
+type Connected struct{ *Session }
+
+// Configure takes the session.
+func (c *Connected) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	if data, ok := req.ProviderData.(ProviderData); ok {
+		c.Session = data.Session()
+	}
+}
+
+// DeferIfUnknown asks for the protocol's deferral where the CLI allows it. A destroy must not: it would count as done.
+func (s *Session) DeferIfUnknown(allowed bool) *resource.Deferred {
+	if allowed && s.Cluster.Unknown() {
+		return &resource.Deferred{Reason: resource.DeferredReasonProviderConfigUnknown}
+	}
+	return nil
+}
+
+// Refresh runs a resource's read. If Nomad is unavailable, the state is kept and marked as blind.
+func (s *Session) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, read func(cluster.Client) error) {
+	if resp.Deferred = s.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+		return
+	}
+	s.NoteRefresh()
+	switch err := read(s.Cluster.ForPlan()); {
+	case err == nil:
+		resp.Diagnostics.Append(ClearBlind(ctx, resp.Private)...)
+	case !cluster.IsUnavailable(err):
+		resp.Diagnostics.Append(Explain(err)...)
+	case s.FailUnreachable && !s.Cluster.Unknown():
+		resp.Diagnostics.AddError("Nomad is not reachable", Sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
+	default:
+		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, BlindKey, []byte(BlindMark))...)
+	}
+}
+
+// NoteRefresh is for a refresh that does not go through Refresh.
+func (s *Session) NoteRefresh() { s.refreshed.Store(true) }
+
+// Refreshed tells a first plan from the second one, which apply makes without a refresh.
+func (s *Session) Refreshed() bool { return s.refreshed.Load() }
+
+// OutageWasReported means that a further refresh would only mark its resource as blind.
+func (s *Session) OutageWasReported() bool {
+	return s.Refreshed() && s.warned.Load() && !s.FailUnreachable && s.Cluster.ForPlan().GaveUp()
+}
+
+// WarnUnreachable gives a warning for the session's first outage, and nothing for any other error.
+func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
+	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok && !s.warned.Swap(true) {
+		diagnostics.AddWarning("Nomad is not reachable; it will be checked at apply",
+			fmt.Sprintf("%s. State is unchanged. Apply waits up to %s for Nomad.%s", unreachable.Cause, brief(s.Cluster.ReadyTimeout()), dnsAdvice(unreachable)))
+	}
+	return diagnostics
+}
+
+// ExplainDelete is Explain for the outcome of a resource's delete.
+func (s *Session) ExplainDelete(what string, err error) (diagnostics diag.Diagnostics) {
+	switch {
+	case !cluster.IsUnavailable(err):
+		return Explain(err)
+	case s.ForgetUnreachable:
+		diagnostics.AddWarning("Removed from state without reaching Nomad",
+			fmt.Sprintf("%s Because forget_unreachable_on_destroy is set, Terraform has forgotten %s. If the cluster still exists, so may that.", Sentence(err.Error()), what))
+		return diagnostics
+	}
+	return ExplainWith(err, fmt.Sprintf("Terraform keeps %s in state. If the cluster is gone for good, "+
+		"set forget_unreachable_on_destroy = true in the provider block, and destroy again.", what))
+}

@@ -1,0 +1,47 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+)
+
+// ParseDuration refuses a negative one. Its error continues the argument's name.
+func ParseDuration(text string) (time.Duration, error) {
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, errors.New(`must be a duration, such as "90s" or "10m"`)
+	}
+	return duration, nil
+}
+
+// IsDuration is ParseDuration as a validator.
+var IsDuration = StringRule("Invalid duration", func(text string) error {
+	_, err := ParseDuration(text)
+	return err
+})
+
+// StringRule makes a validator of a rule whose error continues the argument's name.
+func StringRule(summary string, rule func(string) error) validator.String {
+	return stringRule{summary, rule}
+}
+
+type stringRule struct {
+	summary string
+	rule    func(string) error
+}
+
+func (s stringRule) Description(context.Context) string         { return s.summary }
+func (s stringRule) MarkdownDescription(context.Context) string { return s.summary }
+
+func (s stringRule) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if !IsSet(req.ConfigValue) {
+		return
+	}
+	if err := s.rule(req.ConfigValue.ValueString()); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, s.summary, fmt.Sprintf("%s %v.", req.Path, err))
+	}
+}

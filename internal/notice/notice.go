@@ -1,0 +1,14 @@
+// Package notice lets the packages that know no Terraform say what a user should read.
+package notice
+
+import "fmt"
+
+// A Notice is a warning, or as an error a reason to stop.
+type Notice struct{ Summary, Detail string }
+
+// New formats the detail. Terraform folds warnings with the same summary, so names belong in the detail.
+func New(summary, format string, args ...any) *Notice {
+	return &Notice{summary, fmt.Sprintf(format, args...)}
+}
+
+func (n *Notice) Error() string { return n.Summary + ": " + n.Detail }

@@ -1,0 +1,91 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+)
+
+func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	text := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
+	}
+	secret := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
+	}
+	oldToken := func(product string) schema.StringAttribute {
+		attribute := secret("A " + product + " token to submit with each job, for Nomad 1.9 and earlier.")
+		attribute.DeprecationMessage = job.TokenDeprecation
+		return attribute
+	}
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Runs Nomad jobs. A plan needs no cluster: while any argument is unknown, or Nomad does not answer, " +
+			"the work moves to apply. An argument beats its environment variable.",
+		Attributes: map[string]schema.Attribute{
+			"address":    text("Nomad's address, such as `https://nomad.example.com:4646` or `unix:///run/nomad.sock`. It may have a path prefix. Default: `NOMAD_ADDR`."),
+			"connect_to": text("A `host:port` to dial in place of the address's. The Host header and the TLS name stay those of `address`."),
+			"fallback_addresses": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Other addresses of the same cluster, tried in order when `address` does not answer.",
+			},
+			"region":    text("The region for a job that names none. Default: `NOMAD_REGION`, or the region of the agent at `address`."),
+			"secret_id": secret("The secret ID of an ACL token. Default: `NOMAD_TOKEN`."),
+			"http_auth": secret("`user:password` for HTTP basic authentication. Default: `NOMAD_HTTP_AUTH`."),
+
+			"ca_file":         text("The path of the CA certificate that signed Nomad's. Default: `NOMAD_CACERT`, or the folder in `NOMAD_CAPATH`."),
+			"ca_pem":          text("The CA certificate itself, in PEM form."),
+			"cert_file":       text("The path of a client certificate. Default: `NOMAD_CLIENT_CERT`."),
+			"cert_pem":        text("The client certificate itself, in PEM form."),
+			"key_file":        text("The path of the client certificate's key. Default: `NOMAD_CLIENT_KEY`."),
+			"key_pem":         secret("The key itself, in PEM form."),
+			"tls_server_name": text("The name to verify in Nomad's certificate. Default: `NOMAD_TLS_SERVER_NAME`, or the host of the address."),
+			"skip_verify":     schema.BoolAttribute{Optional: true, MarkdownDescription: "Accept any certificate. Default: `NOMAD_SKIP_VERIFY`, or false."},
+
+			"on_unreachable": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.OneOf("defer", "error")},
+				MarkdownDescription: "What a refresh does when Nomad does not answer. `defer` (the default) warns, keeps the state and checks at apply. " +
+					"`error` fails, which suits a drift monitor.",
+			},
+			"ready_timeout": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{lifecycle.IsDuration},
+				MarkdownDescription: "How long apply waits for Nomad to answer. Default: `5m`.",
+			},
+			"forget_unreachable_on_destroy": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "If true, a destroy that cannot reach Nomad within `ready_timeout` warns and drops the resource from state. Default: false.",
+			},
+			"ignore_env_vars": schema.MapAttribute{
+				Optional: true, ElementType: types.BoolType,
+				MarkdownDescription: "Environment variables to ignore, as `{ NOMAD_TOKEN = true }`. `NOMAD_REGION` is ignored by default when `TFC_RUN_ID` is set. " +
+					"`NOMAD_NAMESPACE` is never used.",
+			},
+			"consul_token": oldToken("Consul"),
+			"vault_token":  oldToken("Vault"),
+		},
+		Blocks: map[string]schema.Block{
+			"auth_jwt": schema.ListNestedBlock{
+				MarkdownDescription: "Log in with a JWT, in place of `secret_id`. The login happens at first use, and again when its token expires.",
+				Validators:          []validator.List{listvalidator.SizeAtMost(1)},
+				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+					"auth_method": schema.StringAttribute{Required: true, MarkdownDescription: "The name of the ACL auth method."},
+					"login_token": schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The JWT."},
+				}},
+			},
+			"headers": schema.ListNestedBlock{
+				MarkdownDescription: "An HTTP header to send with each request.",
+				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+					"name":  schema.StringAttribute{Required: true, MarkdownDescription: "The header's name."},
+					"value": schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The header's value."},
+				}},
+			},
+		},
+	}
+}

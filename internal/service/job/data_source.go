@@ -1,0 +1,68 @@
+package job
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// DataSource is nomad_job.
+func DataSource() datasource.DataSource {
+	return lifecycle.NewDataSource(lifecycle.DataSourceSpec[dataModel]{Name: "job", Schema: dataSchema, Read: readJob})
+}
+
+// dataModel differs from the resource's where the official data source does.
+type dataModel struct {
+	computed
+	JobID          types.String `tfsdk:"job_id"`
+	Name           types.String `tfsdk:"name"`
+	ModifyIndex    types.Int64  `tfsdk:"modify_index"`
+	JobModifyIndex types.Int64  `tfsdk:"job_modify_index"`
+	Datacenters    types.List   `tfsdk:"datacenters"`
+}
+
+func dataSchema(context.Context) schema.Schema {
+	attributes := map[string]schema.Attribute{
+		"job_id":           schema.StringAttribute{Required: true, MarkdownDescription: "The job's ID."},
+		"namespace":        schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The job's namespace. Default: `default`."},
+		"name":             computedString("The job's name."),
+		"modify_index":     computedNumber("The Raft index of the job's last change, also of its status."),
+		"job_modify_index": computedNumber(jobModifyIndexDescription),
+		"datacenters":      computedList(types.StringType, datacentersDescription),
+	}
+	for name, attribute := range computedAttributes() {
+		// The two kinds of schema share the interface of an attribute.
+		attributes[name] = attribute
+	}
+	return schema.Schema{
+		MarkdownDescription: "Reads a job. A job that does not exist is an error. Put a `nomad_endpoint` in `depends_on`, " +
+			"so that the read moves to apply whenever Nomad is not there at plan.",
+		Attributes: attributes,
+	}
+}
+
+func readJob(ctx context.Context, nomad *cluster.Cluster, m *dataModel) (*notice.Notice, error) {
+	key := job.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
+	if err := job.CheckID(key.ID); err != nil {
+		return nil, lifecycle.Titled("Unusable job ID", err)
+	}
+	live, err := job.Get(ctx, nomad.Within(lifecycle.DefaultReadTimeout), key)
+	if err != nil {
+		return nil, err
+	}
+	if live == nil {
+		return nil, notice.New("No such job", "Nomad has no %s. If this apply creates it, add its resource to depends_on.", key)
+	}
+	m.computed, m.Name, m.Datacenters = computedOf(live, false), types.StringValue(live.Name), lifecycle.ListValue(live.Datacenters)
+	m.ModifyIndex, m.JobModifyIndex = types.Int64Value(int64(live.ModifyIndex)), types.Int64Value(int64(live.JobModifyIndex))
+	return nil, nil
+}

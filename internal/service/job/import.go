@@ -1,0 +1,67 @@
+package job
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// ImportState finds the jobspec. The refresh that follows fills in the rest.
+func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	key, err := importKey(req)
+	if err != nil {
+		resp.Diagnostics.Append(lifecycle.Explain(lifecycle.Titled("Invalid import ID", err))...)
+		return
+	}
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), key.ID)...)
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+		return
+	}
+
+	client := r.Cluster.ForPlan()
+	live, err := job.Get(ctx, client, key)
+	if err == nil && live == nil {
+		err = notice.New("No such job", "Nomad has no %s. The import ID is JOB or JOB@NAMESPACE.", key)
+	}
+	var input jobspec.Input
+	if err == nil {
+		input, err = job.Recover(ctx, client, live)
+	}
+	state := decode(ctx, resp.State, &resp.Diagnostics)
+	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
+		return
+	}
+	state.Namespace, state.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
+	resp.Diagnostics.Append(state.setInput(ctx, input)...)
+	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
+}
+
+func importKey(req resource.ImportStateRequest) (key job.Key, err error) {
+	if key.ID, key.Namespace, err = lifecycle.SplitNamespace(req.ID); err != nil {
+		return key, err
+	}
+	return key, job.CheckID(key.ID)
+}
+
+func (m *model) setInput(ctx context.Context, input jobspec.Input) diag.Diagnostics {
+	m.Jobspec = types.StringValue(input.Text)
+	if input.JSON {
+		m.JSON = types.BoolValue(true)
+	}
+	if len(input.Vars) == 0 {
+		return nil
+	}
+	vars, diagnostics := types.MapValueFrom(ctx, types.StringType, input.Vars)
+	block := hcl2Model{Vars: vars, VarsWO: types.MapNull(types.StringType), AllowFS: types.BoolValue(false)}
+	blocks, more := types.ListValueFrom(ctx, m.HCL2.ElementType(ctx), []hcl2Model{block})
+	m.HCL2 = blocks
+	return append(diagnostics, more...)
+}

@@ -1,0 +1,137 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+)
+
+// A model is a configuration, a plan or a state of the resource.
+type model struct {
+	results
+	defaultedSwitches
+
+	Jobspec               types.String   `tfsdk:"jobspec"`
+	JSON                  types.Bool     `tfsdk:"json"`
+	HCL2                  types.List     `tfsdk:"hcl2"`
+	PreserveCountsExcept  types.Set      `tfsdk:"preserve_counts_except"`
+	PolicyOverride        types.Bool     `tfsdk:"policy_override"`
+	WaitForCompletion     types.Bool     `tfsdk:"wait_for_completion"`
+	OnHealthyCanaries     types.String   `tfsdk:"on_healthy_canaries"`
+	RunOnce               types.Bool     `tfsdk:"run_once"`
+	PurgeOnDestroy        types.Bool     `tfsdk:"purge_on_destroy"`
+	StopChildrenOnDestroy types.Bool     `tfsdk:"stop_children_on_destroy"`
+	ConsulToken           types.String   `tfsdk:"consul_token"`
+	VaultToken            types.String   `tfsdk:"vault_token"`
+	Timeouts              timeouts.Value `tfsdk:"timeouts"`
+
+	// hcl2 is the block in HCL2. It is all null where there is none, or where hcl2Unknown is set.
+	hcl2        hcl2Model
+	hcl2Unknown bool
+}
+
+// results are all that the resource computes.
+type results struct {
+	computed
+	Name             types.String `tfsdk:"name"`
+	ModifyIndex      types.String `tfsdk:"modify_index"`
+	Datacenters      types.Set    `tfsdk:"datacenters"`
+	Drift            types.List   `tfsdk:"drift"`
+	DeploymentID     types.String `tfsdk:"deployment_id"`
+	DeploymentStatus types.String `tfsdk:"deployment_status"`
+	AllocationIDs    types.List   `tfsdk:"allocation_ids"`
+}
+
+// defaultedSwitches are those that the official provider stores when they are omitted.
+// All others stay null then, or its state would plan a change.
+type defaultedSwitches struct {
+	Detach               types.Bool `tfsdk:"detach"`
+	DeregisterOnDestroy  types.Bool `tfsdk:"deregister_on_destroy"`
+	DeregisterOnIDChange types.Bool `tfsdk:"deregister_on_id_change"`
+	PreserveCounts       types.Bool `tfsdk:"preserve_counts"`
+	PreserveResources    types.Bool `tfsdk:"preserve_resources"`
+	RerunIfDead          types.Bool `tfsdk:"rerun_if_dead"`
+	ReadAllocationIDs    types.Bool `tfsdk:"read_allocation_ids"`
+}
+
+type hcl2Model struct {
+	Vars          types.Map    `tfsdk:"vars"`
+	VarsWO        types.Map    `tfsdk:"vars_wo"`
+	VarsWOVersion types.Int64  `tfsdk:"vars_wo_version"`
+	AllowFS       types.Bool   `tfsdk:"allow_fs"`
+	BaseDir       types.String `tfsdk:"base_dir"`
+	Enabled       types.Bool   `tfsdk:"enabled"`
+}
+
+// A source is a configuration, a plan or a state as the framework holds it.
+type source interface {
+	Get(ctx context.Context, target any) diag.Diagnostics
+}
+
+func decode(ctx context.Context, from source, diagnostics *diag.Diagnostics) (m model) {
+	diagnostics.Append(from.Get(ctx, &m)...)
+	m.hcl2Unknown = m.HCL2.IsUnknown()
+	for _, element := range m.HCL2.Elements() {
+		if m.hcl2Unknown = element.IsUnknown(); !m.hcl2Unknown {
+			diagnostics.Append(tfsdk.ValueAs(ctx, element, &m.hcl2)...)
+		}
+	}
+	return m
+}
+
+// withDefaults also takes the default for a switch that is unknown.
+func (d defaultedSwitches) withDefaults() defaultedSwitches {
+	for _, on := range []*types.Bool{&d.Detach, &d.DeregisterOnDestroy, &d.DeregisterOnIDChange} {
+		*on = types.BoolValue(!lifecycle.IsSet(*on) || on.ValueBool())
+	}
+	for _, off := range []*types.Bool{&d.PreserveCounts, &d.PreserveResources, &d.RerunIfDead, &d.ReadAllocationIDs} {
+		*off = types.BoolValue(off.ValueBool())
+	}
+	return d
+}
+
+func (m model) key() job.Key {
+	return job.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
+}
+
+// setJob leaves null, with secret, whatever could repeat a write-only variable.
+func (r *results) setJob(j *job.Job, secret bool) {
+	r.computed = computedOf(j, secret)
+	r.Name, r.ModifyIndex = r.ID, types.StringValue(strconv.FormatUint(j.JobModifyIndex, 10))
+	if r.Datacenters = lifecycle.SetValue(j.Datacenters); secret {
+		r.Datacenters = types.SetNull(types.StringType)
+	}
+}
+
+// setStatus takes a refreshed or applied job. A missing one keeps its last attributes.
+func (m *model) setStatus(status deploy.Status) {
+	if status.Live != nil {
+		m.setJob(status.Live, status.Record.Source.Secret || lifecycle.IsSet(m.hcl2.VarsWOVersion))
+	}
+	m.Drift = lifecycle.ListValue(status.Drift)
+	if rollout := status.Rollout; rollout != nil && rollout.DeploymentID != "" {
+		m.DeploymentID, m.DeploymentStatus = types.StringValue(rollout.DeploymentID), types.StringValue(rollout.DeploymentStatus)
+	}
+}
+
+func (m *model) readAllocationIDs(ctx context.Context, client cluster.Client) (err error) {
+	var ids []string
+	if m.ReadAllocationIDs.ValueBool() {
+		if ids, err = job.AllocationIDs(ctx, client, m.key()); err != nil {
+			return err
+		}
+	}
+	m.AllocationIDs = lifecycle.ListValue(ids)
+	return nil
+}

@@ -1,0 +1,103 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+)
+
+// recordKey holds a deploy.Record in private state.
+const recordKey = "job"
+
+func (m model) preserve() job.Preserve {
+	return job.Preserve{Counts: m.PreserveCounts.ValueBool(), Except: lifecycle.Strings(m.PreserveCountsExcept), Resources: m.PreserveResources.ValueBool()}
+}
+
+func (s *Session) settings(m model, timeout time.Duration) deploy.Settings {
+	switches := m.withDefaults()
+	return deploy.Settings{
+		Namespace: m.Namespace.ValueString(), Region: s.Region, Preserve: m.preserve(), PolicyOverride: m.PolicyOverride.ValueBool(),
+		ConsulToken: cmp.Or(m.ConsulToken.ValueString(), s.ConsulToken), VaultToken: cmp.Or(m.VaultToken.ValueString(), s.VaultToken),
+
+		Wait: !switches.Detach.ValueBool() || m.WaitForCompletion.ValueBool(), Timeout: timeout,
+		Goal:    rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
+		RunOnce: m.RunOnce.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
+		StopOld: switches.DeregisterOnIDChange.ValueBool(), StopChildren: m.StopChildrenOnDestroy.ValueBool(), Purge: m.PurgeOnDestroy.ValueBool(),
+	}
+}
+
+// createRequest and updateRequest read the configuration, since a plan holds neither write-only values nor a cosmetic edit.
+func (s *Session) createRequest(ctx context.Context, config model) (deploy.Request, error) {
+	spec, err := config.loadJobspec()
+	timeout, _ := config.Timeouts.Create(ctx, lifecycle.DefaultTimeout) // The schema has validated it.
+	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec}, err
+}
+
+func (s *Session) updateRequest(ctx context.Context, config, state model, private lifecycle.Private) (deploy.Request, error) {
+	spec, err := config.loadJobspec()
+	if err != nil {
+		return deploy.Request{}, err
+	}
+	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
+	prior := &deploy.Prior{
+		Key: state.key(), Record: record, Preserve: state.preserve(), Blind: lifecycle.IsBlind(ctx, private),
+		Drifted:  len(state.Drift.Elements()) > 0,
+		Finished: state.Status.ValueString() == job.StatusDead && !record.Seen.Stop && record.Seen.Counts.Any(),
+		SameSource: spec != nil && spec.Complete && sameText(config, state) && config.JSON.ValueBool() == state.JSON.ValueBool() &&
+			sameVariables(config, state) && record.Source.Matches(deploy.SourceOf(spec)),
+	}
+	timeout, _ := config.Timeouts.Update(ctx, lifecycle.DefaultTimeout) // The schema has validated it.
+	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Prior: prior}, err
+}
+
+// loadJobspec gives nil while the text, or how to read it, is unknown.
+func (m model) loadJobspec() (*jobspec.Spec, error) {
+	hcl2 := m.hcl2
+	if m.Jobspec.IsUnknown() || m.JSON.IsUnknown() || m.hcl2Unknown || hcl2.AllowFS.IsUnknown() || hcl2.BaseDir.IsUnknown() {
+		return nil, nil
+	}
+	spec, err := jobspec.Load(jobspec.Input{
+		Text: m.Jobspec.ValueString(), JSON: m.JSON.ValueBool(),
+		Vars: variables(hcl2.Vars), SecretVars: variables(hcl2.VarsWO), MoreVars: hcl2.Vars.IsUnknown() || hcl2.VarsWO.IsUnknown(),
+		AllowFS: hcl2.AllowFS.ValueBool(), BaseDir: hcl2.BaseDir.ValueString(),
+	})
+	if err != nil {
+		return nil, invalidJobspec(err)
+	}
+	return spec, nil
+}
+
+// variables leaves out null values, and gives nil for unknown ones.
+func variables(entries types.Map) map[string]*string {
+	values := map[string]*string{}
+	for name, element := range entries.Elements() {
+		if text, ok := element.(types.String); ok && lifecycle.IsSet(text) {
+			values[name] = text.ValueStringPointer()
+		} else if element.IsUnknown() {
+			values[name] = nil
+		}
+	}
+	return values
+}
+
+func invalidJobspec(err error) error { return lifecycle.Titled("Invalid jobspec", err) }
+
+// sameText reports whether the jobspec has at most had its comments and white space edited.
+func sameText(config, state model) bool {
+	return lifecycle.IsSet(config.Jobspec) && jobspec.SameButForLayout(config.Jobspec.ValueString(), state.Jobspec.ValueString())
+}
+
+func sameVariables(config, state model) bool {
+	now, before := config.hcl2, state.hcl2
+	return maps.EqualFunc(variables(now.Vars), variables(before.Vars), func(a, b *string) bool { return a != nil && b != nil && *a == *b }) &&
+		now.VarsWOVersion.Equal(before.VarsWOVersion)
+}

@@ -1,0 +1,39 @@
+// Package job is the family of jobs: nomad_job as a resource and as a data source, and nomad_job_count.
+package job
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+)
+
+// A Session adds what the jobs of one provider configuration share.
+type Session struct {
+	*lifecycle.Session
+	// Region is the argument alone. Unlike the environment, it may move a job.
+	Region                  string
+	ConsulToken, VaultToken string
+
+	claims deploy.Claims
+	index  job.Index
+}
+
+// ProviderData is what the provider hands to nomad_job.
+type ProviderData interface{ JobSession() *Session }
+
+func (s *Session) deployer(ctx context.Context) deploy.Deployer {
+	return deploy.Deployer{Cluster: s.Cluster, Claims: &s.claims, Progress: func(text string) { tflog.Info(ctx, "rollout: "+text) }}
+}
+
+// listedUnchanged reports whether Nomad's job list spares a read of the job.
+func (s *Session) listedUnchanged(ctx context.Context, client cluster.Client, state model, record deploy.Record) (job.Listing, bool) {
+	if state.ReadAllocationIDs.ValueBool() || !record.Settled(state.RerunIfDead.ValueBool()) {
+		return job.Listing{}, false
+	}
+	return s.index.Unchanged(ctx, client, state.key(), record.Seen.Stamp)
+}

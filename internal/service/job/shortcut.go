@@ -1,0 +1,95 @@
+package job
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+)
+
+// A Shortcut answers for a job that has not changed, before the framework converts its every value several times.
+// It never plans a change itself. In any doubt the request goes the long way, to the embedded server.
+type Shortcut struct {
+	tfprotov6.ProviderServer
+	// Session gives nil until the provider is configured.
+	Session func() *Session
+}
+
+// sessionFor is nil unless the request is about a job, on a known endpoint.
+func (s Shortcut) sessionFor(name string) *Session {
+	if session := s.Session(); name == typeName && session != nil && !session.Cluster.Unknown() {
+		return session
+	}
+	return nil
+}
+
+// UpgradeResourceState passes on a state that this provider wrote.
+func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if req.TypeName == typeName && req.Version == 0 && req.RawState != nil && hasOurAttributes(req.RawState.JSON) {
+		return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}, nil
+	}
+	return s.ProviderServer.UpgradeResourceState(ctx, req)
+}
+
+// ReadResource answers from Nomad's job list, or during an outage that is already known.
+func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	session := s.sessionFor(req.TypeName)
+	if session == nil {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	private, state := splitPrivate(req.Private), decodeWire(req.CurrentState)
+	record, recorded := private.record()
+	if !recorded || state == nil {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	if session.OutageWasReported() {
+		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: private.blind()}, nil
+	}
+	listing, unchanged := session.listedUnchanged(ctx, session.Cluster.ForPlan(), state.model(), record)
+	if !unchanged {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	session.NoteRefresh()
+	listed := wireAttributes{"status": wireValue(listing.Status), "status_description": wireValue(listing.StatusDescription), "stable": wireValue(listing.Stable)}
+	return &tfprotov6.ReadResourceResponse{NewState: listed.over(req.CurrentState), Private: req.Private}, nil
+}
+
+// PlanResourceChange answers when there is no change.
+func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	// The CLI proposes the state itself if every argument that is set is as it was.
+	session := s.sessionFor(req.TypeName)
+	if session == nil || !bytes.Equal(req.ProposedNewState.MsgPack, req.PriorState.MsgPack) {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	private, config, state := splitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
+	switch record, recorded := private.record(); {
+	case config == nil || state == nil:
+	case recorded && session.omissionsChangeNothing(config, state, record.Source):
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate}, nil
+	case private.isBlind():
+		// A blind plan makes these unknown without looking at them, and they are most of the framework's work.
+		lighter := *req
+		lighter.PriorState = wireAttributes{"task_groups": wireNull, "update_strategy": wireNull, "constraints": wireNull}.over(req.PriorState)
+		lighter.ProposedNewState, req = lighter.PriorState, &lighter
+	}
+	return s.ProviderServer.PlanResourceChange(ctx, req)
+}
+
+// omissionsChangeNothing looks at what a proposed state cannot show: arguments that are omitted or write-only, files, and drift.
+func (s *Session) omissionsChangeNothing(config, state *wireJob, source deploy.Source) bool {
+	switches, stored := config.model().withDefaults(), state.model()
+	now, before := config.hcl2(), state.hcl2()
+	return !slices.Contains([]bool{
+		switches == stored.defaultedSwitches,
+		source.Known && len(source.Files) == 0,
+		!source.Secret && now.VarsWO == nil,
+		len(now.Vars) == len(before.Vars) && now.AllowFS == before.AllowFS,
+		config.Namespace != nil || source.OwnNamespace || stored.Namespace.ValueString() == api.DefaultNamespace,
+		s.Region == "" || source.OwnRegion || stored.Region.ValueString() == s.Region,
+		len(state.Drift) == 0 && !switches.RerunIfDead.ValueBool(),
+	}, false)
+}
