@@ -110,3 +110,22 @@ func TestAccFaults_VariableWaitsForANewClustersKeyring(t *testing.T) {
 	p.Apply()
 	acctest.Equal(t, "the item", p.NomadCLI("var", "get", "-item=a", p.ID), "b")
 }
+
+func TestAccFaults_FailureToStopTheOldJobIsReportedBesideAnother(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.WithArguments("detach = false")
+	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		if r.Method == http.MethodDelete {
+			http.Error(w, "Permission denied", http.StatusForbidden)
+			return
+		}
+		if r.Method == http.MethodGet && r.URL.Path == "/v1/job/"+p.ID+"-new" {
+			r.URL.Path += "-missing"
+		}
+		nomad.ServeHTTP(w, r)
+	})
+	p.ApplyFails().Has("The new job could not be read back", "Permission denied by Nomad", "could not be stopped")
+	p.WantStatus("running")
+}

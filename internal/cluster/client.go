@@ -72,10 +72,16 @@ func Pause(ctx context.Context, duration time.Duration) error {
 
 func (c Client) do(ctx context.Context, r Request) (answer, error) {
 	switch {
+	case r.writes() && r.Repeat.rule == undeclared:
+		return answer{}, fmt.Errorf("%s %s does not say how it may be repeated, which is a bug in the provider", r.Method, r.Path)
 	case c.cluster.config.Unknown:
 		return answer{}, ErrUnknown
 	case len(c.cluster.targets) == 0:
 		return answer{}, ErrNoAddress
+	}
+	if r.writes() {
+		c.cluster.writes.Add(1)
+		defer c.cluster.writes.Add(1)
 	}
 	return c.authenticated(ctx, func(token string) (answer, error) { return c.retry(ctx, r, token) })
 }
@@ -88,13 +94,10 @@ func (c Client) retry(ctx context.Context, r Request, token string) (answer, err
 			return answer{}, fmt.Errorf("encoding the request for %s: %w", r.Path, err)
 		}
 	}
-	if r.writes() {
-		c.cluster.writes.Add(1)
-		defer c.cluster.writes.Add(1)
-	}
 
 	start, pace := time.Now(), NewBackOff()
 	var last *UnreachableError
+	maybeDelivered := false
 	for {
 		got, err := c.tryTargets(ctx, r, body, token)
 		failure, unreachable := errors.AsType[*UnreachableError](err)
@@ -106,7 +109,11 @@ func (c Client) retry(ctx context.Context, r Request, token string) (answer, err
 		case failure.Waited > 0:
 			return answer{}, failure
 		}
-		last = failure
+		last, maybeDelivered = failure, maybeDelivered || failure.maybeDelivered
+		next := r.next(maybeDelivered)
+		if next == stop {
+			return answer{}, fmt.Errorf("%s. %w", failure.Cause, ErrOutcomeUnknown)
+		}
 
 		left := c.patience - time.Since(start)
 		if left <= 0 {
@@ -116,8 +123,8 @@ func (c Client) retry(ctx context.Context, r Request, token string) (answer, err
 		if Pause(ctx, min(pace.NextBackOff(), left)) != nil {
 			return answer{}, interrupted(ctx, last, start)
 		}
-		if failure.maybeDelivered && r.Landed != nil {
-			if landed, err := r.Landed(ctx); landed || err != nil {
+		if next == lookFirst {
+			if landed, err := r.Repeat.landed(ctx); landed || err != nil {
 				return answer{}, err
 			}
 		}
@@ -131,7 +138,7 @@ func (c Client) giveUp(ctx context.Context, r Request, token string, failure *Un
 		defer cancel()
 		if _, err := c.tryTargets(ctx, leaderRequest, nil, token); err == nil {
 			failure.Cause += ", though Nomad answers other requests. A proxy may refuse this one's size or contents, " +
-				"or the job crashes Nomad's handler, as a volume_mount without a destination does; see their logs"
+				"or it crashes Nomad's handler" + r.CrashHint + "; see their logs"
 			return failure
 		}
 	}
@@ -182,8 +189,8 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 		all.Unresolved = all.Unresolved || failure.Unresolved
 		all.answered = all.answered || failure.answered
 		all.maybeDelivered = all.maybeDelivered || failure.maybeDelivered
-		if failure.maybeDelivered && r.Landed != nil {
-			// The write must be looked for before another address gets it.
+		if r.next(failure.maybeDelivered) != resend {
+			// To give the write to another address is to repeat it.
 			c.cluster.preferred.Store(int64((at + 1) % len(targets)))
 			break
 		}

@@ -13,6 +13,17 @@ var (
 	ErrNoAddress = errors.New("no address is set: set address in the provider block, or NOMAD_ADDR")
 	// ErrNotFound is Nomad's own word, with a leader behind it, that a thing does not exist.
 	ErrNotFound = errors.New("not found in Nomad")
+	// ErrOutcomeUnknown means that the answer to a write was lost, and that it may not be sent again.
+	ErrOutcomeUnknown = errors.New("Nomad may have carried out the request, so it was not sent again")
+
+	// ErrConflict means that a check-and-set failed, or that a variable is locked.
+	ErrConflict = errors.New("Nomad refused the write, because of another")
+	// ErrInUse means that a namespace or node pool still holds something that may be on its way out.
+	ErrInUse = errors.New("still in use")
+	// ErrUnknownRegion means that the servers know no such region.
+	ErrUnknownRegion = errors.New("unknown region")
+	// ErrACLsDisabled means that the cluster has no ACLs.
+	ErrACLsDisabled = errors.New("ACLs are disabled")
 )
 
 // UnreachableError means that Nomad gave no answer of its own.
@@ -48,7 +59,7 @@ func (e *DeniedError) Error() string {
 	return text
 }
 
-// RejectedError is any other error that Nomad answered.
+// RejectedError is any other error that Nomad answered. Tell its kinds apart with errors.Is.
 type RejectedError struct {
 	Status  int
 	Message string

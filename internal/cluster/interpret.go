@@ -7,23 +7,9 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
-)
-
-// Nomad has no error codes, so these read its text. They are anchored,
-// because the rest of an error may quote the user's job.
-var (
-	deniedText = regexp.MustCompile(`(?i)^(rpc error: |\d+ errors? occurred:\s+\* )*` +
-		`(permission denied|ACL token (not found|expired|is invalid)|acl token lookup failed|failed to resolve ACL token)`)
-	leaderlessText = regexp.MustCompile(`(?i)^(rpc error: |failed to apply [^:]*: )*(no cluster leader|no servers|` +
-		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|raft is already shutdown|` +
-		`timed out enqueuing|failed to get conn|(unexpected )?EOF|(session|stream|connection) (is )?(shutdown|shut down|closed|reset)|` +
-		`i/o deadline reached|msgpack (de|en)code error|(read|write|dial) tcp )`)
-	// A new cluster has a leader a moment before it can encrypt.
-	startingText = regexp.MustCompile(`^(rpc error: |variable error: |encrypt: )*keyring has not been initialized yet`)
 )
 
 // interpret tells Nomad's answers from those of whatever stands in front of it.
@@ -51,15 +37,20 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s is still starting (%s)", t.label(), text)}
 	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):
 		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
-	case status == http.StatusBadRequest && strings.HasPrefix(text, "Client sent an HTTP request to an HTTPS server"):
-		return answer{}, t.unreachable("expects TLS; begin the address with https://")
+	case status == http.StatusBadRequest && needsTLSText.MatchString(text):
+		return answer{}, t.turnedAway("expects TLS; begin the address with https://")
+	case status == http.StatusConflict && json.Valid(body):
+		// The body is the variable that stands in the way, with its items.
+		return answer{}, ErrConflict
 	case isPlainText(response, text) && isNomadsError(status, r):
 		return answer{}, &RejectedError{Status: status, Message: text}
 	case status/100 == 3:
 		return answer{}, t.unreachable("redirects to %s; redirects are not followed, so set the address to where Nomad is", redirectTarget(response))
 	case status == http.StatusUnauthorized:
-		return answer{}, t.unreachable("answered 401; check http_auth and headers")
-	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway:
+		return answer{}, t.turnedAway("answered 401; check http_auth and headers")
+	case status == http.StatusTooManyRequests:
+		return answer{}, t.turnedAway("answered 429 Too Many Requests")
+	case status >= http.StatusBadGateway:
 		return answer{}, t.unreachable("answered %d %s", status, http.StatusText(status))
 	default:
 		return answer{}, t.unreachable("answered %d %s, but not as Nomad does", status, http.StatusText(status))
@@ -97,6 +88,11 @@ func redirectTarget(response *http.Response) string {
 
 func (t *target) unreachable(format string, args ...any) *UnreachableError {
 	return &UnreachableError{Cause: t.label() + " " + fmt.Sprintf(format, args...), maybeDelivered: true, answered: true}
+}
+
+// turnedAway is for an answer that proves that Nomad did not act.
+func (t *target) turnedAway(cause string) *UnreachableError {
+	return &UnreachableError{Cause: t.label() + " " + cause, answered: true}
 }
 
 func (t *target) label() string {

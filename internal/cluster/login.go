@@ -65,7 +65,8 @@ func (c Client) sessionToken(ctx context.Context, dead string) (string, error) {
 
 	jwt, began := c.cluster.config.JWT, time.Now()
 	got, err := c.retry(ctx, Request{
-		Method: http.MethodPut, Path: loginPath, Shape: tokenShape, DryRun: true,
+		// A token that nobody has received expires unused.
+		Method: http.MethodPut, Path: loginPath, Shape: tokenShape, Repeat: Freely,
 		Body: api.ACLLoginRequest{AuthMethodName: jwt.AuthMethod, LoginToken: strings.TrimSpace(jwt.LoginToken)},
 	}, "")
 	if rejected, ok := errors.AsType[*RejectedError](err); ok {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -29,7 +28,7 @@ func (c Client) Probe(ctx context.Context) error {
 		return nil
 	}
 	_, err = Call[Nothing](ctx, c, selfRequest)
-	if rejected, ok := errors.AsType[*RejectedError](err); ok && strings.Contains(rejected.Message, "ACL support disabled") {
+	if errors.Is(err, ErrACLsDisabled) {
 		return nil
 	}
 	if errors.Is(err, ErrNotFound) {

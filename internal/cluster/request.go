@@ -35,13 +35,14 @@ type Request struct {
 	Shape *regexp.Regexp
 	// DryRun marks a PUT that stores nothing.
 	DryRun bool
+	// Repeat is required of every other request that is not a GET.
+	Repeat Repeat
+	// CrashHint continues "it crashes Nomad's handler" with a known cause. A client sees only a lost connection.
+	CrashHint string
 
 	// After makes this a blocking query: the answer comes once the index passes it, or after Wait.
 	After uint64
 	Wait  time.Duration
-
-	// Landed is asked before a write whose answer was lost is sent again. True ends the call.
-	Landed func(context.Context) (bool, error)
 }
 
 // Meta is what Nomad says about an answer.
@@ -58,7 +59,7 @@ type answer struct {
 // Nothing is the type of an answer that does not matter.
 type Nothing = json.RawMessage
 
-// Call sends the request and decodes the answer. After Landed ended it, the value is zero.
+// Call sends the request and decodes the answer. If a look found that it had landed, the value is zero.
 func Call[T any](ctx context.Context, client Client, request Request) (T, error) {
 	value, _, err := Query[T](ctx, client, request)
 	return value, err
@@ -76,7 +77,7 @@ func Query[T any](ctx context.Context, client Client, request Request) (T, Meta,
 	return value, got.Meta, err
 }
 
-func (r Request) writes() bool { return r.Method != "" && !r.DryRun }
+func (r Request) writes() bool { return r.Method != "" && r.Method != http.MethodGet && !r.DryRun }
 
 func (r Request) query(defaultRegion string) url.Values {
 	query := url.Values{}

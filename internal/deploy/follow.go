@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
@@ -88,7 +89,7 @@ func (a *application) stopLeftovers(ctx context.Context) error {
 	stop := Settings{StopChildren: a.StopChildren}
 	for len(a.record.Leftovers) > 0 {
 		if _, err := a.destroy(ctx, a.record.Leftovers[0], stop); err != nil {
-			return err
+			return fmt.Errorf("the old %s could not be stopped, and the next apply tries again: %w", a.record.Leftovers[0], err)
 		}
 		a.record.Leftovers = a.record.Leftovers[1:]
 	}

@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 	change, err := r.parse(ctx, client)
 	if cluster.IsDenied(err) && change.Key.ID != "" {
 		if _, readErr := job.Get(ctx, client, change.Key); readErr == nil {
-			return Preview{}, errors.Join(ErrUnchecked, err)
+			return Preview{}, fmt.Errorf("%w: %w", ErrUnchecked, err)
 		}
 	}
 	if err != nil {

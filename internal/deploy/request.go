@@ -3,6 +3,7 @@ package deploy
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -81,5 +82,5 @@ func (r Request) parse(ctx context.Context, client cluster.Client) (job.Change, 
 			errs = append(errs, r.Spec.CheckPublic("name of a task", task.Name))
 		}
 	}
-	return r.change(key, parsed, r.Spec), cmp.Or(errs...)
+	return r.change(key, parsed, r.Spec), errors.Join(errs...)
 }

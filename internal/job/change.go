@@ -3,7 +3,6 @@ package job
 import (
 	"errors"
 	"strconv"
-	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
@@ -134,7 +133,7 @@ func (c Change) attempt(live *Job) string {
 
 // refusal takes the job's values out of Nomad's complaint about it.
 func (c Change) refusal(err error) error {
-	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !strings.Contains(rejected.Message, "No path to region") {
+	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !errors.Is(err, cluster.ErrUnknownRegion) {
 		return Invalid(c.Scrubber().Scrub(rejected.Message))
 	}
 	return err

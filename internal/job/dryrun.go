@@ -6,18 +6,13 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
-var (
-	validationShape = regexp.MustCompile(`"ValidationErrors"`)
-	absentee        = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*job ".*" is in nonexistent (namespace ".*"|node pool ".*")\s*$`)
-	errorCount      = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*\d+ errors? occurred:\s*$`)
-)
+var validationShape = regexp.MustCompile(`"ValidationErrors"`)
 
 // A Forecast is what Nomad expects of a change that it would accept.
 type Forecast struct {
@@ -38,10 +33,11 @@ func (c Change) DryRun(ctx context.Context, client cluster.Client) (Forecast, er
 		forecast.Warnings, err = c.validate(ctx, client, body)
 	}
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		for _, match := range absentee.FindAllStringSubmatch(rejected.Message, -1) {
-			forecast.Absent = append(forecast.Absent, c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(match[1]))
+		absent, only := rejected.Absent()
+		for _, name := range absent {
+			forecast.Absent = append(forecast.Absent, c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(name))
 		}
-		if rest := errorCount.ReplaceAllString(absentee.ReplaceAllString(rejected.Message, ""), ""); forecast.Absent != nil && strings.TrimSpace(rest) == "" {
+		if only {
 			err = nil
 		}
 	}
@@ -54,6 +50,7 @@ func (c Change) DryRun(ctx context.Context, client cluster.Client) (Forecast, er
 func (c Change) plan(ctx context.Context, client cluster.Client, body object, diff bool) (api.JobPlanResponse, error) {
 	request := c.Key.Request("/plan")
 	request.Method, request.DryRun, request.Needs = http.MethodPut, true, "submit-job or plan-job"
+	request.CrashHint = crashHint
 	request.Body = struct {
 		Job                  object
 		Diff, PolicyOverride bool
@@ -64,7 +61,7 @@ func (c Change) plan(ctx context.Context, client cluster.Client, body object, di
 func (c Change) validate(ctx context.Context, client cluster.Client, body object) (warnings string, err error) {
 	result, err := cluster.Call[api.JobValidateResponse](ctx, client, cluster.Request{
 		Method: http.MethodPut, Path: "/v1/validate/job", Namespace: c.Key.Namespace, Region: c.Key.Region,
-		Needs: "read-job", Shape: validationShape, DryRun: true, Body: struct{ Job object }{body},
+		Needs: "read-job", Shape: validationShape, CrashHint: crashHint, DryRun: true, Body: struct{ Job object }{body},
 	})
 	if err == nil && result.Error != "" {
 		err = &cluster.RejectedError{Status: http.StatusBadRequest, Message: result.Error}

@@ -16,10 +16,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-var (
-	jobShape = regexp.MustCompile(`"TaskGroups"`)
-	position = regexp.MustCompile(`input\.hcl:(\d+),(\d+)(-[\d,]+)?: `)
-)
+var jobShape = regexp.MustCompile(`"TaskGroups"`)
 
 // Invalid reports why Nomad refuses a job. The reason must be free of the job's values.
 func Invalid(reason string) error {
@@ -38,9 +35,7 @@ func Parse(ctx context.Context, client cluster.Client, spec *jobspec.Spec, names
 		Body: api.JobsParseRequest{JobHCL: spec.Source, Variables: spec.VarFile, Canonicalize: true},
 	})
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		reason := strings.TrimPrefix(rejected.Message, "Failed to parse job: ")
-		reason = position.ReplaceAllString(strings.ReplaceAll(reason, "<nil>: ", ""), "line $1, column $2 of the jobspec: ")
-		return nil, Invalid(spec.Scrubber().Scrub(reason))
+		return nil, Invalid(spec.Scrubber().Scrub(rejected.ParseFailure()))
 	}
 	return parsed, err
 }

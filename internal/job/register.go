@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -16,7 +15,7 @@ import (
 
 const maxAttempts = 40
 
-var indexConflict = regexp.MustCompile(`^(rpc error: )*Enforcing job modify index \d+: `)
+const crashHint = ", as a volume_mount without a destination does"
 
 // An Outcome is a register that has held.
 type Outcome struct {
@@ -86,7 +85,7 @@ func (c Change) countsRestoring(live, ours *Job, restore Counts) Counts {
 
 func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Job, counts Counts) (round, error) {
 	reply, err := c.send(ctx, client, base, counts)
-	if rejected, ok := errors.AsType[*cluster.RejectedError](err); err != nil && (!ok || !indexConflict.MatchString(rejected.Message)) {
+	if err != nil && !errors.Is(err, cluster.ErrConflict) {
 		return round{}, c.refusal(err)
 	}
 	if reply == nil {
@@ -122,10 +121,11 @@ func (c Change) send(ctx context.Context, client cluster.Client, base *Job, coun
 			// From 1.11 on, this closes the gap in which a scale could be overwritten.
 			PreserveCounts: base != nil && !counts.Moves(base.Counts()),
 		},
-		Landed: func(ctx context.Context) (bool, error) {
+		CrashHint: crashHint,
+		Repeat: cluster.AfterLooking(func(ctx context.Context) (bool, error) {
 			live, err := Get(ctx, client, c.Key)
 			return err == nil && live.index() != base.index(), err
-		},
+		}),
 	})
 }
 

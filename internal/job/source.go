@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,7 +41,7 @@ func sourceOf(spec *jobspec.Spec) Source {
 func Recover(ctx context.Context, client cluster.Client, live *Job) (jobspec.Input, error) {
 	input, err := storedInput(ctx, client, live)
 	if cluster.IsUnavailable(err) || ctx.Err() != nil {
-		return jobspec.Input{}, errors.Join(err, ctx.Err())
+		return jobspec.Input{}, cmp.Or(err, ctx.Err())
 	}
 	if err != nil {
 		return jobspec.Input{Text: live.asJobspec(), JSON: true}, nil

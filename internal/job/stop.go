@@ -51,10 +51,10 @@ func deregister(ctx context.Context, client cluster.Client, key Key, purge bool)
 	if purge {
 		request.Query = url.Values{"purge": {"true"}}
 	}
-	request.Landed = func(ctx context.Context) (bool, error) {
+	request.Repeat = cluster.AfterLooking(func(ctx context.Context) (bool, error) {
 		live, err := Get(ctx, client, key)
 		return err == nil && (live == nil || live.Stop && !purge), err
-	}
+	})
 	_, err := cluster.Call[cluster.Nothing](ctx, client, request)
 	return err
 }

@@ -14,12 +14,32 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-// Explain is the one translator from errors to diagnostics. Nil gives none.
-func Explain(err error) diag.Diagnostics {
+// Explain is the one translator from errors to diagnostics. Nil gives none, and joined errors give one each.
+func Explain(err error) (diagnostics diag.Diagnostics) {
+	for _, part := range split(err) {
+		diagnostics.Append(explain(part))
+	}
+	return diagnostics
+}
+
+// split undoes errors.Join, also under a wrapper, whose words each part keeps.
+func split(err error) (parts []error) {
+	for inner := err; inner != nil; inner = errors.Unwrap(inner) {
+		joined, ok := inner.(interface{ Unwrap() []error })
+		// fmt.Errorf with several %w has the same method, but makes one sentence.
+		if !ok || inner.Error() != errors.Join(joined.Unwrap()...).Error() {
+			continue
+		}
+		before, after, _ := strings.Cut(err.Error(), inner.Error())
+		for _, part := range joined.Unwrap() {
+			parts = append(parts, split(fmt.Errorf("%s%w%s", before, part, after))...)
+		}
+		return parts
+	}
 	if err == nil {
 		return nil
 	}
-	return diag.Diagnostics{explain(err)}
+	return []error{err}
 }
 
 // ExplainWith is Explain, with a paragraph of advice at the end.
@@ -41,7 +61,7 @@ func explain(err error) diag.Diagnostic {
 			err, brief(unreachable.Waited), dnsAdvice(unreachable)))
 	}
 	switch {
-	case strings.Contains(text, "No path to region"):
+	case errors.Is(err, cluster.ErrUnknownRegion):
 		return diag.NewErrorDiagnostic("Nomad does not know the region", text+" Check region in the jobspec, the provider block and NOMAD_REGION. "+
 			`If a job in state lives in a region that is gone for good, remove it with "terraform state rm".`)
 	case errors.Is(err, cluster.ErrUnknown):
@@ -50,6 +70,8 @@ func explain(err error) diag.Diagnostic {
 		return diag.NewErrorDiagnostic("Nomad's address is not set", text)
 	case cluster.IsDenied(err):
 		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies.")
+	case errors.Is(err, cluster.ErrOutcomeUnknown):
+		return diag.NewErrorDiagnostic("Nomad's answer was lost", text+" Look in Nomad before you apply again.")
 	case errors.Is(err, context.Canceled):
 		return diag.NewErrorDiagnostic("Interrupted", "The request was cancelled. The next plan shows what is left to do.")
 	}

@@ -95,14 +95,17 @@ func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 
 // ExplainDelete is Explain for the outcome of a resource's delete.
 func (s *Session) ExplainDelete(what string, err error) (diagnostics diag.Diagnostics) {
-	switch {
-	case !cluster.IsUnavailable(err):
-		return Explain(err)
-	case s.ForgetUnreachable:
-		diagnostics.AddWarning("Removed from state without reaching Nomad",
-			fmt.Sprintf("%s Because forget_unreachable_on_destroy is set, Terraform has forgotten %s. If the cluster still exists, so may that.", Sentence(err.Error()), what))
-		return diagnostics
+	for _, err := range split(err) {
+		switch {
+		case !cluster.IsUnavailable(err):
+			diagnostics.Append(Explain(err)...)
+		case s.ForgetUnreachable:
+			diagnostics.AddWarning("Removed from state without reaching Nomad", fmt.Sprintf(
+				"%s Because forget_unreachable_on_destroy is set, Terraform has forgotten %s. If the cluster still exists, so may that.", Sentence(err.Error()), what))
+		default:
+			diagnostics.Append(ExplainWith(err, fmt.Sprintf("Terraform keeps %s in state. If the cluster is gone for good, "+
+				"set forget_unreachable_on_destroy = true in the provider block, and destroy again.", what))...)
+		}
 	}
-	return ExplainWith(err, fmt.Sprintf("Terraform keeps %s in state. If the cluster is gone for good, "+
-		"set forget_unreachable_on_destroy = true in the provider block, and destroy again.", what))
+	return diagnostics
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -74,7 +73,7 @@ func (r Ref) Put(ctx context.Context, client cluster.Client, fields json.RawMess
 		return nil, fmt.Errorf("encoding %s: %w", r.Name, err)
 	}
 	maps.Copy(body, ours)
-	request := cluster.Request{Method: http.MethodPut, Path: r.Path, Namespace: r.Namespace, Needs: r.WriteNeeds, Body: body}
+	request := cluster.Request{Method: http.MethodPut, Path: r.Path, Namespace: r.Namespace, Needs: r.WriteNeeds, Body: body, Repeat: cluster.Freely}
 	if _, err := cluster.Call[cluster.Nothing](ctx, client, request); err != nil {
 		return nil, fmt.Errorf("writing %s: %w", r.Name, err)
 	}
@@ -90,16 +89,16 @@ func (r Ref) Delete(ctx context.Context, client cluster.Client, timeout time.Dur
 	if r.BuiltIn {
 		return nil
 	}
-	request := cluster.Request{Method: http.MethodDelete, Path: r.Path, Namespace: r.Namespace, Needs: r.WriteNeeds}
+	request := cluster.Request{Method: http.MethodDelete, Path: r.Path, Namespace: r.Namespace, Needs: r.WriteNeeds, Repeat: cluster.Freely}
 	for deadline, pace := time.Now().Add(timeout), cluster.NewBackOff(); ; {
 		_, err := cluster.Call[cluster.Nothing](ctx, client, request)
-		rejected, ok := errors.AsType[*cluster.RejectedError](err)
+		_, ok := errors.AsType[*cluster.RejectedError](err)
 		switch {
 		case errors.Is(err, cluster.ErrNotFound):
 			return nil
 		case !ok:
 			return err
-		case !strings.Contains(rejected.Message, "non-terminal"):
+		case !errors.Is(err, cluster.ErrInUse):
 			// Nomad answers 500 for an object that is gone already.
 			if live, readErr := r.Get(ctx, client); readErr == nil && live == nil {
 				return nil

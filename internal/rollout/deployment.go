@@ -56,6 +56,13 @@ func (w *watcher) promote(ctx context.Context) error {
 	_, err := cluster.Call[cluster.Nothing](ctx, w.client, cluster.Request{
 		Method: http.MethodPut, Path: "/v1/deployment/promote/" + w.deployment.ID, Namespace: w.Job.Namespace, Region: w.Job.Region,
 		Needs: "submit-job", Body: api.DeploymentPromoteRequest{DeploymentID: w.deployment.ID, All: true},
+		// Nomad refuses a second promotion.
+		Repeat: cluster.AfterLooking(func(ctx context.Context) (bool, error) {
+			live, err := cluster.Call[api.Deployment](ctx, w.client, cluster.Request{
+				Path: "/v1/deployment/" + w.deployment.ID, Namespace: w.Job.Namespace, Region: w.Job.Region, Needs: "read-job",
+			})
+			return err == nil && !awaitsPromotion(&live), err
+		}),
 	})
 	return err
 }

@@ -16,7 +16,13 @@ import (
 var buildDir string
 
 // built waits for the first test that needs it, so that unit tests in the same package need no tool.
-var built = sync.OnceValues(func() (tfcli.CLI, error) { return tfcli.Build(context.Background(), ".", buildDir) })
+var built = sync.OnceValues(func() (tfcli.CLI, error) {
+	// Another build, such as an older release, shows whether a test can fail.
+	if other := os.Getenv("PROVIDER_BIN"); other != "" {
+		return tfcli.WithBinary(context.Background(), other, buildDir)
+	}
+	return tfcli.Build(context.Background(), ".", buildDir)
+})
 
 // Main runs a package's tests, and ends what they shared.
 func Main(m *testing.M) {

@@ -16,6 +16,8 @@ import (
 // Source is the provider's address in required_providers.
 const Source = "terraformprovidernomad/nomad"
 
+const binaryName = "terraform-provider-nomad"
+
 // RequiredProviders is the block that every configuration needs.
 const RequiredProviders = `terraform {
   required_providers {
@@ -63,10 +65,22 @@ func Selected(ctx context.Context) (CLI, error) {
 
 // Build compiles a main package of the checkout into dir, and has the selected CLI use it as the provider. No init is needed then.
 func Build(ctx context.Context, mainPackage, dir string) (CLI, error) {
-	cli, err := Selected(ctx)
-	if err == nil {
-		err = compile(ctx, mainPackage, filepath.Join(dir, "terraform-provider-nomad"))
+	if err := compile(ctx, mainPackage, filepath.Join(dir, binaryName)); err != nil {
+		return CLI{}, err
 	}
+	return withProviderIn(ctx, dir)
+}
+
+// WithBinary is Build for a provider that has been built already, at this absolute path.
+func WithBinary(ctx context.Context, binary, dir string) (CLI, error) {
+	if err := os.Symlink(binary, filepath.Join(dir, binaryName)); err != nil {
+		return CLI{}, err
+	}
+	return withProviderIn(ctx, dir)
+}
+
+func withProviderIn(ctx context.Context, dir string) (CLI, error) {
+	cli, err := Selected(ctx)
 	if err != nil {
 		return CLI{}, err
 	}

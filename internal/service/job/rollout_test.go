@@ -283,7 +283,9 @@ func TestAccRollout_HealthyCanaries(t *testing.T) {
 	p.WithArguments(`on_healthy_canaries = "promote"`)
 	p.Apply()
 	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Proxy.Inject(devnomad.Fault(devnomad.ResetAfter).Nth(1).On("/promote/"))
 	p.Apply()
+	acctest.Equal(t, "promotions sent, though the answer was lost", len(p.Requests("/promote/")), 1)
 	acctest.Equal(t, "the deployment", fmt.Sprint(deployment(p).JobVersion, deployment(p).Status), "1successful")
 
 	p.Edit(`"promote"`, `"leave"`)

@@ -1,0 +1,118 @@
+package cluster
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	fromLeader = http.Header{"X-Nomad-Index": {"7"}, "X-Nomad-Knownleader": {"true"}}
+	leaderless = http.Header{"X-Nomad-Index": {"0"}, "X-Nomad-Knownleader": {"false"}}
+	plainText  = http.Header{"Content-Type": {"text/plain; charset=utf-8"}}
+	htmlPage   = http.Header{"Content-Type": {"text/html"}}
+)
+
+// meaning names an outcome as the callers tell them apart.
+func meaning(err error) string {
+	for name, sentinel := range map[string]error{
+		"not found": ErrNotFound, "conflict": ErrConflict, "in use": ErrInUse, "unknown region": ErrUnknownRegion, "no ACLs": ErrACLsDisabled,
+	} {
+		if errors.Is(err, sentinel) {
+			return name
+		}
+	}
+	switch unreachable, ok := errors.AsType[*UnreachableError](err); {
+	case err == nil:
+		return "answer"
+	case IsDenied(err):
+		return "denied"
+	case ok && unreachable.maybeDelivered:
+		return "lost"
+	case ok:
+		return "not delivered"
+	}
+	return "rejected"
+}
+
+func TestInterpret(t *testing.T) {
+	read, write := Request{}, Request{Method: http.MethodPut}
+	for name, c := range map[string]struct {
+		request Request
+		status  int
+		header  http.Header
+		body    string
+		want    string
+	}{
+		"JSON with an index":               {read, 200, fromLeader, `{}`, "answer"},
+		"an empty answer to a write":       {write, 204, fromLeader, ``, "answer"},
+		"a known shape without an index":   {leaderRequest, 200, nil, `"127.0.0.1:4647"`, "answer"},
+		"an empty answer to a read":        {read, 200, fromLeader, ``, "lost"},
+		"JSON from something else":         {read, 200, nil, `{}`, "lost"},
+		"half an answer":                   {read, 200, fromLeader, `{"ID":`, "lost"},
+		"a login page":                     {read, 200, htmlPage, `<html>`, "lost"},
+		"Nomad's 404":                      {read, 404, fromLeader, `job not found`, "not found"},
+		"a 404 without a leader":           {read, 404, leaderless, `job not found`, "lost"},
+		"a proxy's 404 in Nomad's words":   {read, 404, plainText, `job not found`, "lost"},
+		"an error that mentions 404":       {read, 500, plainText, `port 404 not found`, "rejected"},
+		"no leader":                        {write, 500, plainText, `rpc error: No cluster leader`, "lost"},
+		"a leader that steps down":         {write, 500, plainText, `leadership lost while committing log`, "lost"},
+		"a job that quotes an outage":      {write, 500, plainText, `invalid name "No cluster leader"`, "rejected"},
+		"no keyring yet":                   {write, 500, plainText, `variable error: encrypt: keyring has not been initialized yet`, "not delivered"},
+		"Nomad's 403":                      {read, 403, plainText, `Permission denied`, "denied"},
+		"a bad token as a 500":             {write, 500, plainText, `acl token lookup failed: index error`, "denied"},
+		"a firewall's 403":                 {read, 403, htmlPage, `<html>Forbidden</html>`, "lost"},
+		"a proxy's 401":                    {write, 401, plainText, `Unauthorized`, "not delivered"},
+		"a refused login":                  {Request{Path: loginPath}, 401, plainText, `unable to validate provided token`, "rejected"},
+		"the connection limit":             {write, 429, plainText, `Your IP is issuing too many concurrent connections`, "not delivered"},
+		"HTTP to a TLS port":               {write, 400, nil, `Client sent an HTTP request to an HTTPS server.`, "not delivered"},
+		"a gateway's time-out":             {write, 504, htmlPage, `<html>`, "lost"},
+		"a redirect":                       {read, 302, http.Header{"Location": {"https://login.invalid/?code=hush"}}, ``, "lost"},
+		"an old server's compressed error": {write, 400, http.Header{"Content-Type": {"application/x-gzip"}}, `invalid path`, "rejected"},
+		"a job's index conflict":           {write, 500, plainText, `rpc error: Enforcing job modify index 0: job already exists`, "conflict"},
+		"a job that quotes a conflict":     {write, 500, plainText, `bad name "Enforcing job modify index 0: "`, "rejected"},
+		"a variable's conflict":            {write, 409, plainText, `{"Path":"a","Items":{"password":"hush"}}`, "conflict"},
+		"a conflict in words":              {write, 409, plainText, `root key in use`, "rejected"},
+		"an unknown region":                {read, 500, plainText, `No path to region`, "unknown region"},
+		"no ACLs":                          {read, 400, plainText, `ACL support disabled`, "no ACLs"},
+		"a namespace with jobs":            {write, 500, plainText, "1 error occurred:\n\t* namespace \"a\" has non-terminal jobs in regions: [global]", "in use"},
+		"a namespace with variables":       {write, 500, plainText, "1 error occurred:\n\t* namespace \"a\" has variables associated with it in regions: [global]", "in use"},
+		"the same on an older server":      {write, 500, plainText, `namespace "a" contains at least one variable. All variables`, "in use"},
+		"a pool with jobs":                 {write, 500, plainText, "rpc error: 1 error occurred:\n\t* node pool \"a\" has non-terminal jobs in regions: [global]", "in use"},
+		"a pool with nodes":                {write, 500, plainText, "1 error occurred:\n\t* node pool \"a\" has nodes in regions: [global]", "rejected"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			nomad, err := parseTarget("http://nomad.invalid", TLS{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = nomad.interpret(c.request, &http.Response{StatusCode: c.status, Header: c.header}, []byte(c.body))
+			if got := meaning(err); got != c.want {
+				t.Errorf("got %s (%v), want %s", got, err, c.want)
+			}
+			if err != nil && strings.Contains(err.Error(), "hush") {
+				t.Errorf("the error holds a secret: %v", err)
+			}
+		})
+	}
+}
+
+func TestRejectedError_Absent(t *testing.T) {
+	const namespace, pool = `job "a" is in nonexistent namespace "n"`, `job "a" is in nonexistent node pool "p"`
+	for _, c := range []struct {
+		message string
+		names   []string
+		only    bool
+	}{
+		{namespace, []string{`namespace "n"`}, true},
+		{"2 errors occurred:\n\t* " + namespace + "\n\t* " + pool, []string{`namespace "n"`, `node pool "p"`}, true},
+		{"2 errors occurred:\n\t* " + pool + "\n\t* Missing job task groups", []string{`node pool "p"`}, false},
+		{"Missing job task groups", nil, false},
+	} {
+		if names, only := (&RejectedError{Message: c.message}).Absent(); !slices.Equal(names, c.names) || only != c.only {
+			t.Errorf("%q: got %q, %t; want %q, %t", c.message, names, only, c.names, c.only)
+		}
+	}
+}
