@@ -83,7 +83,7 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 		acctest.Check(t, err)
 		wantDeferred("reading data."+name, read.Deferred, read.Diagnostics)
 	}
-	for _, name := range []string{"nomad_job", "nomad_namespace"} {
+	for _, name := range []string{"nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable"} {
 		imported, err := plugin.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
 			TypeName: name, ID: "a", ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{DeferralAllowed: true},
 		})

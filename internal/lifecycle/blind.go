@@ -11,14 +11,28 @@ import (
 // mark left by Read reaches both plans, and so makes sure that Update is called.
 const BlindKey = "blind"
 
-// BlindMark is its value.
-const BlindMark = "true"
+// Blindness says why a refresh could not see Nomad. Its values are the mark's JSON.
+type Blindness string
+
+const (
+	// Sighted has no mark.
+	Sighted Blindness = ""
+	// Unknown means that something upstream of the provider is changing, so the cluster may be a new one.
+	Unknown Blindness = `"unknown"`
+	// Unreachable is an outage. It is also what the mark "true" of older states is taken for.
+	Unreachable Blindness = `"unreachable"`
+)
+
+func blindnessOf(ctx context.Context, private Private) Blindness {
+	switch mark, _ := private.GetKey(ctx, BlindKey); Blindness(mark) {
+	case Sighted, Unknown:
+		return Blindness(mark)
+	}
+	return Unreachable
+}
 
 // IsBlind reports whether the last refresh could not see Nomad.
-func IsBlind(ctx context.Context, private Private) bool {
-	mark, _ := private.GetKey(ctx, BlindKey)
-	return len(mark) > 0
-}
+func IsBlind(ctx context.Context, private Private) bool { return blindnessOf(ctx, private) != Sighted }
 
 // ClearBlind is for a resource that has seen Nomad again.
 func ClearBlind(ctx context.Context, private Private) diag.Diagnostics {

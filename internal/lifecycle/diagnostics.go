@@ -57,8 +57,8 @@ func explain(err error) diag.Diagnostic {
 		return diag.NewErrorDiagnostic(stated.Summary, stated.Detail)
 	}
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok {
-		return diag.NewErrorDiagnostic("Nomad is not reachable", fmt.Sprintf("%s. Gave up after %s. To wait longer at apply, raise ready_timeout in the provider block.%s",
-			err, brief(unreachable.Waited), dnsAdvice(unreachable)))
+		return diag.NewErrorDiagnostic("Nomad is not reachable", fmt.Sprintf("%s Gave up after %s. To wait longer at apply, raise ready_timeout in the provider block.%s",
+			text, brief(unreachable.Waited), dnsAdvice(unreachable)))
 	}
 	switch {
 	case errors.Is(err, cluster.ErrUnknownRegion):

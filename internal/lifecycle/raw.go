@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
+type members = map[string]tftypes.Value
+
 // AsPlanned is the plan with its unknown values taken from actual, or null where that has none.
 // Terraform wants each known value stored as it was planned. The next refresh brings the live one.
 func AsPlanned(plan, actual tftypes.Value) tftypes.Value {
@@ -67,6 +69,61 @@ func ValueAt(root tftypes.Value, path *tftypes.AttributePath) (tftypes.Value, bo
 
 func null(like tftypes.Value) tftypes.Value { return tftypes.NewValue(like.Type(), nil) }
 
+func unknown(like tftypes.Value) tftypes.Value {
+	return tftypes.NewValue(like.Type(), tftypes.UnknownValue)
+}
+
+// stringOf is empty unless the value is a string that is set.
+func stringOf(value tftypes.Value) (text string) {
+	if !isPresent(value) || value.As(&text) != nil {
+		return ""
+	}
+	return text
+}
+
+func withMembers(object tftypes.Value, replacements members) tftypes.Value {
+	all := membersOf(object)
+	maps.Copy(all, replacements)
+	return tftypes.NewValue(object.Type(), all)
+}
+
+func withValueAt(root tftypes.Value, at *tftypes.AttributePath, replacement tftypes.Value) tftypes.Value {
+	// Only the callback could fail.
+	replaced, _ := tftypes.Transform(root, func(path *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
+		if path.Equal(at) {
+			return replacement, nil
+		}
+		return value, nil
+	})
+	return replaced
+}
+
+// mapObjects passes an object, or each object of a collection, through change.
+func mapObjects(value tftypes.Value, change func(tftypes.Value) tftypes.Value) tftypes.Value {
+	switch {
+	case !isPresent(value):
+		return value
+	case isObject(value):
+		return change(value)
+	case hasMembers(value):
+		entries := membersOf(value)
+		for key, entry := range entries {
+			entries[key] = mapObjects(entry, change)
+		}
+		return tftypes.NewValue(value.Type(), entries)
+	}
+	elements := elementsOf(value)
+	for i, element := range elements {
+		elements[i] = mapObjects(element, change)
+	}
+	return tftypes.NewValue(value.Type(), elements)
+}
+
+func isObject(value tftypes.Value) bool {
+	_, ok := value.Type().(tftypes.Object)
+	return ok
+}
+
 func isPresent(value tftypes.Value) bool {
 	return value.Type() != nil && value.IsKnown() && !value.IsNull()
 }
@@ -85,11 +142,11 @@ func hasMembers(value tftypes.Value) bool {
 }
 
 // membersOf copies those of an object or a map. Any other value has none.
-func membersOf(value tftypes.Value) (members map[string]tftypes.Value) {
-	if !isPresent(value) || value.As(&members) != nil {
+func membersOf(value tftypes.Value) (all members) {
+	if !isPresent(value) || value.As(&all) != nil {
 		return nil
 	}
-	return maps.Clone(members)
+	return maps.Clone(all)
 }
 
 // elementsOf copies those of a list or a set. Any other value has none.

@@ -28,7 +28,9 @@ type Session struct {
 	// FailUnreachable and ForgetUnreachable say what a refresh and a delete make of an outage.
 	FailUnreachable, ForgetUnreachable bool
 
-	Claims holder.Claims[struct{}]
+	// holders are the objects in the state, and claims those that this apply has written.
+	holders, toBeCreated holder.Registry
+	claims               holder.Claims[struct{}]
 
 	warned, refreshed atomic.Bool
 }
@@ -68,8 +70,12 @@ func (s *Session) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 	case s.FailUnreachable && !s.Cluster.Unknown():
 		resp.Diagnostics.AddError("Nomad is not reachable", Sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
 	default:
+		mark := Unreachable
+		if s.Cluster.Unknown() {
+			mark = Unknown
+		}
 		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, BlindKey, []byte(BlindMark))...)
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, BlindKey, []byte(mark))...)
 	}
 }
 

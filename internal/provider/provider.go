@@ -7,13 +7,15 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/endpoint"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/namespace"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/node"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/operator"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/variable"
 )
 
 // Address is the provider's source address.
@@ -24,12 +26,6 @@ type nomadProvider struct {
 	session atomic.Pointer[job.Session]
 }
 
-// NewServer returns the provider, on protocol 6.
-func NewServer(version string) tfprotov6.ProviderServer {
-	p := &nomadProvider{version: version}
-	return job.Shortcut{ProviderServer: providerserver.NewProtocol6(p)(), Session: p.session.Load}
-}
-
 func (p *nomadProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = "nomad", p.version
 }
@@ -38,7 +34,10 @@ func (p *nomadProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		endpoint.Resource,
 		job.Resource,
-		variableKind.resource, namespaceKind.resource, nodePoolKind.resource, schedulerConfigKind.resource,
+		namespace.Resource,
+		node.PoolResource,
+		operator.SchedulerResource,
+		variable.Resource,
 	}
 }
 

@@ -225,3 +225,12 @@ func (p *Project) Remove(name string) {
 	p.T.Helper()
 	Check(p.T, os.Remove(filepath.Join(p.Dir, name)))
 }
+
+// PlanDuringOutage saves a plan that could not see Nomad, which is back afterwards.
+func (p *Project) PlanDuringOutage(args ...string) *Plan {
+	p.T.Helper()
+	p.Proxy.Down()
+	saved := p.Plan(args...)
+	Check(p.T, p.Proxy.Up())
+	return saved
+}

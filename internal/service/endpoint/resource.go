@@ -3,11 +3,14 @@ package endpoint
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -15,12 +18,24 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // Resource is nomad_endpoint.
 func Resource() resource.Resource { return &endpointResource{} }
 
 type endpointResource struct{ lifecycle.Connected }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
+	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
+} = &endpointResource{}
+
+type identity struct {
+	Address string `tfsdk:"address"`
+}
 
 type endpointModel struct {
 	ID       types.String   `tfsdk:"id"`
@@ -32,6 +47,14 @@ type endpointModel struct {
 
 func (*endpointResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = "nomad_endpoint"
+	// The identity follows the provider's address.
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+func (*endpointResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"address": identityschema.StringAttribute{RequiredForImport: true, Description: "The provider's address."},
+	}}
 }
 
 func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -81,25 +104,27 @@ func (r *endpointResource) Read(ctx context.Context, req resource.ReadRequest, r
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		err := client.Probe(ctx)
 		if err == nil {
-			resp.Diagnostics.Append(resp.State.Set(ctx, model.at(r.Cluster))...)
+			model = model.at(r.Cluster)
 		}
 		return err
 	})
+	resp.Diagnostics.Append(model.save(ctx, &resp.State, resp.Identity)...)
 }
 
 func (r *endpointResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.await(ctx, req.Plan, true, &resp.State, &resp.Diagnostics)
+	r.await(ctx, req.Plan, true, lifecycle.OutcomeOfCreate(resp))
 }
 
 func (r *endpointResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	if r.await(ctx, req.Plan, false, &resp.State, &resp.Diagnostics); !resp.Diagnostics.HasError() {
+	if r.await(ctx, req.Plan, false, lifecycle.OutcomeOfUpdate(resp)); !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(lifecycle.ClearBlind(ctx, resp.Private)...)
 	}
 }
 
 func (*endpointResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
-func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating bool, state *tfsdk.State, diagnostics *diag.Diagnostics) {
+func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating bool, out lifecycle.Outcome) {
+	diagnostics := out.Diagnostics
 	var model endpointModel
 	if diagnostics.Append(plan.Get(ctx, &model)...); diagnostics.HasError() {
 		return
@@ -116,7 +141,28 @@ func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating 
 		diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
-	diagnostics.Append(state.Set(ctx, model.at(r.Cluster))...)
+	diagnostics.Append(model.at(r.Cluster).save(ctx, out.State, out.Identity)...)
+}
+
+// ImportState takes only the provider's own address: the resource has no other to stand for.
+func (r *endpointResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	given := identity{req.ID}
+	if req.ID == "" && req.Identity != nil {
+		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
+	}
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("address"), given.Address)...)
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+		return
+	}
+	err := r.Cluster.ForPlan().Probe(ctx)
+	if err == nil && strings.TrimRight(given.Address, "/") != r.Cluster.Address() {
+		err = notice.New("Invalid import ID", "The import ID of nomad_endpoint is the provider's address, %q.", r.Cluster.Address())
+	}
+	resp.Diagnostics.Append(lifecycle.Explain(err)...)
+}
+
+func (m endpointModel) save(ctx context.Context, state *tfsdk.State, to *tfsdk.ResourceIdentity) diag.Diagnostics {
+	return append(state.Set(ctx, m), to.Set(ctx, identity{m.Address.ValueString()})...)
 }
 
 func (m endpointModel) at(nomad *cluster.Cluster) endpointModel {

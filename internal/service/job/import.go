@@ -16,7 +16,7 @@ import (
 
 // ImportState finds the jobspec. The refresh that follows fills in the rest.
 func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	key, err := importKey(req)
+	key, err := importKey(ctx, req)
 	if err != nil {
 		resp.Diagnostics.Append(lifecycle.Explain(lifecycle.Titled("Invalid import ID", err))...)
 		return
@@ -42,10 +42,14 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	state.Namespace, state.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
 	resp.Diagnostics.Append(state.setInput(ctx, input)...)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
+	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(live.Key()))...)
 }
 
-func importKey(req resource.ImportStateRequest) (key job.Key, err error) {
-	if key.ID, key.Namespace, err = lifecycle.SplitNamespace(req.ID); err != nil {
+func importKey(ctx context.Context, req resource.ImportStateRequest) (key job.Key, err error) {
+	var given identity
+	if req.ID == "" && req.Identity != nil && !req.Identity.Get(ctx, &given).HasError() {
+		key = given.key()
+	} else if key.ID, key.Namespace, err = lifecycle.SplitNamespace(req.ID); err != nil {
 		return key, err
 	}
 	return key, job.CheckID(key.ID)

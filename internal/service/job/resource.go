@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -24,6 +23,15 @@ func Resource() resource.Resource { return &jobResource{} }
 
 // jobResource has no session until the provider is configured.
 type jobResource struct{ *Session }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
+	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithMoveState
+	resource.ResourceWithValidateConfig
+} = &jobResource{}
 
 func (r *jobResource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	if data, ok := req.ProviderData.(ProviderData); ok {
@@ -69,13 +77,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		return err
 	})
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
-}
-
-// An outcome is where a create or an update leaves its results.
-type outcome struct {
-	state       *tfsdk.State
-	private     lifecycle.Private
-	diagnostics *diag.Diagnostics
+	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
 }
 
 func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -85,7 +87,7 @@ func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, re
 	}
 	request, err := r.createRequest(ctx, config)
 	if err == nil {
-		err = r.apply(ctx, request, req.Plan, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+		err = r.apply(ctx, request, req.Plan, lifecycle.OutcomeOfCreate(resp))
 	}
 	if resp.State.Raw.IsNull() {
 		resp.Diagnostics.Append(lifecycle.Explain(err)...)
@@ -99,53 +101,54 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
 	request, err := r.updateRequest(ctx, config, state, req.Private)
 	switch {
 	case err != nil:
 	case request.Idle():
 		resp.State.Raw = lifecycle.AsPlanned(req.Plan.Raw, req.State.Raw)
 	default:
-		err = r.apply(ctx, request, req.Plan, outcome{&resp.State, resp.Private, &resp.Diagnostics})
+		err = r.apply(ctx, request, req.Plan, lifecycle.OutcomeOfUpdate(resp))
 	}
 	resp.Diagnostics.Append(lifecycle.Explain(err)...)
 }
 
 // apply leaves the state as it is unless Nomad has taken the job.
-func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tfsdk.Plan, out outcome) error {
+func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
 	if request.Spec == nil || !request.Spec.Complete {
 		return errors.New("the jobspec or one of its variables is still unknown at apply")
 	}
 	result, err := r.deployer(ctx).Apply(ctx, request)
-	out.diagnostics.Append(lifecycle.Warnings(result.Notices...)...)
+	out.Warn(result.Notices...)
 	if result.Status == nil {
 		if request.Prior != nil && request.Spec.Secret {
 			// The secret may have reached Nomad, and the next refresh must not copy it back.
 			record := request.Prior.Record
 			record.Source.Secret = true
-			out.diagnostics.Append(lifecycle.WritePrivate(ctx, out.private, recordKey, record)...)
+			out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
 		}
 		return err
 	}
 
 	var kept tftypes.Value
 	if result.Status.Untouched {
-		kept = out.state.Raw
+		kept = out.State.Raw
 	}
-	out.state.Raw = lifecycle.AsPlanned(plan.Raw, kept)
-	actual := decode(ctx, out.state, out.diagnostics)
+	out.State.Raw = lifecycle.AsPlanned(plan.Raw, kept)
+	actual := decode(ctx, out.State, out.Diagnostics)
 	actual.setStatus(*result.Status)
 	if idsErr := actual.readAllocationIDs(ctx, r.Cluster.ForPlan()); idsErr != nil {
-		out.diagnostics.Append(lifecycle.Warnings(notice.New("The allocations could not be listed",
-			"%s The next refresh fills in allocation_ids.", lifecycle.Sentence(idsErr.Error())))...)
+		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", lifecycle.Sentence(idsErr.Error())))
 	}
-	out.diagnostics.Append(out.state.Set(ctx, actual)...)
+	out.Diagnostics.Append(out.State.Set(ctx, actual)...)
+	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(actual.key()))...)
 	record := result.Status.Record
-	if live := out.state.Raw; err == nil {
-		out.state.Raw = lifecycle.AsPlanned(plan.Raw, live)
-		record.Stale = !out.state.Raw.Equal(live)
+	if live := out.State.Raw; err == nil {
+		out.State.Raw = lifecycle.AsPlanned(plan.Raw, live)
+		record.Stale = !out.State.Raw.Equal(live)
 	}
-	out.diagnostics.Append(lifecycle.WritePrivate(ctx, out.private, recordKey, record)...)
-	out.diagnostics.Append(lifecycle.ClearBlind(ctx, out.private)...)
+	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
+	out.Diagnostics.Append(lifecycle.ClearBlind(ctx, out.Private)...)
 	return err
 }
 

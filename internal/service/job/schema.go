@@ -50,6 +50,8 @@ var switchDescriptions = map[string]string{
 
 func (*jobResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = typeName
+	// A new ID, namespace or region is an update.
+	resp.ResourceBehavior.MutableIdentity = true
 }
 
 func (*jobResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {

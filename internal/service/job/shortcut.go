@@ -47,7 +47,7 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	if session.OutageWasReported() {
-		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: private.blind()}, nil
+		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, NewIdentity: state.identity(), Private: private.blind()}, nil
 	}
 	listing, unchanged := session.listedUnchanged(ctx, session.Cluster.ForPlan(), state.model(), record)
 	if !unchanged {
@@ -55,7 +55,7 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	}
 	session.NoteRefresh()
 	listed := wireAttributes{"status": wireValue(listing.Status), "status_description": wireValue(listing.StatusDescription), "stable": wireValue(listing.Stable)}
-	return &tfprotov6.ReadResourceResponse{NewState: listed.over(req.CurrentState), Private: req.Private}, nil
+	return &tfprotov6.ReadResourceResponse{NewState: listed.over(req.CurrentState), NewIdentity: state.identity(), Private: req.Private}, nil
 }
 
 // PlanResourceChange answers when there is no change.
@@ -69,7 +69,7 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	switch record, recorded := private.record(); {
 	case config == nil || state == nil:
 	case recorded && session.omissionsChangeNothing(config, state, record.Source):
-		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate}, nil
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, nil
 	case private.isBlind():
 		// A blind plan makes these unknown without looking at them, and they are most of the framework's work.
 		lighter := *req

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 	framework "github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
@@ -74,6 +75,22 @@ func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shor
 	}
 }
 
+func (b bothWays) compareIdentities(call string, short, long *tfprotov6.ResourceIdentityData) {
+	var schema framework.IdentitySchemaResponse
+	withIdentity, _ := job.Resource().(framework.ResourceWithIdentity)
+	withIdentity.IdentitySchema(b.t.Context(), framework.IdentitySchemaRequest{}, &schema)
+	decode := func(identity *tfprotov6.ResourceIdentityData) string {
+		typ := schema.IdentitySchema.Type().TerraformType(b.t.Context())
+		if identity == nil {
+			return tftypes.NewValue(typ, nil).String()
+		}
+		return fmt.Sprint(identity.IdentityData.Unmarshal(typ))
+	}
+	if ours, theirs := decode(short), decode(long); strings.TrimSuffix(ours, " <nil>") != strings.TrimSuffix(theirs, " <nil>") {
+		b.t.Errorf("%s gives the identity %s, and the long way %s", call, ours, theirs)
+	}
+}
+
 func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	short, _ := b.alone().UpgradeResourceState(ctx, req)
 	long, err := b.ProviderServer.UpgradeResourceState(ctx, req)
@@ -99,6 +116,7 @@ func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	long, err := b.ProviderServer.ReadResource(ctx, &stale)
 	if short != nil {
 		b.compare(fmt.Sprint("read, blind: ", isBlind(short.Private)), short.NewState, long.NewState, short.Private, long.Private, long.Diagnostics)
+		b.compareIdentities("read", short.NewIdentity, long.NewIdentity)
 	}
 	return long, err
 }
@@ -112,6 +130,7 @@ func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
 	if short != nil {
 		b.compare(fmt.Sprint("plan, blind: ", blind), short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, long.Diagnostics)
+		b.compareIdentities("plan", short.PlannedIdentity, long.PlannedIdentity)
 	}
 	return long, err
 }
@@ -165,7 +184,8 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 
 	taken := &sync.Map{}
 	server := func() tfprotov6.ProviderServer {
-		shortcut, _ := provider.NewServer("test").(job.Shortcut)
+		// The server's first field is the shortcut, and it has the framework behind it.
+		shortcut, _ := reflect.ValueOf(provider.NewServer("test")).Field(0).Interface().(job.Shortcut)
 		return bothWays{shortcut, t, taken}
 	}
 	acctest.RunSteps(t, server, resource.TestCase{

@@ -72,6 +72,11 @@ func (w *wireJob) hcl2() wireHCL2 {
 	return w.HCL2[0]
 }
 
+func (w *wireJob) identity() *tfprotov6.ResourceIdentityData {
+	encoded, _ := msgpack.Marshal(identityOf(w.model().key())) // Plain values always encode.
+	return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: encoded}}
+}
+
 // wireAttributes are still as the CLI encodes them.
 type wireAttributes map[string]msgpack.RawMessage
 
@@ -129,7 +134,7 @@ func (p wirePrivate) record() (record deploy.Record, ok bool) {
 }
 
 func (p wirePrivate) blind() []byte {
-	p[lifecycle.BlindKey] = []byte(lifecycle.BlindMark)
+	p[lifecycle.BlindKey] = []byte(lifecycle.Unreachable)
 	data, _ := json.Marshal(p) // It holds only bytes.
 	return data
 }

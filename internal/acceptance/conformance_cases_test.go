@@ -1,0 +1,129 @@
+package acceptance
+
+import (
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+)
+
+// A conformanceCase describes one resource type to the tests that every type has to pass.
+type conformanceCase struct {
+	// arguments are the body of the resource. An update turns their "one" into "two".
+	arguments string
+	importID  func(*acctest.Project) string
+	// notImported are the attributes that Nomad cannot tell an import.
+	notImported []string
+
+	// live gives the word of each such thing that Nomad has, and write sets it behind Terraform's back.
+	// Both are nil for a type that stands for nothing in Nomad.
+	live  func(*acctest.Project) []string
+	write func(p *acctest.Project, word string)
+	// object means that the type is on the generic resource, and builtIn that Nomad has one from the start.
+	object, builtIn bool
+}
+
+func fixedID(id string) func(*acctest.Project) string {
+	return func(*acctest.Project) string { return id }
+}
+
+var conformanceCases = map[string]conformanceCase{
+	"nomad_endpoint": {
+		arguments: `triggers = { word = "one" }`, importID: func(p *acctest.Project) string { return p.Proxy.Address }, notImported: []string{"triggers"},
+	},
+	"nomad_job": {
+		arguments: `
+			jobspec = <<-EOT
+			  job "subject" {
+			    meta { word = "one" }
+			    group "g" {
+			      ${local.no_deployment}
+			      ${local.task}
+			    }
+			  }
+			EOT`,
+		importID: fixedID("subject@default"),
+		live: func(p *acctest.Project) []string {
+			live, err := p.Nomad.Job("", "subject")
+			if acctest.Check(p.T, err); live == nil || *live.Stop {
+				return nil
+			}
+			return []string{live.Meta["word"]}
+		},
+		write: func(p *acctest.Project, word string) {
+			p.ID = "subject"
+			p.Tamper(func(j *api.Job) { j.Meta["word"] = word })
+		},
+	},
+	"nomad_namespace": {
+		object: true, importID: fixedID("subject"),
+		arguments: `
+			name        = "subject"
+			description = "one"
+			meta        = { owner = "us" }
+			capabilities { enabled_task_drivers = ["raw_exec"] }`,
+		live: func(p *acctest.Project) []string {
+			return strings.Fields(p.NomadCLI("namespace", "list", "-t", `{{range .}}{{if ne .Name "default"}}{{.Description}} {{end}}{{end}}`))
+		},
+		write: func(p *acctest.Project, word string) {
+			p.NomadCLI("namespace", "apply", "-description="+word, "subject")
+		},
+	},
+	"nomad_node_pool": {
+		object: true, importID: fixedID("subject"),
+		arguments: `
+			name        = "subject"
+			description = "one"`,
+		live: func(p *acctest.Project) (words []string) {
+			pools, _, err := p.Nomad.API.NodePools().PrefixList("subject", nil)
+			acctest.Check(p.T, err)
+			for _, pool := range pools {
+				words = append(words, pool.Description)
+			}
+			return words
+		},
+		write: func(p *acctest.Project, word string) {
+			_, err := p.Nomad.API.NodePools().Register(&api.NodePool{Name: "subject", Description: word}, nil)
+			acctest.Check(p.T, err)
+		},
+	},
+	"nomad_scheduler_config": {
+		object: true, builtIn: true, importID: fixedID("nomad-scheduler-configuration-global"), notImported: []string{"preemption_config"},
+		arguments: `
+			scheduler_algorithm             = "spread"
+			memory_oversubscription_enabled = "one" == lower("TWO")`,
+		live: func(p *acctest.Project) []string {
+			answer, _, err := p.Nomad.API.Operator().SchedulerGetConfiguration(nil)
+			acctest.Check(p.T, err)
+			config := answer.SchedulerConfig
+			switch spread := config.SchedulerAlgorithm == api.SchedulerAlgorithmSpread; {
+			case config.CreateIndex == config.ModifyIndex:
+				return nil
+			case !spread:
+				return []string{outside}
+			case config.MemoryOversubscriptionEnabled:
+				return []string{"two"}
+			}
+			return []string{"one"}
+		},
+		write: func(p *acctest.Project, _ string) {
+			p.NomadCLI("operator", "scheduler", "set-config", "-scheduler-algorithm=binpack")
+		},
+	},
+	"nomad_variable": {
+		object: true, importID: fixedID("subject@default"),
+		arguments: `
+			path  = "subject"
+			items = { word = "one" }`,
+		live: func(p *acctest.Project) (words []string) {
+			listed, _, err := p.Nomad.API.Variables().List(nil)
+			acctest.Check(p.T, err)
+			for _, stub := range listed {
+				words = append(words, p.NomadCLI("var", "get", "-item=word", stub.Path))
+			}
+			return words
+		},
+		write: func(p *acctest.Project, word string) { p.NomadCLI("var", "put", "-force", "subject", "word="+word) },
+	},
+}

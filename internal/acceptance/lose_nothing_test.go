@@ -1,0 +1,188 @@
+package acceptance
+
+import (
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+)
+
+// These run on each type that is on the generic resource.
+
+func objects(c conformanceCase) bool          { return c.object }
+func deletableObjects(c conformanceCase) bool { return c.object && !c.builtIn }
+
+const changedOutside = "The object was changed outside Terraform"
+
+func TestAccLoseNothing_TakeoverWarnsAtPlanAndAtApply(t *testing.T) {
+	forEachType(t, objects, func(s subject) {
+		s.write(s.Project, outside)
+		saved := s.Plan()
+		saved.Has("The object exists already", "overwrites its")
+		saved.Apply().Has("An existing object was taken over", "has overwritten its")
+		s.want("one")
+		s.PlanNothing().Lacks("exists already")
+		s.Plan("-replace=" + s.address).Lacks("exists already")
+	})
+}
+
+func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
+	forEachType(t, objects, func(s subject) {
+		s.Apply()
+		s.Edit(`"one"`, `"two"`)
+		for _, plan := range []func(...string) *acctest.Plan{s.Plan, s.PlanDuringOutage} {
+			saved := plan()
+			s.write(s.Project, outside)
+			saved.ApplyFails().Has(changedOutside, "Plan again")
+			s.want(outside)
+
+			s.Edit(`"two"`, `"one"`)
+			s.Apply()
+			s.want("one")
+			s.Edit(`"one"`, `"two"`)
+		}
+
+		saved := s.PlanDuringOutage()
+		s.ReplaceCluster()
+		s.write(s.Project, outside)
+		saved.ApplyFails().Has(changedOutside, "another cluster")
+		s.want(outside)
+	})
+}
+
+func TestAccLoseNothing_BlindApplyLeavesAnOutsideChangeForTheNextPlan(t *testing.T) {
+	forEachType(t, objects, func(s subject) {
+		s.Apply()
+		s.write(s.Project, outside)
+		s.PlanDuringOutage().Apply().Has("Changed outside Terraform")
+		s.want(outside)
+		s.Plan().Does("update", s.address).Apply()
+		s.want("one")
+	})
+}
+
+func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
+	forEachType(t, deletableObjects, func(s subject) {
+		config := s.Read("main.tf")
+		s.Apply()
+		s.Write("main.tf", "")
+		saved := s.PlanDuringOutage()
+		s.write(s.Project, outside)
+		saved.ApplyFails().Has(changedOutside)
+		s.want(outside)
+
+		s.Apply("-refresh-only")
+		saved = s.PlanDuringOutage()
+		s.ReplaceCluster()
+		s.write(s.Project, "theirs")
+		saved.ApplyFails().Has("another cluster")
+		s.want("theirs")
+
+		// Here the plan does see the object, which is then made anew with the same contents.
+		s.Write("main.tf", config)
+		s.Apply()
+		s.Write("main.tf", "")
+		saved = s.Plan()
+		other := acctest.ProjectOn(s.T, s.Nomad, config)
+		other.Apply()
+		other.Apply("-replace=" + s.address)
+		saved.ApplyFails().Has("not the one that Terraform saw")
+		s.want("one")
+
+		// An edit after a plan that saw the object does not stand in the way of its delete.
+		saved = s.Plan()
+		s.write(s.Project, outside)
+		saved.Apply()
+		s.want()
+	})
+}
+
+func TestAccLoseNothing_UpdateRefusesAnObjectThatWasDeletedSinceThePlan(t *testing.T) {
+	forEachType(t, deletableObjects, func(s subject) {
+		other := acctest.ProjectOn(s.T, s.Nomad, s.Read("main.tf"))
+		s.Apply()
+		other.Run("import", s.address, s.importID(s.Project))
+		s.Edit(`"one"`, `"two"`)
+		saved := s.Plan()
+		other.Destroy()
+		saved.ApplyFails().Has("Someone deleted")
+		s.want()
+		s.Plan().Does("create", s.address)
+	})
+}
+
+func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
+	forEachType(t, deletableObjects, func(s subject) {
+		s.Edit(`"this" {`, `"this" {`+"\nlifecycle { create_before_destroy = true }")
+		s.Write("dependent.tf", `
+			resource "terraform_data" "dependent" {
+			  lifecycle {
+			    create_before_destroy = true
+			    replace_triggered_by  = [`+s.address+`]
+			  }
+			  depends_on = [`+s.address+`]
+			  provisioner "local-exec" { command = "test ! -e broken" }
+			}`)
+		s.Apply()
+		// The deposed object and the current one are refreshed in no fixed order.
+		for range 3 {
+			s.Write("broken", "")
+			s.Fail("apply", "-auto-approve", "-replace="+s.address)
+			acctest.NewOutput(s.T, s.Read("terraform.tfstate")).Has(`"deposed"`)
+			s.Remove("broken")
+			s.Apply()
+			s.want("one")
+			s.PlanNothing()
+		}
+		s.Destroy()
+		s.want()
+	})
+}
+
+func TestAccLoseNothing_TwoResourcesOnOneObject(t *testing.T) {
+	const warning = "Two resources hold one object"
+	forEachType(t, deletableObjects, func(s subject) {
+		// Of two resources, the one that the other depends on is refreshed first.
+		first := s.config(s.typeName, "first")
+		s.Edit(`"this" {`, `"this" {`+"\ndepends_on = ["+s.typeName+".first]")
+		both := first + s.Read("main.tf")
+		for _, staying := range []string{first, s.config(s.typeName, "this")} {
+			s.Write("main.tf", both)
+			s.Plan().Has(warning)
+			s.Apply()
+			s.Plan().Has(warning)
+
+			s.Write("main.tf", staying)
+			s.Apply("-parallelism=1")
+			s.want("one")
+			s.PlanNothing().Lacks(warning)
+			s.Destroy()
+			s.want()
+		}
+		s.Write("main.tf", both)
+		s.Apply()
+		s.Destroy()
+		s.want()
+	})
+}
+
+func TestAccLoseNothing_CreateIsInStateOnceItHasLanded(t *testing.T) {
+	forEachType(t, objects, func(s subject) {
+		var written atomic.Bool
+		s.Provider(`address = var.address`, `ready_timeout = "1s"`)
+		s.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+			if written.Load() {
+				devnomad.Page(http.StatusBadGateway)(w, r, nomad)
+				return
+			}
+			written.Store(r.Method != http.MethodGet)
+			nomad.ServeHTTP(w, r)
+		})
+		s.Apply()
+		s.Proxy.Inject(nil)
+		s.want("one")
+		s.PlanNothing()
+	})
+}

@@ -1,0 +1,101 @@
+package lifecycle
+
+import "github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+
+// These rules keep an apply within what its plan could have shown. The refreshed state is the record of what the plan saw.
+
+// A verdict is what an apply does with an object.
+type verdict string
+
+const (
+	write          verdict = "write"
+	keep           verdict = "keep"
+	keepAndWarn    verdict = "keep, and warn of an outside change"
+	createAgain    verdict = "create again"
+	remove         verdict = "delete"
+	refuseChanged  verdict = "refuse: changed"
+	refuseDeleted  verdict = "refuse: deleted"
+	refuseRemade   verdict = "refuse: made anew"
+	refuseAssigned verdict = "refuse: its assigned values are gone"
+	refuseUnseen   verdict = "refuse: never seen"
+)
+
+// evidence compares the object as the state saw it with the live one.
+type evidence struct {
+	marks
+	// seen has only a ModifyIndex in a state that has no record, and nothing in the official provider's.
+	seen nomad.Stamp
+	// live is nil for an object that is missing.
+	live *nomad.Stamp
+	// differs means that the live object's arguments are not those of the state.
+	differs bool
+	// contentIsWriteOnly means that the stamps are all that can show a change.
+	contentIsWriteOnly bool
+}
+
+// written compares what the state knows of the stamp.
+func (e evidence) written() bool {
+	if e.seen.CreateIndex == 0 {
+		return e.seen.ModifyIndex != 0 && e.seen.ModifyIndex != e.live.ModifyIndex
+	}
+	return e.seen != *e.live
+}
+
+func (e evidence) remade() bool {
+	return e.seen.CreateIndex != 0 && (e.seen.CreateIndex != e.live.CreateIndex || e.seen.CreateTime != e.live.CreateTime)
+}
+
+// neverSeen means that this provider has not read the object once, so nothing says that the live one is the same.
+func (e evidence) neverSeen() bool { return e.blind != Sighted && e.seen.ModifyIndex == 0 }
+
+// intent is what an update's plan asks for.
+type intent struct {
+	// edited means that the arguments change, and reached that the live object has the new ones already.
+	edited, reached bool
+	// keepsAssigned means that the plan promised an ID that Nomad will not assign again.
+	keepsAssigned bool
+	builtIn       bool
+}
+
+func decideUpdate(e evidence, plan intent) verdict {
+	blind := e.blind != Sighted
+	switch {
+	case e.live == nil && !blind && !e.shared:
+		return refuseDeleted
+	case e.live == nil && plan.keepsAssigned:
+		return refuseAssigned
+	case e.live == nil:
+		return createAgain
+	case blind && plan.builtIn && e.live.CreateIndex == e.live.ModifyIndex && !plan.reached:
+		// Nobody has written it since its cluster began, which is as near as it gets to missing.
+		return write
+	}
+	changed := e.differs && !plan.reached || e.contentIsWriteOnly && e.written()
+	switch {
+	case blind && !plan.edited && (changed || e.outdated):
+		return keepAndWarn
+	case !plan.edited && (blind || !e.outdated):
+		return keep
+	case changed:
+		return refuseChanged
+	case e.contentIsWriteOnly && e.neverSeen():
+		return refuseUnseen
+	}
+	return write
+}
+
+func decideDelete(e evidence) verdict {
+	// Without a record, a change cannot be told from a new object. Terraform withholds a tainted resource's.
+	strict := e.blind != Sighted || e.seen.CreateIndex == 0
+	switch {
+	case e.live == nil:
+		return keep
+	case e.remade():
+		return refuseRemade
+	case strict && (e.differs || e.written()):
+		return refuseChanged
+	case e.neverSeen():
+		return refuseUnseen
+	}
+	return remove
+}

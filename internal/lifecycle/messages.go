@@ -1,0 +1,79 @@
+package lifecycle
+
+import (
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// These name objects, arguments and keys, but never a value.
+
+func refusal(v verdict, name string, changes []string) *notice.Notice {
+	const summary = "The object was changed outside Terraform"
+	switch v {
+	case refuseDeleted:
+		return notice.New(summary, "Someone deleted %s after this plan was made. Nothing was changed. Plan again to create it anew.", name)
+	case refuseRemade:
+		return notice.New("The object is not the one that Terraform saw", "Either %s was made anew, or the address now leads to another cluster. "+
+			"Nothing was deleted. Check the address, and plan again.", name)
+	case refuseAssigned:
+		return notice.New("The object is gone", "Nomad no longer has %s, and would give it new values where this plan kept the old ones. "+
+			"Nothing was changed. Plan again to create it anew.", name)
+	case refuseUnseen:
+		return notice.New("The object cannot be recognised", "This plan was made without Nomad, and the state has nothing that tells %s "+
+			"from another of its name. Nothing was changed. Plan again now that Nomad answers.", name)
+	}
+	return notice.New(summary, "Someone has written %s since Terraform last saw it%s, or the address now leads to another cluster. "+
+		"This plan did not show that, so nothing was changed. Plan again to see what an apply would do to it.", name, listed(" (", changes, ")"))
+}
+
+func leftForTheNextPlan(name string, changes []string) *notice.Notice {
+	return notice.New("Changed outside Terraform", "This plan was made without Nomad and could not show the change%s, so %s was left as it is. "+
+		"The next plan shows it.", listed(" of ", changes, ""), name)
+}
+
+func createdAgain(name string, blind bool) *notice.Notice {
+	if blind {
+		return notice.New("A missing object was created", "This plan was made without Nomad, which turned out not to have %s. It was created again.", name)
+	}
+	return notice.New("A missing object was created", "Another resource had deleted %s, which this one still holds. It was created again.", name)
+}
+
+func existsAlready(name string, overwritten []string) *notice.Notice {
+	return notice.New("The object exists already", "Nomad already has %s. Unless this plan destroys it first, apply takes it over%s. "+
+		"To see the differences in a plan, import it. To rename a resource, use a moved block.", name, listed(", and overwrites its ", overwritten, ""))
+}
+
+func takenOver(name string, overwritten []string) *notice.Notice {
+	return notice.New("An existing object was taken over", "Nomad already had %s. Terraform manages it from now on%s.",
+		name, listed(", and has overwritten its ", overwritten, ""))
+}
+
+func (t *objectType[M, T]) wouldLose(key nomad.Key, lost []string) *notice.Notice {
+	return notice.New("Refusing to overwrite an existing object", "Nomad already has %s with %s, which this resource lacks and would erase. "+
+		"Add what is to stay to the configuration, or import it with the ID %q, so that a plan shows what it loses.",
+		t.Store.Describe(key), strings.Join(lost, ", "), stringOf(t.Identity.id(key)))
+}
+
+func heldTwice(name string) *notice.Notice {
+	return notice.New("Two resources hold one object", "More than one resource names %s. If an interrupted replacement left the second, this apply "+
+		"clears it up. Otherwise they overwrite each other and plan a change each time: remove all but one, and the object stays.", name)
+}
+
+func leftInPlace(name string) *notice.Notice {
+	return notice.New("Left in place", "Another resource holds %s, so this one did not delete it. To rename a resource, use a moved block.", name)
+}
+
+func misplaced(stored, wanted string) *notice.Notice {
+	return notice.New("The object is stored under another name", "This resource holds %s, but its arguments stand for %s. "+
+		"Its next change moves it there, by a replacement. To move it now, apply with -replace.", stored, wanted)
+}
+
+// listed is empty without names.
+func listed(before string, names []string, after string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return before + strings.Join(names, ", ") + after
+}

@@ -1,0 +1,157 @@
+package lifecycle
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/big"
+	"reflect"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// An objectType is a spec with what follows from it. It converts between raw values, the model and Nomad's object.
+type objectType[M, T any] struct {
+	Spec[M, T]
+	schema schema.Schema
+	shape  shape
+
+	// modelSchema has only the attributes that the model has.
+	modelSchema schema.Schema
+	modelType   tftypes.Object
+	toAPI       func(*M) (T, error)
+	fromAPI     func(*M, T)
+}
+
+func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
+	ctx := context.Background()
+	t := &objectType[M, T]{
+		Spec: spec, schema: spec.Schema(ctx),
+		toAPI:   func(model *M) (T, error) { return P(model).ToAPI() },
+		fromAPI: func(model *M, value T) { P(model).FromAPI(value) },
+	}
+	t.schema.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: "The ID, which is also the one for an import."}
+	t.schema.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
+		Computed: true, MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
+	}
+	t.shape = shapeOf(t.schema)
+
+	tagged := map[string]bool{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[M]()) {
+		tagged[field.Tag.Get("tfsdk")] = true
+	}
+	t.modelSchema = schema.Schema{Attributes: maps.Clone(t.schema.Attributes), Blocks: maps.Clone(t.schema.Blocks)}
+	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock} {
+		if !tagged[name] {
+			delete(t.modelSchema.Attributes, name)
+			delete(t.modelSchema.Blocks, name)
+		}
+	}
+	t.modelType, _ = t.modelSchema.Type().TerraformType(ctx).(tftypes.Object)
+	return t
+}
+
+// decode fails if the model and the schema disagree in any name or type.
+func (t *objectType[M, T]) decode(ctx context.Context, raw tftypes.Value) (model M, err error) {
+	members := membersOf(raw)
+	maps.DeleteFunc(members, func(name string, _ tftypes.Value) bool { return t.modelType.AttributeTypes[name] == nil })
+	state := tfsdk.State{Schema: t.modelSchema, Raw: tftypes.NewValue(t.modelType, members)}
+	return model, t.mismatch(state.Get(ctx, &model))
+}
+
+func (t *objectType[M, T]) mismatch(diagnostics diag.Diagnostics) error {
+	for _, problem := range diagnostics.Errors() {
+		return fmt.Errorf("the model of %s does not fit its schema: %s", typePrefix+t.Name, problem.Detail())
+	}
+	return nil
+}
+
+// valueOf is what would be sent for raw. What is unknown counts as omitted.
+func (t *objectType[M, T]) valueOf(ctx context.Context, raw tftypes.Value) (value T, err error) {
+	model, err := t.decode(ctx, withoutUnknowns(raw))
+	if err != nil {
+		return value, err
+	}
+	return t.toAPI(&model)
+}
+
+// absorb lays Nomad's value over raw, in the model's own spelling.
+func (t *objectType[M, T]) absorb(ctx context.Context, raw tftypes.Value, value T) (tftypes.Value, error) {
+	model, err := t.decode(ctx, raw)
+	if err != nil {
+		return raw, err
+	}
+	t.fromAPI(&model, value)
+	state := tfsdk.State{Schema: t.modelSchema}
+	if err := t.mismatch(state.Set(ctx, model)); err != nil {
+		return raw, err
+	}
+	return withoutUnknowns(withMembers(raw, membersOf(state.Raw))), nil
+}
+
+// canonical gives the arguments of raw in the one spelling that FromAPI has for them.
+func (t *objectType[M, T]) canonical(ctx context.Context, raw tftypes.Value) (tftypes.Value, error) {
+	raw = withoutUnknowns(raw)
+	value, err := t.valueOf(ctx, raw)
+	if err == nil {
+		raw, err = t.absorb(ctx, raw, value)
+	}
+	return t.shape.arguments(raw), err
+}
+
+// differences names the arguments that mean something else in a than in b.
+// What cannot be converted is compared as it is, and reported when it is to be sent.
+func (t *objectType[M, T]) differences(ctx context.Context, a, b tftypes.Value) []string {
+	if t.shape.arguments(a).Equal(t.shape.arguments(b)) {
+		return nil
+	}
+	a, _ = t.canonical(ctx, a)
+	b, _ = t.canonical(ctx, b)
+	return t.shape.differences("", a, b)
+}
+
+// meaningIn judges each value against the state alone, so that both plans of an apply come to the same answer.
+func (t *objectType[M, T]) meaningIn(ctx context.Context, state tftypes.Value) sameMeaning {
+	return func(at *tftypes.AttributePath, candidate tftypes.Value) bool {
+		return len(t.differences(ctx, withValueAt(state, at, candidate), state)) == 0
+	}
+}
+
+// observe is the state brought up to date with the live object. An argument that means the same keeps its spelling.
+func (t *objectType[M, T]) observe(ctx context.Context, state tftypes.Value, live *nomad.Object[T]) (tftypes.Value, error) {
+	fresh, err := t.absorb(ctx, state, live.Value)
+	if err != nil {
+		return state, err
+	}
+	return t.withMetadata(t.shape.keepSpelling(tftypes.NewAttributePath(), state, fresh, t.meaningIn(ctx, state)), live), nil
+}
+
+func (t *objectType[M, T]) withMetadata(raw tftypes.Value, live *nomad.Object[T]) tftypes.Value {
+	index := tftypes.NewValue(tftypes.Number, nil)
+	if live.Unconfirmed == nil {
+		index = tftypes.NewValue(tftypes.Number, new(big.Float).SetUint64(live.Stamp.ModifyIndex))
+	}
+	return withMembers(raw, members{idAttribute: t.Identity.id(live.Key), modifyIndexAttribute: index})
+}
+
+// keyOf is where the object of a state is. Of a plan, it is where the object is to go.
+func (t *objectType[M, T]) keyOf(ctx context.Context, raw tftypes.Value) (nomad.Key, error) {
+	if t.Key == nil {
+		return t.Identity.key(raw), nil
+	}
+	model, err := t.decode(ctx, t.shape.withoutBlocks(raw))
+	return t.Key(model), err
+}
+
+func (t *objectType[M, T]) contentIsWriteOnly(ctx context.Context, state tftypes.Value) bool {
+	if t.ContentIsWriteOnly == nil {
+		return false
+	}
+	model, err := t.decode(ctx, state)
+	return err != nil || t.ContentIsWriteOnly(model)
+}

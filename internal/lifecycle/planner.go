@@ -1,0 +1,137 @@
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// marks are what a refresh leaves for the plan and the apply. Each forces an update.
+type marks struct {
+	blind Blindness
+	// shared means that another resource in the state holds the object, and may delete it.
+	shared bool
+	// outdated means that the object has changed in a way that the state cannot show.
+	outdated bool
+}
+
+// A planned change depends on no answer from Nomad, so the second plan of an apply agrees with the first.
+type planned struct {
+	value tftypes.Value
+	// key is where the object is to go. It is nil while that is unknown, or Nomad's to say.
+	key *nomad.Key
+	// replacedBy are the attributes whose change makes it another object.
+	replacedBy []string
+	// misplaced means that an unchanged object is not where its arguments say.
+	misplaced bool
+}
+
+// planCreate takes the framework's proposal, in which defaults are set and what Nomad computes is unknown.
+func (t *objectType[M, T]) planCreate(ctx context.Context, proposed tftypes.Value) (planned, error) {
+	key, err := t.plannedKey(ctx, proposed)
+	plan := planned{value: t.withID(proposed, key), key: key}
+	if err == nil {
+		err = t.checkWritable(key)
+	}
+	return plan, err
+}
+
+func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, proposed tftypes.Value, marked marks) (plan planned, err error) {
+	plan.value = t.shape.keepPrior(tftypes.NewAttributePath(), config, state, proposed, t.meaningIn(ctx, state))
+	stored, err := t.keyOf(ctx, state)
+	if err != nil {
+		return plan, err
+	}
+	if plan.key, err = t.plannedKey(ctx, plan.value); err != nil {
+		return plan, err
+	}
+	edited := !t.shape.arguments(plan.value).IsFullyKnown() || len(t.differences(ctx, plan.value, state)) > 0
+	moves := !t.Identity.assigned && (plan.key == nil || *plan.key != stored)
+	if !edited {
+		plan.value, plan.misplaced = AsPlanned(plan.value, state), moves
+		if marked == (marks{}) {
+			return plan, nil
+		}
+	}
+
+	if marked.blind == Unknown {
+		plan.value = t.forAnotherCluster(config, plan.value)
+	}
+	switch id := membersOf(state)[idAttribute]; {
+	case t.Identity.assigned && marked.blind == Unknown:
+	case t.Identity.assigned, plan.misplaced:
+		plan.value = withMembers(plan.value, members{idAttribute: id})
+	default:
+		plan.value = t.withID(plan.value, plan.key)
+	}
+	// This is the change that makes Terraform call Update, where there is no other.
+	plan.value = withMembers(plan.value, members{modifyIndexAttribute: tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)})
+	if !edited {
+		return plan, nil
+	}
+	plan.replacedBy = t.replacedBy(state, plan.value, moves)
+	return plan, t.checkWritable(plan.key)
+}
+
+// forAnotherCluster makes unknown what Nomad assigns, so that one apply can fill a cluster that turns out to be new.
+func (t *objectType[M, T]) forAnotherCluster(config, plan tftypes.Value) tftypes.Value {
+	plan = t.shape.withUnknownResults(plan)
+	if !t.Identity.assigned {
+		return plan
+	}
+	// What Nomad chose for such an object, such as its node, need not exist there.
+	all, configured := membersOf(plan), membersOf(config)
+	for name, attribute := range t.shape.nested {
+		if attribute.chosenByNomad() && configured[name].IsNull() {
+			all[name] = unknown(all[name])
+		}
+	}
+	return tftypes.NewValue(plan.Type(), all)
+}
+
+// replacedBy counts an unknown name as another: an update may not become a replacement at apply.
+func (t *objectType[M, T]) replacedBy(state, plan tftypes.Value, moves bool) (names []string) {
+	before, after := membersOf(state), membersOf(plan)
+	for _, name := range t.Identity.arguments() {
+		if (moves || t.Identity.assigned) && !before[name].Equal(after[name]) {
+			names = append(names, name)
+		}
+	}
+	if moves && len(names) == 0 {
+		return []string{idAttribute}
+	}
+	return names
+}
+
+func (t *objectType[M, T]) plannedKey(ctx context.Context, plan tftypes.Value) (*nomad.Key, error) {
+	all := membersOf(plan)
+	for _, name := range t.Identity.arguments() {
+		if !all[name].IsKnown() {
+			return nil, nil
+		}
+	}
+	if t.Identity.assigned {
+		return nil, nil
+	}
+	key, err := t.keyOf(ctx, t.shape.arguments(plan))
+	return &key, err
+}
+
+func (t *objectType[M, T]) withID(plan tftypes.Value, key *nomad.Key) tftypes.Value {
+	id := tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
+	if key != nil {
+		id = t.Identity.id(*key)
+	}
+	return withMembers(plan, members{idAttribute: id})
+}
+
+func (t *objectType[M, T]) checkWritable(key *nomad.Key) error {
+	if key != nil && t.Store.Origin(*key) == nomad.ReadOnly {
+		return notice.New("The object is built in", "Nomad has %s in every cluster, and lets nobody create or change it. Choose another name, "+
+			"or use this one without a resource.", t.Store.Describe(*key))
+	}
+	return nil
+}

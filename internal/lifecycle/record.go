@@ -1,0 +1,62 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"math/big"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// The keys of an object's private state, beside BlindKey.
+const (
+	recordKey   = "object"
+	outdatedKey = "outdated"
+)
+
+// A record is what is remembered of an object between runs. It holds no values.
+// Its JSON is part of the state's format: add fields, and never rename or reuse one.
+type record struct {
+	Holder   string      `json:"holder"`
+	Shared   bool        `json:"shared,omitempty"`
+	LastSeen nomad.Stamp `json:"seen,omitzero"`
+
+	// These have keys of their own.
+	blind    Blindness
+	outdated bool
+}
+
+func newRecord() record { return record{Holder: holder.NewID()} }
+
+func readRecord(ctx context.Context, private Private, state tftypes.Value) (record, error) {
+	r, err := ReadPrivate[record](ctx, private, recordKey)
+	outdated, markErr := ReadPrivate[bool](ctx, private, outdatedKey)
+	r.blind, r.outdated = blindnessOf(ctx, private), outdated
+	if r.Holder == "" {
+		r.Holder = holder.NewID()
+	}
+	// An older release writes modify_index, but no record.
+	if index := membersOf(state)[modifyIndexAttribute]; isPresent(index) {
+		var number big.Float
+		_ = index.As(&number) // The schema says that it is one.
+		if written, _ := number.Uint64(); written != r.LastSeen.ModifyIndex {
+			r.LastSeen = nomad.Stamp{ModifyIndex: written}
+		}
+	}
+	return r, errors.Join(err, markErr)
+}
+
+// write leaves the blind mark to the session.
+func (r record) write(ctx context.Context, private Private) diag.Diagnostics {
+	var outdated []byte
+	if r.outdated {
+		outdated = []byte("true")
+	}
+	return append(WritePrivate(ctx, private, recordKey, r), private.SetKey(ctx, outdatedKey, outdated)...)
+}
+
+func (r record) marks() marks { return marks{blind: r.blind, shared: r.Shared, outdated: r.outdated} }

@@ -1,0 +1,164 @@
+package lifecycle
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// objectResource is the generic resource.
+type objectResource[M, T any] struct {
+	Connected
+	*objectType[M, T]
+}
+
+// The framework finds all but the first by type assertion, so a misspelt method would only go missing.
+var _ interface {
+	resource.Resource
+	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
+	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
+	resource.ResourceWithMoveState
+	resource.ResourceWithUpgradeState
+} = &objectResource[struct{}, struct{}]{}
+
+func (r *objectResource[M, T]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = typePrefix + r.Name
+	// An update makes such an object again on a new cluster, under a new ID.
+	resp.ResourceBehavior.MutableIdentity = r.Identity.assigned
+}
+
+func (r *objectResource[M, T]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = r.schema
+}
+
+func (r *objectResource[M, T]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = r.Identity.schema(strings.ReplaceAll(r.Name, "_", " "))
+}
+
+func (r *objectResource[M, T]) MoveState(context.Context) []resource.StateMover {
+	return AdoptState(typePrefix + r.Name)
+}
+
+func (r *objectResource[M, T]) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
+	return upgraders(r.schema)
+}
+
+// held is an object as the state holds it.
+type held struct {
+	state tftypes.Value
+	key   nomad.Key
+	// name is how messages speak of it.
+	name string
+	record
+}
+
+func (r *objectResource[M, T]) hold(ctx context.Context, state tftypes.Value, private Private) (h held, err error) {
+	h.state = r.shape.withDefaults(state)
+	if h.key, err = r.keyOf(ctx, h.state); err != nil {
+		return h, err
+	}
+	h.name = r.Store.Describe(h.key)
+	h.record, err = readRecord(ctx, private, state)
+	return h, err
+}
+
+// A comparison is a held object beside the live one.
+type comparison[T any] struct {
+	evidence
+	object *nomad.Object[T]
+	// observed is the state as a refresh would leave it, and changes are the arguments that this would alter.
+	observed tftypes.Value
+	changes  []string
+}
+
+func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Client, h held) (c comparison[T], err error) {
+	c.marks, c.seen = h.marks(), h.LastSeen
+	if c.object, err = r.Store.Get(ctx, client, h.key); err != nil || c.object == nil {
+		return c, err
+	}
+	c.observed, err = r.observe(ctx, h.state, c.object)
+	c.changes = r.differences(ctx, c.observed, h.state)
+	c.live, c.differs, c.contentIsWriteOnly = &c.object.Stamp, len(c.changes) > 0, r.contentIsWriteOnly(ctx, h.state)
+	return c, err
+}
+
+func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	h, err := r.hold(ctx, req.State.Raw, req.Private)
+	if resp.Diagnostics.Append(Explain(err)...); err != nil {
+		return
+	}
+	resp.State.Raw = h.state
+	r.Identity.set(ctx, resp.Identity, h.key)
+	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
+		c, err := r.compare(ctx, client, h)
+		switch {
+		case err != nil:
+			return err
+		case c.object == nil:
+			resp.State.RemoveResource(ctx)
+			return nil
+		}
+		// The mark stays until a write: nothing else remembers that the contents are not ours.
+		if h.outdated = c.contentIsWriteOnly && (h.outdated || c.written()); h.outdated {
+			resp.Diagnostics.Append(Warnings(notice.New("A write-only value was changed outside Terraform", "Apply writes %s again.", h.name))...)
+		}
+		resp.State.Raw, h.LastSeen = c.observed, c.object.Stamp
+		return nil
+	})
+	if resp.State.Raw.IsNull() {
+		return
+	}
+	later := r.holders.Note(h.name, h.Holder)
+	if later {
+		resp.Diagnostics.Append(Warnings(heldTwice(h.name))...)
+	}
+	// Nobody deletes a built-in object, so nobody has to put it back.
+	h.Shared = later && r.Store.Origin(h.key) == nomad.Created
+	resp.Diagnostics.Append(h.write(ctx, resp.Private)...)
+}
+
+// ImportState reads the object itself: a refresh that cannot see Nomad would let one into the state that may not exist.
+func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	given, err := r.Identity.imported(req)
+	if err != nil {
+		resp.Diagnostics.Append(Explain(Titled("Invalid import ID", err))...)
+		return
+	}
+	blank := withMembers(r.shape.blank(resp.State.Raw.Type()), r.Identity.members(given))
+	resp.State.Raw = withoutUnknowns(blank)
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+		return
+	}
+	live, err := r.find(ctx, blank, given)
+	if err == nil {
+		resp.State.Raw, err = r.absorb(ctx, blank, live.Value)
+	}
+	if resp.Diagnostics.Append(Explain(err)...); err == nil {
+		resp.State.Raw = r.withMetadata(resp.State.Raw, live)
+		r.Identity.set(ctx, resp.Identity, live.Key)
+	}
+}
+
+// find looks where a configuration with these arguments would put the object, and then under the very name given.
+func (r *objectResource[M, T]) find(ctx context.Context, blank tftypes.Value, given nomad.Key) (*nomad.Object[T], error) {
+	key, err := r.keyOf(ctx, blank)
+	if err != nil {
+		return nil, err
+	}
+	live, err := r.Store.Get(ctx, r.Cluster.ForPlan(), key)
+	if err == nil && live == nil && key != given {
+		live, _ = r.Store.Get(ctx, r.Cluster.ForPlan(), given) // Nomad may not even have a route for it.
+	}
+	if err == nil && live == nil {
+		err = notice.New("Cannot import a non-existent object", "Nomad has no %s. Check the import's ID or identity.", r.Store.Describe(key))
+	}
+	return live, err
+}

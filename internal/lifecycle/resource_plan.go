@@ -1,0 +1,116 @@
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() || r.Session == nil {
+		return
+	}
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	if req.State.Raw.IsNull() {
+		r.modifyCreate(ctx, req, resp)
+		return
+	}
+	h, err := r.hold(ctx, req.State.Raw, req.Private)
+	var plan planned
+	if err == nil {
+		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.marks())
+	}
+	if resp.Diagnostics.Append(Explain(err)...); err != nil {
+		return
+	}
+	resp.Plan.Raw = plan.value
+	for _, name := range plan.replacedBy {
+		resp.RequiresReplace.Append(path.Root(name))
+	}
+	if plan.misplaced {
+		resp.Diagnostics.Append(Warnings(misplaced(h.name, r.Store.Describe(*plan.key)))...)
+	}
+}
+
+// modifyCreate also serves the second half of a replacement, for which it gets the old resource's private state.
+func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	plan, err := r.planCreate(ctx, req.Plan.Raw)
+	if resp.Diagnostics.Append(Explain(err)...); err != nil {
+		return
+	}
+	resp.Plan.Raw, resp.Identity.Raw = plan.value, null(resp.Identity.Raw)
+	if plan.key == nil {
+		return
+	}
+	r.Identity.set(ctx, resp.Identity, *plan.key)
+
+	name := r.Store.Describe(*plan.key)
+	if r.toBeCreated.Note(name, holder.NewID()) {
+		resp.Diagnostics.Append(Warnings(heldTwice(name))...)
+	}
+	if old, _ := ReadPrivate[record](ctx, req.Private, recordKey); old.Holder == "" || r.holders.First(name) != old.Holder {
+		resp.Diagnostics.Append(r.forecastCreate(ctx, *plan.key, req.Config.Raw, plan.value)...)
+	}
+}
+
+// forecastCreate only warns: the plan may destroy the live object first, and what fails here fails again at apply.
+func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key, config, plan tftypes.Value) diag.Diagnostics {
+	client := r.Cluster.ForPlan()
+	live, err := r.Store.Get(ctx, client, key)
+	switch {
+	case err != nil:
+		return r.WarnUnreachable(err)
+	case live == nil && r.toBeCreated.First(nomad.Namespaces.Describe(nomad.Key{Name: key.Namespace})) != "":
+		return nil
+	case live == nil:
+		return Warnings(r.checkNamespace(ctx, client, key, "That is fine if this apply creates it."))
+	}
+	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(plan, config), live)
+	if err != nil || r.isUnremarkable(live, overwritten) {
+		return nil
+	}
+	warning := existsAlready(r.Store.Describe(key), overwritten)
+	// A value that is unknown would count as one that is left out.
+	if len(lost) > 0 && config.IsFullyKnown() {
+		warning.Detail += "\n\nThat will be refused as things stand. " + r.wouldLose(key, lost).Detail
+	}
+	return Warnings(warning)
+}
+
+// takeover names the arguments that a create would overwrite, and what of the live object it would lose for good.
+func (r *objectResource[M, T]) takeover(ctx context.Context, plan tftypes.Value, live *nomad.Object[T]) (overwritten, lost []string, err error) {
+	now, err := r.absorb(ctx, withoutUnknowns(plan), live.Value)
+	if err != nil {
+		return nil, nil, err
+	}
+	value, err := r.valueOf(ctx, plan)
+	if err == nil && r.Loses != nil {
+		lost = r.Loses(live.Value, value)
+	}
+	return r.differences(ctx, AsPlanned(plan, now), now), lost, err
+}
+
+// isUnremarkable is true of a built-in object, unless its takeover undoes what someone has set.
+func (r *objectResource[M, T]) isUnremarkable(live *nomad.Object[T], overwritten []string) bool {
+	return r.Store.Origin(live.Key) != nomad.Created && (len(overwritten) == 0 || live.Stamp.CreateIndex == live.Stamp.ModifyIndex)
+}
+
+// checkNamespace is needed because Nomad stores a variable in a namespace that does not exist. It warns only on Nomad's own word.
+func (r *objectResource[M, T]) checkNamespace(ctx context.Context, client cluster.Client, key nomad.Key, more string) *notice.Notice {
+	namespace := nomad.Key{Name: key.Namespace}
+	if !r.Identity.namespaced || nomad.Namespaces.Origin(namespace) != nomad.Created {
+		return nil
+	}
+	if live, err := nomad.Namespaces.Get(ctx, client, namespace); err != nil || live != nil {
+		return nil
+	}
+	return notice.New("The namespace does not exist", "Nomad has no namespace %q, so no job can use %s. %s", key.Namespace, r.Store.Describe(key), more)
+}

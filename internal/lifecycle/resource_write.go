@@ -1,0 +1,194 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// An application is one create or update: what it was asked for, and where its results go.
+type application struct {
+	config, plan tftypes.Value
+	Outcome
+}
+
+// An Outcome is where a create or an update leaves its results.
+type Outcome struct {
+	State       *tfsdk.State
+	Identity    *tfsdk.ResourceIdentity
+	Private     Private
+	Diagnostics *diag.Diagnostics
+}
+
+// Warn leaves out the notices that are nil.
+func (o Outcome) Warn(notices ...*notice.Notice) { o.Diagnostics.Append(Warnings(notices...)...) }
+
+// OutcomeOfCreate points into the response.
+func OutcomeOfCreate(resp *resource.CreateResponse) Outcome {
+	return Outcome{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}
+}
+
+// OutcomeOfUpdate points into the response.
+func OutcomeOfUpdate(resp *resource.UpdateResponse) Outcome {
+	return Outcome{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}
+}
+
+func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	err := r.create(ctx, application{req.Config.Raw, req.Plan.Raw, OutcomeOfCreate(resp)})
+	resp.Diagnostics.Append(Explain(err)...)
+}
+
+func (r *objectResource[M, T]) create(ctx context.Context, a application) error {
+	key, err := r.keyOf(ctx, r.shape.arguments(a.plan))
+	if err != nil {
+		return err
+	}
+	if r.Identity.assigned {
+		return r.send(ctx, a, key, nil, newRecord())
+	}
+	// Claimed before all else: even if this fails, a delete of the same object must not follow.
+	name := r.Store.Describe(key)
+	claim := r.claims.Lock(name)
+	defer claim.Unlock()
+	claim.Take("")
+
+	live, err := r.Store.Get(ctx, r.Cluster.ForApply(), key)
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		return r.send(ctx, a, key, nil, newRecord())
+	}
+	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(a.plan, a.config), live)
+	switch {
+	case err != nil:
+		return err
+	case len(lost) > 0:
+		return r.wouldLose(key, lost)
+	}
+	if err := r.send(ctx, a, key, live, newRecord()); err != nil {
+		// A tainted object would be deleted by the next apply.
+		a.State.RemoveResource(ctx)
+		return err
+	}
+	if !r.isUnremarkable(live, overwritten) {
+		a.Warn(takenOver(name, overwritten))
+	}
+	return nil
+}
+
+func (r *objectResource[M, T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	h, err := r.hold(ctx, req.State.Raw, req.Private)
+	if err == nil {
+		r.Identity.set(ctx, resp.Identity, h.key)
+		err = r.update(ctx, application{req.Config.Raw, req.Plan.Raw, OutcomeOfUpdate(resp)}, h)
+	}
+	if resp.Diagnostics.Append(Explain(err)...); err == nil {
+		resp.Diagnostics.Append(ClearBlind(ctx, resp.Private)...)
+	}
+}
+
+func (r *objectResource[M, T]) update(ctx context.Context, a application, h held) error {
+	claim := r.claims.Lock(h.name)
+	defer claim.Unlock()
+	claim.Take("")
+
+	planned, wanted := membersOf(a.plan), AsPlanned(a.plan, h.state)
+	if planned[modifyIndexAttribute].IsKnown() {
+		// Only a spelling or a time-out changes.
+		a.State.Raw = wanted
+		return nil
+	}
+	c, err := r.compare(ctx, r.Cluster.ForApply(), h)
+	if err != nil {
+		return err
+	}
+	verdict := decideUpdate(c.evidence, intent{
+		edited:        len(r.differences(ctx, wanted, h.state)) > 0,
+		reached:       c.object != nil && len(r.differences(ctx, wanted, c.observed)) == 0,
+		keepsAssigned: r.Identity.assigned && planned[idAttribute].IsKnown(),
+		builtIn:       r.Store.Origin(h.key) == nomad.BuiltIn,
+	})
+
+	h.Shared = false
+	switch verdict {
+	case write:
+		return r.send(ctx, a, h.key, c.object, h.record)
+	case createAgain:
+		if err = r.send(ctx, a, h.key, nil, h.record); err == nil {
+			a.Warn(createdAgain(h.name, c.blind != Sighted))
+		}
+		return err
+	case keepAndWarn:
+		a.Warn(leftForTheNextPlan(h.name, c.changes))
+		a.State.Raw = wanted
+	case keep:
+		// An outside write that the state cannot show must not become what it last saw.
+		h.outdated = c.contentIsWriteOnly && c.written()
+		a.State.Raw, h.LastSeen = AsPlanned(a.plan, c.observed), c.object.Stamp
+	default:
+		return refusal(verdict, h.name, c.changes)
+	}
+	a.Diagnostics.Append(h.write(ctx, a.Private)...)
+	return nil
+}
+
+// send writes what was planned over live, which is nil for a new object. It saves state as soon as that has landed.
+func (r *objectResource[M, T]) send(ctx context.Context, a application, key nomad.Key, live *nomad.Object[T], remembered record) error {
+	base := withoutUnknowns(a.plan)
+	if live != nil {
+		now, err := r.absorb(ctx, base, live.Value)
+		if err != nil {
+			return err
+		}
+		base = AsPlanned(a.plan, now)
+	}
+	value, err := r.valueOf(ctx, r.shape.withWriteOnly(base, a.config))
+	if err != nil {
+		return err
+	}
+
+	var stored *nomad.Object[T]
+	if client := r.Cluster.ForApply(); live != nil {
+		stored, err = r.Store.Update(ctx, client, live, value)
+	} else if stored, err = r.Store.Create(ctx, client, key, value); stored != nil {
+		a.Warn(r.checkNamespace(ctx, r.Cluster.ForPlan(), stored.Key, "Create the namespace, or correct its name."))
+	}
+	if stored != nil {
+		err = errors.Join(err, r.save(ctx, a, base, stored, remembered, err == nil))
+	}
+	switch {
+	case errors.Is(err, nomad.ErrChanged):
+		return refusal(refuseChanged, r.Store.Describe(key), nil)
+	case err != nil && r.Identity.assigned && live == nil:
+		return fmt.Errorf("the %s could not be created: %w", typePrefix+r.Name, err)
+	case err != nil:
+		return fmt.Errorf("the write of %s failed: %w", r.Store.Describe(key), err)
+	}
+	return nil
+}
+
+// save stores the live values after a failure, so that what did not hold stays in the next plan.
+func (r *objectResource[M, T]) save(ctx context.Context, a application, base tftypes.Value, stored *nomad.Object[T], remembered record, succeeded bool) error {
+	actual, err := r.observe(ctx, base, stored)
+	if a.State.Raw = r.withMetadata(actual, stored); succeeded {
+		a.State.Raw = AsPlanned(a.plan, a.State.Raw)
+	}
+	r.Identity.set(ctx, a.Identity, stored.Key)
+	remembered.LastSeen, remembered.outdated = stored.Stamp, false
+	a.Diagnostics.Append(remembered.write(ctx, a.Private)...)
+	if stored.Unconfirmed != nil {
+		// An error would taint a new object, and so have it deleted.
+		a.Warn(notice.New("The write could not be read back", "Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",
+			r.Store.Describe(stored.Key), stored.Unconfirmed))
+	}
+	return err
+}

@@ -1,0 +1,229 @@
+package lifecycle
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/defaults"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// A shape is what the schema says of an attribute or a block, and of all that is nested in it.
+type shape struct {
+	// An argument can be configured. A block is one.
+	argument, computed, writeOnly bool
+	// hasDefault is also true of a default that is null, for which fallback is nil.
+	hasDefault bool
+	fallback   attr.Value
+	// nested is nil unless the value is an object, or a collection of objects.
+	nested map[string]shape
+}
+
+// shapeOf counts timeouts as an argument without contents: it is never sent, so its change needs no write.
+func shapeOf(s schema.Schema) shape {
+	root := objectShape(s.Attributes, s.Blocks)
+	if _, ok := root.nested[timeoutsBlock]; ok {
+		root.nested[timeoutsBlock] = shape{argument: true, writeOnly: true, nested: map[string]shape{}}
+	}
+	return root
+}
+
+// The framework does not export the types of nested attributes and blocks, hence the type parameters.
+func objectShape[A schema.Attribute, B schema.Block](attributes map[string]A, blocks map[string]B) shape {
+	object := shape{argument: true, nested: map[string]shape{}}
+	for name, attribute := range attributes {
+		object.nested[name] = attributeShape(attribute)
+	}
+	for name, block := range blocks {
+		object.nested[name] = blockShape(block)
+	}
+	return object
+}
+
+func blockShape(block schema.Block) shape {
+	return objectShape(block.GetNestedObject().GetAttributes(), block.GetNestedObject().GetBlocks())
+}
+
+func attributeShape(attribute schema.Attribute) shape {
+	s := shape{argument: attribute.IsRequired() || attribute.IsOptional(), computed: attribute.IsComputed(), writeOnly: attribute.IsWriteOnly()}
+	if field := reflect.ValueOf(attribute).FieldByName("Default"); field.IsValid() && !field.IsNil() {
+		s.hasDefault, s.fallback = true, primitiveDefault(attribute)
+	}
+	if nested, ok := attribute.(schema.NestedAttribute); ok {
+		s.nested = objectShape(nested.GetNestedObject().GetAttributes(), map[string]schema.Block{}).nested
+	}
+	return s
+}
+
+func primitiveDefault(attribute schema.Attribute) attr.Value {
+	ctx := context.Background()
+	switch attribute := attribute.(type) {
+	case schema.StringAttribute:
+		var resp defaults.StringResponse
+		attribute.Default.DefaultString(ctx, defaults.StringRequest{}, &resp)
+		return resp.PlanValue
+	case schema.BoolAttribute:
+		var resp defaults.BoolResponse
+		attribute.Default.DefaultBool(ctx, defaults.BoolRequest{}, &resp)
+		return resp.PlanValue
+	case schema.Int64Attribute:
+		var resp defaults.Int64Response
+		attribute.Default.DefaultInt64(ctx, defaults.Int64Request{}, &resp)
+		return resp.PlanValue
+	}
+	return nil
+}
+
+// chosenByNomad is true of an argument that, when it is omitted, has no value but the one that Nomad gives it.
+func (s shape) chosenByNomad() bool { return s.argument && s.computed && !s.hasDefault }
+
+// rewrite passes each attribute and block through change, the outer ones first.
+func (s shape) rewrite(value tftypes.Value, change func(shape, tftypes.Value) tftypes.Value) tftypes.Value {
+	value = change(s, value)
+	if s.nested == nil {
+		return value
+	}
+	return mapObjects(value, func(object tftypes.Value) tftypes.Value {
+		all := membersOf(object)
+		for name, nested := range s.nested {
+			all[name] = nested.rewrite(all[name], change)
+		}
+		return tftypes.NewValue(object.Type(), all)
+	})
+}
+
+// arguments leaves only what can be configured, and is both sent and kept.
+func (s shape) arguments(value tftypes.Value) tftypes.Value {
+	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
+		if !s.argument || s.writeOnly {
+			return null(value)
+		}
+		return value
+	})
+}
+
+// withUnknownResults makes unknown all that cannot be configured.
+func (s shape) withUnknownResults(value tftypes.Value) tftypes.Value {
+	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
+		if !s.argument {
+			return unknown(value)
+		}
+		return value
+	})
+}
+
+// withDefaults fills in what the state of an older release, or of the official provider, has left null.
+func (s shape) withDefaults(value tftypes.Value) tftypes.Value {
+	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
+		if s.fallback != nil && value.IsNull() {
+			value, _ = s.fallback.ToTerraformValue(context.Background()) // A primitive always converts.
+		}
+		return value
+	})
+}
+
+// withoutBlocks can be decoded whatever is unknown: a model holds nested objects in plain slices and pointers.
+func (s shape) withoutBlocks(root tftypes.Value) tftypes.Value {
+	all := membersOf(root)
+	for name, nested := range s.nested {
+		if nested.nested != nil {
+			all[name] = null(all[name])
+		}
+	}
+	return tftypes.NewValue(root.Type(), all)
+}
+
+// blank is a root in which each attribute is unknown, and there are no blocks.
+func (s shape) blank(typ tftypes.Type) tftypes.Value {
+	object, _ := typ.(tftypes.Object)
+	all := members{}
+	for name, attribute := range object.AttributeTypes {
+		all[name] = tftypes.NewValue(attribute, tftypes.UnknownValue)
+	}
+	return s.withoutBlocks(tftypes.NewValue(typ, all))
+}
+
+// withWriteOnly takes the write-only values, which a plan never holds, from the configuration. A set cannot have any.
+func (s shape) withWriteOnly(plan, config tftypes.Value) tftypes.Value {
+	if s.writeOnly {
+		return config
+	}
+	return s.zip(tftypes.NewAttributePath(), plan, []tftypes.Value{config},
+		func(s shape, _ *tftypes.AttributePath, plan tftypes.Value, others []tftypes.Value) tftypes.Value {
+			return s.withWriteOnly(plan, others[0])
+		})
+}
+
+// zip passes each attribute and block directly inside value through change, with its counterparts in others.
+// It leaves alone an object that lacks one, as each in a set does.
+func (s shape) zip(
+	at *tftypes.AttributePath, value tftypes.Value, others []tftypes.Value,
+	change func(s shape, at *tftypes.AttributePath, value tftypes.Value, others []tftypes.Value) tftypes.Value,
+) tftypes.Value {
+	if s.nested == nil || !isPresent(value) || isSetType(value) || slices.ContainsFunc(others, func(other tftypes.Value) bool { return !isPresent(other) }) {
+		return value
+	}
+	counterparts := func(pick func(tftypes.Value) tftypes.Value) (picked []tftypes.Value) {
+		for _, other := range others {
+			picked = append(picked, pick(other))
+		}
+		return picked
+	}
+	if !hasMembers(value) {
+		elements := elementsOf(value)
+		for i, element := range elements {
+			elements[i] = s.zip(at.WithElementKeyInt(i), element, counterparts(func(other tftypes.Value) tftypes.Value { return elementAt(elementsOf(other), i) }), change)
+		}
+		return tftypes.NewValue(value.Type(), elements)
+	}
+	all := membersOf(value)
+	for name, member := range all {
+		theirs := counterparts(func(other tftypes.Value) tftypes.Value { return membersOf(other)[name] })
+		if !isObject(value) {
+			all[name] = s.zip(at.WithElementKeyString(name), member, theirs, change)
+		} else if nested, ok := s.nested[name]; ok {
+			all[name] = change(nested, at.WithAttributeName(name), member, theirs)
+		}
+	}
+	return tftypes.NewValue(value.Type(), all)
+}
+
+// differences names where a and b differ, as deep as a block that there is at most one of.
+func (s shape) differences(name string, a, b tftypes.Value) (names []string) {
+	if a.Equal(b) {
+		return nil
+	}
+	if first, second := soleObject(a), soleObject(b); s.nested != nil && first != nil && second != nil {
+		for _, inner := range slices.Sorted(maps.Keys(s.nested)) {
+			ours, theirs := first[inner], second[inner]
+			if ours.Type() == nil && !IsEmpty(theirs) || theirs.Type() == nil && !IsEmpty(ours) {
+				names = append(names, strings.TrimPrefix(name+"."+inner, "."))
+			} else if ours.Type() != nil && theirs.Type() != nil {
+				names = append(names, s.nested[inner].differences(strings.TrimPrefix(name+"."+inner, "."), ours, theirs)...)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return []string{name}
+	}
+	return names
+}
+
+// soleObject gives the members of an object, or of a list's only one. It is empty for none, and nil for several.
+func soleObject(value tftypes.Value) members {
+	elements := elementsOf(value)
+	switch {
+	case isObject(value) && isPresent(value):
+		return membersOf(value)
+	case len(elements) == 1:
+		return membersOf(elements[0])
+	case value.IsKnown() && IsEmpty(value):
+		return members{}
+	}
+	return nil
+}

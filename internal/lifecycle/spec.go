@@ -1,0 +1,57 @@
+package lifecycle
+
+import (
+	"context"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// The attributes that the generic resource sets or reads itself. A model may leave them out.
+const (
+	idAttribute          = "id"
+	modifyIndexAttribute = "modify_index"
+	timeoutsBlock        = "timeouts"
+)
+
+// A Model is a struct with a field for each attribute of the schema. T is the object as Nomad's API has it.
+//
+// Two values of an argument mean the same if they are equal after ToAPI and FromAPI. So there is no
+// other code for "60m" and "1h", or for null and empty, and neither shows as a change or as drift.
+type Model[M, T any] interface {
+	*M
+	// ToAPI takes null for anything that Nomad is to choose. It must not drop one argument because of another.
+	ToAPI() (T, error)
+	// FromAPI sets all that Nomad shows, in one spelling, and leaves alone what Nomad hides.
+	// In an import, each argument that is not a block comes unknown.
+	FromAPI(T)
+}
+
+// A Spec states what is a resource type's own.
+type Spec[M, T any] struct {
+	// Name lacks the prefix "nomad_".
+	Name string
+	// Schema leaves out id and modify_index. An argument that is Optional and Computed takes its Default when it is
+	// omitted. Without a Default, it is Nomad's to choose at first and stays as it is from then on.
+	Schema   func(context.Context) schema.Schema
+	Store    nomad.Store[T]
+	Identity Identity
+
+	// Key says where the object is, if that is not just what the identity's attributes hold.
+	Key func(M) nomad.Key
+	// ContentIsWriteOnly reports whether the state lacks the object's contents, so that any outside write is drift.
+	ContentIsWriteOnly func(M) bool
+	// Loses names what could not be got back if planned took over live. That refuses the takeover.
+	Loses func(live, planned T) []string
+}
+
+// NewResource gives the type plans without a cluster, drift, import, an identity, the upgrade of older
+// states, and the refusals that keep an apply within what its plan could have shown.
+func NewResource[M, T any, P Model[M, T]](spec Spec[M, T]) func() resource.Resource {
+	// The framework makes a resource for each request.
+	shared := sync.OnceValue(func() *objectType[M, T] { return newObjectType[M, T, P](spec) })
+	return func() resource.Resource { return &objectResource[M, T]{objectType: shared()} }
+}

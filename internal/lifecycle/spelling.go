@@ -1,0 +1,66 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// sameMeaning reports whether the state would mean the same with the candidate at this path.
+type sameMeaning func(at *tftypes.AttributePath, candidate tftypes.Value) bool
+
+// keepSpelling is for a refresh: it is fresh, with each argument that means the same as the prior state has it.
+func (s shape) keepSpelling(at *tftypes.AttributePath, prior, fresh tftypes.Value, same sameMeaning) tftypes.Value {
+	switch {
+	case !s.argument || prior.Equal(fresh):
+		return fresh
+	case same(at, fresh):
+		return AsPlanned(s.withUnknownResults(prior), fresh)
+	}
+	return s.zip(at, fresh, []tftypes.Value{prior}, func(s shape, at *tftypes.AttributePath, fresh tftypes.Value, others []tftypes.Value) tftypes.Value {
+		return s.keepSpelling(at, others[0], fresh, same)
+	})
+}
+
+// keepPrior is for a plan: it is proposed, with the prior value of each argument that would not really change.
+// Terraform allows that for an omitted argument only if it is computed, and for one that is set only if it was set before.
+func (s shape) keepPrior(at *tftypes.AttributePath, config, prior, proposed tftypes.Value, same sameMeaning) tftypes.Value {
+	switch omitted := config.IsNull(); {
+	case !s.argument || s.writeOnly || prior.Equal(proposed):
+		return proposed
+	case omitted && s.chosenByNomad():
+		return prior
+	case s.nested != nil && isSetType(proposed):
+		if !config.IsFullyKnown() {
+			return proposed
+		}
+		return keepElements(at, prior, proposed, same)
+	case s.nested != nil:
+		return s.zip(at, proposed, []tftypes.Value{config, prior}, func(s shape, at *tftypes.AttributePath, proposed tftypes.Value, others []tftypes.Value) tftypes.Value {
+			return s.keepPrior(at, others[0], others[1], proposed, same)
+		})
+	case proposed.IsFullyKnown() && (omitted && s.computed || !omitted && !prior.IsNull()) && same(at, proposed):
+		return prior
+	}
+	return proposed
+}
+
+// keepElements finds each object of a set among the prior ones. What is unknown in one is computed, and stays as it was.
+func keepElements(at *tftypes.AttributePath, prior, proposed tftypes.Value, same sameMeaning) tftypes.Value {
+	elements, before := elementsOf(proposed), elementsOf(prior)
+	taken := make([]bool, len(before))
+	for i, element := range elements {
+		for j, old := range before {
+			swapped := slices.Clone(before)
+			swapped[j] = AsPlanned(element, old)
+			if !taken[j] && (swapped[j].Equal(old) || same(at, tftypes.NewValue(prior.Type(), swapped))) {
+				elements[i], taken[j] = old, true
+				break
+			}
+		}
+	}
+	if len(elements) == 0 {
+		return proposed
+	}
+	return tftypes.NewValue(proposed.Type(), elements)
+}

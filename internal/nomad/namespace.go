@@ -1,0 +1,49 @@
+package nomad
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/hashicorp/nomad/api"
+)
+
+// Namespaces is their store.
+var Namespaces Store[Namespace] = Named[Namespace]{
+	Noun: "namespace", Route: "/v1/namespace", ReadNeeds: "some capability in the namespace", WriteNeeds: "the type management",
+	Origins: map[string]Origin{api.DefaultNamespace: BuiltIn},
+}
+
+// A Namespace has only the fields that the provider manages, since a write replaces each field that it sends.
+type Namespace struct {
+	Name, Description, Quota string
+	Meta                     map[string]string
+	Capabilities             *api.NamespaceCapabilities
+
+	NodePoolConfiguration, VaultConfiguration, ConsulConfiguration *Choice
+}
+
+// A Choice limits which node pools, Vault clusters or Consul clusters jobs may use.
+type Choice struct {
+	Default         string
+	Allowed, Denied []string
+}
+
+var namespaceName = regexp.MustCompile(`^[a-zA-Z0-9-]{1,128}$`)
+
+// CheckNamespaceName refuses what Nomad would. Like the other checks, its error continues the argument's name.
+func CheckNamespaceName(name string) error {
+	if !namespaceName.MatchString(name) {
+		return errors.New("must be 1 to 128 letters, digits and hyphens")
+	}
+	return nil
+}
+
+// CheckDescription refuses one that is too long for a namespace or a node pool.
+func CheckDescription(description string) error {
+	const limit = 256
+	if len(description) > limit {
+		return fmt.Errorf("has %d bytes; shorten it to Nomad's limit of %d", len(description), limit)
+	}
+	return nil
+}

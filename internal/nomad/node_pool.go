@@ -1,0 +1,54 @@
+package nomad
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+)
+
+// DefaultNodeIdentityTTL is what Nomad makes of zero.
+const DefaultNodeIdentityTTL = Duration(24 * time.Hour)
+
+// NodePools is their store.
+var NodePools Store[NodePool] = Named[NodePool]{
+	Noun: "node pool", Route: "/v1/node/pool", ReadNeeds: "read on the node pool", WriteNeeds: "write and delete on the node pool",
+	Origins: map[string]Origin{api.NodePoolAll: ReadOnly, api.NodePoolDefault: ReadOnly},
+}
+
+// A NodePool without a NodeIdentityTTL keeps the live one. Before 1.11, Nomad has none.
+type NodePool struct {
+	Name, Description      string
+	Meta                   map[string]string
+	NodeIdentityTTL        Duration `json:",omitzero"`
+	SchedulerConfiguration *api.NodePoolSchedulerConfiguration
+}
+
+// A Duration is sent in nanoseconds. Nomad answers with those, or with a text.
+type Duration time.Duration
+
+func (d Duration) String() string { return time.Duration(d).String() }
+
+// UnmarshalJSON takes "" for zero.
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) != nil {
+		return json.Unmarshal(data, (*time.Duration)(d))
+	}
+	parsed, err := time.ParseDuration(cmp.Or(text, "0"))
+	*d = Duration(parsed)
+	return err
+}
+
+var nodePoolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
+
+// CheckNodePoolName refuses what Nomad would.
+func CheckNodePoolName(name string) error {
+	if !nodePoolName.MatchString(name) {
+		return errors.New("must be 1 to 128 letters, digits, hyphens and underscores")
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package nomad
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"reflect"
+	"strconv"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+// Read is a store's Get for a route that answers with the object.
+func Read[T any](ctx context.Context, client cluster.Client, key Key, request cluster.Request) (*Object[T], error) {
+	raw, err := cluster.Call[json.RawMessage](ctx, client, request)
+	if errors.Is(err, cluster.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](key, raw)
+}
+
+func decode[T any](key Key, raw json.RawMessage) (*Object[T], error) {
+	object := &Object[T]{Key: key, raw: raw}
+	var indexes struct{ CreateIndex, ModifyIndex uint64 }
+	if err := errors.Join(json.Unmarshal(raw, &object.Value), json.Unmarshal(raw, &indexes)); err != nil {
+		return nil, fmt.Errorf("decoding Nomad's answer: %w", err)
+	}
+	object.Stamp = Stamp{CreateIndex: indexes.CreateIndex, ModifyIndex: indexes.ModifyIndex}
+	return object, nil
+}
+
+// stamp is zero for an object that does not exist.
+func (o *Object[T]) stamp() Stamp {
+	if o == nil {
+		return Stamp{}
+	}
+	return o.Stamp
+}
+
+// checkAndSet makes a write hold only while the object is still this one, or still missing.
+func (o *Object[T]) checkAndSet() url.Values {
+	return url.Values{"cas": {strconv.FormatUint(o.stamp().ModifyIndex, 10)}}
+}
+
+// mergeOnWrite keeps the live object's fields that the value does not send, such as those of a newer Nomad.
+func (o *Object[T]) mergeOnWrite(value T) (map[string]json.RawMessage, error) {
+	body := map[string]json.RawMessage{}
+	if o != nil {
+		if err := json.Unmarshal(o.raw, &body); err != nil {
+			return nil, err
+		}
+	}
+	ours, err := fieldsOf[json.RawMessage](value)
+	maps.Copy(body, ours)
+	return body, err
+}
+
+// holds reports whether the object has each field that the value sends.
+func (o *Object[T]) holds(value T) bool {
+	if o == nil {
+		return false
+	}
+	sent, sentErr := fieldsOf[any](value)
+	live, liveErr := fieldsOf[any](o.Value)
+	for name, field := range sent {
+		if !reflect.DeepEqual(withoutEmpty(field), withoutEmpty(live[name])) {
+			return false
+		}
+	}
+	return sentErr == nil && liveErr == nil
+}
+
+func fieldsOf[F, T any](value T) (fields map[string]F, err error) {
+	encoded, err := json.Marshal(&value) // Some types of nomad/api encode themselves only through a pointer.
+	if err == nil {
+		err = json.Unmarshal(encoded, &fields)
+	}
+	return fields, err
+}
+
+// withoutEmpty takes an empty list or object for null, as Nomad's storage does.
+func withoutEmpty(decoded any) any {
+	switch value := decoded.(type) {
+	case []any:
+		if len(value) == 0 {
+			return nil
+		}
+	case map[string]any:
+		for name, member := range value {
+			if value[name] = withoutEmpty(member); value[name] == nil {
+				delete(value, name)
+			}
+		}
+		if len(value) == 0 {
+			return nil
+		}
+	}
+	return decoded
+}

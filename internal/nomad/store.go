@@ -1,0 +1,65 @@
+// Package nomad reads and writes Nomad's objects, which is everything but jobs. It knows no Terraform.
+package nomad
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+// ErrChanged means that someone else wrote the object between the read and the write. Nothing of ours is stored.
+var ErrChanged = errors.New("someone else has just changed it")
+
+// A Key names an object within its type. Name is the ID where Nomad assigns one.
+type Key struct{ Name, Namespace string }
+
+// A Stamp says which object this is, and which version of it. Its JSON is part of the state's format.
+type Stamp struct {
+	CreateIndex uint64 `json:"create_index,omitempty"`
+	ModifyIndex uint64 `json:"modify_index,omitempty"`
+	// The times tell clusters apart whose indexes happen to agree. Not every type has them.
+	CreateTime int64 `json:"create_time,omitempty"`
+	ModifyTime int64 `json:"modify_time,omitempty"`
+}
+
+// An Object is a value as Nomad holds it.
+type Object[T any] struct {
+	Key   Key
+	Value T
+	Stamp Stamp
+	// Unconfirmed says why a write that Nomad accepted could not be read back. Value is then what was sent, and there is no stamp.
+	Unconfirmed error
+
+	raw json.RawMessage
+}
+
+// An Origin says who brings an object about.
+type Origin int
+
+const (
+	// Created objects are made and deleted by users.
+	Created Origin = iota
+	// BuiltIn objects exist in every cluster, and cannot be deleted.
+	BuiltIn
+	// ReadOnly objects are built in, and cannot be changed either.
+	ReadOnly
+)
+
+// A Store holds the objects of one type.
+//
+// Create and Update give an object whenever the write has landed, also beside an error.
+// Update and Delete take the object as it was just read, and use check-and-set where Nomad has it.
+type Store[T any] interface {
+	// Describe is how messages speak of the object. It tells it from any other, of any type.
+	Describe(Key) string
+	Origin(Key) Origin
+
+	// Get is nil only if Nomad itself says that there is no such object.
+	Get(ctx context.Context, client cluster.Client, key Key) (*Object[T], error)
+	Create(ctx context.Context, client cluster.Client, key Key, value T) (*Object[T], error)
+	Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error)
+	// Delete gives cluster.ErrInUse where it is worth trying again.
+	Delete(ctx context.Context, client cluster.Client, live *Object[T]) error
+}

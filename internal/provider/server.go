@@ -1,0 +1,33 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+)
+
+// A Server has every call that the provider answers. The plugin library finds those for lists and
+// actions by type assertion, so a wrapper that is only a tfprotov6.ProviderServer would hide them.
+type Server interface {
+	tfprotov6.ProviderServer
+	tfprotov6.ListResourceServer
+	tfprotov6.ActionServer
+}
+
+// server is the framework's, with the shortcut for jobs in front.
+type server struct {
+	job.Shortcut
+	tfprotov6.ListResourceServer
+	tfprotov6.ActionServer
+}
+
+// NewServer returns the provider, on protocol 6.
+func NewServer(version string) Server {
+	p := &nomadProvider{version: version}
+	framework, ok := providerserver.NewProtocol6(p)().(Server)
+	if !ok {
+		panic("this release of terraform-plugin-framework lacks a call that the provider needs")
+	}
+	return server{job.Shortcut{ProviderServer: framework, Session: p.session.Load}, framework, framework}
+}

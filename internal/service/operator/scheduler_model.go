@@ -1,0 +1,56 @@
+// Package operator is the family of settings for a whole cluster.
+package operator
+
+import (
+	"cmp"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+const defaultAlgorithm = api.SchedulerAlgorithmBinpack
+
+type scheduler struct {
+	Algorithm              types.String `tfsdk:"scheduler_algorithm"`
+	MemoryOversubscription types.Bool   `tfsdk:"memory_oversubscription_enabled"`
+	Preemption             types.Map    `tfsdk:"preemption_config"`
+}
+
+func preemptionSwitches(p *api.PreemptionConfig) map[string]*bool {
+	return map[string]*bool{
+		"system_scheduler_enabled": &p.SystemSchedulerEnabled, "sysbatch_scheduler_enabled": &p.SysBatchSchedulerEnabled,
+		"batch_scheduler_enabled": &p.BatchSchedulerEnabled, "service_scheduler_enabled": &p.ServiceSchedulerEnabled,
+	}
+}
+
+func (m *scheduler) ToAPI() (nomad.SchedulerConfig, error) {
+	c := nomad.SchedulerConfig{
+		SchedulerAlgorithm:            cmp.Or(api.SchedulerAlgorithm(m.Algorithm.ValueString()), defaultAlgorithm),
+		MemoryOversubscriptionEnabled: m.MemoryOversubscription.ValueBool(),
+	}
+	if !m.Preemption.IsNull() {
+		c.PreemptionConfig = &api.PreemptionConfig{}
+		for name, enabled := range preemptionSwitches(c.PreemptionConfig) {
+			*enabled = lifecycle.BoolMap(m.Preemption)[name]
+		}
+	}
+	return c, nil
+}
+
+func (m *scheduler) FromAPI(c nomad.SchedulerConfig) {
+	m.Algorithm = types.StringValue(string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)))
+	m.MemoryOversubscription = types.BoolValue(c.MemoryOversubscriptionEnabled)
+	// A null map stands for preemption that Terraform does not manage.
+	if m.Preemption.IsNull() || c.PreemptionConfig == nil {
+		return
+	}
+	switches := map[string]attr.Value{}
+	for name, enabled := range preemptionSwitches(c.PreemptionConfig) {
+		switches[name] = types.BoolValue(*enabled)
+	}
+	m.Preemption = types.MapValueMust(types.BoolType, switches)
+}

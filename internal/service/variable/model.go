@@ -1,0 +1,75 @@
+// Package variable is nomad_variable.
+package variable
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+type variable struct {
+	ID             types.String `tfsdk:"id"`
+	ModifyIndex    types.Int64  `tfsdk:"modify_index"`
+	Path           types.String `tfsdk:"path"`
+	Namespace      types.String `tfsdk:"namespace"`
+	Items          types.Map    `tfsdk:"items"`
+	ItemsWO        types.String `tfsdk:"items_wo"`
+	ItemsWOVersion types.Int64  `tfsdk:"items_wo_version"`
+}
+
+func (m *variable) ToAPI() (v nomad.Variable, err error) {
+	v.Path, v.Namespace = nomad.TrimVariablePath(m.Path.ValueString()), cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)
+	if m.ItemsWO.IsNull() {
+		v.Items = lifecycle.StringMap(m.Items)
+	} else if v.Items, err = parseItems(m.ItemsWO.ValueString()); err != nil {
+		return v, fmt.Errorf("items_wo %w", err)
+	}
+	return v, nil
+}
+
+func (m *variable) FromAPI(v nomad.Variable) {
+	m.Path, m.Namespace = types.StringValue(v.Path), types.StringValue(v.Namespace)
+	if !m.contentIsWriteOnly() {
+		m.Items = lifecycle.MapValue(v.Items)
+	}
+}
+
+func (m variable) contentIsWriteOnly() bool { return m.Items.IsNull() }
+
+// key trusts the id of a state that this provider wrote, which is one with a modify_index: its first release
+// did not trim the path, and stored "a/" beside "a". The official provider's state always means the trimmed one.
+func (m variable) key() nomad.Key {
+	key := nomad.Key{Name: nomad.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
+	if lifecycle.IsSet(m.ID) && lifecycle.IsSet(m.ModifyIndex) {
+		key.Name, _, _ = strings.Cut(m.ID.ValueString(), "@")
+	}
+	return key
+}
+
+func parseItems(text string) (items map[string]string, err error) {
+	if json.Unmarshal([]byte(text), &items) != nil {
+		// The decoder's error could quote a secret.
+		return nil, errors.New(`must be a JSON object whose values are strings; write jsonencode({ key = "value" })`)
+	}
+	return items, nil
+}
+
+func lostKeys(live, planned nomad.Variable) (lost []string) {
+	for _, key := range slices.Sorted(maps.Keys(live.Items)) {
+		if _, kept := planned.Items[key]; !kept {
+			lost = append(lost, "the key "+strconv.Quote(key))
+		}
+	}
+	return lost
+}

@@ -1,0 +1,77 @@
+package variable
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// Resource is nomad_variable.
+var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
+	Name: "variable", Schema: resourceSchema, Store: nomad.Variables, Identity: lifecycle.Named("path").InNamespace(),
+	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, Loses: lostKeys,
+})
+
+func resourceSchema(context.Context) schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A Nomad variable: items that jobs can read, which Nomad stores encrypted.",
+		Attributes: map[string]schema.Attribute{
+			"path": lifecycle.RequiredString("The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped.",
+				lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)),
+			"namespace": lifecycle.StringWithDefault(api.DefaultNamespace, "The variable's namespace. Default: `default`.",
+				lifecycle.StringRule("Invalid namespace name", func(name string) error { return nomad.CheckNamespaceName(cmp.Or(name, api.DefaultNamespace)) })),
+			"items": schema.MapAttribute{
+				Optional: true, Sensitive: true, ElementType: types.StringType,
+				Validators:          []validator.Map{mapvalidator.ExactlyOneOf(path.MatchRoot("items_wo")), storableItems{}},
+				MarkdownDescription: "The variable's keys and values: at least one, and at most 64 KiB. They are kept in state.",
+			},
+			"items_wo": schema.StringAttribute{
+				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{lifecycle.StringRule("Invalid items_wo", checkItemsJSON)},
+				MarkdownDescription: "The items as a JSON object, in place of `items`. They reach neither state nor plan. Any outside write counts as drift.",
+			},
+			"items_wo_version": schema.Int64Attribute{
+				Optional: true, MarkdownDescription: "Change this to write new `items_wo`, whose own changes Terraform cannot see.",
+			},
+		},
+	}
+}
+
+func checkItemsJSON(text string) error {
+	items, err := parseItems(text)
+	if err != nil {
+		return err
+	}
+	return nomad.CheckVariableItems(items)
+}
+
+type storableItems struct{}
+
+func (storableItems) Description(context.Context) string { return "must be items that Nomad stores" }
+func (storableItems) MarkdownDescription(context.Context) string {
+	return "must be items that Nomad stores"
+}
+
+func (storableItems) ValidateMap(_ context.Context, req validator.MapRequest, resp *validator.MapResponse) {
+	if !lifecycle.IsSet(req.ConfigValue) {
+		return
+	}
+	items := lifecycle.StringMap(req.ConfigValue)
+	for key, value := range req.ConfigValue.Elements() {
+		if value.IsUnknown() {
+			items[key] = ""
+		}
+	}
+	if err := nomad.CheckVariableItems(items); err != nil {
+		resp.Diagnostics.AddAttributeError(req.Path, "Invalid items", fmt.Sprintf("%s %v.", req.Path, err))
+	}
+}
