@@ -315,3 +315,20 @@ func TestAccDrift_FieldThatNomadOmitsWhileEmpty(t *testing.T) {
 	}
 	p.PlanNothing()
 }
+
+func TestAccDrift_IgnoredEditIsNotDeployedByAnotherUpdate(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.WithArguments("hcl2 { vars = { word = \"one\" } }\nlifecycle { ignore_changes = [jobspec, hcl2] }")
+	p.Edit(`job "${var.id}" {`, "variable \"word\" {}\n"+`job "${var.id}" {`)
+	p.Edit(`rev = "1"`, `rev = "1 $${var.word}"`)
+	p.Apply()
+	p.Edit(`"1 `, `"2 `)
+	p.Edit(`"one"`, `"two"`)
+	p.PlanNothing()
+	p.PlanDuringOutage().Apply()
+	p.WantMeta("rev", "1 one")
+	p.Stop()
+	p.Apply()
+	p.WantStatus("running")
+	p.WantMeta("rev", "1 one")
+}

@@ -35,7 +35,18 @@ func (s *Session) settings(m model, timeout time.Duration) deploy.Settings {
 	}
 }
 
-// createRequest and updateRequest read the configuration, since a plan holds neither write-only values nor a cosmetic edit.
+// completedBy adds what a plan does not hold: write-only values, and a cosmetic edit of the jobspec.
+// The rest must come from the plan, because the configuration of an apply is without ignore_changes.
+func (m model) completedBy(config model) model {
+	if len(m.HCL2.Elements()) > 0 {
+		m.hcl2.VarsWO = config.hcl2.VarsWO
+	}
+	if sameText(config, m) {
+		m.Jobspec = config.Jobspec
+	}
+	return m
+}
+
 func (s *Session) createRequest(ctx context.Context, config model) (deploy.Request, error) {
 	spec, err := config.loadJobspec()
 	timeout, _ := config.Timeouts.Create(ctx, lifecycle.DefaultTimeout) // The schema has validated it.

@@ -98,11 +98,12 @@ func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, re
 
 func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	config, state := decode(ctx, req.Config, &resp.Diagnostics), decode(ctx, req.State, &resp.Diagnostics)
+	plan := decode(ctx, req.Plan, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
-	request, err := r.updateRequest(ctx, config, state, req.Private)
+	request, err := r.updateRequest(ctx, plan.completedBy(config), state, req.Private)
 	switch {
 	case err != nil:
 	case request.Idle():
