@@ -24,11 +24,77 @@ linters:
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
-        below-the-provider:
-          files: ["**/internal/cluster/**", "**/internal/jobspec/**", "**/internal/job/**", "**/internal/rollout/**", "**/internal/deploy/**", "**/internal/object/**"]
+        without-terraform:
+          files: ["**/internal/{cluster,holder,notice,nomad,jobspec,job,rollout,deploy}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
-              desc: only internal/provider knows Terraform
+              desc: only lifecycle and what stands above it know Terraform
+        # Imports point down. Each rule below lists all of the project that a layer may use.
+        bottom:
+          list-mode: lax
+          files: ["**/internal/{cluster,holder,notice,jobspec}/**", "!$test"]
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: these stand on nothing else
+        nomad:
+          list-mode: lax
+          files: ["**/internal/nomad/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: nomad knows only the connection
+        jobs:
+          list-mode: lax
+          files: ["**/internal/{job,rollout,deploy}/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: jobs know nothing of objects or of Terraform
+        lifecycle:
+          list-mode: lax
+          files: ["**/internal/lifecycle/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: lifecycle knows nothing of jobs
+        service:
+          list-mode: lax
+          files: ["**/internal/service/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: no family imports another, the provider or dev
+        provider:
+          list-mode: lax
+          files: ["**/internal/provider/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: the provider only configures and lists the types
     staticcheck:
       # Many errors begin with the name Nomad.
       checks: [all, -ST1005]

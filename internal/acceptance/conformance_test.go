@@ -53,6 +53,13 @@ func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func
 	}
 }
 
+// importsByIdentity is true of Terraform from 1.12 on, and of no OpenTofu that is tested.
+func importsByIdentity(t *testing.T) bool {
+	t.Helper()
+	cli := acctest.CLI(t)
+	return cli.Name == "terraform" && version.Must(version.NewVersion(cli.Version)).GreaterThanOrEqual(version.Must(version.NewVersion("1.12")))
+}
+
 func everyType(conformanceCase) bool { return true }
 
 // want checks what Nomad holds. No word means nothing.
@@ -101,8 +108,7 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 			step(two, "two", plancheck.ResourceActionUpdate),
 			{ResourceName: s.address, ImportState: true, ImportStateId: s.importID(s.Project), ImportStateVerify: true, ImportStateVerifyIgnore: s.notImported},
 		}
-		if cli := acctest.CLI(s.T); cli.Name == "terraform" && version.Must(version.NewVersion(cli.Version)).GreaterThanOrEqual(version.Must(version.NewVersion("1.12"))) {
-			// No other CLI imports by identity.
+		if importsByIdentity(s.T) {
 			steps = append(steps, resource.TestStep{
 				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity, ExpectNonEmptyPlan: s.live == nil,
 			})

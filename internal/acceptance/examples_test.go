@@ -42,6 +42,12 @@ func TestAccExamples(t *testing.T) {
 				p.Remove("versions.tf")
 			}
 			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, folder))))
+			// This one is for after the resource has been made and forgotten.
+			const byIdentity = "import-by-identity.tf"
+			importBlock, _ := os.ReadFile(filepath.Join(p.Dir, byIdentity))
+			if importBlock != nil {
+				p.Remove(byIdentity)
+			}
 			p.Set("nomad_address", p.Proxy.Address)
 			p.Set("nomad_url", "http://nomad.example.invalid")
 			p.Set("load_balancer", p.Proxy.Host)
@@ -54,11 +60,17 @@ func TestAccExamples(t *testing.T) {
 			p.Apply()
 			p.PlanNothing()
 
-			if script, err := os.ReadFile(filepath.Join(p.Dir, "import.sh")); err == nil {
-				words := strings.Fields(string(script))
+			if strings.HasPrefix(folder, "resources/") {
+				here := strings.NewReplacer("https://nomad.example.com", p.Proxy.Address)
+				words := strings.Fields(here.Replace(p.Read("import.sh")))
 				command := words[slices.Index(words, "import"):]
 				p.Run("state", "rm", command[1])
 				p.Run(command...)
+				if importsByIdentity(t) {
+					p.Run("state", "rm", command[1])
+					p.Write(byIdentity, here.Replace(string(importBlock)))
+					p.Apply().Has("1 imported, 0 added")
+				}
 			}
 			p.Destroy()
 			acctest.Equal(t, "resources in state", len(p.State()), 0)

@@ -2,11 +2,13 @@ package acceptance
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
@@ -196,4 +198,42 @@ func TestAccObjects_WriteOnlyVariable(t *testing.T) {
 	acctest.Equal(t, "the item", password(), marker+"-2")
 	p.PlanNothing()
 	p.EverythingKept().Lacks(marker)
+}
+
+func TestAccObjects_InARegionThatIsNotTheAuthoritativeOne(t *testing.T) {
+	t.Parallel()
+	home := acctest.Own{ACL: true, Region: "home", Authoritative: "home"}.Get(t)
+	away := acctest.Own{ACL: true, Region: "away", Authoritative: "home", Join: home}.Get(t)
+	p := acctest.ProjectOn(t, away, `
+		resource "nomad_namespace" "this" {
+		  count       = 5
+		  name        = "team-${count.index}"
+		  description = "one"
+		}
+		resource "nomad_node_pool" "this" {
+		  count       = 4
+		  name        = "pool-${count.index}"
+		  description = "one"
+		}`+acctest.PlainJob)
+	p.WithArguments("namespace = nomad_namespace.this[4].name")
+	p.Edit(`meta { rev = "1" }`, `node_pool = "${nomad_node_pool.this[3].name}"`)
+	p.UseToken(devnomad.RootToken)
+	settles := func(words string, out acctest.Output) {
+		t.Helper()
+		out.Lacks("could not be read back", "taken over")
+		listed := ""
+		for _, region := range []string{"home", "away"} {
+			listed += p.NomadCLI("namespace", "list", "-region="+region, "-t", "{{range .}}{{.Description}} {{end}}")
+			listed += p.NomadCLI("node", "pool", "list", "-region="+region, "-t", "{{range .}}{{.Description}} {{end}}")
+		}
+		acctest.Equal(t, "the objects of both regions", fmt.Sprint(strings.Count(listed, "one "), strings.Count(listed, "two ")), words)
+	}
+	settles("18 0", p.Apply())
+	p.PlanNothing()
+	p.Edit(`"one"`, `"two"`)
+	settles("0 18", p.Apply())
+	p.PlanNothing()
+	settles("0 18", p.Apply("-replace=nomad_namespace.this[0]", "-replace=nomad_node_pool.this[0]"))
+	p.PlanNothing()
+	settles("0 0", p.Destroy())
 }

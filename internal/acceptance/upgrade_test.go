@@ -26,7 +26,10 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			// This fills the cluster. Its own state is then replaced.
 			p.Apply()
 			p.Write("terraform.tfstate", p.Read("state.json"))
+			p.Run("plan", "-detailed-exitcode", "-refresh=false")
 			p.PlanNothing()
+			// The first refresh may be a blind one, which has to give each resource its identity too.
+			p.PlanDuringOutage().Has("0 to add, 6 to change, 0 to destroy")
 
 			// Only the private state knows the side file and the job as they were.
 			p.Write("command", "/bin/false")

@@ -61,6 +61,7 @@ func TestInterpret(t *testing.T) {
 		"a leader that steps down":         {write, 500, plainText, `leadership lost while committing log`, "lost"},
 		"a job that quotes an outage":      {write, 500, plainText, `invalid name "No cluster leader"`, "rejected"},
 		"no keyring yet":                   {write, 500, plainText, `variable error: encrypt: keyring has not been initialized yet`, "not delivered"},
+		"no scheduler configuration yet":   {read, 500, plainText, `scheduler config not initialized yet`, "not delivered"},
 		"Nomad's 403":                      {read, 403, plainText, `Permission denied`, "denied"},
 		"a bad token as a 500":             {write, 500, plainText, `acl token lookup failed: index error`, "denied"},
 		"a firewall's 403":                 {read, 403, htmlPage, `<html>Forbidden</html>`, "lost"},

@@ -16,8 +16,8 @@ var (
 		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|raft is already shutdown|` +
 		`timed out enqueuing|failed to get conn|(unexpected )?EOF|(session|stream|connection) (is )?(shutdown|shut down|closed|reset)|` +
 		`i/o deadline reached|msgpack (de|en)code error|(read|write|dial) tcp )`)
-	// A new cluster has a leader a moment before it can encrypt.
-	startingText = regexp.MustCompile(`^(rpc error: |variable error: |encrypt: )*keyring has not been initialized yet`)
+	// A new cluster has a leader a moment before it can encrypt, and before it has a scheduler configuration.
+	startingText = regexp.MustCompile(`^(rpc error: |variable error: |encrypt: )*(keyring has not been|scheduler config not) initialized yet`)
 	needsTLSText = regexp.MustCompile(`^Client sent an HTTP request to an HTTPS server`)
 
 	absentText   = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*job ".*" is in nonexistent (namespace ".*"|node pool ".*")\s*$`)

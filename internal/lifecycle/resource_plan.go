@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -63,26 +62,29 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 
 // forecastCreate only warns: the plan may destroy the live object first, and what fails here fails again at apply.
 func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key, config, plan tftypes.Value) diag.Diagnostics {
-	client := r.Cluster.ForPlan()
-	live, err := r.Store.Get(ctx, client, key)
+	live, err := r.Store.Get(ctx, r.Cluster.ForPlan(), key)
 	switch {
 	case err != nil:
 		return r.WarnUnreachable(err)
-	case live == nil && r.toBeCreated.First(nomad.Namespaces.Describe(nomad.Key{Name: key.Namespace})) != "":
-		return nil
-	case live == nil:
-		return Warnings(r.checkNamespace(ctx, client, key, "That is fine if this apply creates it."))
+	case live != nil:
+		return Warnings(r.forecastTakeover(ctx, config, plan, live))
+	case r.toBeCreated.First(nomad.Namespaces.Describe(nomad.Key{Name: key.Namespace})) == "" && r.lacksNamespace(ctx, key):
+		return Warnings(notice.New("The namespace does not exist yet", "Nomad lacks the namespace of %s. That is fine if this apply creates it.", r.Store.Describe(key)))
 	}
+	return nil
+}
+
+func (r *objectResource[M, T]) forecastTakeover(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) *notice.Notice {
 	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(plan, config), live)
 	if err != nil || r.isUnremarkable(live, overwritten) {
 		return nil
 	}
-	warning := existsAlready(r.Store.Describe(key), overwritten)
+	warning := existsAlready(r.Store.Describe(live.Key), overwritten)
 	// A value that is unknown would count as one that is left out.
 	if len(lost) > 0 && config.IsFullyKnown() {
-		warning.Detail += "\n\nThat will be refused as things stand. " + r.wouldLose(key, lost).Detail
+		warning.Detail += "\n\nThat will be refused as things stand. " + r.wouldLose(live.Key, lost).Detail
 	}
-	return Warnings(warning)
+	return warning
 }
 
 // takeover names the arguments that a create would overwrite, and what of the live object it would lose for good.
@@ -103,14 +105,12 @@ func (r *objectResource[M, T]) isUnremarkable(live *nomad.Object[T], overwritten
 	return r.Store.Origin(live.Key) != nomad.Created && (len(overwritten) == 0 || live.Stamp.CreateIndex == live.Stamp.ModifyIndex)
 }
 
-// checkNamespace is needed because Nomad stores a variable in a namespace that does not exist. It warns only on Nomad's own word.
-func (r *objectResource[M, T]) checkNamespace(ctx context.Context, client cluster.Client, key nomad.Key, more string) *notice.Notice {
+// lacksNamespace is asked because Nomad stores a variable in a namespace that does not exist. It is true only on Nomad's own word.
+func (r *objectResource[M, T]) lacksNamespace(ctx context.Context, key nomad.Key) bool {
 	namespace := nomad.Key{Name: key.Namespace}
 	if !r.Identity.namespaced || nomad.Namespaces.Origin(namespace) != nomad.Created {
-		return nil
+		return false
 	}
-	if live, err := nomad.Namespaces.Get(ctx, client, namespace); err != nil || live != nil {
-		return nil
-	}
-	return notice.New("The namespace does not exist", "Nomad has no namespace %q, so no job can use %s. %s", key.Namespace, r.Store.Describe(key), more)
+	live, err := nomad.Namespaces.Get(ctx, r.Cluster.ForPlan(), namespace)
+	return err == nil && live == nil
 }

@@ -159,11 +159,15 @@ func (r *objectResource[M, T]) send(ctx context.Context, a application, key noma
 	var stored *nomad.Object[T]
 	if client := r.Cluster.ForApply(); live != nil {
 		stored, err = r.Store.Update(ctx, client, live, value)
-	} else if stored, err = r.Store.Create(ctx, client, key, value); stored != nil {
-		a.Warn(r.checkNamespace(ctx, r.Cluster.ForPlan(), stored.Key, "Create the namespace, or correct its name."))
+	} else {
+		stored, err = r.Store.Create(ctx, client, key, value)
 	}
 	if stored != nil {
 		err = errors.Join(err, r.save(ctx, a, base, stored, remembered, err == nil))
+	}
+	if err == nil && r.lacksNamespace(ctx, key) {
+		a.Warn(notice.New("The namespace does not exist", "Nomad has stored %s, but has no such namespace, so no job can use it. "+
+			"Create the namespace, or correct its name.", r.Store.Describe(key)))
 	}
 	switch {
 	case errors.Is(err, nomad.ErrChanged):

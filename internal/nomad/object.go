@@ -1,6 +1,7 @@
 package nomad
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,8 +29,11 @@ func Read[T any](ctx context.Context, client cluster.Client, key Key, request cl
 func decode[T any](key Key, raw json.RawMessage) (*Object[T], error) {
 	object := &Object[T]{Key: key, raw: raw}
 	var indexes struct{ CreateIndex, ModifyIndex uint64 }
-	if err := errors.Join(json.Unmarshal(raw, &object.Value), json.Unmarshal(raw, &indexes)); err != nil {
+	if err := cmp.Or(json.Unmarshal(raw, &object.Value), json.Unmarshal(raw, &indexes)); err != nil {
 		return nil, fmt.Errorf("decoding Nomad's answer: %w", err)
+	}
+	if indexes.CreateIndex == 0 {
+		return nil, errors.New("the answer is not an object of Nomad's; check that a proxy passes paths and queries on unchanged")
 	}
 	object.Stamp = Stamp{CreateIndex: indexes.CreateIndex, ModifyIndex: indexes.ModifyIndex}
 	return object, nil

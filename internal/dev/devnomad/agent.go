@@ -34,7 +34,8 @@ type Options struct {
 	// Release is a version of Nomad other than the selected one.
 	Release string
 
-	Region string
+	// Authoritative is the region that ACL objects, namespaces and node pools are replicated from.
+	Region, Authoritative string
 	// Servers is how many the region waits for, and Join is an agent to gossip with.
 	Servers int
 	Join    *Agent

@@ -54,11 +54,13 @@ consul {
 acl {
   enabled                  = %[6]t
   token_min_expiration_ttl = "1s"
+  replication_token        = %[8]q
 }
 server {
   enabled          = true
   bootstrap_expect = %[7]d
-`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1))
+  authoritative_region = %[9]q
+`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1), RootToken, a.Authoritative)
 	if a.Join != nil {
 		fmt.Fprintf(&config, "  server_join {\n    retry_join     = [\"127.0.0.1:%d\"]\n    retry_interval = \"200ms\"\n  }\n", a.Join.serf)
 	}

@@ -1,0 +1,6 @@
+import {
+  to = nomad_endpoint.ready
+  identity = {
+    address = "https://nomad.example.com"
+  }
+}

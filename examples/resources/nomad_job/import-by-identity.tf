@@ -1,0 +1,7 @@
+import {
+  to = nomad_job.web
+  identity = {
+    id        = "web"
+    namespace = "default"
+  }
+}

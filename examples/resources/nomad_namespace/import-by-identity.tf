@@ -1,0 +1,6 @@
+import {
+  to = nomad_namespace.payments
+  identity = {
+    name = "payments"
+  }
+}

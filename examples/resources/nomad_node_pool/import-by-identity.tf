@@ -1,0 +1,6 @@
+import {
+  to = nomad_node_pool.build
+  identity = {
+    name = "build"
+  }
+}

@@ -1,0 +1,6 @@
+import {
+  to = nomad_scheduler_config.this
+  identity = {
+    id = "nomad-scheduler-configuration-global"
+  }
+}

@@ -1,0 +1,7 @@
+import {
+  to = nomad_variable.settings
+  identity = {
+    path      = "nomad/jobs/web"
+    namespace = "default"
+  }
+}

@@ -1,0 +1,87 @@
+package lifecycle
+
+import (
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+var (
+	asSeen       = nomad.Stamp{CreateIndex: 5, ModifyIndex: 7, CreateTime: 50, ModifyTime: 70}
+	rewritten    = nomad.Stamp{CreateIndex: 5, ModifyIndex: 9, CreateTime: 50, ModifyTime: 90}
+	madeAnew     = nomad.Stamp{CreateIndex: 9, ModifyIndex: 9, CreateTime: 90, ModifyTime: 90}
+	otherCluster = nomad.Stamp{CreateIndex: 5, ModifyIndex: 7, CreateTime: 51, ModifyTime: 71}
+	indexOnly    = nomad.Stamp{ModifyIndex: 7}
+
+	outage = marks{blind: Unreachable}
+)
+
+func TestDecideUpdate(t *testing.T) {
+	edit := intent{edited: true}
+	for name, c := range map[string]struct {
+		evidence evidence
+		intent   intent
+		want     verdict
+	}{
+		"an edit":                        {evidence{seen: asSeen, live: &asSeen}, edit, write},
+		"an edit, written since":         {evidence{seen: asSeen, live: &rewritten, differs: true}, edit, refuseChanged},
+		"written since, but the same":    {evidence{seen: asSeen, live: &rewritten}, edit, write},
+		"written since, just as planned": {evidence{seen: asSeen, live: &rewritten, differs: true}, intent{edited: true, reached: true}, write},
+		"an edit, deleted since":         {evidence{seen: asSeen}, edit, refuseDeleted},
+
+		"blind, missing":               {evidence{marks: outage, seen: asSeen}, intent{}, createAgain},
+		"blind, missing, an edit":      {evidence{marks: outage, seen: asSeen}, edit, createAgain},
+		"blind, missing, its ID known": {evidence{marks: outage, seen: asSeen}, intent{keepsAssigned: true}, refuseAssigned},
+		"blind, unchanged":             {evidence{marks: outage, seen: asSeen, live: &asSeen}, intent{reached: true}, keep},
+		"blind, changed outside":       {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, intent{}, keepAndWarn},
+		"blind, an edit":               {evidence{marks: outage, seen: asSeen, live: &asSeen}, edit, write},
+		"blind, an edit and a change":  {evidence{marks: outage, seen: asSeen, live: &otherCluster, differs: true}, edit, refuseChanged},
+		"blind, built in, pristine":    {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, intent{builtIn: true}, write},
+		"blind, built in, set":         {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, intent{builtIn: true}, keepAndWarn},
+		"blind, new but not built in":  {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, intent{}, keepAndWarn},
+
+		"write-only, an edit":             {evidence{seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, edit, write},
+		"write-only, written since":       {evidence{seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, edit, refuseChanged},
+		"write-only, another cluster":     {evidence{marks: outage, seen: asSeen, live: &otherCluster, contentIsWriteOnly: true}, edit, refuseChanged},
+		"write-only, only an index":       {evidence{marks: outage, seen: indexOnly, live: &asSeen, contentIsWriteOnly: true}, edit, write},
+		"write-only, never seen":          {evidence{marks: outage, live: &asSeen, contentIsWriteOnly: true}, edit, refuseUnseen},
+		"write-only, never refreshed":     {evidence{live: &asSeen, contentIsWriteOnly: true}, edit, write},
+		"write-only, blind, written":      {evidence{marks: outage, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, intent{reached: true}, keepAndWarn},
+		"write-only, drift":               {evidence{marks: marks{outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, intent{}, write},
+		"write-only, drift and more":      {evidence{marks: marks{outdated: true}, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, intent{}, refuseChanged},
+		"write-only, blind, older drift":  {evidence{marks: marks{blind: Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, intent{}, keepAndWarn},
+		"shared, still there":             {evidence{marks: marks{shared: true}, seen: asSeen, live: &asSeen}, intent{}, keep},
+		"shared, written by the other":    {evidence{marks: marks{shared: true}, seen: asSeen, live: &rewritten, differs: true}, intent{}, keep},
+		"shared, deleted by the other":    {evidence{marks: marks{shared: true}, seen: asSeen}, intent{}, createAgain},
+		"shared, deleted, its ID is gone": {evidence{marks: marks{shared: true}, seen: asSeen}, intent{keepsAssigned: true}, refuseAssigned},
+	} {
+		if got := decideUpdate(c.evidence, c.intent); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestDecideDelete(t *testing.T) {
+	for name, c := range map[string]struct {
+		evidence evidence
+		want     verdict
+	}{
+		"as seen":                        {evidence{seen: asSeen, live: &asSeen}, remove},
+		"gone already":                   {evidence{marks: outage, seen: asSeen}, keep},
+		"edited since":                   {evidence{seen: asSeen, live: &rewritten, differs: true}, remove},
+		"made anew":                      {evidence{seen: asSeen, live: &madeAnew}, refuseRemade},
+		"the same indexes elsewhere":     {evidence{seen: asSeen, live: &otherCluster}, refuseRemade},
+		"blind, as seen":                 {evidence{marks: outage, seen: asSeen, live: &asSeen}, remove},
+		"blind, written since":           {evidence{marks: outage, seen: asSeen, live: &rewritten}, refuseChanged},
+		"blind, same stamp, other words": {evidence{marks: outage, seen: asSeen, live: &asSeen, differs: true}, refuseChanged},
+		"only an index, as seen":         {evidence{marks: outage, seen: indexOnly, live: &asSeen}, remove},
+		"only an index, written since":   {evidence{seen: indexOnly, live: &madeAnew}, refuseChanged},
+		"blind, never seen":              {evidence{marks: outage, live: &asSeen}, refuseUnseen},
+		"never refreshed, the same":      {evidence{live: &asSeen}, remove},
+		"never refreshed, different":     {evidence{live: &asSeen, differs: true}, refuseChanged},
+	} {
+		if got := decideDelete(c.evidence); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package lifecycle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// These two cut-down ACL types have between them every shape that the generic resource knows.
+
+// A token has an assigned ID and secret, a set, and a set of blocks with a computed attribute.
+type token struct {
+	SecretID types.String `tfsdk:"secret_id"`
+	Name     types.String `tfsdk:"name"`
+	Policies types.Set    `tfsdk:"policies"`
+	Roles    []roleLink   `tfsdk:"role"`
+}
+
+type roleLink struct {
+	ID   types.String `tfsdk:"id"`
+	Name types.String `tfsdk:"name"`
+}
+
+func (m *token) ToAPI() (api.ACLToken, error) {
+	t := api.ACLToken{Type: "client", Name: m.Name.ValueString(), Policies: Strings(m.Policies)}
+	for _, role := range m.Roles {
+		t.Roles = append(t.Roles, &api.ACLTokenRoleLink{ID: role.ID.ValueString()})
+	}
+	return t, nil
+}
+
+func (m *token) FromAPI(t api.ACLToken) {
+	*m = token{SecretID: types.StringValue(t.SecretID), Name: types.StringValue(t.Name), Policies: SetValue(t.Policies)}
+	for _, role := range t.Roles {
+		m.Roles = append(m.Roles, roleLink{types.StringValue(role.ID), types.StringValue(role.Name)})
+	}
+}
+
+var tokenSpec = Spec[token, api.ACLToken]{
+	Name: "token", Store: tokens{}, Identity: ServerAssigned(),
+	Schema: func(context.Context) schema.Schema {
+		return schema.Schema{
+			Attributes: map[string]schema.Attribute{
+				"secret_id": schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+				"name":      OptionalString(""),
+				"policies":  OptionalSet(""),
+			},
+			Blocks: map[string]schema.Block{"role": schema.SetNestedBlock{NestedObject: schema.NestedBlockObject{
+				Attributes: map[string]schema.Attribute{"id": RequiredString(""), "name": schema.StringAttribute{Computed: true}},
+			}}},
+		}
+	},
+}
+
+// failsAfterLanding is the name of a token whose create gives both an object and an error, as that of a volume may.
+const failsAfterLanding = "never ready"
+
+type tokens struct{}
+
+func (tokens) Describe(key nomad.Key) string { return fmt.Sprintf("token %q", key.Name) }
+func (tokens) Origin(nomad.Key) nomad.Origin { return nomad.Created }
+
+func (tokens) Get(ctx context.Context, client cluster.Client, key nomad.Key) (*nomad.Object[api.ACLToken], error) {
+	return nomad.Read[api.ACLToken](ctx, client, key, cluster.Request{Path: "/v1/acl/token/" + key.Name})
+}
+
+func (s tokens) put(ctx context.Context, client cluster.Client, path string, value api.ACLToken) (*nomad.Object[api.ACLToken], error) {
+	written, err := cluster.Call[api.ACLToken](ctx, client, cluster.Request{Method: http.MethodPut, Path: path, Body: value, Repeat: cluster.Never})
+	if err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, client, nomad.Key{Name: written.AccessorID})
+}
+
+func (s tokens) Create(ctx context.Context, client cluster.Client, _ nomad.Key, value api.ACLToken) (*nomad.Object[api.ACLToken], error) {
+	stored, err := s.put(ctx, client, "/v1/acl/token", value)
+	if value.Name == failsAfterLanding {
+		err = cmp.Or(err, errors.New("it never became ready"))
+	}
+	return stored, err
+}
+
+func (s tokens) Update(ctx context.Context, client cluster.Client, live *nomad.Object[api.ACLToken], value api.ACLToken) (*nomad.Object[api.ACLToken], error) {
+	value.AccessorID = live.Key.Name
+	return s.put(ctx, client, "/v1/acl/token/"+live.Key.Name, value)
+}
+
+func (tokens) Delete(ctx context.Context, client cluster.Client, live *nomad.Object[api.ACLToken]) error {
+	_, err := cluster.Call[cluster.Nothing](ctx, client, cluster.Request{Method: http.MethodDelete, Path: "/v1/acl/token/" + live.Key.Name, Repeat: cluster.Never})
+	return err
+}
+
+// A method has single blocks, a duration, a value that Nomad chooses, a write-only one, and an older schema version.
+type method struct {
+	Name        types.String  `tfsdk:"name"`
+	MaxTokenTTL types.String  `tfsdk:"max_token_ttl"`
+	NameFormat  types.String  `tfsdk:"token_name_format"`
+	Config      *methodConfig `tfsdk:"config"`
+}
+
+type methodConfig struct {
+	ClientID      types.String `tfsdk:"client_id"`
+	Scopes        types.List   `tfsdk:"scopes"`
+	Secret        types.String `tfsdk:"secret_wo"`
+	SecretVersion types.Int64  `tfsdk:"secret_wo_version"`
+}
+
+func (m *method) ToAPI() (api.ACLAuthMethod, error) {
+	ttl, err := time.ParseDuration(m.MaxTokenTTL.ValueString())
+	a := api.ACLAuthMethod{Name: m.Name.ValueString(), Type: "OIDC", TokenLocality: "local", MaxTokenTTL: ttl, TokenNameFormat: m.NameFormat.ValueString()}
+	if c := m.Config; c != nil {
+		a.Config = &api.ACLAuthMethodConfig{
+			OIDCDiscoveryURL: "https://idp.invalid", OIDCClientID: c.ClientID.ValueString(), OIDCClientSecret: c.Secret.ValueString(), OIDCScopes: Strings(c.Scopes),
+		}
+	}
+	return a, err
+}
+
+func (m *method) FromAPI(a api.ACLAuthMethod) {
+	m.Name, m.MaxTokenTTL, m.NameFormat = types.StringValue(a.Name), types.StringValue(a.MaxTokenTTL.String()), types.StringValue(a.TokenNameFormat)
+	if a.Config != nil {
+		m.Config = cmp.Or(m.Config, &methodConfig{})
+		m.Config.ClientID, m.Config.Scopes = types.StringValue(a.Config.OIDCClientID), ListValue(a.Config.OIDCScopes)
+	}
+}
+
+var methodSpec = Spec[method, api.ACLAuthMethod]{
+	Name: "method", Store: nomad.Named[api.ACLAuthMethod]{Noun: "method", Route: "/v1/acl/auth-method", Origins: map[string]nomad.Origin{"fixed": nomad.ReadOnly}},
+	Identity: Named("name"),
+	Schema: func(ctx context.Context) schema.Schema {
+		return schema.Schema{
+			Version: 1,
+			Attributes: map[string]schema.Attribute{
+				"name": RequiredString(""), "max_token_ttl": RequiredString(""), "token_name_format": schema.StringAttribute{Optional: true, Computed: true},
+			},
+			Blocks: map[string]schema.Block{
+				"timeouts": DeleteTimeout(ctx, ""),
+				"config": schema.SingleNestedBlock{Attributes: map[string]schema.Attribute{
+					"client_id": OptionalString(""), "scopes": OptionalList(""),
+					"secret_wo": schema.StringAttribute{Optional: true, WriteOnly: true}, "secret_wo_version": schema.Int64Attribute{Optional: true},
+				}},
+			},
+		}
+	},
+}

@@ -1,0 +1,144 @@
+package namespace_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+)
+
+func TestMain(m *testing.M) { acctest.Main(m) }
+
+const this = "nomad_namespace.this"
+
+func live(p *acctest.Project) *api.Namespace {
+	p.T.Helper()
+	namespace, _, err := p.Nomad.API.Namespaces().Info(p.ID, nil)
+	acctest.Check(p.T, err)
+	return namespace
+}
+
+func TestAccNamespace_TakeoverNamesWhatItOverwrites(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
+	_, err := p.Nomad.API.Namespaces().Register(&api.Namespace{Name: p.ID, Capabilities: &api.NamespaceCapabilities{DisabledTaskDrivers: []string{"raw_exec"}}}, nil)
+	acctest.Check(t, err)
+	p.Plan().Has("overwrites its capabilities.disabled_task_drivers.")
+	p.PlanDuringOutage().Apply().Has("has overwritten its capabilities.disabled_task_drivers.")
+}
+
+func TestAccNamespace_OmittedStringsAreEmpty(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `
+		resource "nomad_namespace" "this" { name = var.id }
+		output "about" { value = "about: ${nomad_namespace.this.description}${nomad_namespace.this.quota}." }`)
+	p.Apply().Has(`"about: ."`)
+
+	// The first release stored null.
+	p.Write("terraform.tfstate", strings.NewReplacer(`"description": ""`, `"description": null`, `"quota": ""`, `"quota": null`).Replace(p.Read("terraform.tfstate")))
+	p.WantAttributes(this, "description", "null")
+	p.PlanDuringOutage()
+	p.PlanNothing()
+}
+
+func TestAccNamespace_NullsAndEmptyValuesConverge(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `
+		resource "nomad_namespace" "this" {
+		  name = var.id
+		  meta = { unset = null, empty = "" }
+		  capabilities {
+		    enabled_task_drivers  = ["exec", null]
+		    disabled_task_drivers = []
+		  }
+		}`)
+	p.Apply()
+	acctest.Equal(t, "the namespace", fmt.Sprint(live(p).Meta, live(p).Capabilities.EnabledTaskDrivers), "map[empty:] [exec]")
+	p.PlanNothing()
+	p.Edit(`"exec", `, "")
+	p.Apply()
+	acctest.Equal(t, "enabled drivers", len(live(p).Capabilities.EnabledTaskDrivers), 0)
+	p.PlanNothing()
+}
+
+func TestAccNamespace_BlocksThatAreUnknownAtPlan(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `
+		resource "terraform_data" "drivers" { input = [["exec"]] }
+		resource "nomad_namespace" "this" {
+		  name = var.id
+		  dynamic "capabilities" {
+		    for_each = terraform_data.drivers.output
+		    content { enabled_task_drivers = capabilities.value }
+		  }
+		}`)
+	p.Apply()
+	p.Edit(`"exec"`, `"java"`)
+	p.Plan().Does("update", this).Apply()
+	acctest.Equal(t, "enabled drivers", fmt.Sprint(live(p).Capabilities.EnabledTaskDrivers), "[java]")
+	p.Apply("-replace=terraform_data.drivers").Has("0 changed")
+	p.PlanNothing()
+}
+
+func TestAccNamespace_DeleteWaitsForItsVariables(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `
+		resource "nomad_namespace" "this" {
+		  name = var.id
+		  timeouts { delete = "1s" }
+		}`)
+	p.Apply()
+	p.NomadCLI("var", "put", "-namespace="+p.ID, "left", "a=b")
+	p.Fail(tfcli.Destroy...).Has("is still in use after 1s", "variable")
+
+	p.Edit(`"1s"`, `"1m"`)
+	p.Apply()
+	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		_, _ = p.Nomad.API.Variables().Delete("left", &api.WriteOptions{Namespace: p.ID}) // If this fails, so does the destroy.
+		nomad.ServeHTTP(w, r)
+	}).Nth(3).On("^DELETE"))
+	p.Destroy()
+}
+
+func TestAccNamespace_RenameWithoutMovedDoesNotWaitForItsContents(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "old" { name = var.id }`)
+	p.Apply()
+	p.NomadCLI("var", "put", "-namespace="+p.ID, "kept", "a=b")
+	p.Edit(`"old"`, `"this"`)
+	p.Apply().Has("Left in place", "moved block")
+	p.PlanNothing()
+}
+
+func TestAccNamespace_WriteAfterALostAnswerIsNotOverwritten(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
+	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		_, _ = p.Nomad.API.Namespaces().Register(&api.Namespace{Name: p.ID, Description: "theirs"}, nil) // If this fails, the apply succeeds.
+		devnomad.ResetBefore(w, r, nomad)
+	}).Nth(1).On("^PUT"))
+	p.ApplyFails().Has("changed outside Terraform")
+	acctest.Equal(t, "the description", live(p).Description, "theirs")
+}
+
+func TestAccNamespace_WhatNomadWouldRefuseIsAnErrorAtPlan(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `
+		resource "nomad_namespace" "this" {
+		  name        = "my_team"
+		  description = format("%0257d", 0)
+		}`)
+	p.Fail("plan").Has("Invalid namespace name", "Invalid description")
+}
+
+func TestAccNamespace_DefaultIsWrittenButNeverDeleted(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, `
+		resource "nomad_namespace" "this" {
+		  name        = "default"
+		  description = "ours"
+		}`)
+	p.ID = "default"
+	p.Apply().Lacks("exists already", "taken over")
+	p.ReplaceCluster()
+	p.PlanDuringOutage().Apply()
+	p.Destroy()
+	acctest.Equal(t, "the description", live(p).Description, "ours")
+}
