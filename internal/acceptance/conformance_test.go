@@ -7,7 +7,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
@@ -51,13 +50,6 @@ func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func
 			})
 		}
 	}
-}
-
-// importsByIdentity is true of Terraform from 1.12 on, and of no OpenTofu that is tested.
-func importsByIdentity(t *testing.T) bool {
-	t.Helper()
-	cli := acctest.CLI(t)
-	return cli.Name == "terraform" && version.Must(version.NewVersion(cli.Version)).GreaterThanOrEqual(version.Must(version.NewVersion("1.12")))
 }
 
 func everyType(conformanceCase) bool { return true }
@@ -108,7 +100,7 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 			step(two, "two", plancheck.ResourceActionUpdate),
 			{ResourceName: s.address, ImportState: true, ImportStateId: s.importID(s.Project), ImportStateVerify: true, ImportStateVerifyIgnore: s.notImported},
 		}
-		if importsByIdentity(s.T) {
+		if s.ImportsByIdentity() {
 			steps = append(steps, resource.TestStep{
 				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity, ExpectNonEmptyPlan: s.live == nil,
 			})

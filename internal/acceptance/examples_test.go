@@ -66,7 +66,7 @@ func TestAccExamples(t *testing.T) {
 				command := words[slices.Index(words, "import"):]
 				p.Run("state", "rm", command[1])
 				p.Run(command...)
-				if importsByIdentity(t) {
+				if p.ImportsByIdentity() {
 					p.Run("state", "rm", command[1])
 					p.Write(byIdentity, here.Replace(string(importBlock)))
 					p.Apply().Has("1 imported, 0 added")

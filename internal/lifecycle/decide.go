@@ -12,6 +12,7 @@ const (
 	keep           verdict = "keep"
 	keepAndWarn    verdict = "keep, and warn of an outside change"
 	createAgain    verdict = "create again"
+	fillIn         verdict = "write, since it is as in a new cluster"
 	remove         verdict = "delete"
 	refuseChanged  verdict = "refuse: changed"
 	refuseDeleted  verdict = "refuse: deleted"
@@ -68,7 +69,7 @@ func decideUpdate(e evidence, plan intent) verdict {
 		return createAgain
 	case blind && plan.builtIn && e.live.CreateIndex == e.live.ModifyIndex && !plan.reached:
 		// Nobody has written it since its cluster began, which is as near as it gets to missing.
-		return write
+		return fillIn
 	}
 	changed := e.differs && !plan.reached || e.contentIsWriteOnly && e.written()
 	switch {

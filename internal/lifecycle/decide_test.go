@@ -36,7 +36,7 @@ func TestDecideUpdate(t *testing.T) {
 		"blind, changed outside":       {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, intent{}, keepAndWarn},
 		"blind, an edit":               {evidence{marks: outage, seen: asSeen, live: &asSeen}, edit, write},
 		"blind, an edit and a change":  {evidence{marks: outage, seen: asSeen, live: &otherCluster, differs: true}, edit, refuseChanged},
-		"blind, built in, pristine":    {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, intent{builtIn: true}, write},
+		"blind, built in, pristine":    {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, intent{builtIn: true}, fillIn},
 		"blind, built in, set":         {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, intent{builtIn: true}, keepAndWarn},
 		"blind, new but not built in":  {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, intent{}, keepAndWarn},
 

@@ -33,11 +33,15 @@ func leftForTheNextPlan(name string, changes []string) *notice.Notice {
 		"The next plan shows it.", listed(" of ", changes, ""), name)
 }
 
-func createdAgain(name string, blind bool) *notice.Notice {
-	if blind {
-		return notice.New("A missing object was created", "This plan was made without Nomad, which turned out not to have %s. It was created again.", name)
+func restored(v verdict, name string, blind bool) *notice.Notice {
+	const summary = "A missing object was created"
+	switch {
+	case v == fillIn:
+		return notice.New("A built-in object was set up", "This plan was made without Nomad, where %s turned out to be as in a new cluster. It was written again.", name)
+	case blind:
+		return notice.New(summary, "This plan was made without Nomad, which turned out not to have %s. It was created again.", name)
 	}
-	return notice.New("A missing object was created", "Another resource had deleted %s, which this one still holds. It was created again.", name)
+	return notice.New(summary, "Another resource had deleted %s, which this one still holds. It was created again.", name)
 }
 
 func existsAlready(name string, overwritten []string) *notice.Notice {

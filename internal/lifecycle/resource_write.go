@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
@@ -18,27 +16,6 @@ import (
 type application struct {
 	config, plan tftypes.Value
 	Outcome
-}
-
-// An Outcome is where a create or an update leaves its results.
-type Outcome struct {
-	State       *tfsdk.State
-	Identity    *tfsdk.ResourceIdentity
-	Private     Private
-	Diagnostics *diag.Diagnostics
-}
-
-// Warn leaves out the notices that are nil.
-func (o Outcome) Warn(notices ...*notice.Notice) { o.Diagnostics.Append(Warnings(notices...)...) }
-
-// OutcomeOfCreate points into the response.
-func OutcomeOfCreate(resp *resource.CreateResponse) Outcome {
-	return Outcome{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}
-}
-
-// OutcomeOfUpdate points into the response.
-func OutcomeOfUpdate(resp *resource.UpdateResponse) Outcome {
-	return Outcome{&resp.State, resp.Identity, resp.Private, &resp.Diagnostics}
 }
 
 func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -122,9 +99,9 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 	switch verdict {
 	case write:
 		return r.send(ctx, a, h.key, c.object, h.record)
-	case createAgain:
-		if err = r.send(ctx, a, h.key, nil, h.record); err == nil {
-			a.Warn(createdAgain(h.name, c.blind != Sighted))
+	case createAgain, fillIn:
+		if err = r.send(ctx, a, h.key, c.object, h.record); err == nil {
+			a.Warn(restored(verdict, h.name, c.blind != Sighted))
 		}
 		return err
 	case keepAndWarn:

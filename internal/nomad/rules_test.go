@@ -24,10 +24,11 @@ var (
 		"app/db:prod": false, "a.b": false, "a b": false, "é": false, longest + "a": false,
 		"nomad": false, "nomad/a": false, "nomad/jobsx": false, "nomad/job-templates": false, "nomad/job-templates/a/b": false,
 	}
-	namespaceNames = map[string]bool{"A-1": true, longest: true, "a_b": false, "a.b": false, "*": false, longest + "a": false}
-	poolNames      = map[string]bool{"A-1_b": true, longest: true, "a.b": false, "a b": false, longest + "a": false}
-	descriptions   = map[string]bool{"": true, longest + longest: true, strings.Repeat("é", 129): false}
-	algorithms     = map[string]bool{"": true, "binpack": true, "spread": true, "Spread": false}
+	variableNamespaces = map[string]bool{"default": true, "no_such": true, "*": false}
+	namespaceNames     = map[string]bool{"A-1": true, longest: true, "a_b": false, "a.b": false, "*": false, longest + "a": false}
+	poolNames          = map[string]bool{"A-1_b": true, longest: true, "a.b": false, "a b": false, longest + "a": false}
+	descriptions       = map[string]bool{"": true, longest + longest: true, strings.Repeat("é", 129): false}
+	algorithms         = map[string]bool{"": true, "binpack": true, "spread": true, "Spread": false}
 	// The key "k" takes one byte.
 	itemValues = map[string]bool{"": true, strings.Repeat("v", 64<<10-1): true, strings.Repeat("v", 64<<10): false}
 )
@@ -44,6 +45,7 @@ func wantAccepted(t *testing.T, cases map[string]bool, try func(string) error) {
 func TestChecks(t *testing.T) {
 	wantAccepted(t, variablePaths, CheckVariablePath)
 	wantAccepted(t, map[string]bool{"": false, "/": false, "a//b": false}, CheckVariablePath)
+	wantAccepted(t, variableNamespaces, CheckVariableNamespace)
 	wantAccepted(t, namespaceNames, CheckNamespaceName)
 	wantAccepted(t, poolNames, CheckNodePoolName)
 	wantAccepted(t, descriptions, CheckDescription)
@@ -62,6 +64,9 @@ func TestAccChecks_AgreeWithNomad(t *testing.T) {
 
 	wantAccepted(t, variablePaths, func(path string) error {
 		return store(ctx, client, Variables, Key{TrimVariablePath(path), "default"}, Variable{Items: map[string]string{"k": "v"}})
+	})
+	wantAccepted(t, variableNamespaces, func(name string) error {
+		return store(ctx, client, Variables, Key{"new", name}, Variable{Items: map[string]string{"k": "v"}})
 	})
 	wantAccepted(t, itemValues, func(value string) error {
 		return store(ctx, client, Variables, Key{"a", "default"}, Variable{Items: map[string]string{"k": value}})

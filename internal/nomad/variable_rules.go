@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/hashicorp/nomad/api"
 )
 
 var (
@@ -27,6 +29,14 @@ func CheckVariablePath(path string) error {
 		return fmt.Errorf("has %d characters; shorten it to Nomad's limit of %d", len(path), limit)
 	case reservedPath.MatchString(path) && !openPath.MatchString(path):
 		return errors.New(`is in "nomad", which is reserved but for "nomad/jobs", "nomad/sentinel" and "nomad/job-templates/NAME"; choose another`)
+	}
+	return nil
+}
+
+// CheckVariableNamespace refuses only the wildcard: Nomad stores a variable under any other name, even one that no namespace can have.
+func CheckVariableNamespace(name string) error {
+	if name == api.AllNamespacesNamespace {
+		return errors.New("must name one namespace, not all of them")
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/hashicorp/go-version"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
@@ -52,6 +54,12 @@ func New(ctx context.Context, tool tools.Tool) (CLI, error) {
 		return CLI{}, fmt.Errorf("asking %s for its version: %w", binary, err)
 	}
 	return CLI{Name: tool.Name, Binary: binary, Version: about.Version}, nil
+}
+
+// ImportsByIdentity is true of Terraform from 1.12 on, and of no OpenTofu that is tested.
+func (c CLI) ImportsByIdentity() bool {
+	release, err := version.NewVersion(c.Version)
+	return err == nil && c.Name == tools.Terraform.Name && release.GreaterThanOrEqual(version.Must(version.NewVersion("1.12")))
 }
 
 // Selected is the CLI that the environment asks for.

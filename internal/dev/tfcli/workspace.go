@@ -102,6 +102,7 @@ func (w *Workspace) StateFile() string { return filepath.Join(w.Dir, "terraform.
 type Instance struct {
 	Key        json.RawMessage            `json:"index_key"`
 	Status     string                     `json:"status"`
+	Identity   json.RawMessage            `json:"identity"`
 	Attributes map[string]json.RawMessage `json:"attributes"`
 }
 

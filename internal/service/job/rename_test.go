@@ -183,6 +183,16 @@ func TestAccIdentity_Regions(t *testing.T) {
 	p.WantCounts("g=6")
 	p.WantAttributes(lookup, "value", "6", "stopped", "false")
 	p.PlanNothing()
+	if p.ImportsByIdentity() {
+		// The identity has followed the job, and finds it although the provider is set to another region.
+		identity := string(p.State()[acctest.ThisJob].Identity)
+		acctest.NewOutput(t, identity).Has(`"region": "west"`)
+		p.Run("state", "rm", acctest.ThisJob)
+		p.Write("import.tf", "import {\nto = nomad_job.this\nidentity = "+identity+"\n}")
+		p.Apply().Has("1 imported, 0 added")
+		p.Remove("import.tf")
+		p.WantAttributes(acctest.ThisJob, "region", "west")
+	}
 
 	p.Scale("g", 8)
 	p.Edit(`region = "west"`, "")

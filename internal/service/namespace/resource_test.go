@@ -138,7 +138,7 @@ func TestAccNamespace_DefaultIsWrittenButNeverDeleted(t *testing.T) {
 	p.ID = "default"
 	p.Apply().Lacks("exists already", "taken over")
 	p.ReplaceCluster()
-	p.PlanDuringOutage().Apply()
+	p.PlanDuringOutage().Apply().Has("as in a new cluster")
 	p.Destroy()
 	acctest.Equal(t, "the description", live(p).Description, "ours")
 }

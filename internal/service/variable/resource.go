@@ -1,7 +1,6 @@
 package variable
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -29,10 +29,10 @@ func resourceSchema(context.Context) schema.Schema {
 			"path": lifecycle.RequiredString("The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped.",
 				lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)),
 			"namespace": lifecycle.StringWithDefault(api.DefaultNamespace, "The variable's namespace. Default: `default`.",
-				lifecycle.StringRule("Invalid namespace name", func(name string) error { return nomad.CheckNamespaceName(cmp.Or(name, api.DefaultNamespace)) })),
+				lifecycle.StringRule("Invalid namespace name", nomad.CheckVariableNamespace)),
 			"items": schema.MapAttribute{
 				Optional: true, Sensitive: true, ElementType: types.StringType,
-				Validators:          []validator.Map{mapvalidator.ExactlyOneOf(path.MatchRoot("items_wo")), storableItems{}},
+				Validators: []validator.Map{mapvalidator.ExactlyOneOf(path.MatchRoot("items_wo"))}, PlanModifiers: []planmodifier.Map{storableItems{}},
 				MarkdownDescription: "The variable's keys and values: at least one, and at most 64 KiB. They are kept in state.",
 			},
 			"items_wo": schema.StringAttribute{
@@ -54,6 +54,7 @@ func checkItemsJSON(text string) error {
 	return nomad.CheckVariableItems(items)
 }
 
+// storableItems is no validator, because that would also judge items that ignore_changes keeps from being sent.
 type storableItems struct{}
 
 func (storableItems) Description(context.Context) string { return "must be items that Nomad stores" }
@@ -61,8 +62,8 @@ func (storableItems) MarkdownDescription(context.Context) string {
 	return "must be items that Nomad stores"
 }
 
-func (storableItems) ValidateMap(_ context.Context, req validator.MapRequest, resp *validator.MapResponse) {
-	if !lifecycle.IsSet(req.ConfigValue) {
+func (storableItems) PlanModifyMap(_ context.Context, req planmodifier.MapRequest, resp *planmodifier.MapResponse) {
+	if !lifecycle.IsSet(req.ConfigValue) || req.ConfigValue.Equal(req.StateValue) {
 		return
 	}
 	items := lifecycle.StringMap(req.ConfigValue)

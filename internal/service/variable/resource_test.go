@@ -287,6 +287,7 @@ func TestAccVariable_IgnoredItemsAreNotSent(t *testing.T) {
 	p.Edit("path  = var.id", "path = var.id\nlifecycle { ignore_changes = [items] }")
 	p.Apply()
 	put(p, "log=rotated")
+	p.Edit(`{ log = "one" }`, "{}")
 	p.Apply()
 	p.ReplaceCluster()
 	p.PlanDuringOutage().Apply()
