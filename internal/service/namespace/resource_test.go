@@ -3,7 +3,7 @@ package namespace_test
 import (
 	"fmt"
 	"net/http"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -39,7 +39,7 @@ func TestAccNamespace_OmittedStringsAreEmpty(t *testing.T) {
 	p.Apply().Has(`"about: ."`)
 
 	// The first release stored null.
-	p.Write("terraform.tfstate", strings.NewReplacer(`"description": ""`, `"description": null`, `"quota": ""`, `"quota": null`).Replace(p.Read("terraform.tfstate")))
+	p.Write("terraform.tfstate", regexp.MustCompile(`("description"|"quota"): ?""`).ReplaceAllString(p.Read("terraform.tfstate"), "$1: null"))
 	p.WantAttributes(this, "description", "null")
 	p.PlanDuringOutage()
 	p.PlanNothing()
