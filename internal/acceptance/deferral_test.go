@@ -246,9 +246,7 @@ func TestAccDeferral_EndpointPlansAChangeOnlyWhenNomadWasNotSeen(t *testing.T) {
 	p.WantAttributes(endpoint, "address", p.Proxy.Address, "id", p.Proxy.Address)
 	p.PlanNothing()
 
-	p.Proxy.Down()
-	saved := p.Plan().Does("update", endpoint)
-	acctest.Check(t, p.Proxy.Up())
+	saved := p.PlanDuringOutage().Does("update", endpoint)
 	saved.Apply()
 	p.PlanNothing()
 

@@ -117,10 +117,8 @@ func TestAccObjects_OneApplyFillsAReplacedCluster(t *testing.T) {
 	p.WantNoRequests("^(PUT|DELETE)")
 
 	p.ReplaceCluster()
-	p.Proxy.Down()
-	saved := p.Plan()
+	saved := p.PlanDuringOutage()
 	saved.WarnsOnceOfOutage().Has("0 to add, 5 to change, 0 to destroy")
-	acctest.Check(t, p.Proxy.Up())
 	saved.Apply()
 	wantObjects(p, "one")
 	acctest.Equal(t, "the job", p.Status("team", p.ID), "running")

@@ -123,9 +123,7 @@ func TestAccSwitching_FirstDeployKeepsCountsAndFindsDrift(t *testing.T) {
 func TestAccSwitching_NeedsNoCluster(t *testing.T) {
 	t.Parallel()
 	p := fromOfficial(t, "preserve_counts")
-	p.Proxy.Down()
-	saved := p.Plan()
-	acctest.Check(t, p.Proxy.Up())
+	saved := p.PlanDuringOutage()
 	saved.Apply()
 	p.WantNoRequests("^(PUT|DELETE)")
 	p.PlanNothing()

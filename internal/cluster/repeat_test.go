@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
@@ -33,19 +34,10 @@ func TestRequest_Next(t *testing.T) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAccRepeat_TokenCreateBehindAGatewayThatTimesOut(t *testing.T) {
-	agent, err := devnomad.Start(t.Context(), devnomad.Options{ACL: true})
-	must(t, err)
-	defer agent.Stop()
+	agent := acctest.Own{ACL: true}.Get(t)
 	proxy, err := devnomad.NewProxy(agent)
-	must(t, err)
+	acctest.Check(t, err)
 	defer proxy.Down()
 	timesOut := devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 		nomad.ServeHTTP(httptest.NewRecorder(), r)
@@ -76,7 +68,7 @@ func TestAccRepeat_TokenCreateBehindAGatewayThatTimesOut(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			// The fallback leads to the same cluster, so trying it is a repetition too.
 			nomad, err := New(Config{Address: proxy.Address, Fallbacks: []string{proxy.Address + "/"}, Token: devnomad.RootToken, ReadyTimeout: time.Minute})
-			must(t, err)
+			acctest.Check(t, err)
 			proxy.Inject(c.fault.First(3))
 			_, err = Call[Nothing](t.Context(), nomad.ForApply(), Request{
 				Method: http.MethodPut, Path: "/v1/acl/token", Body: api.ACLToken{Name: c.name, Type: "management"}, Repeat: c.repeat,
@@ -87,7 +79,7 @@ func TestAccRepeat_TokenCreateBehindAGatewayThatTimesOut(t *testing.T) {
 			} else if err == nil || !strings.Contains(err.Error(), c.err) {
 				t.Errorf("got the error %v, want %q", err, c.err)
 			}
-			if must(t, listErr); tokens != c.tokens {
+			if acctest.Check(t, listErr); tokens != c.tokens {
 				t.Errorf("Nomad has %d tokens, want %d", tokens, c.tokens)
 			}
 		})

@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
 func decode(t *testing.T, format string, args ...any) *Job {
 	t.Helper()
 	j := &Job{}
-	must(t, json.Unmarshal(fmt.Appendf(nil, format, args...), j))
+	acctest.Check(t, json.Unmarshal(fmt.Appendf(nil, format, args...), j))
 	return j
 }
 

@@ -8,26 +8,17 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAccIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
-	agent, err := devnomad.Start(t.Context(), devnomad.Options{})
-	must(t, err)
-	defer agent.Stop()
+	agent := acctest.Own{}.Get(t)
 	nomad, err := cluster.New(cluster.Config{Address: agent.Address, ReadyTimeout: time.Minute})
-	must(t, err)
+	acctest.Check(t, err)
 	_, _, err = agent.API.Jobs().Register(api.NewServiceJob("a", "a", "", 50).AddTaskGroup(api.NewTaskGroup("g", 0).AddTask(api.NewTask("t", "exec"))), nil)
-	must(t, err)
+	acctest.Check(t, err)
 	live, err := Get(t.Context(), nomad.ForApply(), Key{ID: "a", Namespace: "default"})
-	must(t, err)
+	acctest.Check(t, err)
 
 	var index Index
 	unchanged := func() bool {
@@ -40,7 +31,7 @@ func TestAccIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
 	if !unchanged() {
 		t.Fatal("the list does not show the job")
 	}
-	must(t, Stop(t.Context(), nomad.ForApply(), live))
+	acctest.Check(t, Stop(t.Context(), nomad.ForApply(), live))
 	if unchanged() {
 		t.Fatal("the list from before the stop was served")
 	}

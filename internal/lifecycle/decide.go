@@ -67,7 +67,7 @@ func decideUpdate(e evidence, plan intent) verdict {
 		return refuseAssigned
 	case e.live == nil:
 		return createAgain
-	case blind && plan.builtIn && e.live.CreateIndex == e.live.ModifyIndex && !plan.reached:
+	case blind && plan.builtIn && e.live.Pristine() && !plan.reached:
 		// Nobody has written it since its cluster began, which is as near as it gets to missing.
 		return fillIn
 	}

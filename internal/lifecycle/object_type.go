@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/big"
 	"reflect"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -61,7 +62,8 @@ func (t *objectType[M, T]) decode(ctx context.Context, raw tftypes.Value) (model
 	members := membersOf(raw)
 	maps.DeleteFunc(members, func(name string, _ tftypes.Value) bool { return t.modelType.AttributeTypes[name] == nil })
 	state := tfsdk.State{Schema: t.modelSchema, Raw: tftypes.NewValue(t.modelType, members)}
-	return model, t.mismatch(state.Get(ctx, &model))
+	err = t.mismatch(state.Get(ctx, &model))
+	return model, err
 }
 
 func (t *objectType[M, T]) mismatch(diagnostics diag.Diagnostics) error {
@@ -95,30 +97,30 @@ func (t *objectType[M, T]) absorb(ctx context.Context, raw tftypes.Value, value 
 }
 
 // canonical gives the arguments of raw in the one spelling that FromAPI has for them.
-func (t *objectType[M, T]) canonical(ctx context.Context, raw tftypes.Value) (tftypes.Value, error) {
+// What cannot be converted stays as it is, and is reported when it is to be sent.
+func (t *objectType[M, T]) canonical(ctx context.Context, raw tftypes.Value) tftypes.Value {
 	raw = withoutUnknowns(raw)
-	value, err := t.valueOf(ctx, raw)
-	if err == nil {
-		raw, err = t.absorb(ctx, raw, value)
+	if value, err := t.valueOf(ctx, raw); err == nil {
+		raw, _ = t.absorb(ctx, raw, value)
 	}
-	return t.shape.arguments(raw), err
+	return t.shape.arguments(raw)
 }
 
 // differences names the arguments that mean something else in a than in b.
-// What cannot be converted is compared as it is, and reported when it is to be sent.
 func (t *objectType[M, T]) differences(ctx context.Context, a, b tftypes.Value) []string {
 	if t.shape.arguments(a).Equal(t.shape.arguments(b)) {
 		return nil
 	}
-	a, _ = t.canonical(ctx, a)
-	b, _ = t.canonical(ctx, b)
-	return t.shape.differences("", a, b)
+	return t.shape.differences("", t.canonical(ctx, a), t.canonical(ctx, b))
 }
 
 // meaningIn judges each value against the state alone, so that both plans of an apply come to the same answer.
 func (t *objectType[M, T]) meaningIn(ctx context.Context, state tftypes.Value) sameMeaning {
+	arguments := t.shape.arguments(state)
+	meaning := sync.OnceValue(func() tftypes.Value { return t.canonical(ctx, state) })
 	return func(at *tftypes.AttributePath, candidate tftypes.Value) bool {
-		return len(t.differences(ctx, withValueAt(state, at, candidate), state)) == 0
+		altered := withValueAt(state, at, candidate)
+		return t.shape.arguments(altered).Equal(arguments) || t.canonical(ctx, altered).Equal(meaning())
 	}
 }
 

@@ -39,12 +39,8 @@ func (t *objectType[M, T]) planCreate(ctx context.Context, proposed tftypes.Valu
 	return plan, err
 }
 
-func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, proposed tftypes.Value, marked marks) (plan planned, err error) {
+func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, proposed tftypes.Value, stored nomad.Key, marked marks) (plan planned, err error) {
 	plan.value = t.shape.keepPrior(tftypes.NewAttributePath(), config, state, proposed, t.meaningIn(ctx, state))
-	stored, err := t.keyOf(ctx, state)
-	if err != nil {
-		return plan, err
-	}
 	if plan.key, err = t.plannedKey(ctx, plan.value); err != nil {
 		return plan, err
 	}

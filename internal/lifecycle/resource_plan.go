@@ -25,7 +25,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
 	var plan planned
 	if err == nil {
-		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.marks())
+		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
 	}
 	if resp.Diagnostics.Append(Explain(err)...); err != nil {
 		return
@@ -102,7 +102,7 @@ func (r *objectResource[M, T]) takeover(ctx context.Context, plan tftypes.Value,
 
 // isUnremarkable is true of a built-in object, unless its takeover undoes what someone has set.
 func (r *objectResource[M, T]) isUnremarkable(live *nomad.Object[T], overwritten []string) bool {
-	return r.Store.Origin(live.Key) != nomad.Created && (len(overwritten) == 0 || live.Stamp.CreateIndex == live.Stamp.ModifyIndex)
+	return r.Store.Origin(live.Key) != nomad.Created && (len(overwritten) == 0 || live.Stamp.Pristine())
 }
 
 // lacksNamespace is asked because Nomad stores a variable in a namespace that does not exist. It is true only on Nomad's own word.

@@ -46,9 +46,7 @@ func planChecks(checks ...plancheck.PlanCheck) resource.ConfigPlanChecks {
 }
 
 func TestAccGeneric_ValuesThatNomadAssigns(t *testing.T) {
-	secured := acctest.Own{ACL: true}
-	p := acctest.NewProject(t, secured, "")
-	replaceCluster := func() { p.Nomad = secured.Get(t); p.Proxy.PointAt(p.Nomad) }
+	p := acctest.NewProject(t, acctest.Own{ACL: true}, "")
 	config := func(generation int, name string) string {
 		return withProvider(p, generation, `resource "nomad_token" "this" {`+"\nname = \""+name+"\"\npolicies = [\"b\", \"a\"]\n}")
 	}
@@ -79,9 +77,9 @@ func TestAccGeneric_ValuesThatNomadAssigns(t *testing.T) {
 		},
 		{Config: config(1, "two"), Check: inNomad("two", false), PreConfig: p.Proxy.Down, ConfigPlanChecks: planChecks(known, up)},
 		{Config: config(2, "two"), Check: inNomad("two", false), ConfigPlanChecks: planChecks(unknown)},
-		{Config: config(3, "two"), Check: inNomad("two", true), PreConfig: replaceCluster, ConfigPlanChecks: planChecks(unknown)},
+		{Config: config(3, "two"), Check: inNomad("two", true), PreConfig: p.ReplaceCluster, ConfigPlanChecks: planChecks(unknown)},
 		{
-			Config: config(3, "two"), PreConfig: func() { replaceCluster(); p.Proxy.Down() },
+			Config: config(3, "two"), PreConfig: func() { p.ReplaceCluster(); p.Proxy.Down() },
 			ConfigPlanChecks: planChecks(known, up), ExpectError: regexp.MustCompile("The object is gone"),
 		},
 		{Config: config(3, "two"), Check: inNomad("two", true)},

@@ -28,7 +28,7 @@ type Session struct {
 	// FailUnreachable and ForgetUnreachable say what a refresh and a delete make of an outage.
 	FailUnreachable, ForgetUnreachable bool
 
-	// holders are the objects in the state, and claims those that this apply has written.
+	// The objects that the state holds, that this plan creates, and that this apply has written.
 	holders, toBeCreated holder.Registry
 	claims               holder.Claims[struct{}]
 

@@ -24,6 +24,9 @@ type Stamp struct {
 	ModifyTime int64 `json:"modify_time,omitempty"`
 }
 
+// Pristine reports whether nobody has written the object since it came to be.
+func (s Stamp) Pristine() bool { return s.CreateIndex == s.ModifyIndex }
+
 // An Object is a value as Nomad holds it.
 type Object[T any] struct {
 	Key   Key

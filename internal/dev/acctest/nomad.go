@@ -162,10 +162,10 @@ func (p *Project) Until(what string, condition func() bool) {
 	}))
 }
 
-// ReplaceCluster puts an empty cluster behind the same address.
+// ReplaceCluster puts an empty cluster behind the same address, of the same release and with ACLs if this one has them.
 func (p *Project) ReplaceCluster() {
 	p.T.Helper()
-	p.Nomad = Own{}.Get(p.T)
+	p.Nomad = Own{ACL: p.Nomad.ACL, Release: p.Nomad.Release}.Get(p.T)
 	p.Proxy.PointAt(p.Nomad)
 }
 

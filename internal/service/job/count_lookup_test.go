@@ -159,9 +159,7 @@ func TestAccCountLookup_DeployKeepsTheCountAlsoThroughAnOutage(t *testing.T) {
 	p.WantCounts("g=7")
 
 	p.Edit(`rev = "2"`, `rev = "3"`)
-	p.Proxy.Down()
-	saved := p.Plan().Does("read", lookup)
-	acctest.Check(t, p.Proxy.Up())
+	saved := p.PlanDuringOutage().Does("read", lookup)
 	p.Scale("g", 9)
 	saved.Apply()
 	p.WantCounts("g=9")

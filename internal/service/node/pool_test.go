@@ -50,8 +50,7 @@ func TestAccPool_OmittedIdentityTTLStaysAsPlanned(t *testing.T) {
 	saved.Apply()
 	wantTTL(p, 48*time.Hour)
 
-	p.Nomad = withIdentities.Get(t)
-	p.Proxy.PointAt(p.Nomad)
+	p.ReplaceCluster()
 	p.PlanDuringOutage().Apply().Has("A missing object was created")
 	wantTTL(p, 48*time.Hour)
 }
