@@ -249,3 +249,24 @@ func TestReadOlderState_TakesAMapForAListOfOneBlock(t *testing.T) {
 		acctest.Equal(t, old, show(state), want)
 	}
 }
+
+func TestPlanner_WhatNomadChoseForAnObjectThatItNamesIsUnknownOnAnotherCluster(t *testing.T) {
+	spec := methodSpec
+	spec.Identity = ServerAssigned()
+	assigned := newObjectType(spec)
+	typ := assigned.schema.Type().TerraformType(t.Context())
+	state := parse(t, typ, `{"id": "uuid", "modify_index": 7, "name": "sso", "max_token_ttl": "1h", "token_name_format": "chosen"}`)
+	for _, c := range []struct {
+		blind        Blindness
+		format, want string
+	}{
+		{Unknown, "null", "id=? modify_index=? token_name_format=?"},
+		{Unknown, `"chosen"`, "id=? modify_index=?"},
+		{Unreachable, "null", "modify_index=?"},
+	} {
+		config := parse(t, typ, `{"name": "sso", "max_token_ttl": "1h", "token_name_format": `+c.format+`}`)
+		plan, err := assigned.planUpdate(t.Context(), config, state, state, nomad.Key{Name: "uuid"}, marks{blind: c.blind})
+		acctest.Check(t, err)
+		acctest.Equal(t, string(c.blind)+c.format, changes(state, plan.value), c.want)
+	}
+}
