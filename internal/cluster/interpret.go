@@ -37,6 +37,8 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s is still starting (%s)", t.label(), text)}
 	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):
 		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
+	case status == http.StatusForbidden && frozenText.MatchString(text):
+		return answer{}, &RejectedError{Status: status, Message: text + " (reject_job_registration)"}
 	case status == http.StatusBadRequest && needsTLSText.MatchString(text):
 		return answer{}, t.turnedAway("expects TLS; begin the address with https://")
 	case status == http.StatusConflict && json.Valid(body):

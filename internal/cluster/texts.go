@@ -12,12 +12,14 @@ const wrappers = `(?:rpc error: |\d+ errors? occurred:\s+\* )*`
 var (
 	deniedText = regexp.MustCompile(`(?i)^` + wrappers +
 		`(permission denied|ACL token (not found|expired|is invalid)|acl token lookup failed|failed to resolve ACL token)`)
-	leaderlessText = regexp.MustCompile(`(?i)^(rpc error: |failed to apply [^:]*: )*(no cluster leader|no servers|` +
+	leaderlessText = regexp.MustCompile(`(?i)^(rpc error: |failed to apply [^:]*: |failed to resolve ACL token: )*(no cluster leader|no servers|` +
 		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|raft is already shutdown|` +
 		`timed out enqueuing|failed to get conn|(unexpected )?EOF|(session|stream|connection) (is )?(shutdown|shut down|closed|reset)|` +
 		`i/o deadline reached|msgpack (de|en)code error|(read|write|dial) tcp )`)
 	// A new cluster has a leader a moment before it can encrypt, and before it has a scheduler configuration.
 	startingText = regexp.MustCompile(`^(rpc error: |variable error: |encrypt: )*(keyring has not been|scheduler config not) initialized yet`)
+	// RejectJobRegistration gives a 403 that no token but a management one gets past.
+	frozenText   = regexp.MustCompile(`^Job registration, dispatch, and scale are disabled`)
 	needsTLSText = regexp.MustCompile(`^Client sent an HTTP request to an HTTPS server`)
 
 	absentText   = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*job ".*" is in nonexistent (namespace ".*"|node pool ".*")\s*$`)
