@@ -117,15 +117,20 @@ func TestAccFaults_FailureToStopTheOldJobIsReportedBesideAnother(t *testing.T) {
 	p.WithArguments("detach = false")
 	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
 	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		if r.Method == http.MethodDelete {
-			http.Error(w, "Permission denied", http.StatusForbidden)
-			return
-		}
 		if r.Method == http.MethodGet && r.URL.Path == "/v1/job/"+p.ID+"-new" {
 			r.URL.Path += "-missing"
 		}
 		nomad.ServeHTTP(w, r)
 	})
-	p.ApplyFails().Has("The new job could not be read back", "Permission denied by Nomad", "could not be stopped")
+	p.ApplyFails().Has("The new job could not be read back", "could not be stopped", "has not been seen to run")
 	p.WantStatus("running")
+
+	p.Edit("detach = false", "")
+	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		http.Error(w, "Permission denied", http.StatusForbidden)
+	}).On("^DELETE"))
+	p.ApplyFails().Has("Permission denied by Nomad", "could not be stopped")
+	p.Proxy.Inject(nil)
+	p.Apply()
+	p.WantStatus("stopped")
 }

@@ -1,74 +1,100 @@
 package deploy
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-// These are the refusals that keep an apply within what its plan could have shown.
-
-func (a *application) admit(live *job.Job, counts job.Counts) error {
-	if a.Prior == nil || a.moves {
-		a.live = live
-		return admitTakeover(a.change, live, counts)
+// admit keeps an apply within what its plan could have shown. It gives a refusal, or else the warnings.
+func (r Request) admit(live Live, sizes Sizes) (decision Decision) {
+	if refusal := r.admitJobs(live); refusal != nil {
+		return refuse(refusal)
 	}
-	return a.admitUpdate(live, counts)
+	refusal, warnings := r.admitCounts(live, sizes)
+	if refusal != nil {
+		stopped := live.Target.Stopped
+		return Decision{Action: Refuse, Refusal: refusal, Restart: stopped != nil && !stopped.Finite() && !live.Target.Job.Runs()}
+	}
+	if prior := r.Prior; prior != nil && prior.Blind && live.Target.before() == nil && prior.Key.Matches(live.Change.Key) {
+		warnings = append(warnings, registeredAgain(prior.Key))
+	}
+	if r.takesOver(live) && live.Target.Job.Runs() {
+		warnings = append(warnings, takenOver(live.Target.Job.Key()))
+	}
+	return Decision{Warnings: warnings}
 }
 
-func (a *application) admitUpdate(live *job.Job, counts job.Counts) error {
-	const summary = "The job was changed outside Terraform"
-	seen := a.record.Seen
+func (r Request) admitJobs(live Live) *notice.Notice {
+	change, target := live.Change, live.Target
+	otherKind := target.Job != nil && target.Job.Kind() != change.Job.Kind()
+	if otherKind && target.Job.Runs() && r.takesOver(live) {
+		return otherKindExists(*change, target.Job)
+	}
+	prior := r.Prior
 	switch {
-	case live == nil && (a.Prior.Blind || seen.Missing || seen.Finite || seen.Stop || a.record.Applied == nil):
-		return nil
-	case live == nil:
-		return notice.New(summary, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.", a.Prior.Key)
-	case a.record.edited(live, a.Prior.Preserve):
-		return notice.New(summary, "Someone edited or stopped %s since Terraform last saw it, and this plan did not show that (%q). "+
-			"Nothing was changed. Plan again to see what an apply would overwrite.", live.Key(), a.record.edits(live, a.Prior.Preserve))
-	case seen.Counts == nil:
-		// The state is another provider's, and has not been refreshed.
-		return admitCounts(a.change, live, counts, job.Counts{}, true)
-	}
-	return admitCounts(a.change, live, counts, seen.Counts, a.Prior.Blind)
-}
-
-// admitCounts refuses to lower a count where the plan could not have shown it.
-// With unseen, the plan had no live counts; seen may still hold those of an earlier run.
-func admitCounts(change job.Change, live *job.Job, counts, seen job.Counts, unseen bool) error {
-	if live == nil || live.Stop {
-		return nil
-	}
-	for _, group := range change.Job.TaskGroups {
-		running := live.Group(group.Name)
-		if running == nil || change.Preserve.Count(group.Name) || counts[group.Name] >= running.Count {
-			continue
-		}
-		const summary = "Refusing to lower a live count"
-		fall := fmt.Sprintf("Group %q of %s runs at %d, and this apply would set it to %d.", group.Name, live.Key(), running.Count, counts[group.Name])
-		if before, known := seen[group.Name]; known && running.Count > before {
-			return notice.New(summary, "%s It was at %d when Terraform last saw it, so the plan did not show this. Nothing was changed.\n\n"+
-				"%s, or plan again to see the change.", fall, before, keepCounts)
-		}
-		if unseen && (group.Scaling != nil || running.Scaling != nil) {
-			remedy := "plan again now that Nomad answers"
-			if seen == nil {
-				remedy = "import the job and plan again to see the change"
+	case prior == nil:
+	case !prior.Key.Matches(change.Key):
+		for _, former := range live.Formers {
+			if former.Key == prior.Key && former.Job != nil && !former.spared() {
+				return r.admitUpdate(former.Found)
 			}
-			return notice.New(summary, "%s It has a scaling block, and the plan could not show the live count. Nothing was changed.\n\n%s, or %s.",
-				fall, keepCounts, remedy)
 		}
+	case otherKind:
+		return cmp.Or(r.admitUpdate(target), prior.former(target).admitStop())
+	default:
+		return r.admitUpdate(target)
 	}
 	return nil
 }
 
-// admitTakeover guards a job that the state does not hold.
-func admitTakeover(change job.Change, live *job.Job, counts job.Counts) error {
-	if live != nil && !live.Stop && live.Kind() != change.Job.Kind() {
-		return notice.New("Refusing to replace another job", "Nomad already has %s as a %s job, and cannot turn it into a %s job. Nothing was changed.\n\n"+
-			"Choose another ID, or import the job so that a plan shows its replacement.", change.Key, live.Kind(), change.Job.Kind())
+func (r Request) admitUpdate(held Found) *notice.Notice {
+	prior := r.Prior
+	switch seen := prior.Record.Seen; {
+	case held.Stopped != nil || held.Written:
+	case held.Job == nil && (prior.Blind || seen.Missing || seen.Finite || seen.Stop || prior.Record.Applied == nil):
+	case held.Job == nil:
+		return purgedSince(prior.Key)
+	case prior.Record.edited(held.Job, prior.Preserve):
+		return editedSince(held.Job.Key(), prior.Record.edits(held.Job, prior.Preserve))
 	}
-	return admitCounts(change, live, counts, nil, true)
+	return nil
+}
+
+// admitCounts compares the counts to be stored with those of each job that they take the place of.
+func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, warnings []*notice.Notice) {
+	check := func(running *job.Job, seen job.Counts, unseen, named bool) {
+		for _, fall := range sizes.fallsFrom(running, false) {
+			if refusal == nil {
+				refusal = fall.refusal(seen, unseen)
+			}
+			if !named || fall.from != seen[fall.group] || !r.Prior.SameSource && !fall.scaled {
+				warnings = append(warnings, fall.warning())
+			}
+		}
+	}
+	switch target := live.Target.before(); {
+	case r.takesOver(live):
+		for _, fall := range sizes.fallsFrom(target, true) {
+			if warnings = append(warnings, fall.warning()); refusal == nil {
+				refusal = fall.refusal(nil, true)
+			}
+		}
+		for _, former := range live.Formers {
+			for _, fall := range sizes.fallsFrom(former.Job, false) {
+				if !former.spared() {
+					warnings = append(warnings, fall.warning())
+				}
+			}
+		}
+	case r.Prior != nil && r.Prior.Key.Matches(live.Change.Key):
+		// A state from another provider has no counts until it has been refreshed.
+		seen := r.Prior.Record.Seen.Counts
+		check(target, job.Counts{}.AtLeast(seen), r.Prior.Blind || seen == nil, !r.Prior.Blind)
+	}
+	for _, former := range r.givers(live) {
+		check(former.Job, job.Counts{}.AtLeast(former.Seen.Counts), former.Blind, false)
+	}
+	return refusal, warnings
 }

@@ -2,202 +2,180 @@ package deploy
 
 import (
 	"context"
-	"maps"
+	"errors"
+	"fmt"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
-
-// Claims carry a job's counts past a purge, to a create that follows it.
-type Claims = holder.Claims[job.Counts]
-
-// A Deployer applies and destroys the jobs of one provider configuration.
-type Deployer struct {
-	Cluster  *cluster.Cluster
-	Claims   *Claims
-	Progress func(string)
-}
 
 // A Result has a Status whenever the state must change, also beside an error.
 type Result struct {
 	Status  *Status
 	Notices []*notice.Notice
+	// Carried are the preserved counts of a job that was purged, if its successor then failed to register.
+	Carried job.Counts
 }
 
-// An application is one run of Apply.
+// An application is one run of Apply. It reads what Decide asks for, and does what it says.
 type application struct {
 	Deployer
 	Request
-	client cluster.Client
-	change job.Change
-	// old is the job that the state holds, and live the one under the new key. Most often they are the same.
-	old, live *job.Job
-	moves     bool
-	record    Record
+	live Live
 	Result
 }
 
 // Apply makes Nomad run the job.
 func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
-	a := &application{Deployer: d, Request: request, client: d.Cluster.ForApply()}
-	if request.Prior != nil {
-		a.record = request.Prior.Record
+	a := &application{Deployer: d, Request: request}
+	outcome, err := a.store(ctx)
+	if err != nil {
+		return a.Result, errors.Join(err, a.countsAtRisk())
 	}
-	outcome, err := a.register(ctx)
-	if err != nil || outcome.Stored == nil {
+	if a.Carried = nil; outcome.Stored == nil {
+		err = a.tidyUp(ctx)
 		return a.Result, err
 	}
-	err = a.follow(ctx, outcome)
-	if err != nil && a.Prior == nil && a.takesOver() {
-		// A tainted job would be stopped by the next apply.
+	if err = a.follow(ctx, outcome); err != nil && a.forgetsFailure(a.live) {
 		a.Status = nil
 	}
 	return a.Result, err
 }
 
-func (a *application) takesOver() bool {
-	return a.live != nil && !a.live.Stop && (a.Prior == nil || a.moves)
-}
-
-// register leaves the outcome empty if the job is to be left alone.
-func (a *application) register(ctx context.Context) (outcome job.Outcome, err error) {
+// store leaves the outcome empty if the job is to be left alone.
+func (a *application) store(ctx context.Context) (outcome job.Outcome, err error) {
 	// Claimed before all else: even if this fails, a delete of the same job must not follow.
-	local, _ := a.Locate(a.Spec, nil, a.currentRegion())
-	early := a.Claims.Lock(local.String())
-	early.Take(local.Region)
+	guess, _ := a.Locate(a.Spec, nil, a.currentRegion())
+	if a.Prior != nil && a.unchanged() {
+		guess = a.Prior.Key
+	}
+	early := a.Claims.Lock(guess.String())
+	early.Take(guess.Region)
+	a.Carried = a.releasedCounts(early.Carried)
 	early.Unlock()
 
-	if a.Prior != nil {
-		if a.old, err = job.Get(ctx, a.client, a.Prior.Key); err != nil {
+	decision := a.Decide(a.live)
+	if decision.Action == readHeld {
+		held, _, err := a.find(ctx, a.Prior.Key)
+		if err != nil {
 			return outcome, err
 		}
-		if a.Prior.Blind && a.sameInputs() && a.leaveAlone() {
-			return outcome, nil
-		}
+		a.live.Held = &held
+		decision = a.Decide(a.live)
 	}
-	if a.change, err = a.parse(ctx, a.client); err != nil {
-		return outcome, err
+	if decision.Action == Leave {
+		a.leaveAlone(decision, a.live.Held.Job)
+		return outcome, nil
 	}
 
-	claim := a.Claims.Lock(a.change.Key.String())
+	change, err := a.parse(ctx, a.Cluster.ForApply())
+	if err != nil {
+		return outcome, err
+	}
+	a.live.Change = &change
+	a.take(change.Key, guess.Region)
+	if err := a.findFormers(ctx); err != nil {
+		return outcome, err
+	}
+	claim := a.Claims.Lock(change.Key.String())
 	defer claim.Unlock()
-	a.moves, a.live = a.Prior != nil && a.Prior.Key != a.change.Key, a.old
-	if a.Prior == nil || a.moves {
-		if a.live, err = job.Get(ctx, a.client, a.change.Key); err != nil {
-			return outcome, err
-		}
-		a.change.Carried = claim.Carried
+	if err := a.findTarget(ctx, claim); err != nil {
+		return outcome, err
 	}
-	if a.moves && a.old != nil && a.live != nil && a.old.Key() == a.live.Key() {
-		a.moves = false
-	}
-	if outcome, err = a.store(ctx); err == nil && outcome.Stored != nil {
-		claim.Settle(local.Region, outcome.Stored.Region)
+	if outcome, err = a.carryOut(ctx, claim); err == nil && outcome.Stored != nil {
+		claim.Settle(change.Key.Region, outcome.Stored.Region)
+		claim.Carried.written = append(claim.Carried.written, outcome.Live.Stamp())
 	}
 	return outcome, err
 }
 
-// sameInputs reports whether the plan would have been idle, had its refresh found nothing.
-func (a *application) sameInputs() bool {
-	calm := *a.Prior
-	calm.Blind, calm.Drifted, calm.Finished = false, false, false
-	return Request{a.Settings, a.Spec, &calm}.Idle()
-}
-
-// leaveAlone handles a blind plan with unchanged inputs, which showed no change to a job that exists.
-func (a *application) leaveAlone() bool {
-	if a.old == nil && !a.RunOnce && !a.record.Stopped {
-		return false
-	}
-	if a.old != nil && a.record.Applied == nil {
-		a.record.baseline(a.old)
-	}
-	a.record.see(a.old, a.Preserve)
-	a.Status = &Status{Untouched: true, Live: a.old, Record: a.record, Drift: a.record.drift(a.old, a.Settings)}
-	if len(a.Status.Drift) > 0 {
-		a.Notices = append(a.Notices, notice.New("The job differs from what was last applied",
-			"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan will repair: %q.", a.Prior.Key, a.Status.Drift))
-	}
-	return true
-}
-
-func (a *application) store(ctx context.Context) (job.Outcome, error) {
-	if a.moves && a.old != nil {
-		// The job under the new name may be one that this same apply has just stopped, as when a list of IDs shifts.
-		a.change.Carried = a.change.Carried.AtLeast(a.old.Counts())
-		if err := a.admitUpdate(a.old, a.change.Counts(a.live)); err != nil {
-			return job.Outcome{}, err
+// carryOut decides again after each thing that it learns.
+func (a *application) carryOut(ctx context.Context, claim *claim) (outcome job.Outcome, err error) {
+	live := a.live
+	outcome = job.Outcome{Stored: live.Target.Job, Live: live.Target.Job}
+	for {
+		decision := a.Decide(live)
+		switch decision.Action {
+		case Refuse:
+			return job.Outcome{}, a.refuse(ctx, decision)
+		case Leave:
+			a.leaveAlone(decision, live.Target.Job)
+			return job.Outcome{}, nil
+		case Keep:
+			a.Notices = append(a.Notices, decision.Warnings...)
+			return outcome, nil
+		case Replace:
+			return a.replace(ctx, claim, decision)
+		case readRollout:
+			state, result, err := a.watch(live.Target.Job).Check(ctx, a.Cluster.ForApply())
+			if err != nil {
+				return outcome, err
+			}
+			live.Rollout = &Progress{state, result.AwaitsPromotion}
+			continue
 		}
-	}
-	if err := a.admit(a.live, a.change.Counts(a.live)); err != nil {
-		return job.Outcome{}, err
-	}
-	if a.live == nil && a.Prior != nil && !a.moves && a.record.collected(a.Settings) && a.sameJob() {
-		a.record.Source = SourceOf(a.Spec)
-		a.leaveAlone()
-		return job.Outcome{}, nil
-	}
-	if a.live != nil && a.live.Kind() != a.change.Job.Kind() {
-		return a.replace(ctx)
-	}
-
-	outcome := job.Outcome{Stored: a.live, Live: a.live}
-	var err error
-	if !a.upToDate() {
-		if outcome, err = a.change.Register(ctx, a.client, a.live, a.admit); err != nil {
+		before := live.Target.Job
+		if outcome, decision, err = a.register(ctx, live, decision); err != nil {
 			return outcome, err
 		}
+		if before == nil || outcome.Stored.Version != before.Version || decision.Force {
+			a.Notices = append(a.Notices, decision.Warnings...)
+			return outcome, nil
+		}
+		live.Identical, live.Target.Job = true, outcome.Live
 	}
-	if a.live == nil || outcome.Stored.Version != a.live.Version {
-		return outcome, nil
-	}
-	if a.change.Force, err = a.needsRetry(ctx); err != nil || !a.change.Force {
-		return outcome, err
-	}
-	return a.change.Register(ctx, a.client, outcome.Live, a.admit)
 }
 
-func (a *application) sameJob() bool {
-	dropsResources := a.Prior.Preserve.Resources && !a.Preserve.Resources
-	return a.Prior.SameSource && !dropsResources || a.record.Submitted == a.change.Digest(a.live)
+// register gives the decision on the job as it was at the last attempt.
+func (a *application) register(ctx context.Context, live Live, decision Decision) (job.Outcome, Decision, error) {
+	change := *live.Change
+	change.Carried, change.Force = decision.Carried, decision.Force
+	outcome, err := change.Register(ctx, a.Cluster.ForApply(), live.Target.Job, func(now *job.Job) error {
+		live.Target.Job, live.Target.Written = now, live.Target.Written && job.SameButForCounts(now, live.Target.Job)
+		again := a.admit(live, sizesOf(change, now))
+		if decision.Warnings = again.Warnings; again.Action == Refuse {
+			return again.Refusal
+		}
+		return nil
+	})
+	return outcome, decision, err
 }
 
-// upToDate spares a register that Nomad might turn into a version, as it does under another token.
-func (a *application) upToDate() bool {
-	return a.Prior != nil && !a.moves && a.live != nil && a.record.Applied != nil && a.sameJob() &&
-		len(a.record.edits(a.live, job.Preserve{Counts: true, Resources: a.Preserve.Resources})) == 0 &&
-		maps.Equal(a.change.Counts(a.live), a.live.Counts())
+func (a *application) refuse(ctx context.Context, decision Decision) error {
+	if !decision.Restart {
+		return decision.Refusal
+	}
+	stopped := a.live.Target.Stopped
+	if err := job.Restart(ctx, a.Cluster.ForApply(), stopped); err != nil {
+		return errors.Join(decision.Refusal, fmt.Errorf("this apply has stopped %s, and could not start it again: %w", stopped.Key(), err))
+	}
+	a.Carried = nil
+	return notice.New(decision.Refusal.Summary, "%s\n\nThis apply had already stopped the job, and has started it again as it was.", decision.Refusal.Detail)
 }
 
-// needsRetry is asked when the job is as it should be. Nomad then starts nothing by itself.
-func (a *application) needsRetry(ctx context.Context) (bool, error) {
-	if a.RerunIfDead && a.live.Finished() {
-		return true, nil
+func (a *application) leaveAlone(decision Decision, live *job.Job) {
+	record := a.Prior.Record
+	if live != nil && record.Applied == nil {
+		record.baseline(live)
 	}
-	if !a.Wait {
-		return false, nil
+	if record.Source, record.FilesSeen = SourceOf(a.Spec), nil; a.RunOnce && !a.Wait {
+		record.Unfinished = false
 	}
-	state, _, err := a.watch(a.live).Check(ctx, a.client)
-	return state == rollout.Failed || state == rollout.Underway && a.record.Unfinished, err
+	record.Unwatched = false
+	record.see(live, a.Preserve)
+	a.Status = &Status{Untouched: true, Live: live, Record: record}
+	a.Notices = append(a.Notices, decision.Warnings...)
 }
 
-// replace changes the job's kind, which Nomad allows only after a purge.
-func (a *application) replace(ctx context.Context) (job.Outcome, error) {
-	a.change.Carried = a.change.Counts(a.live)
-	forecast, err := a.change.DryRun(ctx, a.client)
-	if err == nil && len(forecast.Absent) > 0 {
-		err = job.Invalid("the job needs " + forecast.Absent[0] + ", which does not exist")
+// tidyUp follows a job that was left alone. A blind plan has shown nothing, not even the stop of an old job.
+func (a *application) tidyUp(ctx context.Context) (err error) {
+	status := a.Status
+	if a.live.Change != nil {
+		status.Record.Leftovers = a.leftovers(a.live.Change.Key)
+		err = a.stopLeftovers(ctx, func(Leftover) (bool, error) { return true, nil })
 	}
-	if err != nil {
-		return job.Outcome{}, err
+	if status.Drift = status.Record.drift(status.Live, a.Settings); a.Prior.Blind && len(status.Drift) > 0 {
+		a.Notices = append(a.Notices, leftForTheNextPlan(a.Prior.Key, status.Drift))
 	}
-	purge := a.Settings
-	purge.Purge, purge.Timeout = true, 0
-	if err := a.remove(ctx, a.live.Key(), a.live, purge); err != nil {
-		return job.Outcome{}, err
-	}
-	return a.change.Register(ctx, a.client, nil, func(live *job.Job, counts job.Counts) error { return admitTakeover(a.change, live, counts) })
+	return err
 }

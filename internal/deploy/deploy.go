@@ -32,7 +32,11 @@ type Settings struct {
 
 	RunOnce, RerunIfDead         bool
 	StopOld, StopChildren, Purge bool
+	// ReplaceOnRename makes a new ID, namespace or region a replacement.
+	ReplaceOnRename bool
 }
+
+func (s Settings) promotes() bool { return s.Wait && s.Goal.Canaries == rollout.CanariesPromote }
 
 // Locate says where the job goes. Without parsed, a part that only Nomad can compute is empty.
 // The environment has no say, and a job stays in the region that it is in unless one is named.
@@ -61,9 +65,13 @@ func (s Settings) Locate(spec *jobspec.Spec, parsed *job.Job, currentRegion stri
 	if key.Namespace = cmp.Or(namespace.Value, s.Namespace); key.Namespace == "" && namespace.Known {
 		key.Namespace = api.DefaultNamespace
 	}
-	if namesRegion(region) {
+	switch {
+	case parsed.IsMultiregion():
+		key.Region = parsed.SentTo(currentRegion, region.Value, s.Region).Region
+	case spec.Multiregion && parsed == nil:
+	case namesRegion(region):
 		key.Region = region.Value
-	} else if region.Known {
+	case region.Known:
 		key.Region = cmp.Or(s.Region, currentRegion)
 	}
 	return key, nil
@@ -85,6 +93,19 @@ func (s Settings) CheckKind(kind string, finite bool) error {
 	}
 	return notice.New("This job never completes", "%s is for batch and sysbatch jobs that are neither periodic nor parameterized, "+
 		"but this is a %s job. Remove the argument.", argument, kind)
+}
+
+// CheckMultiregion refuses settings that would copy one region's job into all.
+func (s Settings) CheckMultiregion(multiregion bool) error {
+	argument := "preserve_counts"
+	if !s.Preserve.Counts {
+		argument = "preserve_resources"
+	}
+	if !multiregion || !s.Preserve.Counts && !s.Preserve.Resources {
+		return nil
+	}
+	return notice.New("A multiregion job cannot be preserved", "Each region of a multiregion job has counts and resources of its own, but one register "+
+		"goes to all. With %s they would all get those of one region. Remove the argument, or give each region a nomad_job of its own.", argument)
 }
 
 func (s Settings) change(key job.Key, parsed *job.Job, spec *jobspec.Spec) job.Change {

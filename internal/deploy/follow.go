@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -12,66 +12,60 @@ import (
 )
 
 // follow records the registered job, waits for it if asked to, and stops the jobs that it replaces.
-func (a *application) follow(ctx context.Context, outcome job.Outcome) error {
-	a.remember(outcome)
-	status := &Status{Live: outcome.Live}
-	a.Status = status
-	var err error
-	if a.Wait && !outcome.Unconfirmed {
-		err = a.await(ctx, outcome.Stored)
+func (a *application) follow(ctx context.Context, outcome job.Outcome) (err error) {
+	a.Status = &Status{Live: outcome.Live, Record: a.recordOf(outcome.Stored)}
+	record := &a.Status.Record
+	if outcome.Warnings != "" && a.Prior != nil && a.Prior.Blind {
+		a.Notices = append(a.Notices, nomadWarns(a.live.Change.Key, outcome.Warnings))
 	}
-	if err == nil {
-		err = a.stopLeftovers(ctx)
+	if a.Wait && !outcome.Unconfirmed {
+		if err = a.await(ctx, outcome.Stored); err == nil {
+			err = a.catchUp(ctx)
+		}
+	}
+	if err == nil && (!a.Wait || !outcome.Unconfirmed) {
+		err = a.stopLeftovers(ctx, func(Leftover) (bool, error) { return true, nil })
 	}
 	if outcome.Unconfirmed {
-		a.record.Applied, a.record.Seen, a.record.Unfinished = nil, LastSeen{}, a.Wait
-		status.Record = a.record
+		record.Applied, record.Unfinished = nil, a.Wait
 		return errors.Join(err, a.unconfirmed())
 	}
-	a.record.see(status.Live, a.Preserve)
-	status.Record, status.Drift = a.record, a.record.drift(status.Live, a.Settings)
+	record.see(a.Status.Live, a.Preserve)
+	a.Status.Drift = record.drift(a.Status.Live, a.Settings)
 	return err
 }
 
 func (a *application) unconfirmed() error {
-	warning := notice.New("The new job could not be read back", "Nomad accepted %s, but has not shown it since. It is kept in state, and the next refresh reads it.", a.change.Key)
+	warning := notice.New("The new job could not be read back", "Nomad accepted %s, but has not shown it since. It is kept in state, and the next refresh reads it.", a.live.Change.Key)
 	if a.Wait {
-		return warning
+		errs := []error{warning}
+		for _, old := range a.Status.Record.Leftovers {
+			errs = append(errs, fmt.Errorf("the old %s could not be stopped, since the new one has not been seen to run; the next apply tries again", old.Key))
+		}
+		return errors.Join(errs...)
 	}
 	a.Notices = append(a.Notices, warning)
 	return nil
 }
 
-func (a *application) remember(outcome job.Outcome) {
-	stored := outcome.Stored
-	leftovers := slices.Clone(a.record.Leftovers)
-	if a.takesOver() && !slices.Contains(leftovers, stored.Key()) {
-		a.Notices = append(a.Notices, notice.New("An existing job was taken over", "Nomad already had %s. Terraform manages it from now on.", stored.Key()))
+func (a *application) recordOf(stored *job.Job) Record {
+	change := a.live.Change
+	record := Record{
+		Submitted: change.Digest(stored), Parsed: change.Digest(nil), Written: change.Job.Counts(), Source: SourceOf(a.Spec), Stopped: change.Job.Stop,
+		Leftovers: a.leftovers(stored.Key()),
 	}
-	if a.moves && a.old != nil && a.StopOld {
-		leftovers = append(leftovers, a.old.Key())
-	}
-	if a.moves && a.old != nil && !a.StopOld {
-		a.Notices = append(a.Notices, notice.New("The old job was left running",
-			"Because deregister_on_id_change is false, %s keeps running, and Terraform no longer manages it.", a.old.Key()))
-	}
-	if outcome.Warnings != "" && a.Prior != nil && a.Prior.Blind {
-		a.Notices = append(a.Notices, nomadWarns(a.change.Key, outcome.Warnings))
-	}
-	a.record = Record{
-		Submitted: a.change.Digest(stored), Written: a.change.Job.Counts(), Source: SourceOf(a.Spec), Stopped: a.change.Job.Stop,
-		Leftovers: slices.DeleteFunc(leftovers, func(key job.Key) bool { return key == stored.Key() }),
-	}
-	a.record.baseline(stored)
+	record.baseline(stored)
+	return record
 }
 
 func (a *application) await(ctx context.Context, stored *job.Job) error {
-	watch := rollout.Watch{Job: stored, Goal: a.Goal, Scrub: a.change.Scrubber().Scrub, Progress: a.Progress}
-	if len(a.record.Leftovers) > 0 {
-		watch.MakeRoom = a.stopLeftovers
+	watch := rollout.Watch{Job: stored, Goal: a.Goal, Scrub: a.live.Change.Scrubber().Scrub, Progress: a.Progress}
+	record := &a.Status.Record
+	if len(record.Leftovers) > 0 {
+		watch.MakeRoom, watch.MustRun = a.makeRoom, stored.PerNode() && a.leftoversServe(ctx)
 	}
 	result, err := watch.Await(ctx, a.Cluster, a.Timeout)
-	a.record.Unfinished, a.Status.Rollout = err != nil, &result
+	record.Unfinished, a.Status.Rollout = err != nil, &result
 	if result.Caveat != "" {
 		a.Notices = append(a.Notices, notice.New("The rollout needs attention", "About %s:\n\n%s", stored.Key(), result.Caveat))
 	}
@@ -80,18 +74,39 @@ func (a *application) await(ctx context.Context, stored *job.Job) error {
 		a.Status.Live = live
 	}
 	if failure, failed := errors.AsType[*rollout.Failure](err); failed {
+		record.Failed = failure.Final
 		return notice.New("The rollout of job \""+stored.ID+"\" "+failure.Summary, "%s", failure.Detail)
 	}
 	return err
 }
 
-func (a *application) stopLeftovers(ctx context.Context) error {
-	stop := Settings{StopChildren: a.StopChildren}
-	for len(a.record.Leftovers) > 0 {
-		if _, err := a.destroy(ctx, a.record.Leftovers[0], stop); err != nil {
-			return fmt.Errorf("the old %s could not be stopped, and the next apply tries again: %w", a.record.Leftovers[0], err)
-		}
-		a.record.Leftovers = a.record.Leftovers[1:]
+// catchUp is for a rename. An autoscaler goes on with the old job while the new one rolls out.
+func (a *application) catchUp(ctx context.Context) error {
+	change, live := *a.live.Change, a.Status.Live
+	if !a.Preserve.Counts || live.Finite() || a.takesOver(a.live) {
+		return nil
 	}
-	return nil
+	for i, leftover := range a.Status.Record.Leftovers {
+		old, claimed, err := a.find(ctx, leftover.Key)
+		if err != nil {
+			return err
+		}
+		if old.Job.Runs() && !claimed && !maps.Equal(old.Job.Counts(), leftover.Seen.Counts) {
+			change.Carried, a.Status.Record.Leftovers[i] = change.Carried.AtLeast(old.Job.Counts()), leftoverOf(old.Job)
+		}
+	}
+	if len(change.Carried) == 0 || maps.Equal(change.Counts(live), live.Counts()) {
+		return nil
+	}
+	outcome, err := change.Register(ctx, a.Cluster.ForApply(), live, func(now *job.Job) error {
+		if !job.SameButForCounts(now, live) {
+			return editedSince(live.Key(), []string{"job: changed during its rollout"})
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	a.Status.Record.baseline(outcome.Stored)
+	return a.await(ctx, outcome.Stored)
 }

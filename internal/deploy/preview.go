@@ -20,7 +20,9 @@ type Preview struct {
 	Job    *job.Job
 	Counts job.Counts
 	// Fresh means that the job is registered anew, not updated.
-	Fresh   bool
+	Fresh bool
+	// Sizes are the counts that the jobspec itself asks for.
+	Sizes   Sizes
 	Notices []*notice.Notice
 }
 
@@ -38,36 +40,36 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 	if err != nil {
 		return Preview{}, err
 	}
-	moves := r.Prior != nil && r.Prior.Key != change.Key
+	sizes := sizesOf(change, nil)
+	moves := r.Prior != nil && !r.Prior.Key.Matches(change.Key)
 	if r.Prior != nil {
-		change.Carried = r.Prior.Record.Seen.Counts
+		change.Carried = r.Prior.Record.Seen.Counts.AtLeast(r.Prior.Record.Carried)
+		for _, leftover := range r.Prior.Record.Leftovers {
+			change.Carried = change.Carried.AtLeast(leftover.Seen.Counts)
+		}
 	}
 	forecast, err := change.DryRun(ctx, client)
 	if err != nil {
 		return Preview{}, err
 	}
 
-	preview := Preview{Key: change.Key, Job: change.Job, Counts: change.Counts(nil), Fresh: true}
+	preview := Preview{Key: change.Key, Job: change.Job, Counts: change.Counts(nil), Sizes: sizes, Fresh: true}
 	preview.Notices = slices.Concat(forecastNotices(change, forecast), r.strayExceptions(change.Job))
-	if r.Prior != nil {
-		seen := r.Prior.Record.Seen
-		changesKind := !moves && !seen.Missing && seen.Kind != "" && seen.Kind != change.Job.Kind()
-		preview.Fresh = moves || changesKind || seen.Missing
-		preview.Notices = append(preview.Notices, r.countNotices(change, preview.Counts)...)
-		if changesKind {
-			preview.Notices = append(preview.Notices, notice.New("The job will be stopped and purged first",
-				"Nomad cannot turn %s from a %s job into a %s job. Apply stops it, purges it with its history, and registers the new one.",
-				change.Key, seen.Kind, change.Job.Kind()))
-		}
-	}
 	if forecast.Exists && (r.Prior == nil || moves) {
 		live, err := job.Get(ctx, client, change.Key)
 		if err != nil {
 			return Preview{}, err
 		}
-		if live != nil && !live.Stop && (r.Prior == nil || !slices.Contains(r.Prior.Record.Leftovers, live.Key())) {
-			preview.Notices = append(preview.Notices, takeoverForecast(change, live))
+		if live.Runs() && (r.Prior == nil || !slices.ContainsFunc(r.Prior.Record.Leftovers, func(l Leftover) bool { return l.Key == live.Key() })) {
+			change.Carried = nil
+			preview.Notices = append(preview.Notices, r.takeoverForecast(change, live))
+			return preview, nil
 		}
+	}
+	if r.Prior != nil {
+		seen := r.Prior.Record.Seen
+		preview.Fresh = moves || seen.Missing || seen.Kind != "" && seen.Kind != change.Job.Kind()
+		preview.Notices = append(preview.Notices, r.countNotices(change, preview.Counts)...)
 	}
 	return preview, nil
 }
@@ -94,16 +96,43 @@ func nomadWarns(key job.Key, warnings string) *notice.Notice {
 }
 
 // takeoverForecast only warns, since a replacement destroys the live job before it gets this far.
-func takeoverForecast(change job.Change, live *job.Job) *notice.Notice {
+func (r Request) takeoverForecast(change job.Change, live *job.Job) *notice.Notice {
 	warning := notice.New("The job exists already", "Nomad already has %s. Unless this plan destroys it first, apply takes it over.", change.Key)
-	if refusal, refused := errors.AsType[*notice.Notice](admitTakeover(change, live, change.Counts(live))); refused {
-		warning.Detail += " That will be refused as things stand.\n\n" + refusal.Detail
+	sizes := sizesOf(change, live)
+	for _, fall := range sizes.fallsFrom(live, true) {
+		warning.Detail += fmt.Sprintf(" Group %q runs at %d, and would go to %d.", fall.group, fall.from, fall.to)
+	}
+	warning.Detail += " To rename a resource, use a moved block: without one, the old resource's delete can stop the job first."
+	create := Request{Settings: r.Settings}
+	if refusal := create.admit(Live{Change: &change, Target: Found{Job: live}}, sizes).Refusal; refusal != nil {
+		warning.Detail += "\n\nA takeover will be refused as things stand. " + refusal.Detail
 	}
 	return warning
 }
 
+// KindNotice says why a job cannot be updated. It is nil if its kind stays, or is not known.
+func (r Request) KindNotice(key job.Key, kind string) *notice.Notice {
+	if !r.Prior.Key.Matches(key) || !r.Replaces(key, kind) {
+		return nil
+	}
+	return notice.New("The job will be stopped and purged first", "Nomad cannot turn %s from a %s job into a %s job. "+
+		"Apply stops it, purges it with its history, and registers the new one.", r.Prior.Key, r.Prior.Record.Seen.Kind, kind)
+}
+
+// RunOnceNotice says what an apply makes of a run_once job whose inputs are as they were. It is nil if nothing is at stake.
+func (p Prior) RunOnceNotice() *notice.Notice {
+	switch record := p.Record; {
+	case record.Unfinished && !record.Failed && (record.Seen.Missing || record.Seen.Stop):
+		return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
+			"Apply will fail rather than run it twice.\n\n%s", p.Key, chooseOutcome)
+	case record.Seen.Differs && !record.Seen.Stop:
+		return notice.New("A run_once job will run again", "Someone has changed %s, and the repair runs it again.", p.Key)
+	}
+	return nil
+}
+
 // MoveNotice says what becomes of the old job when the new one has another ID, namespace or region.
-func (s Settings) MoveNotice(from, to job.Key) *notice.Notice {
+func (s Settings) MoveNotice(from, to job.Key, replaces bool) *notice.Notice {
 	old := from.String()
 	if from.Region != to.Region {
 		old += " of region " + from.Region
@@ -111,6 +140,10 @@ func (s Settings) MoveNotice(from, to job.Key) *notice.Notice {
 	if !s.StopOld {
 		return notice.New("The old job will be left running", "The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
 			"%s keeps running, and Terraform no longer manages it.", old)
+	}
+	if replaces {
+		return notice.New("The old job will be stopped", `The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
+			"Under create_before_destroy the new job comes first, and starts at the jobspec's counts.", old, to)
 	}
 	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.", to, old)
 }

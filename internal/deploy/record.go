@@ -1,13 +1,7 @@
 package deploy
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"maps"
-	"slices"
-
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 )
 
 // A Record is what is remembered of a job between runs. It holds hashes, names and counts, but no values.
@@ -21,24 +15,24 @@ type Record struct {
 	// Submitted is a digest of what we sent, and Written are the jobspec's own counts.
 	Submitted string     `json:"submitted,omitempty"`
 	Written   job.Counts `json:"written,omitempty"`
-	Source    Source     `json:"source"`
+	// Parsed is Submitted without what was preserved, and so needs no live job to compare with.
+	Parsed string `json:"parsed,omitempty"`
+	Source Source `json:"source"`
+	// FilesSeen are the files as the last refresh read them.
+	FilesSeen map[string]string `json:"files_seen,omitzero"`
 
 	Seen LastSeen `json:"seen"`
 	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
 	Stale bool `json:"stale,omitempty"`
 	// Unfinished means that the last rollout failed, timed out or was interrupted.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// Leftovers are earlier identities of the job that have yet to be stopped.
-	Leftovers []job.Key `json:"leftovers,omitempty"`
-}
-
-// Source lets a plan see that nothing has changed without reading the jobspec.
-type Source struct {
-	Known        bool              `json:"known,omitempty"`
-	Files        map[string]string `json:"files,omitempty"`
-	OwnNamespace bool              `json:"own_namespace,omitempty"`
-	OwnRegion    bool              `json:"own_region,omitempty"`
-	Secret       bool              `json:"secret,omitempty"`
+	// Failed adds that the failure is certain.
+	Failed bool `json:"failed,omitempty"`
+	// Unwatched means that it succeeded after the apply had given up, which may have left the resource tainted.
+	Unwatched bool       `json:"unwatched,omitempty"`
+	Leftovers []Leftover `json:"leftovers,omitempty"`
+	// Carried are the preserved counts of a job that was purged to make way for this one.
+	Carried job.Counts `json:"carried,omitempty"`
 }
 
 // A LastSeen is the job as the state last saw it.
@@ -56,36 +50,6 @@ type LastSeen struct {
 	Missing bool `json:"missing,omitempty"`
 }
 
-// SourceOf sums up a jobspec.
-func SourceOf(spec *jobspec.Spec) Source {
-	source := Source{
-		Known: true, Files: spec.Files, Secret: spec.Secret,
-		OwnNamespace: spec.Namespace != jobspec.Field{Known: true},
-		OwnRegion:    !spec.Region.Known || namesRegion(spec.Region),
-	}
-	if spec.Secret && len(spec.Files) > 0 {
-		// A path may be built from a secret.
-		source.Files = map[string]string{"a file": fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, spec.Files)))}
-	}
-	return source
-}
-
-// Matches reports whether the same text and variables still give the same job.
-func (s Source) Matches(now Source) bool {
-	return s.Secret == now.Secret && (!s.Known || maps.Equal(s.Files, now.Files))
-}
-
-// ChangedFiles names the calls of file functions whose results differ in now.
-func (s Source) ChangedFiles(now Source) []string {
-	var changed []string
-	for _, call := range slices.Sorted(maps.Keys(now.Files)) {
-		if s.Known && s.Files[call] != now.Files[call] {
-			changed = append(changed, call)
-		}
-	}
-	return changed
-}
-
 // baseline takes stored as what was last applied.
 func (r *Record) baseline(stored *job.Job) {
 	r.Applied, r.Counts = new(stored.Fingerprint()), stored.Counts()
@@ -96,16 +60,18 @@ func (r *Record) see(live *job.Job, preserve job.Preserve) {
 		r.Seen = LastSeen{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
 		return
 	}
-	r.Seen = LastSeen{
-		Stamp: live.Stamp(), Digest: r.Applied.Digest(live, preserve), Counts: live.Counts(), Kind: live.Kind(), Finite: live.Finite(),
-		Differs: r.differs(live),
-	}
-	for _, group := range live.TaskGroups {
-		if group.Scaling != nil {
-			r.Seen.Scalable = append(r.Seen.Scalable, group.Name)
-		}
+	r.Seen, r.Carried = lastSeen(live, *r.Applied, preserve), nil
+	r.Seen.Differs = r.differs(live)
+}
+
+func lastSeen(live *job.Job, applied job.Fingerprint, preserve job.Preserve) LastSeen {
+	return LastSeen{
+		Stamp: live.Stamp(), Digest: applied.Digest(live, preserve), Counts: live.Counts(), Scalable: scalable(live), Kind: live.Kind(), Finite: live.Finite(),
 	}
 }
+
+// Resumes reports whether the replacement of a tainted job should go on with its run, and not begin another.
+func (r *Record) Resumes() bool { return r.Applied == nil || r.Unfinished && !r.Failed || r.Unwatched }
 
 func (r *Record) differs(live *job.Job) bool {
 	return len(r.edits(live, job.Preserve{Counts: true})) > 0
@@ -117,52 +83,4 @@ func (r *Record) edited(live *job.Job, preserve job.Preserve) bool {
 		return false
 	}
 	return r.Seen.Missing || r.Applied.Digest(live, preserve) != r.Seen.Digest
-}
-
-// Reasons for an update that are not an edit of a field.
-const (
-	driftMissing    = "job: not found in Nomad"
-	driftStopped    = "job: stopped"
-	driftUnfinished = "rollout: the last one did not succeed"
-	driftFinished   = "job: finished, and rerun_if_dead is set"
-)
-
-// drift lists what an apply would have to put right.
-func (r *Record) drift(live *job.Job, s Settings) []string {
-	var found []string
-	switch {
-	case live != nil:
-		found = r.edits(live, s.Preserve)
-		if s.RerunIfDead && live.Finished() {
-			found = append(found, driftFinished)
-		}
-	case !r.collected(s):
-		found = append(found, driftMissing)
-	}
-	if r.Unfinished {
-		found = append(found, driftUnfinished)
-	}
-	for _, old := range r.Leftovers {
-		found = append(found, fmt.Sprintf("%s: replaced, but not stopped yet", old))
-	}
-	return found
-}
-
-// collected reports whether a job that is missing has done what it was for.
-func (r *Record) collected(s Settings) bool { return s.RunOnce && !r.Unfinished || r.Stopped }
-
-func (r *Record) edits(live *job.Job, preserve job.Preserve) []string {
-	var found []string
-	if live.Stop && !r.Stopped {
-		found = append(found, driftStopped)
-	} else if !live.Stop && r.Stopped {
-		found = append(found, "job: started")
-	}
-	found = append(found, r.Applied.Changes(live, preserve)...)
-	for _, group := range live.TaskGroups {
-		if applied, existed := r.Counts[group.Name]; existed && applied != group.Count && group.Scaling == nil && !preserve.Count(group.Name) {
-			found = append(found, fmt.Sprintf("group[%s].Count: changed", group.Name))
-		}
-	}
-	return found
 }

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -31,6 +32,9 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 		if record.Applied == nil {
 			record.baseline(live)
 		}
+		if err := record.learnFields(ctx, client, live); err != nil {
+			return Status{}, err
+		}
 		// Whatever differs under the same stamp is Nomad's own doing, as in an upgrade.
 		unedited := live.Stamp() == record.Seen.Stamp && !record.Seen.Differs || !record.differs(live)
 		if unedited {
@@ -42,17 +46,48 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 			if err != nil {
 				return Status{}, err
 			}
-			record.Unfinished, status.Rollout = state != rollout.Healthy, &result
+			record.Unfinished, record.Unwatched, status.Rollout = state != rollout.Healthy, state == rollout.Healthy, &result
+			record.Failed = record.Unfinished && (record.Failed || state == rollout.Failed)
 		}
+	}
+	if record.Leftovers, err = refreshLeftovers(ctx, client, record.Leftovers); err != nil {
+		return Status{}, err
 	}
 	record.see(live, s.Preserve)
 	status.Record, status.Drift = record, record.drift(live, s)
 	return status, nil
 }
 
+// learnFields is for a job with values in fields that its fingerprint does not know, as after an upgrade of Nomad.
+// The version that was last seen, as Nomad shows it now, tells a new default from an edit.
+func (r *Record) learnFields(ctx context.Context, client cluster.Client, live *job.Job) error {
+	if r.Seen.Differs || r.Seen.Describes(live) || !r.Applied.Overlooks(live) {
+		return nil
+	}
+	history, err := job.HistorySince(ctx, client, live, r.Seen.Stamp)
+	if then, _ := r.Seen.Find(live, history); then != nil {
+		r.Applied = new(then.Fingerprint())
+	}
+	return err
+}
+
+// refreshLeftovers drops those that are gone or were made anew.
+func refreshLeftovers(ctx context.Context, client cluster.Client, leftovers []Leftover) (remaining []Leftover, err error) {
+	for _, leftover := range leftovers {
+		live, err := job.Get(ctx, client, leftover.Key)
+		if err != nil {
+			return nil, err
+		}
+		if live != nil && cmp.Or(leftover.Seen.CreateIndex, live.CreateIndex) == live.CreateIndex {
+			remaining = append(remaining, leftoverOf(live))
+		}
+	}
+	return remaining, nil
+}
+
 // Settled reports whether a job with the same stamp needs no closer look.
 func (r *Record) Settled(rerunIfDead bool) bool {
-	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Unfinished && !rerunIfDead
+	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Unfinished && len(r.Leftovers) == 0 && !rerunIfDead
 }
 
 func (s Settings) watch(version *job.Job) rollout.Watch {

@@ -24,14 +24,24 @@ type Request struct {
 type Prior struct {
 	Key    job.Key
 	Record Record
-	// Preserve is the setting that the record was made under.
-	Preserve job.Preserve
+	// Settings are those that the record was made under.
+	Settings
 	// Blind means that the plan's refresh could not see Nomad.
 	Blind bool
 	// SameSource means that the jobspec, its variables and its files are as last applied.
 	SameSource bool
 	// Drifted and Finished are what the plan's refresh found.
 	Drifted, Finished bool
+	// Shared means that it met another holder of the job first.
+	Shared bool
+}
+
+func (p Prior) former(found Found) Former {
+	former := Former{Found: found, Key: p.Key, Seen: p.Record.Seen, Preserve: p.Preserve, Blind: p.Blind, Shared: p.Shared}
+	if p.Record.Applied != nil {
+		former.Applied = *p.Record.Applied
+	}
+	return former
 }
 
 func (r Request) currentRegion() string {
@@ -41,25 +51,21 @@ func (r Request) currentRegion() string {
 	return r.Prior.Key.Region
 }
 
-// Idle reports whether an update changes only how Terraform treats the job, and so leaves Nomad alone.
-func (r Request) Idle() bool {
-	prior := r.Prior
-	if prior == nil || prior.Blind || prior.Drifted || !prior.SameSource || prior.Preserve.Resources != r.Preserve.Resources {
-		return false
+// LocalKind is the job's kind, or empty if only Nomad can tell.
+func (r Request) LocalKind() string {
+	if r.Spec == nil || !r.Spec.Type.Known || r.Spec.DynamicKind {
+		return ""
 	}
-	for group := range prior.Record.Seen.Counts {
-		if prior.Preserve.Count(group) && !r.Preserve.Count(group) {
-			return false
-		}
-	}
-	return !r.Moves() && (!r.RerunIfDead || !prior.Finished)
+	return job.Kind(r.Spec.Type.Value, r.Spec.Periodic, r.Spec.Parameterized)
 }
 
-// Moves reports whether the job is known, without Nomad's help, to get another ID, namespace or region.
-func (r Request) Moves() bool {
-	key, _ := r.Locate(r.Spec, nil, r.currentRegion())
-	old := r.Prior.Key
-	return job.Key{ID: cmp.Or(key.ID, old.ID), Namespace: cmp.Or(key.Namespace, old.Namespace), Region: cmp.Or(key.Region, old.Region)} != old
+// Replaces reports whether a job of this key and kind cannot be an update of the prior one. Empty parts are not known.
+func (r Request) Replaces(key job.Key, kind string) bool {
+	if !r.Prior.Key.Matches(key) {
+		return r.ReplaceOnRename && r.StopOld
+	}
+	seen := r.Prior.Record.Seen
+	return key.ID != "" && key.Namespace != "" && kind != "" && seen.Kind != "" && kind != seen.Kind && !seen.Missing
 }
 
 // parse gives the change, and checks all that needs no live job.
@@ -75,7 +81,10 @@ func (r Request) parse(ctx context.Context, client cluster.Client) (job.Change, 
 	if key, err = r.Locate(r.Spec, parsed, r.currentRegion()); err != nil {
 		return job.Change{}, err
 	}
-	errs := []error{r.CheckKind(parsed.Kind(), parsed.Finite()), r.Spec.CheckPublic("job's ID", key.ID)}
+	if parsed.IsMultiregion() {
+		parsed = parsed.SentTo(key.Region)
+	}
+	errs := []error{r.CheckMultiregion(parsed.IsMultiregion()), r.CheckKind(parsed.Kind(), parsed.Finite()), r.Spec.CheckPublic("job's ID", key.ID)}
 	for _, group := range parsed.TaskGroups {
 		errs = append(errs, r.Spec.CheckPublic("name of a group", group.Name))
 		for _, task := range group.Tasks {

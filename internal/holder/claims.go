@@ -2,8 +2,10 @@
 package holder
 
 import (
+	"context"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Claims remember what this apply has written. Terraform may create a thing before it deletes
@@ -36,6 +38,28 @@ func (c *Claims[T]) Lock(name string) *Claim[T] {
 	c.mu.Unlock()
 	claim.Lock()
 	return claim
+}
+
+// AwaitTaken gives the other resources of this apply a moment to claim the thing. Terraform runs them in no fixed order,
+// and tells a provider nothing of those that have yet to start. The wait ends once no new thing has come up for quiet.
+func (c *Claims[T]) AwaitTaken(ctx context.Context, name, region string, quiet time.Duration) bool {
+	tick := time.NewTicker(quiet / 100)
+	defer tick.Stop()
+	known, since := 0, time.Now()
+	for ctx.Err() == nil && time.Since(since) < quiet {
+		claim := c.Lock(name)
+		taken := claim.Taken(region)
+		if claim.Unlock(); taken {
+			return true
+		}
+		c.mu.Lock()
+		if len(c.byName) != known {
+			known, since = len(c.byName), time.Now()
+		}
+		c.mu.Unlock()
+		<-tick.C
+	}
+	return false
 }
 
 // Take notes that the configuration wants the thing to exist.

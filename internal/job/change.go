@@ -101,7 +101,10 @@ func (c Change) body(live *Job, counts Counts) object {
 		setField(document, "Region", c.Key.Region)
 	}
 	for _, group := range children(document, "TaskGroups") {
-		setField(group, "Count", counts[field[string](group, "Name")])
+		// The counts are one region's, and the job goes to all.
+		if !c.Job.IsMultiregion() {
+			setField(group, "Count", counts[field[string](group, "Name")])
+		}
 	}
 	for name, token := range map[string]string{"ConsulToken": c.ConsulToken, "VaultToken": c.VaultToken} {
 		if token != "" {

@@ -61,15 +61,28 @@ func (j *Job) Fingerprint() Fingerprint {
 
 // hashesOf covers only those fields of the job that the fingerprinted one could have had.
 func (f Fingerprint) hashesOf(j *Job) Hashes {
-	p := newPruner(decodeKnownFields(f.KnownFields))
+	p := f.pruner()
 	hashes := p.hashes(j)
 	if p.skippedValue && !p.skippedZero {
-		// Nomad omits some fields while they are empty, such as a network's ports. Only a new field
-		// that comes although it is empty proves another release; without one, these were set by someone.
+		// Nomad may omit further fields while they are empty. Only a new field that comes
+		// although it is empty proves another release; without one, these were set by someone.
 		maps.Copy(p.known, apiFields())
 		hashes = p.hashes(j)
 	}
 	return hashes
+}
+
+// Overlooks reports whether the job has a value in a field that the fingerprinted one could not have had.
+func (f Fingerprint) Overlooks(j *Job) bool {
+	p := f.pruner()
+	p.hashes(j)
+	return p.skippedValue
+}
+
+func (f Fingerprint) pruner() *pruner {
+	known := decodeKnownFields(f.KnownFields)
+	maps.Copy(known, sparseFields())
+	return newPruner(known)
 }
 
 // A pruner drops zero values, bookkeeping and fields that are not known. It notes the fields seen.

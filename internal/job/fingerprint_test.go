@@ -21,7 +21,7 @@ func TestFingerprint_KnowsEveryMapInAJob(t *testing.T) {
 
 func TestFingerprint_Changes(t *testing.T) {
 	const applied = `{"Priority": 50, "AllAtOnce": false, "Version": 1, "Spreads": null, "Meta": {"password": "hunter2"}, "Datacenters": ["a", "b"],
-		"TaskGroups": [{"Name": "x", "Count": 1, "Tasks": [{"Name": "t", "Config": {"n": 1}, "Resources": {"CPU": 1}}]}, {"Name": "y"}]}`
+		"TaskGroups": [{"Name": "x", "Count": 1, "Networks": [{"Mode": "host"}], "Tasks": [{"Name": "t", "Config": {"n": 1}, "Resources": {"CPU": 1}}]}, {"Name": "y"}]}`
 	fingerprint := decode(t, applied).Fingerprint()
 	if stored, _ := json.Marshal(fingerprint); strings.Contains(string(stored), "hunter2") || strings.Contains(string(stored), "password") {
 		t.Errorf("the fingerprint holds a value: %s", stored)
@@ -31,6 +31,7 @@ func TestFingerprint_Changes(t *testing.T) {
 		{`"Count": 1`, `"Count": 9`, ""},
 		{`"Version": 1`, `"Version": 7, "NodePool": "default", "UI": null`, ""},
 		{`"Version": 1`, `"Version": 7, "NodePool": "gpu"`, "NodePool: added"},
+		{`"Networks": [{`, `"Novelty": null, "Networks": [{"ReservedPorts": [{"Label": "admin", "Value": 9090}], `, "group[x].Networks: changed"},
 		{`"Spreads": null`, `"Spreads": []`, ""},
 		{`"hunter2"`, `"hunter2", "` + RetryKey + `": "2"`, ""},
 		{`"AllAtOnce": false`, `"AllAtOnce": true`, "AllAtOnce: added"},

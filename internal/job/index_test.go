@@ -31,7 +31,7 @@ func TestAccIndex_ServesNothingFromBeforeAWrite(t *testing.T) {
 	if !unchanged() {
 		t.Fatal("the list does not show the job")
 	}
-	acctest.Check(t, Stop(t.Context(), nomad.ForApply(), live))
+	acctest.Check(t, Stop(t.Context(), nomad.ForApply(), live, false))
 	if unchanged() {
 		t.Fatal("the list from before the stop was served")
 	}

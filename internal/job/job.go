@@ -4,6 +4,7 @@
 package job
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -28,6 +29,7 @@ type Job struct {
 	Update           *Update
 	Periodic         *Periodic
 	ParameterizedJob *struct{}
+	Multiregion      *Multiregion
 	TaskGroups       []Group
 
 	raw []byte
@@ -96,6 +98,9 @@ func (j *Job) UnmarshalJSON(data []byte) error {
 // Key says where the job is.
 func (j *Job) Key() Key { return Key{ID: j.ID, Namespace: j.Namespace, Region: j.Region} }
 
+// Runs reports whether the job exists and is not stopped.
+func (j *Job) Runs() bool { return j != nil && !j.Stop }
+
 // Group returns the group of that name, or nil. A nil job has no groups.
 func (j *Job) Group(name string) *Group {
 	if j == nil {
@@ -110,12 +115,15 @@ func (j *Job) Group(name string) *Group {
 }
 
 // Kind names what Nomad does not let a register change.
-func (j *Job) Kind() string {
-	kind := j.Type
-	if j.Periodic != nil {
+func (j *Job) Kind() string { return Kind(j.Type, j.Periodic != nil, j.ParameterizedJob != nil) }
+
+// Kind is that of a job with these settings. An empty scheduler is Nomad's default.
+func Kind(scheduler string, periodic, parameterized bool) string {
+	kind := cmp.Or(scheduler, api.JobTypeService)
+	if periodic {
 		kind = "periodic " + kind
 	}
-	if j.ParameterizedJob != nil {
+	if parameterized {
 		kind = "parameterized " + kind
 	}
 	return kind

@@ -24,6 +24,12 @@ var routes = []string{
 
 func (k Key) String() string { return fmt.Sprintf("job %q in namespace %q", k.ID, k.Namespace) }
 
+// Matches reports whether the keys may name one job. A part that is empty is not known, and matches any.
+func (k Key) Matches(other Key) bool {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	return agree(k.ID, other.ID) && agree(k.Namespace, other.Namespace) && agree(k.Region, other.Region)
+}
+
 // CheckID refuses an ID that Nomad would register, but under which it would serve another job or none.
 func CheckID(id string) error {
 	segments := strings.Split(id, "/")
@@ -31,7 +37,7 @@ func CheckID(id string) error {
 	switch {
 	case id == "":
 		return fmt.Errorf("the job's ID is empty; give the job a name")
-	case len(segments) > 1 && slices.Contains(routes, last), strings.HasSuffix(id, "/periodic/force"):
+	case len(segments) > 1 && slices.Contains(routes, last), strings.HasSuffix(id, "/periodic/force"), strings.HasSuffix(id, "/dispatch/payload"):
 		return fmt.Errorf("Nomad cannot read a job back whose ID ends in %q, because that is a route of its API; choose another ID", "/"+last)
 	case slices.ContainsFunc(segments[:len(segments)-1], isVanishing), last == "." || last == "..":
 		return fmt.Errorf(`Nomad cannot read job %q back, because its API drops "//", "." and ".." from a path; choose another ID`, id)

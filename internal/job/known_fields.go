@@ -47,6 +47,13 @@ var apiFields = sync.OnceValue(func() knownFields {
 	return v
 })
 
+// sparseFields are those that Nomad omits while they are empty. That a job lacked one says nothing about the release.
+var sparseFields = sync.OnceValue(func() knownFields {
+	v := knownFields{}
+	visitFields("Networks", reflect.TypeFor[api.NetworkResource](), func(block string, field reflect.StructField) { v[hashField(block, field.Name)] = true })
+	return v
+})
+
 func visitFields(block string, typ reflect.Type, visit func(block string, field reflect.StructField)) {
 	switch typ.Kind() {
 	case reflect.Pointer, reflect.Slice:

@@ -23,6 +23,7 @@ func Get(ctx context.Context, client cluster.Client, key Key) (*Job, error) {
 	case live == nil || live.ID != key.ID || live.Namespace != key.Namespace:
 		return nil, wrongJob(key)
 	}
+	live.readIn(key.Region)
 	return live, nil
 }
 
@@ -34,6 +35,9 @@ func wrongJob(key Key) error {
 func versions(ctx context.Context, client cluster.Client, key Key) ([]*Job, error) {
 	answer, err := cluster.Call[struct{ Versions []*Job }](ctx, client, key.Request("/versions"))
 	slices.Reverse(answer.Versions)
+	for _, version := range answer.Versions {
+		version.readIn(key.Region)
+	}
 	return answer.Versions, err
 }
 

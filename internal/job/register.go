@@ -26,8 +26,8 @@ type Outcome struct {
 	Unconfirmed bool
 }
 
-// Admit is asked before each attempt, with the job as it is then and the counts that would be stored.
-type Admit func(live *Job, counts Counts) error
+// Admit is asked before each attempt, with the job as it is then.
+type Admit func(live *Job) error
 
 // Register stores the change over live, which is nil for a new job, and goes again until it holds.
 func (c Change) Register(ctx context.Context, client cluster.Client, live *Job, admit Admit) (Outcome, error) {
@@ -50,7 +50,7 @@ func (c Change) Register(ctx context.Context, client cluster.Client, live *Job, 
 		change.Force = c.Force && !repairing
 		counts := change.countsRestoring(live, ours, restore)
 		if !repairing {
-			if err := admit(live, counts); err != nil {
+			if err := admit(live); err != nil {
 				return Outcome{}, err
 			}
 		}
@@ -117,9 +117,10 @@ func (c Change) send(ctx context.Context, client cluster.Client, base *Job, coun
 			JobModifyIndex                               uint64
 		}{
 			Job: c.body(base, counts), Submission: sourceOf(c.Spec), PolicyOverride: c.PolicyOverride,
-			EnforceIndex: true, JobModifyIndex: base.index(),
+			// Each region of a multiregion job has indexes and counts of its own.
+			EnforceIndex: !c.Job.IsMultiregion(), JobModifyIndex: base.index(),
 			// From 1.11 on, this closes the gap in which a scale could be overwritten.
-			PreserveCounts: base != nil && !counts.Moves(base.Counts()),
+			PreserveCounts: base != nil && !counts.Moves(base.Counts()) && !c.Job.IsMultiregion(),
 		},
 		CrashHint: crashHint,
 		Repeat: cluster.AfterLooking(func(ctx context.Context) (bool, error) {

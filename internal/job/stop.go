@@ -11,16 +11,18 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 )
 
 // Stop stops the job, and goes again if a concurrent scale wrote the running job back.
-func Stop(ctx context.Context, client cluster.Client, live *Job) error {
+// With everywhere, a multiregion job stops in all its regions.
+func Stop(ctx context.Context, client cluster.Client, live *Job, everywhere bool) error {
 	key := live.Key()
 	for range maxAttempts {
 		if live == nil || live.Stop {
 			return nil
 		}
-		if err := deregister(ctx, client, key, false); err != nil {
+		if err := deregister(ctx, client, key, false, everywhere && live.IsMultiregion()); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(live.TaskGroups, func(group Group) bool { return group.Scaling != nil }) {
@@ -38,18 +40,33 @@ func Stop(ctx context.Context, client cluster.Client, live *Job) error {
 
 // Purge removes a job that has been stopped. It lets the scheduler finish first,
 // because a plan for a job that is gone crashes some 1.11 servers.
-func Purge(ctx context.Context, client cluster.Client, key Key) error {
-	if err := AwaitScheduler(ctx, client, key); err != nil {
+func Purge(ctx context.Context, client cluster.Client, stopped *Job, everywhere bool) error {
+	if err := AwaitScheduler(ctx, client, stopped.Key()); err != nil {
 		return err
 	}
-	return deregister(ctx, client, key, true)
+	return deregister(ctx, client, stopped.Key(), true, everywhere && stopped.IsMultiregion())
 }
 
-func deregister(ctx context.Context, client cluster.Client, key Key, purge bool) error {
+// Restart undoes a stop, or a purge: it registers the job as it was before.
+func Restart(ctx context.Context, client cluster.Client, before *Job) error {
+	live, err := Get(ctx, client, before.Key())
+	if err != nil || live.Runs() {
+		return err
+	}
+	note := &jobspec.Spec{Source: "# Terraform started this job again as it was, and does not have that version's source.\n"}
+	_, err = Change{Key: before.Key(), Job: before, Spec: note}.Register(ctx, client, live, func(*Job) error { return nil })
+	return err
+}
+
+func deregister(ctx context.Context, client cluster.Client, key Key, purge, global bool) error {
 	request := key.Request("")
 	request.Method, request.Needs = http.MethodDelete, "submit-job"
+	request.Query = url.Values{}
 	if purge {
-		request.Query = url.Values{"purge": {"true"}}
+		request.Query.Set("purge", "true")
+	}
+	if global {
+		request.Query.Set("global", "true")
 	}
 	request.Repeat = cluster.AfterLooking(func(ctx context.Context) (bool, error) {
 		live, err := Get(ctx, client, key)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/bmatcuk/doublestar"
 	"github.com/hashicorp/go-cty-funcs/filesystem"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -24,6 +25,7 @@ type disk struct {
 	results map[string]cty.Value
 	calls   int
 	bytes   int64
+	lookups lookupCounter
 }
 
 func newDisk(baseDir string) *disk {
@@ -47,6 +49,11 @@ func (d *disk) call(name string, args []string) (cty.Value, error) {
 	}
 	if len(args) == 1 && (name == "file" || name == "filebase64") {
 		if err := d.admit(values[0]); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	if len(args) == 2 && name == "fileset" {
+		if err := d.admitGlob(filepath.Join(d.resolve(args[0]), args[1])); err != nil {
 			return cty.NilVal, err
 		}
 	}
@@ -107,3 +114,27 @@ func (d *disk) admit(path cty.Value) error {
 	}
 	return nil
 }
+
+// admitGlob makes the walk once with a limit, which fileset() lacks. It follows symbolic links, also in a circle.
+func (d *disk) admitGlob(pattern string) error {
+	// fileset() reports a bad pattern.
+	if _, _ = doublestar.GlobOS(&d.lookups, pattern); d.lookups > maxLookups {
+		return fmt.Errorf("%w of %d files and folders for fileset() to look at; narrow the pattern, or remove symbolic links that lead in a circle", errLimit, maxLookups)
+	}
+	return nil
+}
+
+// A lookupCounter is the file system, until it has been asked too often. A deep path counts more, as it takes longer.
+type lookupCounter int
+
+func counted[T any](c *lookupCounter, name string, lookup func(string) (T, error)) (none T, err error) {
+	if *c += lookupCounter(1 + strings.Count(name, string(os.PathSeparator))/16); *c > maxLookups {
+		return none, errLimit
+	}
+	return lookup(name)
+}
+
+func (c *lookupCounter) Lstat(name string) (os.FileInfo, error) { return counted(c, name, os.Lstat) }
+func (c *lookupCounter) Stat(name string) (os.FileInfo, error)  { return counted(c, name, os.Stat) }
+func (c *lookupCounter) Open(name string) (*os.File, error)     { return counted(c, name, os.Open) }
+func (*lookupCounter) PathSeparator() rune                      { return os.PathSeparator }

@@ -1,8 +1,10 @@
 package jobspec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +23,7 @@ type evaluator struct {
 	vars      cty.Value
 	functions map[string]function.Function
 	files     *fileCalls
+	budget    *budget
 
 	localExpressions map[string]hcl.Expression
 	locals           map[string]cty.Value
@@ -31,9 +34,9 @@ type evaluator struct {
 	failure error
 }
 
-func newEvaluator(text string, blocks hcl.Blocks, vars map[string]cty.Value, functions map[string]function.Function, files *fileCalls) *evaluator {
+func newEvaluator(text string, blocks hcl.Blocks, vars map[string]cty.Value, calls []*hclsyntax.FunctionCallExpr, files *fileCalls, spent *budget) *evaluator {
 	e := &evaluator{
-		text: text, vars: cty.ObjectVal(vars), functions: functions, files: files,
+		text: text, vars: cty.ObjectVal(vars), functions: functionsFor(calls, files, spent), files: files, budget: spent,
 		localExpressions: map[string]hcl.Expression{}, locals: map[string]cty.Value{}, runtime: map[string]cty.Value{},
 	}
 	for _, block := range blocks.OfType("locals") {
@@ -46,6 +49,9 @@ func newEvaluator(text string, blocks hcl.Blocks, vars map[string]cty.Value, fun
 }
 
 func (e *evaluator) value(expression hcl.Expression, iterators scope) (cty.Value, hcl.Diagnostics) {
+	if e.loopsInJSON(expression) {
+		return cty.DynamicVal, nil
+	}
 	e.keepRuntimeReferences(expression, iterators)
 	names := map[string]cty.Value{"var": e.vars}
 	locals := map[string]cty.Value{}
@@ -60,11 +66,22 @@ func (e *evaluator) value(expression hcl.Expression, iterators scope) (cty.Value
 	names["local"] = cty.ObjectVal(locals)
 	maps.Copy(names, iterators)
 
-	value, diagnostics := expression.Value(&hcl.EvalContext{Variables: names, Functions: e.functions})
+	value, diagnostics := e.budget.evaluate(expression, &hcl.EvalContext{Variables: names, Functions: e.functions})
 	if e.failure == nil {
-		e.failure = e.files.fault(expression.Range(), value, diagnostics)
+		e.failure = cmp.Or(e.budget.overrun, e.files.fault(expression.Range(), value, diagnostics))
 	}
 	return value, diagnostics
+}
+
+var loopOrEscape = regexp.MustCompile(`\bfor\b|\\[unrt]`)
+
+// loopsInJSON finds what is left to Nomad: HCL's JSON syntax has no tree that the budget could meter.
+func (e *evaluator) loopsInJSON(expression hcl.Expression) bool {
+	if _, native := expression.(hclsyntax.Expression); native {
+		return false
+	}
+	source := e.text[expression.Range().Start.Byte:expression.Range().End.Byte]
+	return strings.Contains(source, "{") && loopOrEscape.MatchString(source)
 }
 
 func (e *evaluator) localsBehind(traversal hcl.Traversal) []string {

@@ -1,7 +1,6 @@
 package jobspec
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,12 +28,16 @@ type fileCalls struct {
 	overLimit error
 	// secret means that a computed path may hold a write-only variable in some form.
 	secret bool
+	// partial means that a loop or a try() may have skipped a call, for want of a value.
+	partial bool
 }
 
 // A site is one place in the text that calls a file function, perhaps many times.
 type site struct {
 	call     *hclsyntax.FunctionCallExpr
 	function string
+	// conditional means that a loop or a try() decides whether the call is made.
+	conditional bool
 	// results are keyed by the arguments, joined by line breaks.
 	results map[string]cty.Value
 	// The rest describes the evaluation that is under way.
@@ -61,6 +64,18 @@ func newFileCalls(calls []*hclsyntax.FunctionCallExpr, input Input) (*fileCalls,
 		call.Name = fmt.Sprintf("%s#%d", call.Name, len(files.sites))
 	}
 	return files, nil
+}
+
+func (f *fileCalls) markConditional(root hclsyntax.Node) {
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+		_, loops := node.(*hclsyntax.ForExpr)
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); loops || ok && (call.Name == "try" || call.Name == "can") {
+			for _, s := range f.within(node.Range()) {
+				s.conditional = true
+			}
+		}
+		return nil
+	})
 }
 
 func (f *fileCalls) recorder(s *site) function.Function {
@@ -121,6 +136,7 @@ func (f *fileCalls) fault(where hcl.Range, value cty.Value, diagnostics hcl.Diag
 		if !diagnostics.HasErrors() && (s.unknownArgument || !s.reached && !value.IsWhollyKnown()) {
 			return errorAt(s.call.NameRange, undetermined)
 		}
+		f.partial = f.partial || s.unknownArgument || s.conditional && !value.IsWhollyKnown()
 		s.reached, s.unknownArgument, s.failure = false, false, nil
 	}
 	return nil
@@ -171,15 +187,4 @@ func (s *site) table() string {
 		entries = append(entries, quote(key)+" = "+result)
 	}
 	return "{" + strings.Join(entries, ", ") + "}"
-}
-
-func (f *fileCalls) hashes() map[string]string {
-	hashes := map[string]string{}
-	for _, s := range f.sites {
-		for key, result := range s.results {
-			call := fmt.Sprintf(`%s("%s")`, s.function, strings.ReplaceAll(key, "\n", `", "`))
-			hashes[call] = fmt.Sprintf("%.8x", sha256.Sum256([]byte(literal(result))))
-		}
-	}
-	return hashes
 }

@@ -88,8 +88,11 @@ func anyVolatile(calls []*hclsyntax.FunctionCallExpr) bool {
 	return slices.ContainsFunc(calls, isVolatile)
 }
 
-func functionsFor(calls []*hclsyntax.FunctionCallExpr, files *fileCalls) map[string]function.Function {
+func functionsFor(calls []*hclsyntax.FunctionCallExpr, files *fileCalls, spent *budget) map[string]function.Function {
 	functions := maps.Clone(pureFunctions)
+	for name := range growth {
+		functions[name] = spent.guard(name, functions[name])
+	}
 	for _, call := range calls {
 		if isVolatile(call) {
 			functions[call.Name] = onlyNomadKnows

@@ -58,7 +58,7 @@ func FuzzQuote(f *testing.F) {
 			return
 		}
 		want := cty.StringVal(text)
-		if got, err := constant(literal(want)); err != nil || !got.RawEquals(want) {
+		if got, err := constant(literal(want), &budget{}); err != nil || !got.RawEquals(want) {
 			t.Fatalf("%q came back from %s as %#v (%v)", text, literal(want), got, err)
 		}
 	})

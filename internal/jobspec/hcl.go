@@ -1,6 +1,7 @@
 package jobspec
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -20,7 +21,7 @@ var (
 	}}
 	headSchema = &hcl.BodySchema{
 		Attributes: []hcl.AttributeSchema{{Name: "id"}, {Name: "namespace"}, {Name: "region"}, {Name: "type"}},
-		Blocks:     []hcl.BlockHeaderSchema{{Type: "periodic"}, {Type: "parameterized"}},
+		Blocks:     []hcl.BlockHeaderSchema{{Type: "periodic"}, {Type: "parameterized"}, {Type: "multiregion"}, {Type: "dynamic", LabelNames: []string{"type"}}},
 	}
 )
 
@@ -28,6 +29,10 @@ func loadHCL(text string, input Input) (*Spec, error) {
 	body, err := parse(text)
 	if err != nil {
 		return nil, err
+	}
+	spent := &budget{}
+	if native, ok := body.(*hclsyntax.Body); ok {
+		spent.meter(native)
 	}
 	content, _, diagnostics := body.PartialContent(fileSchema)
 	if diagnostics.HasErrors() {
@@ -37,8 +42,8 @@ func loadHCL(text string, input Input) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	variables, err := assignVariables(content.Blocks, input)
-	if err != nil {
+	variables, err := assignVariables(content.Blocks, input, spent)
+	if err = cmp.Or(spent.overrun, err); err != nil {
 		return nil, err
 	}
 	calls, err := findCalls(body, text)
@@ -50,21 +55,39 @@ func loadHCL(text string, input Input) (*Spec, error) {
 		return nil, err
 	}
 
+	if native, ok := body.(*hclsyntax.Body); ok && len(files.sites) > 0 {
+		files.markConditional(native)
+	}
+
 	spec := &Spec{
 		Source: text, VarFile: variables.file, Complete: variables.complete, Volatile: anyVolatile(calls),
 		Secret: len(input.SecretVars) > 0, values: variables.texts, secrets: variables.secrets, text: text,
 	}
-	evaluator := newEvaluator(text, content.Blocks, variables.values, functionsFor(calls, files), files)
-	if spec.Complete && len(files.sites) > 0 {
-		if err := evaluator.reachFileCalls(job); err != nil {
-			return nil, errors.New(spec.Scrubber().Scrub(err.Error()))
-		}
-		if spec.Source, err = files.inline(text); err != nil {
-			return nil, err
-		}
-		spec.Files = files.hashes()
+	evaluator := newEvaluator(text, content.Blocks, variables.values, calls, files, spent)
+	if err := spec.readFiles(job, evaluator); err != nil {
+		return nil, errors.New(spec.Scrubber().Scrub(err.Error()))
 	}
-	return spec, spec.readHead(job, evaluator)
+	err = spec.readHead(job, evaluator)
+	return spec, cmp.Or(spent.overrun, err)
+}
+
+// readFiles goes as far as it can while a variable is unknown, so that a plan can still show the files.
+func (s *Spec) readFiles(job *hcl.Block, e *evaluator) (err error) {
+	if len(e.files.sites) > 0 {
+		err = e.reachFileCalls(job)
+	}
+	switch {
+	case err != nil && s.Complete:
+		return err
+	case err != nil || !s.Complete && e.files.partial:
+		// A file that is missing may be written by the same apply.
+		return nil
+	}
+	s.Calls, s.Files = e.files.hashes(), e.files.digests()
+	if s.Complete {
+		s.Source, err = e.files.inline(s.text)
+	}
+	return err
 }
 
 func isJSONObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
@@ -131,6 +154,10 @@ func (s *Spec) readHead(job *hcl.Block, e *evaluator) error {
 	}
 	s.Periodic = len(head.Blocks.OfType("periodic")) > 0
 	s.Parameterized = len(head.Blocks.OfType("parameterized")) > 0
+	s.Multiregion = len(head.Blocks.OfType("multiregion")) > 0
+	for _, block := range head.Blocks.OfType("dynamic") {
+		s.DynamicKind = s.DynamicKind || block.Labels[0] == "periodic" || block.Labels[0] == "parameterized"
+	}
 	return errors.Join(
 		s.CheckPublic("job's ID", s.ID.Value), s.CheckPublic("namespace", s.Namespace.Value), s.CheckPublic("region", s.Region.Value))
 }

@@ -40,13 +40,18 @@ type Spec struct {
 
 	ID, Namespace, Region, Type Field
 	Periodic, Parameterized     bool
+	// DynamicKind means that a dynamic block decides one of those two.
+	DynamicKind bool
+	Multiregion bool
 
-	// Complete is false while a variable is unknown. Source, VarFile and Files are not usable then.
+	// Complete is false while a variable is unknown. Source and VarFile are not usable then.
 	Complete bool
 	// Volatile means that no two parses agree, as with uuidv4().
 	Volatile bool
-	// Files maps each call of a file function, as one would write it, to a hash of its result.
-	Files map[string]string
+	// Files maps each file that is read to its SHA-256, and any other question about the disk to that of its answer.
+	// Calls maps each call of a file function, as one would write it, to a short hash of its result.
+	// Both are nil if they depend on a variable that is unknown.
+	Files, Calls map[string]string
 
 	// Secret means that the job is built with SecretVars.
 	Secret bool

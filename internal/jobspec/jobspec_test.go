@@ -33,24 +33,52 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "big"), make([]byte, maxFileBytes+1), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	for _, name := range []string{"here", "again"} {
+		if err := os.Symlink(".", filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	doubling := func(first, double string) string {
+		text := "locals {\nl0 = " + first + "\n"
+		for i := range 34 {
+			text += fmt.Sprintf("l%d = %s\n", i+1, strings.ReplaceAll(double, "X", fmt.Sprintf("local.l%d", i)))
+		}
+		return text + "}\njob \"a\" { id = local.l34 }"
+	}
+	const ten = "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]"
+	loops := strings.Repeat("[for x in "+ten+" : ", 12) + "x" + strings.Repeat("]", 12)
+	inID := func(expression string) string { return "job \"a\" {\nid = " + expression + "\n}" }
 	inJob := func(expression string) string { return "job \"a\" {\nx = " + expression + "\n}" }
 	for name, c := range map[string]struct {
 		text  string
 		json  bool
 		cause string
 	}{
-		"size":          {text: inJob(`"` + strings.Repeat("x", maxSize) + `"`), cause: "limit of 16 MB"},
-		"lines":         {text: inJob("1" + strings.Repeat("\n", maxLines)), cause: "500000 lines"},
-		"heredoc":       {text: inJob("<<E\n" + strings.Repeat("x\n", 2*maxStringLines) + "E"), cause: "one string is longer"},
-		"brackets":      {text: inJob(strings.Repeat("[", 100_000)), cause: "nested deeper"},
-		"templates":     {text: inJob(strings.Repeat(`"${`, 100_000)), cause: "nested deeper"},
-		"directives":    {text: inJob(`"` + strings.Repeat("%{if true}", 100_000) + strings.Repeat("%{endif}", 100_000) + `"`), cause: "limit of"},
-		"operators":     {text: inJob(strings.Repeat("!", 1_000_000) + "true"), cause: "operators"},
-		"JSON nesting":  {text: `{"ID": ` + strings.Repeat("[", 100_000), json: true, cause: "nested deeper"},
-		"large file":    {text: inJob(`try(file("big"), "")`), cause: "16 MB for the files"},
-		"many calls":    {text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls"},
-		"endless file":  {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
-		"a random path": {text: inJob(`file(uuidv4())`), cause: "only Nomad can compute"},
+		"size":                {text: inJob(`"` + strings.Repeat("x", maxSize) + `"`), cause: "limit of 16 MB"},
+		"lines":               {text: inJob("1" + strings.Repeat("\n", maxLines)), cause: "500000 lines"},
+		"heredoc":             {text: inJob("<<E\n" + strings.Repeat("x\n", 2*maxStringLines) + "E"), cause: "one string is longer"},
+		"brackets":            {text: inJob(strings.Repeat("[", 100_000)), cause: "nested deeper"},
+		"templates":           {text: inJob(strings.Repeat(`"${`, 100_000)), cause: "nested deeper"},
+		"directives":          {text: inJob(`"` + strings.Repeat("%{if true}", 100_000) + strings.Repeat("%{endif}", 100_000) + `"`), cause: "limit of"},
+		"operators":           {text: inJob(strings.Repeat("!", 1_000_000) + "true"), cause: "operators"},
+		"JSON nesting":        {text: `{"ID": ` + strings.Repeat("[", 100_000), json: true, cause: "nested deeper"},
+		"large file":          {text: inJob(`try(file("big"), "")`), cause: "16 MB for the files"},
+		"many calls":          {text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls"},
+		"endless file":        {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
+		"looping links":       {text: inJob(`try(fileset(".", "**"), [])`), cause: "symbolic links"},
+		"nested loops":        {text: inID(`try(length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]), 0)`), cause: "2000000 values"},
+		"loops before a file": {text: inJob(`file("${length(` + loops + `)}")`), cause: "2000000 values"},
+		"loops in a default":  {text: "variable \"v\" { default = " + loops + " }\njob \"a\" {}", cause: "2000000 values"},
+		"loops of errors":     {text: inID(strings.Replace(loops, ": x]", ": x.y]", 1)), cause: "2000000 values"},
+		"a doubling text":     {text: doubling(`"x"`, `"${X}${X}"`), cause: "256 MB of text"},
+		"a doubling list":     {text: doubling(`["x"]`, `concat(X, X)`), cause: "2000000 values"},
+		"a doubling tree":     {text: doubling(`1`, `{ a = X, b = X }`), cause: "2000000 values"},
+		"a squared number":    {text: doubling(`10`, `X * X`), cause: "256 MB of text"},
+		"a product":           {text: inID(`setproduct(range(1000), range(1000), range(1000))`), cause: "2000000 values"},
+		"a wide format":       {text: inID(`format("%99999999999s", "")`), cause: "256 MB of text"},
+		"a deep indent":       {text: inID(`indent(99999999999, "a")`), cause: "256 MB of text"},
+		"a text in itself":    {text: inID(`replace(format("%999999s", ""), " ", format("%999999s", ""))`), cause: "256 MB of text"},
+		"a random path":       {text: inJob(`file(uuidv4())`), cause: "only Nomad can compute"},
 	} {
 		if _, err := Load(Input{Text: c.text, JSON: c.json, AllowFS: true, BaseDir: dir}); err == nil || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s: got %.300v, want %q", name, err, c.cause)

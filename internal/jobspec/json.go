@@ -9,8 +9,8 @@ import (
 
 // jsonHead is the little of the API's form that names a job.
 type jsonHead struct {
-	ID, Namespace, Region, Type string
-	Periodic, ParameterizedJob  *struct{}
+	ID, Namespace, Region, Type             string
+	Periodic, ParameterizedJob, Multiregion *struct{}
 }
 
 func loadJSON(text string) (*Spec, error) {
@@ -26,9 +26,9 @@ func loadJSON(text string) (*Spec, error) {
 			"For HCL's own JSON syntax, remove json = true")
 	}
 	return &Spec{
-		JSON: job, Source: text, Complete: true,
+		JSON: job, Source: text, Complete: true, Files: map[string]string{}, Calls: map[string]string{},
 		ID: Field{head.ID, true}, Namespace: Field{head.Namespace, true}, Region: Field{head.Region, true}, Type: Field{head.Type, true},
-		Periodic: head.Periodic != nil, Parameterized: head.ParameterizedJob != nil,
+		Periodic: head.Periodic != nil, Parameterized: head.ParameterizedJob != nil, Multiregion: head.Multiregion != nil,
 	}, nil
 }
 

@@ -18,6 +18,11 @@ const (
 	maxFileCalls = 10_000
 	// maxFileBytes bounds all files of one job together.
 	maxFileBytes = 16 << 20
+	// maxLookups bounds the folders and files that the calls of fileset() look at.
+	maxLookups = 100_000
+	// These two are the budget of the local evaluation.
+	maxValues     = 2_000_000
+	maxValueBytes = 256 << 20
 )
 
 func tooLarge(text string) bool { return len(text) > maxSize || strings.Count(text, "\n") > maxLines }

@@ -32,7 +32,7 @@ type variables struct {
 	complete       bool
 }
 
-func assignVariables(blocks hcl.Blocks, input Input) (variables, error) {
+func assignVariables(blocks hcl.Blocks, input Input, spent *budget) (variables, error) {
 	declared := declarations(blocks)
 	given, err := givenVariables(input, declared)
 	if err != nil {
@@ -52,7 +52,7 @@ func assignVariables(blocks hcl.Blocks, input Input) (variables, error) {
 		case !isGiven:
 			result.values[name] = d.fallback
 		default:
-			written, converted, err := d.read(*text)
+			written, converted, err := d.read(*text, spent)
 			if err != nil {
 				return variables{}, fmt.Errorf("the value of variable %q %w", name, err)
 			}
@@ -124,13 +124,13 @@ func (d declaration) takesText() bool {
 }
 
 // read follows -var. Its errors leave out HCL's details, which quote the value.
-func (d declaration) read(text string) (written, converted cty.Value, err error) {
+func (d declaration) read(text string, spent *budget) (written, converted cty.Value, err error) {
 	written = cty.StringVal(text)
 	if d.typ == cty.NilType {
 		return written, written, nil
 	}
 	if !d.takesText() {
-		if written, err = constant(text); err != nil {
+		if written, err = constant(text, spent); err != nil {
 			return written, written, fmt.Errorf("%w: its type is %s, so write it as HCL or with jsonencode()", err, d.typ.FriendlyName())
 		}
 	}
@@ -140,14 +140,15 @@ func (d declaration) read(text string) (written, converted cty.Value, err error)
 	return written, converted, nil
 }
 
-func constant(text string) (cty.Value, error) {
+func constant(text string, spent *budget) (cty.Value, error) {
 	tokens, _ := hclsyntax.LexExpression([]byte(text), "", hcl.InitialPos)
 	if checkTokens(tokens) != nil {
 		return cty.NilVal, errors.New("is nested too deeply")
 	}
 	expression, diagnostics := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
 	if !diagnostics.HasErrors() {
-		if value, diagnostics := expression.Value(nil); !diagnostics.HasErrors() && value.IsWhollyKnown() {
+		spent.meter(expression)
+		if value, diagnostics := spent.evaluate(expression, nil); !diagnostics.HasErrors() && value.IsWhollyKnown() {
 			return value, nil
 		}
 	}

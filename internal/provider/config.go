@@ -37,6 +37,7 @@ type config struct {
 	SkipVerify    types.Bool   `tfsdk:"skip_verify"`
 
 	OnUnreachable              types.String `tfsdk:"on_unreachable"`
+	OnJobRename                types.String `tfsdk:"on_job_rename"`
 	ReadyTimeout               types.String `tfsdk:"ready_timeout"`
 	ForgetUnreachableOnDestroy types.Bool   `tfsdk:"forget_unreachable_on_destroy"`
 	IgnoreEnvVars              types.Map    `tfsdk:"ignore_env_vars"`
@@ -79,6 +80,7 @@ func (c config) session() (*job.Session, error) {
 			Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error", ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
 		},
 		Region: c.Region.ValueString(), ConsulToken: c.ConsulToken.ValueString(), VaultToken: c.VaultToken.ValueString(),
+		ReplaceOnRename: c.OnJobRename.ValueString() == "replace",
 	}, err
 }
 

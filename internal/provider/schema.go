@@ -54,6 +54,11 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 				MarkdownDescription: "What a refresh does when Nomad does not answer. `defer` (the default) warns, keeps the state and checks at apply. " +
 					"`error` fails, which suits a drift monitor.",
 			},
+			"on_job_rename": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{stringvalidator.OneOf("move", "replace")},
+				MarkdownDescription: "What a job's new ID, namespace or region plans. `move` (the default) is an update that starts the new job first. " +
+					"`replace` is a replacement, as in the official provider, which `prevent_destroy` stops.",
+			},
 			"ready_timeout": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{lifecycle.IsDuration},
 				MarkdownDescription: "How long apply waits for Nomad to answer. Default: `5m`.",

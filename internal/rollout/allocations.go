@@ -37,7 +37,7 @@ func (w *watcher) takeCensus(ctx context.Context) (census, error) {
 			continue
 		case a.NextAllocation != "":
 			continue
-		case a.ClientStatus == api.AllocClientStatusFailed:
+		case failed(a):
 			c.failed = true
 		case !wanted:
 			continue
@@ -69,13 +69,30 @@ func (w *watcher) judgeAllocations(ctx context.Context) (verdict, error) {
 	}
 
 	underway := verdict{text: w.describe(c), next: allocationFeed}
-	if !w.enough(c) || c.old > 0 || !w.passive && len(c.signature) > 0 && !w.steady.since(c.signature, settleTime) {
+	switch {
+	case !w.enough(c) || c.old > 0 && !w.Job.PerNode() || !w.passive && len(c.signature) > 0 && !w.steady.since(c.signature, settleTime):
 		return underway, nil
-	}
-	if w.Job.PerNode() {
+	case c.old > 0:
+		return w.judgeLeftBehind(ctx, c, underway)
+	case w.Job.PerNode():
 		return w.perNodeSuccess(ctx, c.ours)
 	}
 	return verdict{state: Healthy}, nil
+}
+
+// judgeLeftBehind is for a system job that still has allocations of an older version.
+// Before 1.11 Nomad leaves those on an ineligible node, and then has nothing more to do.
+func (w *watcher) judgeLeftBehind(ctx context.Context, c census, underway verdict) (verdict, error) {
+	evaluations, err := w.evaluations(ctx)
+	if err != nil || slices.ContainsFunc(evaluations, func(e api.Evaluation) bool { return e.Status == api.EvalStatusPending }) {
+		return underway, err
+	}
+	// The last batch may have been placed between the two reads.
+	if again, err := w.takeCensus(ctx); err != nil || again.old != c.old || again.ours != c.ours || c.ours == 0 && w.Goal.Completion {
+		return underway, err
+	}
+	return verdict{state: Healthy, text: "Nomad has left allocations of an older version running, as it does on a node that is not eligible for scheduling (" +
+		w.describe(c) + "). It replaces them once their node is eligible again."}, nil
 }
 
 func (w *watcher) enough(c census) bool {
@@ -137,7 +154,7 @@ func (w *watcher) perNodeSuccess(ctx context.Context, allocations int) (verdict,
 	reasons := Unplaced(unplaced, w.Scrub)
 	switch {
 	case allocations == 0 && !w.Job.Counts().Any():
-	case allocations == 0 && w.Goal.Completion:
+	case allocations == 0 && (w.Goal.Completion || w.MustRun):
 		return verdict{state: Failed, summary: "failed", text: "The job fits no node, so it has not run.", explain: true}, nil
 	case allocations == 0:
 		return verdict{state: Healthy, text: strings.TrimSpace("The job fits no node, so nothing runs. It starts on any node that comes to fit.\n\n" + reasons)}, nil
@@ -165,6 +182,15 @@ func (w *watcher) describe(c census) string {
 		groups = append(groups, fmt.Sprintf("%d of an older version", c.old))
 	}
 	return strings.Join(groups, "; ")
+}
+
+func failed(a api.AllocationListStub) bool {
+	return a.ClientStatus == api.AllocClientStatusFailed || ranTooLong(a)
+}
+
+// ranTooLong goes by the description, because Nomad calls an allocation that it has killed for this complete.
+func ranTooLong(a api.AllocationListStub) bool {
+	return strings.Contains(a.ClientDescription, "exceeded max_run_duration")
 }
 
 func ended(a api.AllocationListStub) bool {

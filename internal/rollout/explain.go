@@ -44,7 +44,7 @@ func (w *watcher) failure(ctx context.Context, nomad *cluster.Cluster, v verdict
 			paragraphs = append(paragraphs, w.explainAllocation(ctx, a))
 		}
 	}
-	return &Failure{Summary: v.summary, Detail: strings.Join(paragraphs, "\n\n")}
+	return &Failure{Summary: v.summary, Detail: strings.Join(paragraphs, "\n\n"), Final: v.state == Failed && !v.overtaken}
 }
 
 func (w *watcher) worstOfEachGroup(allocations []api.AllocationListStub) []api.AllocationListStub {
@@ -62,7 +62,7 @@ func (w *watcher) badness(a api.AllocationListStub) int {
 		return 1
 	case a.JobVersion != w.Job.Version:
 		return 0
-	case a.ClientStatus == api.AllocClientStatusFailed:
+	case failed(a):
 		return 3
 	case unhealthy(a) || restarts(a) > 0 && !healthy:
 		return 2
@@ -74,7 +74,9 @@ func (w *watcher) badness(a api.AllocationListStub) int {
 
 func (w *watcher) explainAllocation(ctx context.Context, a api.AllocationListStub) string {
 	status := a.ClientStatus
-	if unhealthy(a) && status != api.AllocClientStatusFailed {
+	if ranTooLong(a) {
+		status = "killed, because it exceeded max_run_duration"
+	} else if unhealthy(a) && status != api.AllocClientStatusFailed {
 		status += ", unhealthy"
 	}
 	lines := []string{fmt.Sprintf("Group %q, allocation %.8s (%s):", a.TaskGroup, a.ID, status)}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
@@ -18,11 +20,8 @@ func (w *watcher) look(ctx context.Context) (verdict, error) {
 			return verdict{}, err
 		}
 		w.evaluated = w.evaluated || !job.Scheduling(evaluations)
-		if w.MakeRoom != nil && exhausted(w.unplaced(evaluations)) {
-			if err := w.MakeRoom(ctx); err != nil {
-				return verdict{}, err
-			}
-			w.MakeRoom = nil
+		if made, err := w.makeRoom(ctx, evaluations); made || err != nil {
+			return verdict{text: "the old job was stopped to make room"}, err
 		}
 	}
 	if !w.Job.Finite() {
@@ -41,6 +40,17 @@ func (w *watcher) look(ctx context.Context) (verdict, error) {
 	return w.judgeAllocations(ctx)
 }
 
+func (w *watcher) makeRoom(ctx context.Context, evaluations []api.Evaluation) (made bool, err error) {
+	latest := w.latest(evaluations)
+	if w.MakeRoom == nil || latest.ModifyIndex == w.triedRoom || !exhausted(latest.FailedTGAllocs) {
+		return false, nil
+	}
+	if made, err = w.MakeRoom(ctx, latest.FailedTGAllocs); err == nil {
+		w.triedRoom, w.MustRun = latest.ModifyIndex, w.MustRun && !made
+	}
+	return made, err
+}
+
 // overtaken gives a verdict if the job has moved on from the version that is watched.
 func (w *watcher) overtaken(ctx context.Context) (v verdict, moved bool, err error) {
 	live, err := job.Get(ctx, w.client, w.Job.Key())
@@ -48,14 +58,14 @@ func (w *watcher) overtaken(ctx context.Context) (v verdict, moved bool, err err
 	case err != nil:
 		return verdict{}, false, err
 	case live == nil || live.CreateIndex != w.Job.CreateIndex:
-		return verdict{state: Failed, summary: "was cut short", text: "Someone else purged the job."}, true, nil
+		return verdict{state: Failed, overtaken: true, summary: "was cut short", text: "Someone else purged the job."}, true, nil
 	case live.Stop:
-		return verdict{state: Failed, summary: "was cut short", text: "Someone else stopped the job."}, true, nil
+		return verdict{state: Failed, overtaken: true, summary: "was cut short", text: "Someone else stopped the job."}, true, nil
 	case live.Version == w.Job.Version:
 		return verdict{}, false, nil
 	case !job.SameButForCounts(live, w.Job):
 		text := fmt.Sprintf("Someone else registered version %d while version %d was rolling out.", live.Version, w.Job.Version)
-		return verdict{state: Failed, summary: "was superseded", text: text}, true, nil
+		return verdict{state: Failed, overtaken: true, summary: "was superseded", text: text}, true, nil
 	}
 	w.Job, w.evaluated = live, false
 	return verdict{text: fmt.Sprintf("the job was scaled, and is now at version %d", live.Version)}, true, nil

@@ -12,13 +12,16 @@ import (
 
 // unplaced is what the scheduler could not place when it last finished with this version.
 func (w *watcher) unplaced(evaluations []api.Evaluation) map[string]*api.AllocationMetric {
-	var latest api.Evaluation
+	return w.latest(evaluations).FailedTGAllocs
+}
+
+func (w *watcher) latest(evaluations []api.Evaluation) (latest api.Evaluation) {
 	for _, e := range evaluations {
 		if e.Status == api.EvalStatusComplete && e.ModifyIndex >= w.Job.JobModifyIndex && e.ModifyIndex > latest.ModifyIndex {
 			latest = e
 		}
 	}
-	return latest.FailedTGAllocs
+	return latest
 }
 
 func exhausted(unplaced map[string]*api.AllocationMetric) bool {

@@ -34,8 +34,10 @@ type Watch struct {
 	// Scrub takes the job's values out of Nomad's words.
 	Scrub    func(string) string
 	Progress func(string)
-	// MakeRoom, if set, is called once when the job cannot be placed for lack of resources.
-	MakeRoom func(context.Context) error
+	// MakeRoom, if set, is called each time that the scheduler lacks the resources for the job. It reports whether it freed any.
+	MakeRoom func(ctx context.Context, unplaced map[string]*api.AllocationMetric) (bool, error)
+	// MustRun fails a system job that fits no node, which is otherwise a success.
+	MustRun bool
 }
 
 // A Result describes a rollout, also one that failed.
@@ -43,12 +45,16 @@ type Result struct {
 	DeploymentID, DeploymentStatus string
 	// Caveat is something to know about a success.
 	Caveat string
+	// AwaitsPromotion means that nothing else holds the deployment up.
+	AwaitsPromotion bool
 }
 
 // A Failure is a rollout that did not succeed.
 type Failure struct {
 	// Summary completes "The rollout …".
 	Summary, Detail string
+	// Final means that the version itself has failed. Otherwise only the wait has ended, and the job may yet succeed.
+	Final bool
 }
 
 func (f *Failure) Error() string { return "the rollout " + f.Summary + ": " + f.Detail }
@@ -72,6 +78,8 @@ type verdict struct {
 	next feed
 	// explain asks for the allocations' and the scheduler's side of a failure.
 	explain bool
+	// overtaken is a failure by someone else's doing.
+	overtaken bool
 }
 
 type watcher struct {
@@ -81,7 +89,9 @@ type watcher struct {
 	passive bool
 	feeds
 
-	evaluated  bool
+	evaluated bool
+	// triedRoom is the evaluation that MakeRoom was last asked about.
+	triedRoom  uint64
 	deployment *api.Deployment
 	steady     steadiness
 }
@@ -127,7 +137,7 @@ func (w Watch) Await(ctx context.Context, nomad *cluster.Cluster, timeout time.D
 
 	last.text = "Last seen: " + last.text + "."
 	if ctx.Err() != nil {
-		return watcher.result(), &Failure{"was interrupted", "Nomad goes on with it. " + last.text}
+		return watcher.result(), &Failure{Summary: "was interrupted", Detail: "Nomad goes on with it. " + last.text}
 	}
 	if trouble != nil {
 		last.text += fmt.Sprintf(" Since then: %v.", trouble)
@@ -140,5 +150,5 @@ func (w *watcher) result() Result {
 	if w.deployment == nil {
 		return Result{}
 	}
-	return Result{DeploymentID: w.deployment.ID, DeploymentStatus: w.deployment.Status}
+	return Result{DeploymentID: w.deployment.ID, DeploymentStatus: w.deployment.Status, AwaitsPromotion: awaitsPromotion(w.deployment)}
 }

@@ -34,3 +34,9 @@ func AwaitStopped(ctx context.Context, client cluster.Client, key job.Key) error
 		request.After = meta.Index
 	}
 }
+
+// Serves reports whether any allocation of the job runs.
+func Serves(ctx context.Context, client cluster.Client, key job.Key) (bool, error) {
+	allocations, err := cluster.Call[[]api.AllocationListStub](ctx, client, key.Request(string(allocationFeed)))
+	return slices.ContainsFunc(allocations, func(a api.AllocationListStub) bool { return a.ClientStatus == api.AllocClientStatusRunning }), err
+}

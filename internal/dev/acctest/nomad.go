@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
-	"net/http/httptest"
 	"regexp"
 	"slices"
 	"strings"
@@ -224,17 +222,9 @@ func (p *Project) RecordBodies(pattern string) <-chan string {
 	return bodies
 }
 
-// RewriteAnswers edits what Nomad answers to the requests that match.
-func (p *Project) RewriteAnswers(pattern, old, replacement string) {
-	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		answer := httptest.NewRecorder()
-		r.Header.Del("Accept-Encoding")
-		nomad.ServeHTTP(answer, r)
-		maps.Copy(w.Header(), answer.Header())
-		w.Header().Del("Content-Length")
-		w.WriteHeader(answer.Code)
-		_, _ = io.WriteString(w, strings.ReplaceAll(answer.Body.String(), old, replacement))
-	}).On(pattern))
+// RewriteAnswers edits what Nomad answers to the requests that match. It takes old and new texts in turn.
+func (p *Project) RewriteAnswers(pattern string, pairs ...string) {
+	p.Proxy.Inject(devnomad.Rewrite(pairs...).On(pattern))
 }
 
 // Token makes an ACL token with these rules.

@@ -220,6 +220,12 @@ func (p *Project) WantAttributes(address string, pairs ...string) {
 	}
 }
 
+// Exists reports whether the project has the file.
+func (p *Project) Exists(name string) bool {
+	_, err := os.Stat(filepath.Join(p.Dir, name))
+	return err == nil
+}
+
 // Remove deletes a file of the project.
 func (p *Project) Remove(name string) {
 	p.T.Helper()

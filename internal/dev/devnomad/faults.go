@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -44,6 +45,19 @@ func CutOff(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 	w.Header().Set("Content-Length", strconv.Itoa(answer.Body.Len()+1))
 	w.WriteHeader(answer.Code)
 	_, _ = w.Write(answer.Body.Bytes()[:answer.Body.Len()/2])
+}
+
+// Rewrite edits Nomad's answer. It takes old and new texts in turn.
+func Rewrite(pairs ...string) Fault {
+	return func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		answer := httptest.NewRecorder()
+		r.Header.Del("Accept-Encoding")
+		nomad.ServeHTTP(answer, r)
+		maps.Copy(w.Header(), answer.Header())
+		w.Header().Del("Content-Length")
+		w.WriteHeader(answer.Code)
+		_, _ = strings.NewReplacer(pairs...).WriteString(w, answer.Body.String())
+	}
 }
 
 // Stall never answers.

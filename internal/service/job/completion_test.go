@@ -43,11 +43,8 @@ func TestAccCompletion_RunOnceSurvivesGarbageCollection(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{Client: true}, batchJob)
 	p.WithArguments("wait_for_completion = true\nrun_once = true")
 	p.ProviderFromResource()
-	collect := func() {
-		p.Until("the job is collected", func() bool { return p.Nomad.API.System().GarbageCollect() == nil && p.Status("", p.ID) == "missing" })
-	}
 	p.Apply()
-	collect()
+	collect(p)
 	p.PlanNothing()
 	p.Apply("-replace=terraform_data.cluster")
 	p.Edit(`rev = "1"`, `rev = lower("1")`)
@@ -59,11 +56,11 @@ func TestAccCompletion_RunOnceSurvivesGarbageCollection(t *testing.T) {
 	p.Apply()
 	acctest.Equal(t, "the runs", p.Read("runs"), "ran\nran\n")
 
-	collect()
+	collect(p)
 	p.Apply("-replace=" + acctest.ThisJob)
 	acctest.Equal(t, "the runs", p.Read("runs"), "ran\nran\nran\n")
 
-	collect()
+	collect(p)
 	p.Edit("run_once = true", "")
 	p.Apply()
 	p.Apply()

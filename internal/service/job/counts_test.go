@@ -248,3 +248,52 @@ func TestAccCount_ReplacementKeepsPreservedCounts(t *testing.T) {
 	p.WantStatus("running")
 	p.WantCounts("g=6")
 }
+
+func TestAccCount_FixOfAFailedRenameTakesTheOldJobsNewCount(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	failRename(p)
+	p.Edit("detach = false", "")
+	saved := p.Plan()
+	p.Scale("g", 4)
+	saved.Apply()
+	p.WantStatus("stopped")
+	acctest.Equal(t, "the new job's count", liveCount(p, p.ID+"-new"), "4")
+	p.PlanNothing()
+}
+
+func TestAccCount_ScaleDuringARenamesRolloutIsCarried(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.ScaledJob)
+	p.WithArguments("detach = false")
+	p.Apply()
+	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+	p.JustBefore(`-new/allocations`, func() { p.Scale("g", 3) })
+	p.Apply()
+	p.WantStatus("stopped")
+	p.ID += "-new"
+	p.WantCounts("g=3")
+	acctest.Equal(t, "running allocations", len(p.Running()), 3)
+	p.PlanNothing()
+}
+
+func TestAccCount_FallThatNoPlanNamedWarns(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Scale("g", 9)
+	p.Edit("max = 10", "max = 5")
+	p.PlanDuringOutage().Apply().Has("A count was lowered", "ran at 9", "set it to 5")
+	p.WantCounts("g=5")
+
+	// This plan names it.
+	p.Edit("max = 5", "max = 4")
+	p.Apply().Has("from 5 to 4").Lacks("A count was lowered")
+}
+
+func TestAccCount_TakeoverNamesAFallWithoutScaling(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.RunOutside(`group "g" {` + "\ncount = 10" + acctest.OutsideTask + "\n}\ngroup \"other\" {\ncount = 3" + acctest.OutsideTask + "\n}")
+	saved := p.Plan()
+	saved.Has(`Group "g" runs at 10, and would go to 1`, `Group "other" runs at 3, and would go to 0`)
+	saved.Apply().Has("A count was lowered", "ran at 10", "set it to 1")
+	p.WantCounts("g=1")
+}

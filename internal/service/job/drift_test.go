@@ -269,7 +269,7 @@ func TestAccDrift_CreateBeforeDestroyLeavesTheJobRunning(t *testing.T) {
 	p.PlanNothing()
 }
 
-func TestAccDrift_RenameWithoutMovedLeavesTheJobRunning(t *testing.T) {
+func TestAccDrift_RenameWithoutMovedEndsWithTheJobRunning(t *testing.T) {
 	t.Parallel()
 	// One of the two is held back, so that each order is met.
 	for order, slow := range map[string]string{"create first": "nomad_job.this", "delete first": "nomad_job.renamed"} {

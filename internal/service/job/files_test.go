@@ -143,3 +143,84 @@ func TestAccFiles_WrongContentsNameTheCause(t *testing.T) {
 		p.Fail("plan", "-var=json="+c.json).Has(c.cause)
 	}
 }
+
+// templated has a template for each file in conf.
+func templated(t *testing.T) *acctest.Project {
+	t.Helper()
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.WithArguments("hcl2 { allow_fs = true }")
+	p.Edit("${local.task}", `
+		task "t" {
+		  driver = "raw_exec"
+		  dynamic "template" {
+		    for_each = fileset("conf", "*")
+		    content {
+		      data        = file("conf/$${template.value}")
+		      destination = template.value
+		    }
+		  }
+		}`)
+	p.Write("conf/a", "one")
+	return p
+}
+
+func TestAccFiles_AttributeShowsAnEdit(t *testing.T) {
+	p := templated(t)
+	p.Write("out.tf", `output "same" { value = nomad_job.this.files["conf/a"] == filesha256("conf/a") }`)
+	p.Apply().Has("same = true")
+	p.Write("conf/a", "two")
+	p.Apply().Has(`~ "conf/a" = "7692c3ad`, `-> "3fc4ccfe`).Lacks("same = false")
+}
+
+func TestAccFiles_WhatNoPlanSawIsNotRegistered(t *testing.T) {
+	t.Parallel()
+	edit := func(p *acctest.Project) { p.Write("conf/a", "unseen") }
+	lose := func(p *acctest.Project) { p.Remove("conf/a"); p.Remove("conf") }
+	for name, c := range map[string]struct {
+		plan       func(*acctest.Project) *acctest.Plan
+		afterwards func(*acctest.Project)
+	}{
+		"a second edit": {func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() }, edit},
+		"an edit that is undone": {
+			func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() }, func(p *acctest.Project) { p.Write("conf/a", "one") },
+		},
+		"with an edit of the jobspec": {func(p *acctest.Project) *acctest.Plan { p.Edit(`rev = "1"`, `rev = "2"`); return p.Plan() }, edit},
+		"blind, without the folder":   {func(p *acctest.Project) *acctest.Plan { return p.PlanDuringOutage() }, lose},
+		"a replacement":               {func(p *acctest.Project) *acctest.Plan { return p.Plan(replaceThis) }, lose},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := templated(t)
+			p.Apply()
+			saved := c.plan(p)
+			c.afterwards(p)
+			p.Proxy.Requests()
+			saved.ApplyFails().Has("A file is not as the plan saw it", "conf")
+			p.WantNoRequests(acctest.JobWrites)
+		})
+	}
+}
+
+func TestAccFiles_CreateIsHeldToItsPlanByTerraform(t *testing.T) {
+	p := templated(t)
+	// An unknown variable does not hide the files.
+	p.Write("later.tf", `resource "terraform_data" "later" {}`)
+	p.Edit("hcl2 { allow_fs = true }", "hcl2 {\nallow_fs = true\nvars = { rev = terraform_data.later.id }\n}")
+	p.Edit(`job "${var.id}"`, "variable \"rev\" {}\njob \"${var.id}\"")
+	p.Edit(`rev = "1"`, `rev = var.rev`)
+	p.Plan()
+	p.Write("conf/a", "unseen")
+	if out, err := p.Workspace.Run(t.Context(), "apply", acctest.SavedPlan); err == nil || !strings.Contains(out, `.files["conf/a"]`) {
+		t.Fatalf("the apply has to fail, and name the file:\n%s", out)
+	}
+	p.WantStatus("missing")
+}
+
+func TestAccFiles_EditIsDeployedWithoutARefresh(t *testing.T) {
+	p := templated(t)
+	p.Apply()
+	// This saves what its refresh saw.
+	p.Apply()
+	p.Write("conf/a", "two")
+	p.Apply("-refresh=false")
+	acctest.Equal(t, "the template", *p.Job().TaskGroups[0].Tasks[0].Templates[0].EmbeddedTmpl, "two")
+}

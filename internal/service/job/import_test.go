@@ -38,6 +38,9 @@ func TestAccImport_ByCommandPlansNothing(t *testing.T) {
 	p.Run("import", acctest.ThisJob, p.ID)
 	p.WantAttributes(acctest.ThisJob, "detach", "true", "deregister_on_destroy", "true", "preserve_counts", "false", "namespace", "default")
 	p.PlanNothing()
+	// The CLI of another release stores a collection with other white space.
+	p.Edit(`jsonencode(["a", "b"])`, `"[ \"a\", \"b\" ]"`)
+	p.PlanNothing()
 
 	p.Tamper(func(j *api.Job) { j.Meta["note"] = "edited" })
 	p.Plan().Repairs("Meta: changed")

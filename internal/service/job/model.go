@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/nomad/api"
@@ -47,6 +48,7 @@ type results struct {
 	Name             types.String `tfsdk:"name"`
 	ModifyIndex      types.String `tfsdk:"modify_index"`
 	Datacenters      types.Set    `tfsdk:"datacenters"`
+	Files            types.Map    `tfsdk:"files"`
 	Drift            types.List   `tfsdk:"drift"`
 	DeploymentID     types.String `tfsdk:"deployment_id"`
 	DeploymentStatus types.String `tfsdk:"deployment_status"`
@@ -103,6 +105,24 @@ func (d defaultedSwitches) withDefaults() defaultedSwitches {
 
 func (m model) key() job.Key {
 	return job.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
+}
+
+func (m model) drift() (entries []string) {
+	for _, element := range m.Drift.Elements() {
+		if text, ok := element.(types.String); ok {
+			entries = append(entries, text.ValueString())
+		}
+	}
+	return entries
+}
+
+func (m model) shared() bool { return slices.Contains(m.drift(), deploy.DriftShared) }
+
+func (m model) groups(ctx context.Context, diagnostics *diag.Diagnostics) (groups []groupModel) {
+	if !m.TaskGroups.IsNull() {
+		diagnostics.Append(m.TaskGroups.ElementsAs(ctx, &groups, false)...)
+	}
+	return groups
 }
 
 // setJob leaves null, with secret, whatever could repeat a write-only variable.

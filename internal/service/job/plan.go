@@ -1,10 +1,9 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -19,6 +18,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // unknownResults are those of a job of which nothing is known yet.
@@ -59,12 +59,25 @@ type planner struct {
 	deploy.Request
 	config, state, plan model
 	// known is true if no argument is unknown.
-	known       bool
+	known bool
+	// mayReplace is false in what may be the second plan, where an update must not become a replacement.
+	mayReplace bool
+	// These are the job's, as far as the jobspec or Nomad has told them.
+	key   job.Key
+	kind  string
+	sizes deploy.Sizes
+
 	diagnostics *diag.Diagnostics
 }
 
 func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() || r.Session == nil {
+	if r.Session == nil {
+		return
+	}
+	p := &planner{Session: r.Session, known: req.Config.Raw.IsFullyKnown(), diagnostics: &resp.Diagnostics}
+	if req.Plan.Raw.IsNull() {
+		p.state = decode(ctx, req.State, p.diagnostics)
+		p.planDestroy()
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
@@ -73,7 +86,9 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		resp.Diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
-	p := &planner{Session: r.Session, known: req.Config.Raw.IsFullyKnown(), diagnostics: &resp.Diagnostics}
+	// Without a refresh it is either a plan with -refresh=false, or the second one. Terraform allows deferral only in that.
+	mark, _ := req.Private.GetKey(ctx, holderKey)
+	p.mayReplace = r.Refreshed() || len(mark) == 0 && !req.ClientCapabilities.DeferralAllowed
 	p.config, p.plan = decode(ctx, req.Config, p.diagnostics), decode(ctx, resp.Plan, p.diagnostics)
 	if req.State.Raw.IsNull() {
 		p.Request, err = r.createRequest(ctx, p.config)
@@ -87,10 +102,22 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if resp.Diagnostics.Append(lifecycle.Explain(p.run(ctx))...); resp.Diagnostics.HasError() {
 		return
 	}
+	if p.Prior == nil {
+		p.planCreate(ctx, resp.Private)
+	} else if !p.Idle() {
+		p.planUpdate(resp)
+	}
 	if !p.config.Namespace.IsNull() {
 		p.plan.Namespace = p.config.Namespace
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, p.plan)...)
+	if now := p.config.hcl2.Vars; p.Prior != nil && len(now.Elements()) > 0 && len(p.state.hcl2.Vars.Elements()) > 0 && sameVars(p.config, p.state) {
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("hcl2").AtListIndex(0).AtName("vars"), p.state.hcl2.Vars)...)
+	}
+}
+
+func (p *planner) warn(notices ...*notice.Notice) {
+	p.diagnostics.Append(lifecycle.Warnings(notices...)...)
 }
 
 // planOmitted plans null for hcl2's vars and enabled where the configuration omits them, or keeps what the
@@ -112,11 +139,15 @@ func planOmitted(req resource.ModifyPlanRequest) (tftypes.Value, error) {
 	})
 }
 
-func (p *planner) run(ctx context.Context) error {
-	var key job.Key
+func (p *planner) run(ctx context.Context) (err error) {
 	if p.Spec != nil {
-		var err error
-		if key, err = p.Locate(p.Spec, nil, p.state.Region.ValueString()); err != nil {
+		if p.key, err = p.Locate(p.Spec, nil, p.state.Region.ValueString()); err != nil {
+			return err
+		}
+		if p.kind = p.LocalKind(); p.config.Namespace.IsUnknown() {
+			p.key.Namespace = ""
+		}
+		if err := cmp.Or(p.CheckMultiregion(p.Spec.Multiregion), p.checkFiles()); err != nil {
 			return err
 		}
 	}
@@ -131,26 +162,27 @@ func (p *planner) run(ctx context.Context) error {
 		return nil
 	}
 
-	p.planLocally(key)
-	if p.Prior != nil && p.Spec != nil {
-		p.warnLocally(key)
-	}
-	if p.Prior != nil && p.Prior.Blind {
-		return nil
+	if p.planLocally(); p.Prior != nil {
+		if p.warnOfFiles(); p.Prior.Blind {
+			return nil
+		}
 	}
 	previewed, err := p.preview(ctx)
 	if !previewed && err == nil && p.Prior != nil {
-		p.diagnostics.Append(lifecycle.Warnings(p.Prior.Record.UnshownCounts(p.Prior.Key, p.Preserve))...)
+		p.warn(p.Prior.Record.UnshownCounts(p.Prior.Key, p.Preserve))
 	}
 	return err
 }
 
 // planLocally plans what is known without Nomad.
-func (p *planner) planLocally(key job.Key) {
+func (p *planner) planLocally() {
 	unknown, problems := unknownResults()
 	p.diagnostics.Append(problems...)
-	plan := &p.plan
+	plan, key := &p.plan, p.key
 	plan.results = unknown
+	if p.Spec != nil && p.Spec.Files != nil {
+		plan.Files = lifecycle.MapValue(p.Spec.Files)
+	}
 	if key.ID != "" {
 		plan.ID, plan.Name = types.StringValue(key.ID), types.StringValue(key.ID)
 	}
@@ -166,17 +198,6 @@ func (p *planner) planLocally(key job.Key) {
 	}
 	if p.known && !p.Wait {
 		plan.DeploymentID, plan.DeploymentStatus = types.StringNull(), types.StringNull()
-	}
-}
-
-func (p *planner) warnLocally(key job.Key) {
-	if p.Moves() && !p.config.Namespace.IsUnknown() {
-		p.diagnostics.Append(lifecycle.Warnings(p.MoveNotice(p.Prior.Key, key))...)
-	}
-	// Nothing else in the plan would say why there is an update.
-	if files := p.Prior.Record.Source.ChangedFiles(deploy.SourceOf(p.Spec)); len(files) > 0 && sameText(p.config, p.state) && sameVariables(p.config, p.state) {
-		p.diagnostics.AddWarning("A file that the job reads has changed",
-			fmt.Sprintf("Apply updates %s with the new result of %s.", p.Prior.Key, strings.Join(files, ", ")))
 	}
 }
 
@@ -202,8 +223,11 @@ func (p *planner) preview(ctx context.Context) (bool, error) {
 	case err != nil:
 		return false, err
 	}
-	p.diagnostics.Append(lifecycle.Warnings(preview.Notices...)...)
-	if p.Prior != nil && !p.Spec.Volatile {
+	p.warn(preview.Notices...)
+	if p.Spec.Volatile {
+		return true, nil
+	}
+	if p.key, p.kind, p.sizes = preview.Key, preview.Job.Kind(), preview.Sizes; p.Prior != nil {
 		p.planFromPreview(ctx, preview)
 	}
 	return true, nil
@@ -216,6 +240,11 @@ func (p *planner) planFromPreview(ctx context.Context, preview deploy.Preview) {
 	// These are known only once Nomad has stored the job.
 	plan.Status, plan.Stable, plan.Version = types.StringUnknown(), types.BoolUnknown(), types.Int64Unknown()
 	plan.ModifyIndex, plan.SubmitTime = types.StringUnknown(), types.StringUnknown()
+
+	if p.Preserve.Counts && !p.Prior.Key.Matches(preview.Key) {
+		// Whether the old job's counts come along depends on what the other resources do.
+		plan.TaskGroups = types.ListUnknown(groupsType.ElemType)
+	}
 
 	const usualPriority = 50
 	if expected.Priority == 0 && !plan.Priority.IsNull() {
@@ -233,13 +262,8 @@ func (p *planner) planFromPreview(ctx context.Context, preview deploy.Preview) {
 
 // sidecars are the tasks that Nomad has added to each group. The parsed job lacks them.
 func (p *planner) sidecars(ctx context.Context) map[string][]job.Task {
-	if p.state.TaskGroups.IsNull() {
-		return nil
-	}
-	var groups []groupModel
-	p.diagnostics.Append(p.state.TaskGroups.ElementsAs(ctx, &groups, false)...)
 	added := map[string][]job.Task{}
-	for _, group := range groups {
+	for _, group := range p.state.groups(ctx, p.diagnostics) {
 		for _, task := range group.Tasks {
 			if name, groupName := task.Name.ValueString(), group.Name.ValueString(); job.IsSidecarName(name) {
 				added[groupName] = append(added[groupName], job.Task{Name: name, Driver: task.Driver.ValueString(), Meta: lifecycle.StringMap(task.Meta)})

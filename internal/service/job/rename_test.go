@@ -62,13 +62,13 @@ func TestAccIdentity_IDsThatNeedEscaping(t *testing.T) {
 	p.Destroy()
 	p.WantStatus("stopped")
 
-	for _, id := range []string{"api/scale", "a//b", ".."} {
+	for _, id := range []string{"api/scale", "api/dispatch/payload", "a//b", ".."} {
 		p.Set("id", id)
 		p.Fail("plan").Has("Unusable job ID")
 	}
 }
 
-func TestAccIdentity_ChangeHappensInPlaceAndCarriesCounts(t *testing.T) {
+func TestAccIdentity_ChangeCarriesCounts(t *testing.T) {
 	t.Parallel()
 	for _, unknown := range []bool{false, true} {
 		for name, c := range map[string]struct {
@@ -93,11 +93,18 @@ func TestAccIdentity_ChangeHappensInPlaceAndCarriesCounts(t *testing.T) {
 					p.Write("later.tf", `resource "terraform_data" "later" {}`)
 					p.Edit("# when", "# ${terraform_data.later.id}")
 				}
-				saved := p.Plan().Does("update", acctest.ThisJob)
+				saved := p.Plan()
+				if c.stillHere && !unknown {
+					saved.Does("delete create", acctest.ThisJob)
+				} else {
+					saved.Does("update", acctest.ThisJob)
+				}
 				if !unknown {
 					saved.Has("will be stopped", `job "`+p.ID+`" in namespace "default"`)
 				}
-				saved.Apply()
+				if out := saved.Apply(); c.stillHere && unknown {
+					out.Has("The job was stopped and purged", "The plan could not know")
+				}
 
 				if c.stillHere {
 					acctest.Equal(t, "the type", *p.Job().Type, "batch")

@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -14,9 +13,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
-
-// recordKey holds a deploy.Record in private state.
-const recordKey = "job"
 
 func (m model) preserve() job.Preserve {
 	return job.Preserve{Counts: m.PreserveCounts.ValueBool(), Except: lifecycle.Strings(m.PreserveCountsExcept), Resources: m.PreserveResources.ValueBool()}
@@ -32,6 +28,7 @@ func (s *Session) settings(m model, timeout time.Duration) deploy.Settings {
 		Goal:    rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
 		RunOnce: m.RunOnce.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
 		StopOld: switches.DeregisterOnIDChange.ValueBool(), StopChildren: m.StopChildrenOnDestroy.ValueBool(), Purge: m.PurgeOnDestroy.ValueBool(),
+		ReplaceOnRename: s.ReplaceOnRename,
 	}
 }
 
@@ -59,28 +56,42 @@ func (s *Session) updateRequest(ctx context.Context, config, state model, privat
 		return deploy.Request{}, err
 	}
 	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
-	prior := &deploy.Prior{
-		Key: state.key(), Record: record, Preserve: state.preserve(), Blind: lifecycle.IsBlind(ctx, private),
-		Drifted:  len(state.Drift.Elements()) > 0,
-		Finished: state.Status.ValueString() == job.StatusDead && !record.Seen.Stop && record.Seen.Counts.Any(),
-		SameSource: spec != nil && spec.Complete && sameText(config, state) && config.JSON.ValueBool() == state.JSON.ValueBool() &&
-			sameVariables(config, state) && record.Source.Matches(deploy.SourceOf(spec)),
-	}
+	prior := s.prior(state, record, lifecycle.IsBlind(ctx, private))
+	prior.SameSource = sameSource(config, state, spec, record.Source)
 	timeout, _ := config.Timeouts.Update(ctx, lifecycle.DefaultTimeout) // The schema has validated it.
-	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Prior: prior}, err
+	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Prior: &prior}, err
 }
 
-// loadJobspec gives nil while the text, or how to read it, is unknown.
-func (m model) loadJobspec() (*jobspec.Spec, error) {
-	hcl2 := m.hcl2
-	if m.Jobspec.IsUnknown() || m.JSON.IsUnknown() || m.hcl2Unknown || hcl2.AllowFS.IsUnknown() || hcl2.BaseDir.IsUnknown() {
-		return nil, nil
+func (s *Session) prior(state model, record deploy.Record, blind bool) deploy.Prior {
+	return deploy.Prior{
+		Key: state.key(), Record: record, Settings: s.settings(state, 0), Blind: blind,
+		Drifted: len(state.Drift.Elements()) > 0, Shared: state.shared(),
+		Finished: state.Status.ValueString() == job.StatusDead && !record.Seen.Stop && record.Seen.Counts.Any(),
 	}
-	spec, err := jobspec.Load(jobspec.Input{
+}
+
+func sameSource(config, state model, spec *jobspec.Spec, applied deploy.Source) bool {
+	return spec != nil && spec.Complete && sameText(config, state) && config.JSON.ValueBool() == state.JSON.ValueBool() &&
+		sameVariables(config, state) && applied.Matches(deploy.SourceOf(spec))
+}
+
+// jobspecInput reports false while the text, or how to read it, is unknown.
+func (m model) jobspecInput() (jobspec.Input, bool) {
+	hcl2 := m.hcl2
+	return jobspec.Input{
 		Text: m.Jobspec.ValueString(), JSON: m.JSON.ValueBool(),
 		Vars: variables(hcl2.Vars), SecretVars: variables(hcl2.VarsWO), MoreVars: hcl2.Vars.IsUnknown() || hcl2.VarsWO.IsUnknown(),
 		AllowFS: hcl2.AllowFS.ValueBool(), BaseDir: hcl2.BaseDir.ValueString(),
-	})
+	}, !m.Jobspec.IsUnknown() && !m.JSON.IsUnknown() && !m.hcl2Unknown && !hcl2.AllowFS.IsUnknown() && !hcl2.BaseDir.IsUnknown()
+}
+
+// loadJobspec gives nil then.
+func (m model) loadJobspec() (*jobspec.Spec, error) {
+	input, known := m.jobspecInput()
+	if !known {
+		return nil, nil
+	}
+	spec, err := jobspec.Load(input)
 	if err != nil {
 		return nil, invalidJobspec(err)
 	}
@@ -108,7 +119,16 @@ func sameText(config, state model) bool {
 }
 
 func sameVariables(config, state model) bool {
-	now, before := config.hcl2, state.hcl2
-	return maps.EqualFunc(variables(now.Vars), variables(before.Vars), func(a, b *string) bool { return a != nil && b != nil && *a == *b }) &&
-		now.VarsWOVersion.Equal(before.VarsWOVersion)
+	return sameVars(config, state) && config.hcl2.VarsWOVersion.Equal(state.hcl2.VarsWOVersion)
+}
+
+// sameVars reports whether the values have at most been written in another way.
+func sameVars(config, state model) bool {
+	now, before := variables(config.hcl2.Vars), variables(state.hcl2.Vars)
+	for name, text := range now {
+		if text == nil || before[name] == nil || !jobspec.SameValue(config.Jobspec.ValueString(), name, *text, *before[name]) {
+			return false
+		}
+	}
+	return len(now) == len(before)
 }

@@ -18,6 +18,9 @@ import (
 const taintAdvice = "The job is in state and marked as tainted, so the next apply would stop it and register it anew. " +
 	`To keep it and only try the rollout again, run "terraform untaint" (or "tofu untaint") with this resource's address first.`
 
+const runOnceTaintAdvice = "The job is in state and marked as tainted, so the next plan shows a replacement. " +
+	"With run_once, that waits for a run that is still going, and starts another only after one that has failed."
+
 // Resource is nomad_job.
 func Resource() resource.Resource { return &jobResource{} }
 
@@ -48,23 +51,18 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
+	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
+		return
+	}
 	// State from an older official provider lacks some.
 	state.defaultedSwitches = state.withDefaults()
+	state.refreshFiles(&record)
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
-		record, err := lifecycle.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
-		if err != nil {
-			return err
-		}
 		if listing, unchanged := r.listedUnchanged(ctx, client, state, record); unchanged {
 			state.Status, state.StatusDescription = types.StringValue(listing.Status), types.StringValue(listing.StatusDescription)
 			state.Stable = types.BoolValue(listing.Stable)
 			return nil
-		}
-		if !record.Source.Known {
-			// A jobspec that does not load is reported by the plan.
-			if spec, _ := state.loadJobspec(); spec != nil {
-				record.Source = deploy.SourceOf(spec)
-			}
 		}
 		status, err := deploy.Refresh(ctx, client, state.key(), record, r.settings(state, 0))
 		if err == nil {
@@ -72,10 +70,12 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		}
 		if err == nil {
 			state.setStatus(status)
-			resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, status.Record)...)
+			record = status.Record
 		}
 		return err
 	})
+	resp.Diagnostics.Append(r.noteHolder(ctx, &state, &record, resp.Private)...)
+	resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
 }
@@ -87,13 +87,29 @@ func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, re
 	}
 	request, err := r.createRequest(ctx, config)
 	if err == nil {
-		err = r.apply(ctx, request, req.Plan, lifecycle.OutcomeOfCreate(resp))
+		err = r.create(ctx, config, request, req.Plan, lifecycle.OutcomeOfCreate(resp))
 	}
-	if resp.State.Raw.IsNull() {
+	switch {
+	case resp.State.Raw.IsNull():
 		resp.Diagnostics.Append(lifecycle.Explain(err)...)
-	} else {
+	case request.RunOnce:
+		resp.Diagnostics.Append(lifecycle.ExplainWith(err, runOnceTaintAdvice)...)
+	default:
 		resp.Diagnostics.Append(lifecycle.ExplainWith(err, taintAdvice)...)
 	}
+}
+
+func (r *jobResource) create(ctx context.Context, config model, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
+	run, resumes := r.takeInterrupted(request)
+	if !resumes {
+		return r.apply(ctx, request, plan, out)
+	}
+	request.Prior, out.State.Raw = &run.prior, run.raw
+	request.Prior.SameSource, request.Prior.Drifted = sameSource(config, run.state, request.Spec, run.prior.Record.Source), true
+	// After a refusal the state is as it was before the delete.
+	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, run.prior.Record)...)
+	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(run.prior.Key))...)
+	return r.apply(ctx, request, plan, out)
 }
 
 func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -103,11 +119,14 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 		return
 	}
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, holderKey, nil)...)
 	request, err := r.updateRequest(ctx, plan.completedBy(config), state, req.Private)
 	switch {
 	case err != nil:
 	case request.Idle():
 		resp.State.Raw = lifecycle.AsPlanned(req.Plan.Raw, req.State.Raw)
+		request.Prior.Record.FilesSeen = nil
+		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, request.Prior.Record)...)
 	default:
 		err = r.apply(ctx, request, req.Plan, lifecycle.OutcomeOfUpdate(resp))
 	}
@@ -119,13 +138,19 @@ func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tf
 	if request.Spec == nil || !request.Spec.Complete {
 		return errors.New("the jobspec or one of its variables is still unknown at apply")
 	}
+	if planned := decode(ctx, plan, out.Diagnostics).Files; lifecycle.IsSet(planned) {
+		if changed := deploy.ChangedFiles(lifecycle.StringMap(planned), request.Spec.Files, true); len(changed) > 0 {
+			return deploy.FilesChanged(changed)
+		}
+	}
 	result, err := r.deployer(ctx).Apply(ctx, request)
 	out.Warn(result.Notices...)
 	if result.Status == nil {
-		if request.Prior != nil && request.Spec.Secret {
-			// The secret may have reached Nomad, and the next refresh must not copy it back.
+		if request.Prior != nil {
 			record := request.Prior.Record
-			record.Source.Secret = true
+			record.Carried, record.FilesSeen = record.Carried.AtLeast(result.Carried), nil
+			// The secret may have reached Nomad, and the next refresh must not copy it back.
+			record.Source.Secret = record.Source.Secret || request.Spec.Secret
 			out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
 		}
 		return err
@@ -138,6 +163,7 @@ func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tf
 	out.State.Raw = lifecycle.AsPlanned(plan.Raw, kept)
 	actual := decode(ctx, out.State, out.Diagnostics)
 	actual.setStatus(*result.Status)
+	actual.Files = lifecycle.MapValue(request.Spec.Files)
 	if idsErr := actual.readAllocationIDs(ctx, r.Cluster.ForPlan()); idsErr != nil {
 		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", lifecycle.Sentence(idsErr.Error())))
 	}
@@ -151,19 +177,4 @@ func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tf
 	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
 	out.Diagnostics.Append(lifecycle.ClearBlind(ctx, out.Private)...)
 	return err
-}
-
-func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	state := decode(ctx, req.State, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() || !state.withDefaults().DeregisterOnDestroy.ValueBool() {
-		return
-	}
-	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
-	if err == nil {
-		timeout, _ := state.Timeouts.Delete(ctx, 0) // The schema has validated it.
-		var notices []*notice.Notice
-		notices, err = r.deployer(ctx).Destroy(ctx, state.key(), record, r.settings(state, timeout))
-		resp.Diagnostics.Append(lifecycle.Warnings(notices...)...)
-	}
-	resp.Diagnostics.Append(r.ExplainDelete(state.key().String(), err)...)
 }

@@ -340,3 +340,54 @@ func TestAccRollout_OldJobMakesRoomForTheNewOne(t *testing.T) {
 	p.ID += "-new"
 	acctest.Equal(t, "running allocations", len(p.Running()), 1)
 }
+
+func TestAccRollout_OldJobStaysUnlessThatMakesRoom(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ kind, old, replacement string }{
+		"too large":            {"service", "memory = 10", "memory = 999999"},
+		"system, too large":    {"system", "memory = 10", "memory = 999999"},
+		"system, fits no node": {"system", "count = 1", "constraint {\nattribute = \"$${meta.rack}\"\noperator = \"is_set\"\n}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+			p.Edit(`group "web"`, "type = \""+c.kind+"\"\ngroup \"web\"")
+			p.Apply()
+			p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+			p.Edit(c.old, c.replacement)
+			p.Edit(`update = "1m"`, `update = "4s"`)
+			p.ApplyFails().Has("cannot be placed")
+			p.WantStatus("running")
+			acctest.Equal(t, "the old job's allocations", len(p.Running()), 1)
+			p.Destroy()
+			p.WantStatus("stopped")
+		})
+	}
+}
+
+func TestAccRollout_OldJobMakesRoomForWhatIsLeftOfTheNewOne(t *testing.T) {
+	// The node has room for 5: one of the new job fits beside the old, and the other four only in its place.
+	p := acctest.NewProject(t, acctest.Own{Client: true}, acctest.WatchedJob)
+	p.Edit("memory = 10", "memory = 1500")
+	p.Edit("count = 1", "count = 4")
+	p.Apply()
+	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+	p.Edit("count = 4", "count = 5")
+	p.Apply()
+	p.WantStatus("stopped")
+	p.ID += "-new"
+	acctest.Equal(t, "running allocations", len(p.Running()), 5)
+}
+
+func TestAccRollout_CanariesThatWereLeftCanBePromoted(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p.Edit("max_parallel     = 1", "canary = 1")
+	p.WithArguments(`on_healthy_canaries = "leave"`)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply().Has("have not been promoted")
+	p.Edit(`"leave"`, `"promote"`)
+	p.Apply()
+	acctest.Equal(t, "the deployment", fmt.Sprint(deployment(p).JobVersion, deployment(p).Status), "1successful")
+	p.WantAttributes(acctest.ThisJob, "deployment_status", "successful")
+	p.PlanNothing()
+}

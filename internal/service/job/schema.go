@@ -38,7 +38,7 @@ var switchDescriptions = map[string]string{
 	"detach": "If true, apply returns once Nomad has stored the job. If false, it waits until the job is healthy and fails if it is not, " +
 		"and destroy waits until the allocations have stopped. Default: true.",
 	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. Default: false.",
-	"run_once": "For batch and sysbatch jobs: do not run the job again when Nomad has collected it, or the cluster was replaced. " +
+	"run_once": "For batch and sysbatch jobs: do not run the job again when Nomad has collected it, or someone has stopped it, or the cluster was replaced. " +
 		"A change of the job, or `-replace`, does. Default: false.",
 	"rerun_if_dead":            "Run the job again at each apply that finds it ended: a batch job that has finished, or a service that has failed for good. Default: false.",
 	"deregister_on_destroy":    "Stop the job when the resource is destroyed. Default: true.",
@@ -120,6 +120,11 @@ func otherAttributes() map[string]schema.Attribute {
 		"drift": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What differs from what was last applied, as paths and reasons without values. Empty when nothing does.",
+		},
+		"files": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "The SHA-256 of each file that the jobspec reads, and of the result of each call such as `fileset()`. " +
+				"A plan shows an edit here, and apply registers nothing if the files are not as the plan saw them.",
 		},
 		"deployment_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for."},
 		"deployment_status": schema.StringAttribute{Computed: true, MarkdownDescription: "That deployment's status when the wait ended."},

@@ -3,6 +3,7 @@ package job
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -18,9 +19,14 @@ type Session struct {
 	// Region is the argument alone. Unlike the environment, it may move a job.
 	Region                  string
 	ConsulToken, VaultToken string
+	ReplaceOnRename         bool
 
-	claims deploy.Claims
-	index  job.Index
+	claims    deploy.Claims
+	index     job.Index
+	holders   holders
+	handovers deploy.Handovers
+	// interrupted holds a run for each ID and namespace.
+	interrupted sync.Map
 }
 
 // ProviderData is what the provider hands to nomad_job.

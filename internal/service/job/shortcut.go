@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 )
 
 // A Shortcut answers for a job that has not changed, before the framework converts its every value several times.
@@ -43,19 +43,28 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	}
 	private, state := splitPrivate(req.Private), decodeWire(req.CurrentState)
 	record, recorded := private.record()
-	if !recorded || state == nil {
+	// The long way reads the files, and deals with other holders.
+	if !recorded || state == nil || state.Files == nil || len(record.Source.Files)+len(record.Leftovers) > 0 || slices.Contains(state.Drift, deploy.DriftShared) {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
-	if session.OutageWasReported() {
-		return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, NewIdentity: state.identity(), Private: private.blind()}, nil
+	newState, key, blind := req.CurrentState, state.model().key(), session.OutageWasReported()
+	if blind {
+		private[lifecycle.BlindKey] = []byte(lifecycle.Unreachable)
+	} else {
+		listing, unchanged := session.listedUnchanged(ctx, session.Cluster.ForPlan(), state.model(), record)
+		if !unchanged {
+			return s.ProviderServer.ReadResource(ctx, req)
+		}
+		listed := wireAttributes{"status": wireValue(listing.Status), "status_description": wireValue(listing.StatusDescription), "stable": wireValue(listing.Stable)}
+		newState = listed.over(newState)
 	}
-	listing, unchanged := session.listedUnchanged(ctx, session.Cluster.ForPlan(), state.model(), record)
-	if !unchanged {
+	id := private.holder()
+	if session.holders.note(key, id) {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
+	session.holders.keep(id, key, record, blind)
 	session.NoteRefresh()
-	listed := wireAttributes{"status": wireValue(listing.Status), "status_description": wireValue(listing.StatusDescription), "stable": wireValue(listing.Stable)}
-	return &tfprotov6.ReadResourceResponse{NewState: listed.over(req.CurrentState), NewIdentity: state.identity(), Private: req.Private}, nil
+	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: state.identity(), Private: private.encode()}, nil
 }
 
 // PlanResourceChange answers when there is no change.
@@ -68,7 +77,7 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	private, config, state := splitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
 	switch record, recorded := private.record(); {
 	case config == nil || state == nil:
-	case recorded && session.omissionsChangeNothing(config, state, record.Source):
+	case recorded && session.plansNothing(config, state, record):
 		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, nil
 	case private.isBlind():
 		// A blind plan makes these unknown without looking at them, and they are most of the framework's work.
@@ -79,17 +88,17 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	return s.ProviderServer.PlanResourceChange(ctx, req)
 }
 
-// omissionsChangeNothing looks at what a proposed state cannot show: arguments that are omitted or write-only, files, and drift.
-func (s *Session) omissionsChangeNothing(config, state *wireJob, source deploy.Source) bool {
-	switches, stored := config.model().withDefaults(), state.model()
+// plansNothing looks at what a proposed state cannot show, which is arguments that are omitted or write-only, and files.
+// Whether Nomad is to be left alone is then decided as on the long way.
+func (s *Session) plansNothing(config, state *wireJob, record deploy.Record) bool {
+	asked, stored := config.model(), state.model()
 	now, before := config.hcl2(), state.hcl2()
-	return !slices.Contains([]bool{
-		switches == stored.defaultedSwitches,
-		source.Known && len(source.Files) == 0,
-		!source.Secret && now.VarsWO == nil,
-		len(now.Vars) == len(before.Vars) && now.AllowFS == before.AllowFS,
-		config.Namespace != nil || source.OwnNamespace || stored.Namespace.ValueString() == api.DefaultNamespace,
-		s.Region == "" || source.OwnRegion || stored.Region.ValueString() == s.Region,
-		len(state.Drift) == 0 && !switches.RerunIfDead.ValueBool(),
-	}, false)
+	// Whether a job has finished is not decoded here.
+	if asked.withDefaults() != stored.defaultedSwitches || now.AllowFS != before.AllowFS || stored.RerunIfDead.ValueBool() {
+		return false
+	}
+	prior, source := s.prior(stored, record, false), record.Source
+	prior.Drifted = len(state.Drift) > 0
+	prior.SameSource = source.Known && len(source.Files) == 0 && !source.Secret && now.VarsWO == nil && len(now.Vars) == len(before.Vars)
+	return prior.SameSource && deploy.Request{Settings: s.settings(asked, 0), Prior: &prior}.Idle()
 }

@@ -104,14 +104,17 @@ func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgra
 func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	short, _ := b.alone().ReadResource(ctx, req)
 	stale := *req
-	if short != nil && !isBlind(short.Private) {
+	if short != nil {
+		// A new holder ID is random.
+		keys := privateKeys(req.Private)
+		keys["holder"] = privateKeys(short.Private)["holder"]
 		var record deploy.Record
 		if err := json.Unmarshal(privateKeys(req.Private)["job"], &record); err != nil {
 			return nil, err
 		}
-		record.Stale = true
-		data, _ := json.Marshal(record)
-		stale.Private, _ = json.Marshal(map[string][]byte{"job": data})
+		record.Stale = record.Stale || !isBlind(short.Private)
+		keys["job"], _ = json.Marshal(record)
+		stale.Private, _ = json.Marshal(keys)
 	}
 	long, err := b.ProviderServer.ReadResource(ctx, &stale)
 	if short != nil {

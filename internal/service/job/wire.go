@@ -14,6 +14,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 )
 
@@ -24,11 +25,12 @@ var resourceType = sync.OnceValue(func() tftypes.Object {
 
 // A wireJob is the few attributes that the shortcut looks at, decoded without the framework.
 type wireJob struct {
-	ID        *string    `msgpack:"id"`
-	Namespace *string    `msgpack:"namespace"`
-	Region    *string    `msgpack:"region"`
-	Drift     []string   `msgpack:"drift"`
-	HCL2      []wireHCL2 `msgpack:"hcl2"`
+	ID        *string           `msgpack:"id"`
+	Namespace *string           `msgpack:"namespace"`
+	Region    *string           `msgpack:"region"`
+	Drift     []string          `msgpack:"drift"`
+	Files     map[string]string `msgpack:"files"`
+	HCL2      []wireHCL2        `msgpack:"hcl2"`
 
 	Detach               *bool `msgpack:"detach"`
 	DeregisterOnDestroy  *bool `msgpack:"deregister_on_destroy"`
@@ -133,8 +135,16 @@ func (p wirePrivate) record() (record deploy.Record, ok bool) {
 	return record, ok
 }
 
-func (p wirePrivate) blind() []byte {
-	p[lifecycle.BlindKey] = []byte(lifecycle.Unreachable)
+// holder gives the resource's holder ID, and makes one if it has none.
+func (p wirePrivate) holder() (id string) {
+	if json.Unmarshal(p[holderKey], &id) != nil || id == "" {
+		id = holder.NewID()
+		p[holderKey], _ = json.Marshal(id) // A string always encodes.
+	}
+	return id
+}
+
+func (p wirePrivate) encode() []byte {
 	data, _ := json.Marshal(p) // It holds only bytes.
 	return data
 }

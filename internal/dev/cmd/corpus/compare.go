@@ -163,5 +163,5 @@ func (r *region) registered(ctx context.Context, key job.Key, register func() er
 	}
 	live := &job.Job{}
 	return stored, errors.Join(failure, json.Unmarshal(stored, live),
-		job.AwaitScheduler(ctx, r.client, key), job.Stop(ctx, r.client, live), job.Purge(ctx, r.client, key))
+		job.AwaitScheduler(ctx, r.client, key), job.Stop(ctx, r.client, live, false), job.Purge(ctx, r.client, live, false))
 }

@@ -5,47 +5,32 @@ import (
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
 )
 
 // stopMargin is what a destroy waits beyond the job's own delays.
 const stopMargin = 5 * time.Minute
 
-// Destroy stops the job, and any earlier identity of it that still runs.
-func (d Deployer) Destroy(ctx context.Context, key job.Key, record Record, s Settings) ([]*notice.Notice, error) {
-	var notices []*notice.Notice
-	for _, key := range append(record.Leftovers, key) {
-		spared, err := d.destroy(ctx, key, s)
-		if err != nil {
-			return notices, err
-		}
-		if spared {
-			notices = append(notices, notice.New("The job was left running",
-				"Another resource has registered %s in this same apply, so it was not stopped. To rename a resource, use a moved block.", key))
-		}
-	}
-	return notices, nil
-}
-
-func (d Deployer) destroy(ctx context.Context, key job.Key, s Settings) (spared bool, err error) {
+// stop gives the job as it was before. It spares one that another resource has claimed, and ignores one that was made anew.
+func (d Deployer) stop(ctx context.Context, key job.Key, createIndex uint64, s Settings) (before *job.Job, spared bool, err error) {
 	claim := d.Claims.Lock(key.String())
 	defer claim.Unlock()
 	if claim.Taken(key.Region) {
-		return true, nil
+		return nil, true, nil
 	}
 	live, err := job.Get(ctx, d.Cluster.ForApply(), key)
-	if err != nil {
-		return false, err
+	if err != nil || live != nil && live.CreateIndex != createIndex {
+		return nil, false, err
 	}
-	if live != nil {
-		claim.Carried = live.Counts()
+	if live.Runs() || live != nil && s.Purge {
+		claim.Carried.stopped = append(claim.Carried.stopped, live)
 	}
-	return false, d.remove(ctx, key, live, s)
+	// A multiregion job may be wanted in another of its regions.
+	return live, false, d.remove(ctx, key, live, s, !claim.Taken(""))
 }
 
 // remove takes a nil live for a job that is gone, whose children may still run.
-func (d Deployer) remove(ctx context.Context, key job.Key, live *job.Job, s Settings) error {
+func (d Deployer) remove(ctx context.Context, key job.Key, live *job.Job, s Settings, everywhere bool) error {
 	client := d.Cluster.ForApply()
 	var stopped []*job.Job
 	if live != nil {
@@ -54,7 +39,7 @@ func (d Deployer) remove(ctx context.Context, key job.Key, live *job.Job, s Sett
 				return err
 			}
 		}
-		if err := job.Stop(ctx, client, live); err != nil {
+		if err := job.Stop(ctx, client, live, everywhere); err != nil {
 			return err
 		}
 		stopped = append(stopped, live)
@@ -82,7 +67,7 @@ func (d Deployer) remove(ctx context.Context, key job.Key, live *job.Job, s Sett
 			}
 		}
 		if s.Purge {
-			if err := job.Purge(ctx, client, j.Key()); err != nil {
+			if err := job.Purge(ctx, client, j, everywhere); err != nil {
 				return err
 			}
 		}
@@ -110,7 +95,7 @@ func (d Deployer) stopChildren(ctx context.Context, parent job.Key, evenEnded bo
 		}
 		child, err := job.Get(ctx, client, job.Key{ID: stub.ID, Namespace: parent.Namespace, Region: parent.Region})
 		if err == nil && child != nil {
-			stopped, err = append(stopped, child), job.Stop(ctx, client, child)
+			stopped, err = append(stopped, child), job.Stop(ctx, client, child, true)
 		}
 		if err != nil {
 			return nil, err

@@ -9,8 +9,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-const keepCounts = "Set preserve_counts = true to keep live counts"
-
 func (r Request) countNotices(change job.Change, planned job.Counts) []*notice.Notice {
 	var notices []*notice.Notice
 	record := r.Prior.Record

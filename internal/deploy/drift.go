@@ -1,0 +1,72 @@
+package deploy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+)
+
+// Reasons for an update that are not an edit of a field.
+const (
+	driftMissing  = "job: not found in Nomad"
+	driftStopped  = "job: stopped"
+	driftFinished = "job: finished, and rerun_if_dead is set"
+
+	// DriftUnfinished stands for Record.Unfinished.
+	DriftUnfinished = "rollout: the last one did not succeed"
+	// DriftShared is the mark of a later holder. It is an attribute, since Terraform withholds a tainted resource's private state.
+	DriftShared = "job: another resource holds it too"
+)
+
+// drift lists what an apply would have to put right.
+func (r *Record) drift(live *job.Job, s Settings) []string {
+	var found []string
+	switch {
+	case s.RunOnce && live != nil && live.Stop && !r.Unfinished:
+		// It has run, and a repair would run it again.
+	case live != nil:
+		found = r.edits(live, s.Preserve)
+		if s.RerunIfDead && live.Finished() {
+			found = append(found, driftFinished)
+		}
+	case !r.collected(s):
+		found = append(found, driftMissing)
+	}
+	if r.Unfinished {
+		found = append(found, DriftUnfinished)
+	}
+	for _, old := range r.Leftovers {
+		found = append(found, driftOfLeftover(old.Key))
+	}
+	return found
+}
+
+func driftOfLeftover(key job.Key) string {
+	return fmt.Sprintf("%s: replaced, but not stopped yet", key)
+}
+
+// Forget takes a leftover off the record, and out of the drift that was found.
+func (r *Record) Forget(key job.Key, drift []string) []string {
+	r.Leftovers = slices.DeleteFunc(r.Leftovers, func(leftover Leftover) bool { return leftover.Key == key })
+	return slices.DeleteFunc(drift, func(entry string) bool { return entry == driftOfLeftover(key) })
+}
+
+// collected reports whether a job that is missing has done what it was for.
+func (r *Record) collected(s Settings) bool { return s.RunOnce && !r.Unfinished || r.Stopped }
+
+func (r *Record) edits(live *job.Job, preserve job.Preserve) []string {
+	var found []string
+	if live.Stop && !r.Stopped {
+		found = append(found, driftStopped)
+	} else if !live.Stop && r.Stopped {
+		found = append(found, "job: started")
+	}
+	found = append(found, r.Applied.Changes(live, preserve)...)
+	for _, group := range live.TaskGroups {
+		if applied, existed := r.Counts[group.Name]; existed && applied != group.Count && group.Scaling == nil && !preserve.Count(group.Name) {
+			found = append(found, fmt.Sprintf("group[%s].Count: changed", group.Name))
+		}
+	}
+	return found
+}

@@ -1,0 +1,92 @@
+package deploy
+
+import (
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// Found is a job as an apply finds it, with what the apply's other resources have done to it.
+type Found struct {
+	// Job is nil if Nomad has none.
+	Job *job.Job
+	// Stopped is the job as it was before this apply stopped it.
+	Stopped *job.Job
+	// Written means that this apply has registered the job as it is.
+	Written bool
+	// ToPurge means that the delete of a replacement has left its purge to the create.
+	ToPurge bool
+	// History holds the job's versions, where it takes them to recognise it.
+	History []*job.Job
+}
+
+// before is the job, had this apply not stopped it.
+func (f Found) before() *job.Job {
+	if f.Stopped != nil && !f.Job.Runs() {
+		return f.Stopped
+	}
+	return f.Job
+}
+
+// A Former is a job that a resource has held, and gives up.
+type Former struct {
+	Found
+	Key  job.Key
+	Seen LastSeen
+	// Applied and Preserve are what Seen's digest was taken under.
+	Applied  job.Fingerprint
+	Preserve job.Preserve
+	// Blind means that the plan could not see the job.
+	Blind bool
+	// Shared means that the refresh met another holder of the job, and Claimed that one has come up in this apply.
+	Shared, Claimed bool
+	// Released means that the delete of a replacement has checked the job, and dealt with it.
+	Released bool
+	// lost means that no job in Nomad is left to give the counts, should that create fail.
+	lost bool
+}
+
+func (f Former) spared() bool { return f.Shared || f.Claimed }
+
+// A likeness is how a live job compares with the one that the state saw, scaling aside.
+type likeness int
+
+const (
+	asSeen likeness = iota
+	edited
+	another
+	unrecognised
+)
+
+func (f Former) likeness() likeness {
+	switch {
+	case f.Job == nil || f.Stopped != nil || f.Written || f.Released:
+		return asSeen
+	case f.Seen.Missing:
+		return another
+	case f.Seen.Stamp == job.Stamp{}:
+		return unrecognised
+	}
+	then, related := f.Seen.Find(f.Job, f.History)
+	switch {
+	case !related:
+		return another
+	case then != nil && job.SameButForCounts(then, f.Job), f.Seen.Digest != "" && f.Seen.Digest == f.Applied.Digest(f.Job, f.Preserve):
+		return asSeen
+	case then == nil && f.Seen.Digest == "":
+		return unrecognised
+	}
+	return edited
+}
+
+// admitStop refuses to stop a job that the plan did not mean.
+func (f Former) admitStop() *notice.Notice {
+	switch likeness := f.likeness(); {
+	case likeness == another:
+		return notTheSame(f.Key)
+	case likeness == edited && f.Blind:
+		return editedUnseen(f.Key)
+	case likeness == unrecognised && f.Blind:
+		return notRecognised(f.Key)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package deploy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+const changedOutside = "The job was changed outside Terraform"
+
+func purgedSince(key job.Key) *notice.Notice {
+	return notice.New(changedOutside, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.", key)
+}
+
+func editedSince(key job.Key, edits []string) *notice.Notice {
+	return notice.New(changedOutside, "Someone edited or stopped %s since Terraform last saw it, and this plan did not show that (%q). "+
+		"Nothing was changed. Plan again to see what an apply would overwrite.", key, edits)
+}
+
+func editedUnseen(key job.Key) *notice.Notice {
+	return notice.New(changedOutside, "Someone has edited or stopped %s since Terraform last saw it, or the address now leads to another cluster. "+
+		"This plan was made without Nomad and could not show that, so nothing was stopped. Plan again now that Nomad answers.", key)
+}
+
+func notTheSame(key job.Key) *notice.Notice {
+	return notice.New("The job is not the one that Terraform saw", "Either %s was made anew, or the address now leads to another cluster. "+
+		"Nothing was stopped. Check the address, and plan again.", key)
+}
+
+func notRecognised(key job.Key) *notice.Notice {
+	return notice.New("The job cannot be recognised", "This plan was made without Nomad, and the state has too little to tell %s from another "+
+		"of its name. Nothing was stopped. Plan again now that Nomad answers.", key)
+}
+
+func otherKindExists(change job.Change, live *job.Job) *notice.Notice {
+	return notice.New("Refusing to replace another job", "Nomad already has %s as a %s job, and cannot turn it into a %s job. Nothing was changed.\n\n"+
+		"Choose another ID, or import the job so that a plan shows its replacement. If this is its replacement under create_before_destroy, "+
+		`stop it with "nomad job stop" and apply again.`, change.Key, live.Kind(), change.Job.Kind())
+}
+
+const chooseOutcome = `To run it again, apply with -replace and this resource's address; if it is tainted, run "terraform untaint" first. ` +
+	"To take it as done, apply once with wait_for_completion = false and detach = true."
+
+func outcomeUnknown(key job.Key) *notice.Notice {
+	return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
+		"It may have succeeded, so with run_once it was not run again.\n\n%s", key, chooseOutcome)
+}
+
+func notRunAgain(key job.Key) *notice.Notice {
+	return notice.New("The job was not run again", "This plan was made without Nomad, which turned out not to have %s. It has run_once, so it was not run again. "+
+		"If this is a new cluster that needs it, apply with -replace.", key)
+}
+
+func registeredAgain(key job.Key) *notice.Notice {
+	return notice.New("A missing job was registered", "This plan was made without Nomad, which turned out not to have %s. It was registered again.", key)
+}
+
+func leftForTheNextPlan(key job.Key, drift []string) *notice.Notice {
+	return notice.New("The job differs from what was last applied",
+		"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan will repair: %q.", key, drift)
+}
+
+func takenOver(key job.Key) *notice.Notice {
+	return notice.New("An existing job was taken over", "Nomad already had %s. Terraform manages it from now on.", key)
+}
+
+func purgedUnplanned(change job.Change, live *job.Job) *notice.Notice {
+	return notice.New("The job was stopped and purged", "The plan could not know that %s turns from a %s job into a %s job, and showed an update. "+
+		"Nomad allows that only after a purge, so the job was stopped, and its history is gone.", change.Key, live.Kind(), change.Job.Kind())
+}
+
+func movedUnplanned(from, to job.Key) *notice.Notice {
+	return notice.New("The job was moved, not replaced", `The plan could not know that %s becomes %s, and showed an update. `+
+		`So although on_job_rename is "replace", the new job was registered first, and the old one is stopped after it.`, from, to)
+}
+
+func leftRunning(key job.Key) *notice.Notice {
+	return notice.New("The job was left running", "Another resource holds %s, so this one did not stop it. To rename a resource, use a moved block.", key)
+}
+
+// HeldTwice is for the later of two resources that a refresh finds on one job.
+func HeldTwice(key job.Key) *notice.Notice {
+	return notice.New("Two resources hold one job", "More than one resource names %s. If an interrupted apply left the second, this apply clears it up. "+
+		"Otherwise they overwrite each other and plan a change each time: remove all but one, and the job keeps running.", key)
+}
+
+// Adopted is for the old job of an unfinished rename that a refresh finds with another resource.
+func Adopted(key job.Key) *notice.Notice {
+	return notice.New("The old job will be left running", "A rename had yet to stop %s, but another resource holds it now.", key)
+}
+
+func countsAtRisk(key job.Key, counts job.Counts, kept bool) *notice.Notice {
+	var groups []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		groups = append(groups, fmt.Sprintf("group %q at %d", name, counts[name]))
+	}
+	remedy := `The next apply starts it at the jobspec's counts; put these back with "nomad job scale".`
+	if kept {
+		remedy = "The state keeps these counts for the next apply."
+	}
+	return notice.New("The old job is gone, and the new one is not registered", "The job that %s replaces ran with %s. %s", key, strings.Join(groups, " and "), remedy)
+}
+
+// FilesChanged is for a disk that is not as the plan saw it.
+func FilesChanged(names []string) *notice.Notice {
+	return notice.New("A file is not as the plan saw it", "What the jobspec reads has changed since the plan or its refresh: %s. Nothing was registered. "+
+		"Apply with the files that the plan had, or plan again, without -refresh=false.", strings.Join(names, ", "))
+}

@@ -1,0 +1,151 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// A Removal is the delete of a resource. Its settings are those of the state.
+type Removal struct {
+	Prior
+	// Deregister is false if the job is to go on without Terraform.
+	Deregister bool
+	// Successor is set if the delete is the first half of a replacement.
+	Successor *Successor
+}
+
+// A Successor is what the plan of a replacement knows of the new job. It lets the delete refuse before anything is stopped.
+// It lives in a saved plan, and never in state.
+type Successor struct {
+	// Key may have empty parts.
+	Key job.Key
+	// Sizes has no counts unless Nomad has checked the job.
+	Sizes
+	// Input has no write-only values. Files are those that the plan saw.
+	Input                    *jobspec.Input
+	Files                    map[string]string
+	Namespace, DefaultRegion string
+	PolicyOverride           bool
+}
+
+// admitRemoval is the rule for a delete. It gives a refusal, or nil.
+func (r Removal) admitRemoval(formers []Former, next Sizes) *notice.Notice {
+	for _, former := range formers {
+		touched := r.Deregister && (former.Job.Runs() || r.Purge || r.StopChildren) || r.Successor != nil
+		if former.spared() || !touched {
+			continue
+		}
+		if refusal := former.admitStop(); refusal != nil {
+			return refusal
+		}
+		for _, fall := range next.fallsFrom(former.Job, false) {
+			if refusal := fall.refusal(job.Counts{}.AtLeast(former.Seen.Counts), former.Blind); refusal != nil {
+				return refusal
+			}
+		}
+	}
+	return nil
+}
+
+// check does for the new job all that its create would do before a register, as far as the plan knew it.
+func (s Successor) check(ctx context.Context, client cluster.Client, prior Prior) (Sizes, error) {
+	sizes := s.Sizes
+	if sizes.Counts == nil {
+		// The last jobspec's counts are the best that is known. The create checks again.
+		sizes.Counts = prior.Record.Written
+	}
+	if s.Input == nil {
+		return sizes, nil
+	}
+	spec, err := jobspec.Load(*s.Input)
+	if err != nil {
+		return sizes, errors.Join(errors.New("the new jobspec does not load as it did in the plan, so the old job was not stopped"), err)
+	}
+	// Which files are read may depend on a write-only value.
+	if changed := ChangedFiles(s.Files, spec.Files, true); s.Files != nil && (spec.Files != nil || !spec.Secret) && len(changed) > 0 {
+		return sizes, FilesChanged(changed)
+	}
+	if s.Counts != nil || !spec.Complete {
+		return sizes, nil
+	}
+	request := Request{Spec: spec, Settings: Settings{Namespace: s.Namespace, Region: s.DefaultRegion, Preserve: s.Preserve, PolicyOverride: s.PolicyOverride}}
+	change, err := request.parse(ctx, client)
+	if err == nil {
+		_, err = change.DryRun(ctx, client)
+		sizes = sizesOf(change, nil)
+	}
+	return sizes, err
+}
+
+// Destroy stops the job, and any earlier identity of it that still runs.
+func (d Deployer) Destroy(ctx context.Context, r Removal) (notices []*notice.Notice, err error) {
+	if !r.Deregister && r.Successor == nil {
+		return nil, nil
+	}
+	formers := append(r.Record.leftovers(r.Blind), r.former(Found{}))
+	runs := false
+	for i := range formers {
+		if formers[i], err = d.findFormer(ctx, formers[i]); err != nil {
+			return nil, err
+		}
+		runs = runs || formers[i].Job.Runs() && !formers[i].spared()
+	}
+	var next Sizes
+	if r.Successor != nil && runs {
+		if next, err = r.Successor.check(ctx, d.Cluster.ForApply(), r.Prior); err != nil {
+			return nil, err
+		}
+	}
+	if refusal := r.admitRemoval(formers, next); refusal != nil {
+		return nil, refusal
+	}
+	for _, former := range formers {
+		spared, err := d.release(ctx, r, former)
+		if spared && r.Deregister {
+			notices = append(notices, leftRunning(former.Key))
+		}
+		if err != nil {
+			return notices, err
+		}
+	}
+	return notices, nil
+}
+
+// release stops one job, and tells the create that follows what it was.
+func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared bool, err error) {
+	next, settings := r.Successor, r.Settings
+	knownKey := next != nil && next.Key.ID != "" && next.Key.Namespace != ""
+	// Until its successor is registered, a stopped job is the only place that holds the counts.
+	defersPurge := knownKey && next.Key.Matches(former.Key) && next.Preserve.Counts && settings.Purge
+	settings.Purge = settings.Purge && !defersPurge
+	if spared = former.spared(); r.Deregister && !spared {
+		var createIndex uint64
+		if former.Job != nil {
+			createIndex = former.Job.CreateIndex
+		}
+		var before *job.Job
+		if before, spared, err = d.stop(ctx, former.Key, createIndex, settings); before != nil {
+			former.Job = before
+		}
+	}
+	if !knownKey || spared || err != nil {
+		return spared, err
+	}
+	if former.lost = r.Deregister && !next.Key.Matches(former.Key); former.Job == nil && len(r.Record.Carried) > 0 {
+		former.Job, former.lost = &job.Job{Stop: true}, true
+		for group, count := range r.Record.Carried {
+			former.Job.TaskGroups = append(former.Job.TaskGroups, job.Group{Name: group, Count: count})
+		}
+	}
+	claim := d.Claims.Lock(next.Key.String())
+	defer claim.Unlock()
+	former.Released = true
+	claim.Carried.released = append(claim.Carried.released, former)
+	claim.Carried.toPurge = claim.Carried.toPurge || defersPurge && r.Deregister
+	return false, nil
+}

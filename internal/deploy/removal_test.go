@@ -1,0 +1,90 @@
+package deploy
+
+import (
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+)
+
+func TestAdmitRemoval(t *testing.T) {
+	const another, lowers = "The job is not the one that Terraform saw", "Refusing to lower a live count"
+	scaled, edited := sample{count: 15, version: 1}, sample{rev: "x", version: 1}
+	withoutRecord := func(f *Former) { f.Seen.Digest = "" }
+	for name, c := range map[string]struct {
+		was sample
+		// history ends with the live job.
+		history []sample
+		blind   bool
+		// next is the count of the replacement, if there is one.
+		next     int
+		preserve bool
+		adjust   func(*Former)
+		want     string
+	}{
+		"as seen":                   {history: []sample{{}}},
+		"gone":                      {},
+		"made anew":                 {history: []sample{{born: 5}}, want: another},
+		"made after the plan":       {history: []sample{{}}, adjust: func(f *Former) { f.Seen = LastSeen{Missing: true} }, want: another},
+		"a twin on another cluster": {history: []sample{{cluster: 1}}, blind: true, want: another},
+		"a twin that was scaled":    {history: []sample{{cluster: 1}, {cluster: 1, count: 3, version: 1}}, blind: true, want: another},
+		"a twin that is stopped":    {history: []sample{{cluster: 1, stopped: true}}, blind: true},
+		"edited":                    {history: []sample{{}, edited}},
+		"edited, blind":             {history: []sample{{}, edited}, blind: true, want: changedOutside},
+		"scaled, blind":             {history: []sample{{}, scaled}, blind: true},
+		"scaled often, blind":       {history: []sample{{count: 2, version: 8}, {count: 3, version: 9}}, blind: true},
+		"scaled, without a record":  {history: []sample{{}, scaled}, blind: true, adjust: withoutRecord},
+		"scaled often, without a record": {
+			history: []sample{{count: 2, version: 8}, {count: 3, version: 9}}, blind: true, adjust: withoutRecord, want: "The job cannot be recognised",
+		},
+		"held by another": {history: []sample{{born: 5}}, adjust: func(f *Former) { f.Shared = true }},
+		"claimed":         {history: []sample{{}, scaled}, next: 1, adjust: func(f *Former) { f.Claimed = true }},
+
+		"replaced, risen since":       {history: []sample{{}, scaled}, next: 1, want: lowers},
+		"replaced, risen, preserved":  {history: []sample{{}, scaled}, next: 1, preserve: true},
+		"replaced by a larger job":    {history: []sample{{}, scaled}, next: 20},
+		"replaced, count seen":        {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1},
+		"replaced, scaling and blind": {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1, blind: true, want: lowers},
+	} {
+		removal := Removal{Prior: c.was.applied(Settings{}), Deregister: true}
+		removal.Blind = c.blind
+		var live Found
+		for _, version := range c.history {
+			live.Job = version.job()
+			live.History = append(live.History, live.Job)
+		}
+		former := removal.former(live)
+		if c.adjust != nil {
+			c.adjust(&former)
+		}
+		var next Sizes
+		if c.next > 0 {
+			removal.Successor, next = &Successor{}, Sizes{Counts: job.Counts{"g": c.next}, Preserve: job.Preserve{Counts: c.preserve}}
+		}
+		if got := summaries(removal.admitRemoval([]Former{former}, next)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestHandovers(t *testing.T) {
+	const passes, again = "A job passes to another resource", "A run_once job would run again"
+	key := sample{}.job().Key()
+	elsewhere := job.Key{ID: key.ID, Namespace: key.Namespace, Region: "west"}
+	for name, c := range map[string]struct {
+		a, b Party
+		want string
+	}{
+		"a renamed resource": {Party{Key: key}, Party{Key: key, Takes: true}, passes},
+		"a run_once job":     {Party{Key: key, Moves: true}, Party{Key: key, Takes: true, RunOnce: true}, again},
+		"another region":     {Party{Key: key, Moves: true}, Party{Key: elsewhere, Takes: true, Moves: true}, ""},
+		"two that give up":   {Party{Key: key}, Party{Key: key}, ""},
+		"unknown IDs":        {Party{}, Party{Takes: true}, ""},
+	} {
+		for _, order := range [][2]Party{{c.a, c.b}, {c.b, c.a}} {
+			var handovers Handovers
+			if first, second := summaries(handovers.Note(order[0])), summaries(handovers.Note(order[1])); first != "" || second != c.want {
+				t.Errorf("%s: got %q and %q, want only %q", name, first, second, c.want)
+			}
+		}
+	}
+}

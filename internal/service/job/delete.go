@@ -1,0 +1,87 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+)
+
+// An interrupted run is a tainted run_once job. Its delete leaves it to the create that follows, which goes on as an update would.
+type interrupted struct {
+	state model
+	raw   tftypes.Value
+	prior deploy.Prior
+}
+
+func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	state := decode(ctx, req.State, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	removal, next, err := r.removal(ctx, state, req.Private, &resp.Diagnostics)
+	switch {
+	case err != nil:
+	case next != nil && next.Tainted && next.RunOnce && removal.RunOnce && removal.Key.Matches(next.Successor.Key) && removal.Record.Resumes():
+		// An outage has to end the apply here, while the state still knows of the run.
+		if _, err = job.Get(ctx, r.Cluster.ForApply(), removal.Key); err == nil {
+			r.interrupted.Store(removal.Key.String(), interrupted{state, req.State.Raw, removal.Prior})
+		}
+	default:
+		notices, destroyErr := r.deployer(ctx).Destroy(ctx, removal)
+		resp.Diagnostics.Append(lifecycle.Warnings(notices...)...)
+		err = destroyErr
+	}
+	if resp.Diagnostics.Append(r.ExplainDelete(state.key().String(), err)...); resp.Diagnostics.HasError() && next != nil {
+		// After a failure, this private state goes into the state.
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, replacementKey, nil)...)
+		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, removal.Record)...)
+	}
+}
+
+func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private, diagnostics *diag.Diagnostics) (deploy.Removal, *replacement, error) {
+	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
+	next, nextErr := lifecycle.ReadPrivate[*replacement](ctx, private, replacementKey)
+	if next != nil && next.Held != nil && next.Held.Key == state.key() {
+		record = next.Held.Record
+	}
+	if record.Applied == nil {
+		record.Seen, record.Unfinished = state.lastSeen(ctx, diagnostics), record.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
+	}
+	removal := deploy.Removal{Prior: s.prior(state, record, lifecycle.IsBlind(ctx, private)), Deregister: state.withDefaults().DeregisterOnDestroy.ValueBool()}
+	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
+	if next != nil {
+		removal.Successor, removal.Blind = &next.Successor, removal.Blind || next.Tainted && next.Blind
+	}
+	return removal, next, errors.Join(err, nextErr)
+}
+
+// lastSeen stands in for a record that the state lacks, or that Terraform withholds.
+func (m model) lastSeen(ctx context.Context, diagnostics *diag.Diagnostics) deploy.LastSeen {
+	seen := deploy.LastSeen{Counts: job.Counts{}}
+	// A part that is missing stays 0.
+	seen.JobModifyIndex, _ = strconv.ParseUint(m.ModifyIndex.ValueString(), 10, 64)
+	seen.SubmitTime, _ = strconv.ParseInt(m.SubmitTime.ValueString(), 10, 64)
+	seen.CreateIndex = uint64(m.CreateIndex.ValueInt64())
+	for _, group := range m.groups(ctx, diagnostics) {
+		seen.Counts[group.Name.ValueString()] = int(group.Count.ValueInt64())
+	}
+	return seen
+}
+
+func (s *Session) takeInterrupted(request deploy.Request) (run interrupted, found bool) {
+	if request.Spec != nil && request.RunOnce {
+		key, _ := request.Locate(request.Spec, nil, "") // Apply reports it.
+		stored, _ := s.interrupted.LoadAndDelete(key.String())
+		run, found = stored.(interrupted)
+	}
+	return run, found
+}

@@ -1,0 +1,245 @@
+package job_test
+
+import (
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+)
+
+const replaceThis = "-replace=" + acctest.ThisJob
+
+func turnIntoBatch(p *acctest.Project) {
+	p.T.Helper()
+	p.Edit(`meta { rev = "1" }`, `type = "batch"`)
+	p.Edit("${local.no_deployment}", "")
+}
+
+func TestAccReplacement_BlindRemovalSparesAnotherClustersJob(t *testing.T) {
+	t.Parallel()
+	for name, prepare := range map[string]func(*acctest.Project) []string{
+		"destroy":     func(*acctest.Project) []string { return []string{"-destroy"} },
+		"removal":     func(p *acctest.Project) []string { p.Write("main.tf", ""); return nil },
+		"replacement": func(*acctest.Project) []string { return []string{replaceThis} },
+		"tainted":     func(p *acctest.Project) []string { p.Run("taint", acctest.ThisJob); return nil },
+		"type":        func(p *acctest.Project) []string { turnIntoBatch(p); return nil },
+		"rename":      func(p *acctest.Project) []string { p.Edit(`"${var.id}"`, `"${var.id}-new"`); return nil },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Own{}, acctest.ScaledJob)
+			p.WithArguments("purge_on_destroy = true")
+			p.Apply()
+			twin := p.Job()
+			saved := p.PlanDuringOutage(prepare(p)...)
+
+			// The same job, most likely under the same indexes.
+			p.ReplaceCluster()
+			_, _, err := p.Nomad.API.Jobs().Register(twin, nil)
+			acctest.Check(t, err)
+			if name == "replacement" {
+				p.Scale("g", 5)
+			}
+			saved.ApplyFails().Has("The job is not the one that Terraform saw", "another cluster")
+			p.WantStatus("running")
+			p.WantNoRequests("^DELETE")
+			acctest.Equal(t, "in state", p.InState(acctest.ThisJob), true)
+		})
+	}
+}
+
+func TestAccReplacement_RemovalAllowsForScalingButNotForMore(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	saved := p.PlanDuringOutage("-destroy")
+	p.Tamper(func(j *api.Job) { j.Priority = new(60) })
+	saved.ApplyFails().Has("The job was changed outside Terraform", "nothing was stopped")
+
+	saved = p.Plan("-destroy")
+	remade := p.Job()
+	p.Purge()
+	_, _, err := p.Nomad.API.Jobs().Register(remade, nil)
+	acctest.Check(t, err)
+	saved.ApplyFails().Has("was made anew")
+	p.WantStatus("running")
+
+	p.Apply()
+	saved = p.PlanDuringOutage("-destroy")
+	// More scales than Nomad keeps versions.
+	for count := range 8 {
+		p.Scale("g", count+1)
+	}
+	saved.Apply()
+	p.WantStatus("stopped")
+}
+
+func TestAccReplacement_ChangeOfTypeIsOne(t *testing.T) {
+	t.Parallel()
+	for _, arguments := range []string{"", "purge_on_destroy = true", "deregister_on_destroy = false"} {
+		t.Run(arguments, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+			p.WithArguments(arguments + "\nlifecycle { prevent_destroy = true }")
+			p.Apply()
+			p.Scale("g", 6)
+			turnIntoBatch(p)
+			p.Fail("plan").Has("prevent_destroy")
+			p.Fail("plan", "-refresh=false").Has("prevent_destroy")
+			p.Proxy.Down()
+			p.Fail("plan").Has("prevent_destroy")
+			acctest.Check(t, p.Proxy.Up())
+
+			p.Edit("prevent_destroy = true", "")
+			saved := p.Plan().Does("delete create", acctest.ThisJob)
+			saved.Has("1 to destroy", "stopped and purged first")
+			p.Scale("g", 7)
+			saved.Apply()
+			acctest.Equal(t, "the type", *p.Job().Type, "batch")
+			p.WantCounts("g=7")
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccReplacement_ChangeOfTypeUnderCreateBeforeDestroyNamesTheWay(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.WithArguments("lifecycle { create_before_destroy = true }")
+	p.Apply()
+	p.Scale("g", 6)
+	turnIntoBatch(p)
+	p.ApplyFails().Has("create_before_destroy", "nomad job stop")
+	p.WantStatus("running")
+	p.Stop()
+	p.Apply()
+	p.WantStatus("running")
+	p.WantCounts("g=6")
+}
+
+func TestAccReplacement_OnJobRename(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.CreateNamespace(p.ID)
+	p.Provider(`address = var.address`, `on_job_rename = "replace"`)
+	p.WithArguments("lifecycle { prevent_destroy = true }")
+	p.Apply()
+	p.Scale("g", 6)
+	for _, edit := range []string{`namespace = "${var.id}"`, `id = "${var.id}-new"`} {
+		p.Edit(`meta { rev = "1" }`, edit)
+		p.Fail("plan").Has("prevent_destroy")
+		p.Edit(edit, `meta { rev = "1" }`)
+	}
+
+	p.Edit("prevent_destroy = true", "")
+	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+	p.Plan().Does("delete create", acctest.ThisJob).Apply()
+	p.WantStatus("stopped")
+	acctest.Equal(t, "the new job's count", liveCount(p, p.ID+"-new"), "6")
+
+	p.Write("later.tf", `resource "terraform_data" "later" { input = "late" }`)
+	p.Edit(`-new"`, `-${terraform_data.later.output}"`)
+	p.Plan().Does("update", acctest.ThisJob).Apply().Has("The job was moved, not replaced")
+	acctest.Equal(t, "the counts", liveCount(p, p.ID+"-new")+", "+liveCount(p, p.ID+"-late"), "not running, 6")
+}
+
+// unpreserved has a group of 1 that may be scaled to 20.
+func unpreserved(t *testing.T) *acctest.Project {
+	t.Helper()
+	p := acctest.NewProject(t, acctest.Server, strings.NewReplacer("preserve_counts = true", "", "count = 2", "count = 1", "max = 10", "max = 20").Replace(acctest.ScaledJob))
+	p.Apply()
+	return p
+}
+
+func TestAccReplacement_UnseenFallIsRefusedBeforeAnythingStops(t *testing.T) {
+	t.Parallel()
+	for name, plan := range map[string]func(*acctest.Project) *acctest.Plan{
+		"-replace": func(p *acctest.Project) *acctest.Plan { defer p.Scale("g", 15); return p.Plan(replaceThis) },
+		"type":     func(p *acctest.Project) *acctest.Plan { defer p.Scale("g", 15); turnIntoBatch(p); return p.Plan() },
+		"tainted": func(p *acctest.Project) *acctest.Plan {
+			defer p.Scale("g", 15)
+			p.Run("taint", acctest.ThisJob)
+			return p.Plan()
+		},
+		"tainted and blind": func(p *acctest.Project) *acctest.Plan {
+			p.Scale("g", 15)
+			p.Apply("-refresh-only")
+			p.Run("taint", acctest.ThisJob)
+			return p.PlanDuringOutage()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := unpreserved(t)
+			p.Write("trace.log", "")
+			plan(p).ApplyFails().Has("Refusing to lower a live count", "runs at 15", "set it to 1")
+			p.WantNoRequests("^DELETE")
+			p.WantCounts("g=15")
+			if strings.Contains(p.EverythingKept().Text, "replacement:") {
+				t.Error("the state holds what was meant for the delete alone")
+			}
+
+			// A new plan has seen the count, though it cannot show a new job's.
+			p.Apply(replaceThis).Has("A count was lowered", "ran at 15", "set it to 1")
+			p.WantCounts("g=1")
+		})
+	}
+}
+
+func TestAccReplacement_RenamedResourceIsRefusedAsItsPlanSaid(t *testing.T) {
+	t.Parallel()
+	for _, purge := range []string{"false", "true"} {
+		t.Run("purge "+purge, func(t *testing.T) {
+			p := unpreserved(t)
+			p.WithArguments("purge_on_destroy = " + purge)
+			p.Apply()
+			p.Scale("g", 15)
+			before := p.Job()
+			p.Write("gate.tf", `
+				resource "terraform_data" "gate" {
+				  provisioner "local-exec" { command = "until [ -e stopped ]; do sleep 0.05; done" }
+				}`)
+			p.WithArguments("depends_on = [terraform_data.gate]")
+			p.JustBefore(`^DELETE`, func() { p.Write("stopped", "") })
+			p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
+			saved := p.Plan()
+			saved.Has("will be refused")
+			saved.ApplyFails().Has("Refusing to lower a live count", "started it again as it was")
+			p.WantStatus("running")
+			p.WantSameJob(before)
+		})
+	}
+}
+
+func TestAccReplacement_OutageAfterThePurgeLosesNoCountUnsaid(t *testing.T) {
+	t.Parallel()
+	for name, late := range map[string]bool{"planned": false, "learnt late": true} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+			p.Provider(`address = var.address`, `ready_timeout = "1s"`)
+			p.Apply()
+			p.Scale("g", 9)
+			if turnIntoBatch(p); late {
+				p.Write("later.tf", `resource "terraform_data" "later" {}`)
+				p.Edit("# more groups", "# ${terraform_data.later.id}")
+			}
+			var purged atomic.Bool
+			p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+				if purged.Load() {
+					devnomad.Page(http.StatusBadGateway)(w, r, nomad)
+					return
+				}
+				nomad.ServeHTTP(w, r)
+				purged.Store(r.URL.Query().Has("purge"))
+			})
+			out := p.Fail(tfcli.Apply...).Has(`group "g" at 9`)
+			p.WantStatus("missing")
+			if p.Proxy.Inject(nil); !late {
+				out.Has("nomad job scale")
+				return
+			}
+			p.Apply()
+			p.WantCounts("g=9")
+		})
+	}
+}
