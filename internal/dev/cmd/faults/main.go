@@ -41,7 +41,8 @@ func scenarios() []scenario {
 		scenario{"leader killed, creates sent to it", killLeader{}.run},
 		scenario{"leader killed, updates sent to a follower", killLeader{updateAtFollower: true}.run},
 		scenario{"job in another region", otherRegion},
-		scenario{"Terraform killed", killTerraform})
+		scenario{"Terraform killed", killTerraform},
+		scenario{"random steps", randomWalks})
 }
 
 func size(full, inShort int) int {
