@@ -22,6 +22,8 @@ type deeds struct {
 	// stopped holds each job as it was before.
 	stopped []*job.Job
 	written []job.Stamp
+	// purged are the counts that went with a purge, and toPurge is one that was put off.
+	purged  job.Counts
 	toPurge bool
 	// released are the jobs that the delete of a replacement has left to the create under this name.
 	released []Former

@@ -42,7 +42,7 @@ func otherKindExists(change job.Change, live *job.Job) *notice.Notice {
 		`stop it with "nomad job stop" and apply again.`, change.Key, live.Kind(), change.Job.Kind())
 }
 
-const chooseOutcome = `To run it again, apply with -replace and this resource's address; if it is tainted, run "terraform untaint" first. ` +
+const chooseOutcome = `If the resource is tainted, run "terraform untaint" with its address first. Then, to run the job again, apply with -replace. ` +
 	"To take it as done, apply once with wait_for_completion = false and detach = true."
 
 func outcomeUnknown(key job.Key) *notice.Notice {
@@ -102,7 +102,7 @@ func countsAtRisk(key job.Key, counts job.Counts, kept bool) *notice.Notice {
 	if kept {
 		remedy = "The state keeps these counts for the next apply."
 	}
-	return notice.New("The old job is gone, and the new one is not registered", "The job that %s replaces ran with %s. %s", key, strings.Join(groups, " and "), remedy)
+	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s", key, strings.Join(groups, " and "), remedy)
 }
 
 // FilesChanged is for a disk that is not as the plan saw it.

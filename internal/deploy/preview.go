@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type Preview struct {
 	Fresh bool
 	// Sizes are the counts that the jobspec itself asks for.
 	Sizes   Sizes
+	digest  string
 	Notices []*notice.Notice
 }
 
@@ -53,7 +55,7 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 		return Preview{}, err
 	}
 
-	preview := Preview{Key: change.Key, Job: change.Job, Counts: change.Counts(nil), Sizes: sizes, Fresh: true}
+	preview := Preview{Key: change.Key, Job: change.Job, Counts: change.Counts(nil), Sizes: sizes, Fresh: true, digest: change.Digest(nil)}
 	preview.Notices = slices.Concat(forecastNotices(change, forecast), r.strayExceptions(change.Job))
 	if forecast.Exists && (r.Prior == nil || moves) {
 		live, err := job.Get(ctx, client, change.Key)
@@ -116,13 +118,21 @@ func (r Request) KindNotice(key job.Key, kind string) *notice.Notice {
 		return nil
 	}
 	return notice.New("The job will be stopped and purged first", "Nomad cannot turn %s from a %s job into a %s job. "+
-		"Apply stops it, purges it with its history, and registers the new one.", r.Prior.Key, r.Prior.Record.Seen.Kind, kind)
+		"Apply stops it, purges it with its history, and registers the new one. Under create_before_destroy, stop it yourself first.", r.Prior.Key, r.Prior.Record.Seen.Kind, kind)
+}
+
+// AdmitRerun is for the plan of a tainted run_once job. Its apply could not refuse under create_before_destroy, where it has no record.
+func (p Preview) AdmitRerun(record Record) error {
+	if record.outcomeIsLost() && record.Parsed == p.digest && maps.Equal(record.Written, p.Sizes.Counts) {
+		return outcomeUnknown(p.Key)
+	}
+	return nil
 }
 
 // RunOnceNotice says what an apply makes of a run_once job whose inputs are as they were. It is nil if nothing is at stake.
 func (p Prior) RunOnceNotice() *notice.Notice {
 	switch record := p.Record; {
-	case record.Unfinished && !record.Failed && (record.Seen.Missing || record.Seen.Stop):
+	case record.outcomeIsLost():
 		return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
 			"Apply will fail rather than run it twice.\n\n%s", p.Key, chooseOutcome)
 	case record.Seen.Differs && !record.Seen.Stop:

@@ -70,6 +70,10 @@ func lastSeen(live *job.Job, applied job.Fingerprint, preserve job.Preserve) Las
 	}
 }
 
+func (r *Record) outcomeIsLost() bool {
+	return r.Unfinished && !r.Failed && (r.Seen.Missing || r.Seen.Stop)
+}
+
 // Resumes reports whether the replacement of a tainted job should go on with its run, and not begin another.
 func (r *Record) Resumes() bool { return r.Applied == nil || r.Unfinished && !r.Failed || r.Unwatched }
 

@@ -65,10 +65,18 @@ func (r *Record) learnFields(ctx context.Context, client cluster.Client, live *j
 		return nil
 	}
 	history, err := job.HistorySince(ctx, client, live, r.Seen.Stamp)
-	if then, _ := r.Seen.Find(live, history); then != nil {
-		r.Applied = new(then.Fingerprint())
+	then, _ := r.Seen.Find(live, history)
+	if then == nil {
+		return err
 	}
-	return err
+	// An upgrade may fill in the current job alone, so a default can first show in the scale that follows.
+	for _, next := range history {
+		if next.Version == then.Version+1 && next.Counts().Moves(then.Counts()) && !r.differs(next) {
+			then = next
+		}
+	}
+	r.Applied = new(then.Fingerprint())
+	return nil
 }
 
 // refreshLeftovers drops those that are gone or were made anew.

@@ -133,7 +133,7 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 			former.Job = before
 		}
 	}
-	if !knownKey || spared || err != nil {
+	if next == nil || spared || err != nil {
 		return spared, err
 	}
 	if former.lost = r.Deregister && !next.Key.Matches(former.Key); former.Job == nil && len(r.Record.Carried) > 0 {
@@ -142,7 +142,12 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 			former.Job.TaskGroups = append(former.Job.TaskGroups, job.Group{Name: group, Count: count})
 		}
 	}
-	claim := d.Claims.Lock(next.Key.String())
+	heir := next.Key
+	if !knownKey {
+		// Most often the key stays. If it does not, nobody comes for this.
+		heir = former.Key
+	}
+	claim := d.Claims.Lock(heir.String())
 	defer claim.Unlock()
 	former.Released = true
 	claim.Carried.released = append(claim.Carried.released, former)

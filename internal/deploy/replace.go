@@ -36,9 +36,9 @@ func (a *application) replace(ctx context.Context, claim *claim, decision Decisi
 	return outcome, err
 }
 
-// releasedCounts are the preserved counts that are lost if the create of a replacement fails.
+// releasedCounts are the preserved counts that are lost if this register fails.
 func (a *application) releasedCounts(done deeds) job.Counts {
-	counts := job.Counts{}
+	counts := done.purged
 	for _, former := range done.released {
 		if a.Prior == nil && former.lost {
 			counts = counts.AtLeast(former.Job.Counts())

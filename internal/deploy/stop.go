@@ -25,6 +25,9 @@ func (d Deployer) stop(ctx context.Context, key job.Key, createIndex uint64, s S
 	if live.Runs() || live != nil && s.Purge {
 		claim.Carried.stopped = append(claim.Carried.stopped, live)
 	}
+	if live != nil && s.Purge {
+		claim.Carried.purged = live.Counts()
+	}
 	// A multiregion job may be wanted in another of its regions.
 	return live, false, d.remove(ctx, key, live, s, !claim.Taken(""))
 }

@@ -2,11 +2,26 @@ package jobspec
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
+
+const advice = "; compute less in the jobspec, and pass the result in hcl2.vars"
+
+// within is for what no budget foresees, such as one call that takes quadratic time. The work cannot be ended, only left.
+func within(limit time.Duration, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(limit):
+		return fmt.Errorf("evaluating the jobspec takes longer than the limit of %s%s", limit, advice)
+	}
+}
 
 // A budget bounds the local evaluation of one jobspec, where a few lines can ask for endless time or memory.
 // Each value is paid for whenever it is handed on. Once the budget is spent all results are unknown, which ends every loop.
@@ -18,7 +33,6 @@ type budget struct {
 
 // spend reports whether there was enough.
 func (b *budget) spend(values, bytes float64) bool {
-	const advice = "; compute less in the jobspec, and pass the result in hcl2.vars"
 	b.values, b.bytes = b.values+values, b.bytes+bytes
 	switch {
 	case b.overrun != nil:

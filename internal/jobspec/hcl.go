@@ -64,11 +64,18 @@ func loadHCL(text string, input Input) (*Spec, error) {
 		Secret: len(input.SecretVars) > 0, values: variables.texts, secrets: variables.secrets, text: text,
 	}
 	evaluator := newEvaluator(text, content.Blocks, variables.values, calls, files, spent)
-	if err := spec.readFiles(job, evaluator); err != nil {
-		return nil, errors.New(spec.Scrubber().Scrub(err.Error()))
+	if err := within(maxEvaluation, func() error { return spec.evaluate(job, evaluator) }); err != nil {
+		return nil, err
 	}
-	err = spec.readHead(job, evaluator)
-	return spec, cmp.Or(spent.overrun, err)
+	return spec, nil
+}
+
+func (s *Spec) evaluate(job *hcl.Block, e *evaluator) error {
+	if err := s.readFiles(job, e); err != nil {
+		return errors.New(s.Scrubber().Scrub(err.Error()))
+	}
+	err := s.readHead(job, e)
+	return cmp.Or(e.budget.overrun, err)
 }
 
 // readFiles goes as far as it can while a variable is unknown, so that a plan can still show the files.

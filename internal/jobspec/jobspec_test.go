@@ -1,11 +1,13 @@
 package jobspec
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestLoad_ReadsTheIdentityWithoutACluster(t *testing.T) {
@@ -66,15 +68,15 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 		"many calls":          {text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls"},
 		"endless file":        {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
 		"looping links":       {text: inJob(`try(fileset(".", "**"), [])`), cause: "symbolic links"},
-		"nested loops":        {text: inID(`try(length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]), 0)`), cause: "2000000 values"},
-		"loops before a file": {text: inJob(`file("${length(` + loops + `)}")`), cause: "2000000 values"},
-		"loops in a default":  {text: "variable \"v\" { default = " + loops + " }\njob \"a\" {}", cause: "2000000 values"},
-		"loops of errors":     {text: inID(strings.Replace(loops, ": x]", ": x.y]", 1)), cause: "2000000 values"},
+		"nested loops":        {text: inID(`try(length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]), 0)`), cause: "1000000 values"},
+		"loops before a file": {text: inJob(`file("${length(` + loops + `)}")`), cause: "1000000 values"},
+		"loops in a default":  {text: "variable \"v\" { default = " + loops + " }\njob \"a\" {}", cause: "1000000 values"},
+		"loops of errors":     {text: inID(strings.Replace(loops, ": x]", ": x.y]", 1)), cause: "1000000 values"},
 		"a doubling text":     {text: doubling(`"x"`, `"${X}${X}"`), cause: "256 MB of text"},
-		"a doubling list":     {text: doubling(`["x"]`, `concat(X, X)`), cause: "2000000 values"},
-		"a doubling tree":     {text: doubling(`1`, `{ a = X, b = X }`), cause: "2000000 values"},
+		"a doubling list":     {text: doubling(`["x"]`, `concat(X, X)`), cause: "1000000 values"},
+		"a doubling tree":     {text: doubling(`1`, `{ a = X, b = X }`), cause: "1000000 values"},
 		"a squared number":    {text: doubling(`10`, `X * X`), cause: "256 MB of text"},
-		"a product":           {text: inID(`setproduct(range(1000), range(1000), range(1000))`), cause: "2000000 values"},
+		"a product":           {text: inID(`setproduct(range(1000), range(1000), range(1000))`), cause: "1000000 values"},
 		"a wide format":       {text: inID(`format("%99999999999s", "")`), cause: "256 MB of text"},
 		"a deep indent":       {text: inID(`indent(99999999999, "a")`), cause: "256 MB of text"},
 		"a text in itself":    {text: inID(`replace(format("%999999s", ""), " ", format("%999999s", ""))`), cause: "256 MB of text"},
@@ -127,5 +129,15 @@ func TestSameButForLayout(t *testing.T) {
 	}
 	if !SameButForLayout(`{"ID": "a"}`, "{\n\"ID\":\"a\"\n}\n") || SameButForLayout(`{"ID": "a"}`, `{"ID": "a "}`) {
 		t.Error("in JSON, only white space between tokens is layout")
+	}
+}
+
+func TestWithin_GivesUpOnWorkThatDoesNotEnd(t *testing.T) {
+	endless := func() error { <-t.Context().Done(); return nil }
+	if err := within(time.Millisecond, endless); err == nil || !strings.Contains(err.Error(), "takes longer than") {
+		t.Errorf("got %v", err)
+	}
+	if err := within(time.Hour, func() error { return os.ErrClosed }); !errors.Is(err, os.ErrClosed) {
+		t.Errorf("got %v", err)
 	}
 }

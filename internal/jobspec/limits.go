@@ -3,6 +3,7 @@ package jobspec
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -21,8 +22,9 @@ const (
 	// maxLookups bounds the folders and files that the calls of fileset() look at.
 	maxLookups = 100_000
 	// These two are the budget of the local evaluation.
-	maxValues     = 2_000_000
+	maxValues     = 1_000_000
 	maxValueBytes = 256 << 20
+	maxEvaluation = 30 * time.Second
 )
 
 func tooLarge(text string) bool { return len(text) > maxSize || strings.Count(text, "\n") > maxLines }

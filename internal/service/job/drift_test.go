@@ -284,12 +284,7 @@ func TestAccDrift_RenameWithoutMovedEndsWithTheJobRunning(t *testing.T) {
 			if slow == acctest.ThisJob {
 				p.Write("user.tf", `resource "terraform_data" "user" { input = nomad_job.renamed.version }`)
 			} else {
-				p.Write("gate.tf", `
-					resource "terraform_data" "gate" {
-					  provisioner "local-exec" { command = "until [ -e stopped ]; do sleep 0.05; done" }
-					}`)
-				p.WithArguments("depends_on = [terraform_data.gate]")
-				p.JustBefore(`^DELETE`, func() { p.Write("stopped", "") })
+				createAfterTheStop(p)
 			}
 			p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
 			p.Proxy.Requests()

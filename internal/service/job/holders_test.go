@@ -182,6 +182,17 @@ func TestAccHolders_AdoptedLeftoverIsNotStopped(t *testing.T) {
 	}
 }
 
+// createAfterTheStop holds nomad_job.this back until a job has been stopped.
+func createAfterTheStop(p *acctest.Project) {
+	p.T.Helper()
+	p.Write("gate.tf", `
+		resource "terraform_data" "gate" {
+		  provisioner "local-exec" { command = "until [ -e stopped ]; do sleep 0.05; done" }
+		}`)
+	p.WithArguments("depends_on = [terraform_data.gate]")
+	p.JustBefore(`^DELETE`, func() { p.Write("stopped", "") })
+}
+
 func TestAccHolders_RenamedResourceIsToldOfMoved(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	p.Apply()

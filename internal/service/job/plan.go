@@ -63,9 +63,9 @@ type planner struct {
 	// mayReplace is false in what may be the second plan, where an update must not become a replacement.
 	mayReplace bool
 	// These are the job's, as far as the jobspec or Nomad has told them.
-	key   job.Key
-	kind  string
-	sizes deploy.Sizes
+	key       job.Key
+	kind      string
+	previewed deploy.Preview
 
 	diagnostics *diag.Diagnostics
 }
@@ -227,7 +227,7 @@ func (p *planner) preview(ctx context.Context) (bool, error) {
 	if p.Spec.Volatile {
 		return true, nil
 	}
-	if p.key, p.kind, p.sizes = preview.Key, preview.Job.Kind(), preview.Sizes; p.Prior != nil {
+	if p.key, p.kind, p.previewed = preview.Key, preview.Job.Kind(), preview; p.Prior != nil {
 		p.planFromPreview(ctx, preview)
 	}
 	return true, nil

@@ -23,22 +23,25 @@ func TestAccReleases_KillByMaxRunDurationIsAFailure(t *testing.T) {
 }
 
 func TestAccReleases_EditAfterAnUpgradeIsDrift(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Own{Release: "1.11.3"}, acctest.PlainJob)
-	p.Edit("count = 1", "network {\nport \"http\" {}\n}")
-	// The older release knows neither of these fields.
-	older := func() { p.RewriteAnswers(`^GET /v1/job/`, `"UI":null,`, "", `"Secrets":null,`, "") }
-	for drift, edit := range map[string]func(*api.Job){
-		"group[g].Networks: changed": func(j *api.Job) {
-			j.TaskGroups[0].Networks[0].ReservedPorts = []api.Port{{Label: "admin", Value: 9090}}
-		},
-		"UI: added": func(j *api.Job) { j.UI = &api.JobUIConfig{Description: "by hand"} },
-	} {
-		older()
-		p.Apply(replaceThis)
-		p.Proxy.Inject(nil)
-		p.Tamper(edit)
-		p.Plan().Repairs(drift)
-	}
+	p := acctest.NewProject(t, acctest.Own{Release: "1.7.7"}, listed(acctest.ScaledJob, "port", "new-block", "scaled", "untouched"))
+	p.Edit("count = 2", "network {\nport \"http\" {}\n}")
+	p.Apply()
+	p.NomadCLI("operator", "snapshot", "save", "old.snap")
+	p.Nomad = acctest.Own{Release: "1.11.3"}.Get(t)
+	p.Proxy.PointAt(p.Nomad)
+	p.NomadCLI("operator", "snapshot", "restore", "old.snap")
+
+	prefix := p.ID
+	p.ID = prefix + "-port"
+	p.Tamper(func(j *api.Job) {
+		j.TaskGroups[0].Networks[0].ReservedPorts = []api.Port{{Label: "admin", Value: 9090}}
+	})
+	p.ID = prefix + "-new-block"
+	p.Tamper(func(j *api.Job) { j.UI = &api.JobUIConfig{Description: "by hand"} })
+	p.ID = prefix + "-scaled"
+	p.Scale("g", 5)
+	p.Apply().Has("group[g].Networks: changed", "UI: added", "2 to change")
+	p.PlanNothing()
 }
 
 func TestAccReleases_IneligibleNodeDoesNotHoldUpASystemJob(t *testing.T) {

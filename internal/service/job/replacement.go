@@ -28,7 +28,7 @@ func (p *planner) planCreate(ctx context.Context, private lifecycle.Private) {
 	holders, blind := p.holders.of(p.key)
 	next := replacement{
 		Tainted: len(record) == 0, Blind: blind, RunOnce: p.RunOnce,
-		Successor: deploy.Successor{Key: p.key, Sizes: p.sizes, Namespace: p.Namespace, DefaultRegion: p.Settings.Region, PolicyOverride: p.PolicyOverride},
+		Successor: deploy.Successor{Key: p.key, Sizes: p.previewed.Sizes, Namespace: p.Namespace, DefaultRegion: p.Settings.Region, PolicyOverride: p.PolicyOverride},
 	}
 	next.Successor.Preserve = p.Preserve
 	if p.config.PreserveCounts.IsUnknown() {
@@ -44,8 +44,8 @@ func (p *planner) planCreate(ctx context.Context, private lifecycle.Private) {
 	}
 	if next.Tainted && len(holders) == 1 {
 		// A resource is refreshed just before it is planned, so a lone holder is either this one, or none that is replaced.
-		if next.Held = &holders[0]; p.RunOnce && p.Wait {
-			p.warn(deploy.Prior{Key: p.key, Record: next.Held.Record}.RunOnceNotice())
+		if next.Held = &holders[0]; p.RunOnce && p.previewed.Job != nil {
+			p.diagnostics.Append(lifecycle.Explain(p.previewed.AdmitRerun(next.Held.Record))...)
 		}
 	}
 	p.diagnostics.Append(lifecycle.WritePrivate(ctx, private, replacementKey, next)...)

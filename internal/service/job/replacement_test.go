@@ -186,6 +186,15 @@ func TestAccReplacement_UnseenFallIsRefusedBeforeAnythingStops(t *testing.T) {
 	}
 }
 
+func TestAccReplacement_WithAnUnknownJobspecIsNoTakeover(t *testing.T) {
+	p := unpreserved(t)
+	p.Scale("g", 15)
+	p.Write("later.tf", `resource "terraform_data" "later" {}`)
+	p.Edit("# more groups", "# ${terraform_data.later.id}")
+	p.Apply(replaceThis).Has("A count was lowered", "ran at 15")
+	p.WantCounts("g=1")
+}
+
 func TestAccReplacement_RenamedResourceIsRefusedAsItsPlanSaid(t *testing.T) {
 	t.Parallel()
 	for _, purge := range []string{"false", "true"} {
@@ -195,12 +204,7 @@ func TestAccReplacement_RenamedResourceIsRefusedAsItsPlanSaid(t *testing.T) {
 			p.Apply()
 			p.Scale("g", 15)
 			before := p.Job()
-			p.Write("gate.tf", `
-				resource "terraform_data" "gate" {
-				  provisioner "local-exec" { command = "until [ -e stopped ]; do sleep 0.05; done" }
-				}`)
-			p.WithArguments("depends_on = [terraform_data.gate]")
-			p.JustBefore(`^DELETE`, func() { p.Write("stopped", "") })
+			createAfterTheStop(p)
 			p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
 			saved := p.Plan()
 			saved.Has("will be refused")

@@ -124,10 +124,16 @@ func TestAccRunOnce_UnknownOutcomeIsTheUsersChoice(t *testing.T) {
 				p.Remove("hold")
 				awaitEnd(p)
 				collect(p)
-				p.Plan().Has("Apply will fail rather than run it twice")
-				for range 2 {
-					p.ApplyFails().Has("Error: The job's outcome is not known", "-replace", "untaint", "wait_for_completion = false")
+				refused := []string{"Error: The job's outcome is not known", "-replace", "untaint", "wait_for_completion = false"}
+				p.PlanDuringOutage().ApplyFails().Has(refused...)
+				p.ApplyFails().Has(refused...)
+				if !update {
+					// Its create comes first then, and knows nothing of the run.
+					p.WithArguments("lifecycle { create_before_destroy = true }")
+					p.Fail("plan").Has(refused...)
+					p.Run("untaint", acctest.ThisJob)
 				}
+				p.Plan().Has("Apply will fail rather than run it twice")
 
 				if choice == "done" {
 					p.Edit("wait_for_completion = true", "wait_for_completion = false")
@@ -135,9 +141,6 @@ func TestAccRunOnce_UnknownOutcomeIsTheUsersChoice(t *testing.T) {
 					p.Edit("wait_for_completion = false", "wait_for_completion = true")
 					p.Apply()
 				} else {
-					if !update {
-						p.Run("untaint", acctest.ThisJob)
-					}
 					p.Apply(replaceThis)
 				}
 				p.PlanNothing()
