@@ -70,21 +70,21 @@ func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, wa
 				refusal = fall.refusal(seen, unseen)
 			}
 			if !named || fall.from != seen[fall.group] || !r.Prior.SameSource && !fall.scaled {
-				warnings = append(warnings, fall.warning())
+				warnings = append(warnings, fall.warning(live.Change.Key))
 			}
 		}
 	}
 	switch target := live.Target.before(); {
 	case r.takesOver(live):
 		for _, fall := range sizes.fallsFrom(target, true) {
-			if warnings = append(warnings, fall.warning()); refusal == nil {
+			if warnings = append(warnings, fall.warning(live.Change.Key)); refusal == nil {
 				refusal = fall.refusal(nil, true)
 			}
 		}
 		for _, former := range live.Formers {
 			for _, fall := range sizes.fallsFrom(former.Job, false) {
 				if !former.spared() {
-					warnings = append(warnings, fall.warning())
+					warnings = append(warnings, fall.warning(live.Change.Key))
 				}
 			}
 		}

@@ -141,7 +141,7 @@ func (r Request) blindPlanCovers(held Found) bool {
 
 func (r Request) leave(live *job.Job) Decision {
 	decision := Decision{Action: Leave}
-	if record := r.Prior.Record; r.Prior.Blind && r.RunOnce && live == nil && !record.Seen.Missing {
+	if r.Prior.Blind && r.RunOnce && live == nil {
 		decision.Warnings = append(decision.Warnings, notRunAgain(r.Prior.Key))
 	}
 	return decision

@@ -69,7 +69,7 @@ func (s situation) decide() (Decision, job.Counts, []Action) {
 
 func TestDecide(t *testing.T) {
 	const (
-		lowered = "A count was lowered"
+		lowered = `A count was lowered: group "g" of job "api"`
 		lowers  = "refuse: Refusing to lower a live count"
 		outside = "refuse: The job was changed outside Terraform"
 		unknown = "refuse: The job's outcome is not known"

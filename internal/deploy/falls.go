@@ -79,6 +79,11 @@ func (f fall) refusal(seen job.Counts, unseen bool) *notice.Notice {
 	return nil
 }
 
-func (f fall) warning() *notice.Notice {
-	return notice.New("A count was lowered", "Group %q of %s ran at %d, and this apply has set it to %d.", f.group, f.key, f.from, f.to)
+// warning names the group in its summary, or Terraform would fold all falls into the first.
+func (f fall) warning(heir job.Key) *notice.Notice {
+	summary := fmt.Sprintf("A count was lowered: group %q of job %q", f.group, f.key.ID)
+	if !f.key.Matches(heir) {
+		return notice.New(summary, "Group %q of %s ran at %d, and in its place this apply has set that of %s to %d.", f.group, f.key, f.from, heir, f.to)
+	}
+	return notice.New(summary, "Group %q of %s ran at %d, and this apply has set it to %d.", f.group, f.key, f.from, f.to)
 }

@@ -73,7 +73,7 @@ func (a *application) stopLeftover(ctx context.Context, leftover Leftover) error
 	}
 	for _, fall := range (Sizes{Counts: a.Status.Live.Counts()}).fallsFrom(before, false) {
 		if fall.from > leftover.Seen.Counts[fall.group] {
-			a.Notices = append(a.Notices, fall.warning())
+			a.Notices = append(a.Notices, fall.warning(a.live.Change.Key))
 		}
 	}
 	return err

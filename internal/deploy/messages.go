@@ -93,16 +93,20 @@ func Adopted(key job.Key) *notice.Notice {
 	return notice.New("The old job will be left running", "A rename had yet to stop %s, but another resource holds it now.", key)
 }
 
-func countsAtRisk(key job.Key, counts job.Counts, kept bool) *notice.Notice {
+func listCounts(counts job.Counts) string {
 	var groups []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		groups = append(groups, fmt.Sprintf("group %q at %d", name, counts[name]))
 	}
+	return strings.Join(groups, " and ")
+}
+
+func countsAtRisk(key job.Key, counts job.Counts, kept bool) *notice.Notice {
 	remedy := `The next apply starts it at the jobspec's counts; put these back with "nomad job scale".`
 	if kept {
 		remedy = "The state keeps these counts for the next apply."
 	}
-	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s", key, strings.Join(groups, " and "), remedy)
+	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s", key, listCounts(counts), remedy)
 }
 
 // FilesChanged is for a disk that is not as the plan saw it.

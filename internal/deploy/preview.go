@@ -112,48 +112,10 @@ func (r Request) takeoverForecast(change job.Change, live *job.Job) *notice.Noti
 	return warning
 }
 
-// KindNotice says why a job cannot be updated. It is nil if its kind stays, or is not known.
-func (r Request) KindNotice(key job.Key, kind string) *notice.Notice {
-	if !r.Prior.Key.Matches(key) || !r.Replaces(key, kind) {
-		return nil
-	}
-	return notice.New("The job will be stopped and purged first", "Nomad cannot turn %s from a %s job into a %s job. "+
-		"Apply stops it, purges it with its history, and registers the new one. Under create_before_destroy, stop it yourself first.", r.Prior.Key, r.Prior.Record.Seen.Kind, kind)
-}
-
 // AdmitRerun is for the plan of a tainted run_once job. Its apply could not refuse under create_before_destroy, where it has no record.
 func (p Preview) AdmitRerun(record Record) error {
 	if record.outcomeIsLost() && record.Parsed == p.digest && maps.Equal(record.Written, p.Sizes.Counts) {
 		return outcomeUnknown(p.Key)
 	}
 	return nil
-}
-
-// RunOnceNotice says what an apply makes of a run_once job whose inputs are as they were. It is nil if nothing is at stake.
-func (p Prior) RunOnceNotice() *notice.Notice {
-	switch record := p.Record; {
-	case record.outcomeIsLost():
-		return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
-			"Apply will fail rather than run it twice.\n\n%s", p.Key, chooseOutcome)
-	case record.Seen.Differs && !record.Seen.Stop:
-		return notice.New("A run_once job will run again", "Someone has changed %s, and the repair runs it again.", p.Key)
-	}
-	return nil
-}
-
-// MoveNotice says what becomes of the old job when the new one has another ID, namespace or region.
-func (s Settings) MoveNotice(from, to job.Key, replaces bool) *notice.Notice {
-	old := from.String()
-	if from.Region != to.Region {
-		old += " of region " + from.Region
-	}
-	if !s.StopOld {
-		return notice.New("The old job will be left running", "The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
-			"%s keeps running, and Terraform no longer manages it.", old)
-	}
-	if replaces {
-		return notice.New("The old job will be stopped", `The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
-			"Under create_before_destroy the new job comes first, and starts at the jobspec's counts.", old, to)
-	}
-	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.", to, old)
 }

@@ -86,7 +86,7 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		resp.Diagnostics.Append(lifecycle.Explain(err)...)
 		return
 	}
-	// Without a refresh it is either a plan with -refresh=false, or the second one. Terraform allows deferral only in that.
+	// Without a refresh it is a plan with -refresh=false, or the second plan. A refresh's mark, or leave to defer, speaks for the second.
 	mark, _ := req.Private.GetKey(ctx, holderKey)
 	p.mayReplace = r.Refreshed() || len(mark) == 0 && !req.ClientCapabilities.DeferralAllowed
 	p.config, p.plan = decode(ctx, req.Config, p.diagnostics), decode(ctx, resp.Plan, p.diagnostics)

@@ -61,7 +61,7 @@ func (p *planner) planUpdate(resp *resource.ModifyPlanResponse) {
 	moves := !prior.Key.Matches(p.key)
 	replaces := p.mayReplace && p.Replaces(p.key, p.kind)
 	if moves {
-		p.warn(p.MoveNotice(prior.Key, p.key, replaces))
+		p.warn(p.MoveNotice(p.key, replaces))
 		p.noteHandover(deploy.Party{Key: p.key, Takes: true, Moves: true, RunOnce: p.RunOnce})
 		if !prior.Shared {
 			p.noteHandover(deploy.Party{Key: prior.Key, Moves: true})

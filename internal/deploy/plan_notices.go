@@ -1,0 +1,45 @@
+package deploy
+
+import (
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// KindNotice says why a job cannot be updated. It is nil if its kind stays, or is not known.
+func (r Request) KindNotice(key job.Key, kind string) *notice.Notice {
+	if !r.Prior.Key.Matches(key) || !r.Replaces(key, kind) {
+		return nil
+	}
+	return notice.New("The job will be stopped and purged first", "Nomad cannot turn %s from a %s job into a %s job. "+
+		"Apply stops it, purges it with its history, and registers the new one. Under create_before_destroy, stop it yourself first.", r.Prior.Key, r.Prior.Record.Seen.Kind, kind)
+}
+
+// RunOnceNotice says what an apply makes of a run_once job whose inputs are as they were. It is nil if nothing is at stake.
+func (p Prior) RunOnceNotice() *notice.Notice {
+	switch record := p.Record; {
+	case record.outcomeIsLost():
+		return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
+			"Apply will fail rather than run it twice.\n\n%s", p.Key, chooseOutcome)
+	case record.Seen.Differs && !record.Seen.Stop:
+		return notice.New("A run_once job will run again", "Someone has changed %s, and the repair runs it again.", p.Key)
+	}
+	return nil
+}
+
+// MoveNotice says what becomes of the old job when the new one has another ID, namespace or region.
+func (r Request) MoveNotice(to job.Key, replaces bool) *notice.Notice {
+	from := r.Prior.Key
+	old := from.String()
+	if from.Region != to.Region {
+		old += " of region " + from.Region
+	}
+	if !r.StopOld {
+		return notice.New("The old job will be left running", "The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
+			"%s keeps running, and Terraform no longer manages it.", old)
+	}
+	if replaces {
+		return notice.New("The old job will be stopped", `The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
+			"Under create_before_destroy the new job comes first, and starts at the jobspec's counts, not with %s.", old, to, listCounts(r.Prior.Record.Seen.Counts))
+	}
+	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.", to, old)
+}
