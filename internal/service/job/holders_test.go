@@ -28,12 +28,12 @@ func liveCount(p *acctest.Project, id string) string {
 
 func TestAccHolders_ShiftingListKeepsEachJobAtItsOwnCount(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ rename, parallelism string }{{"move", "10"}, {"move", "1"}, {"replace", "10"}} {
-		t.Run(c.rename+" "+c.parallelism, func(t *testing.T) {
-			ids := strings.Split("abcdefghijklmno", "")
-			if c.parallelism == "1" {
-				ids = ids[:3]
-			}
+	for _, c := range []struct {
+		rename            string
+		jobs, parallelism int
+	}{{"move", 15, 10}, {"move", 3, 10}, {"move", 3, 1}, {"replace", 3, 10}} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			ids, parallelism := strings.Split("abcdefghijklmno"[:c.jobs], ""), fmt.Sprint("-parallelism=", c.parallelism)
 			p := acctest.NewProject(t, acctest.Server, listed(acctest.ScaledJob, ids...))
 			p.Provider(`address = var.address`, `on_job_rename = "`+c.rename+`"`)
 			p.Apply()
@@ -54,15 +54,16 @@ func TestAccHolders_ShiftingListKeepsEachJobAtItsOwnCount(t *testing.T) {
 			p.Edit(`["a"`, `["z", "a"`)
 			p.Edit(`rev = "1"`, `rev = "2"`)
 			p.Plan().Has("A job passes to another resource", "for_each")
-			p.Run("apply", "-parallelism="+c.parallelism, acctest.SavedPlan)
+			p.Run("apply", parallelism, acctest.SavedPlan)
 			wantOwnCounts("2")
-			if got := liveCount(p, p.ID+"-z"); got != "2" && (c.parallelism != "1" || got != "1") {
+			// Unless all start together, the first resource may not learn in time that it is no rename.
+			if got := liveCount(p, p.ID+"-z"); got != "2" && (c.jobs < c.parallelism || got != fmt.Sprint(own(0))) {
 				t.Fatalf("the new job's count is %s", got)
 			}
 
 			acctest.Check(t, p.Nomad.Scale(p.ID+"-z", "g", 10))
 			p.Edit(`["z", "a"`, `["a"`)
-			p.Apply("-parallelism=" + c.parallelism)
+			p.Apply(parallelism)
 			wantOwnCounts("2")
 			acctest.Equal(t, "the job that was taken out", p.Status("", p.ID+"-z"), "stopped")
 		})
