@@ -67,7 +67,7 @@ func (a *application) stopLeftovers(ctx context.Context, chosen func(Leftover) (
 }
 
 func (a *application) stopLeftover(ctx context.Context, leftover Leftover) error {
-	before, spared, err := a.stop(ctx, leftover.Key, leftover.Seen.CreateIndex, Settings{StopChildren: a.StopChildren})
+	before, spared, err := a.stop(ctx, leftover.Key, leftover.Seen.CreateIndex, nil, Settings{StopChildren: a.StopChildren})
 	if spared {
 		a.Notices = append(a.Notices, leftRunning(leftover.Key))
 	}

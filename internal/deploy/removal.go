@@ -128,8 +128,11 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 		if former.Job != nil {
 			createIndex = former.Job.CreateIndex
 		}
-		var before *job.Job
-		if before, spared, err = d.stop(ctx, former.Key, createIndex, settings); before != nil {
+		var justRead, before *job.Job
+		if next == nil && len(r.Record.Leftovers) == 0 {
+			justRead = former.Job
+		}
+		if before, spared, err = d.stop(ctx, former.Key, createIndex, justRead, settings); before != nil {
 			former.Job = before
 		}
 	}

@@ -12,13 +12,17 @@ import (
 const stopMargin = 5 * time.Minute
 
 // stop gives the job as it was before. It spares one that another resource has claimed, and ignores one that was made anew.
-func (d Deployer) stop(ctx context.Context, key job.Key, createIndex uint64, s Settings) (before *job.Job, spared bool, err error) {
+// With justRead, that job is not read again.
+func (d Deployer) stop(ctx context.Context, key job.Key, createIndex uint64, justRead *job.Job, s Settings) (before *job.Job, spared bool, err error) {
 	claim := d.Claims.Lock(key.String())
 	defer claim.Unlock()
 	if claim.Taken(key.Region) {
 		return nil, true, nil
 	}
-	live, err := job.Get(ctx, d.Cluster.ForApply(), key)
+	live := justRead
+	if live == nil || len(claim.Carried.stopped) > 0 {
+		live, err = job.Get(ctx, d.Cluster.ForApply(), key)
+	}
 	if err != nil || live != nil && live.CreateIndex != createIndex {
 		return nil, false, err
 	}
