@@ -41,18 +41,16 @@ func decodeKnownFields(encoded []byte) knownFields {
 }
 
 // apiFields holds the fields that nomad/api knows, but not their blocks.
-var apiFields = sync.OnceValue(func() knownFields {
-	v := knownFields{}
-	visitFields("Job", reflect.TypeFor[api.Job](), func(block string, field reflect.StructField) { v[hashField(block, field.Name)] = true })
-	return v
-})
+var apiFields = sync.OnceValue(func() knownFields { return fieldsOf[api.Job]("Job") })
 
 // sparseFields are those that Nomad omits while they are empty. That a job lacked one says nothing about the release.
-var sparseFields = sync.OnceValue(func() knownFields {
+var sparseFields = sync.OnceValue(func() knownFields { return fieldsOf[api.NetworkResource]("Networks") })
+
+func fieldsOf[T any](root string) knownFields {
 	v := knownFields{}
-	visitFields("Networks", reflect.TypeFor[api.NetworkResource](), func(block string, field reflect.StructField) { v[hashField(block, field.Name)] = true })
+	visitFields(root, reflect.TypeFor[T](), func(block string, field reflect.StructField) { v[hashField(block, field.Name)] = true })
 	return v
-})
+}
 
 func visitFields(block string, typ reflect.Type, visit func(block string, field reflect.StructField)) {
 	switch typ.Kind() {

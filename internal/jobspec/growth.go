@@ -81,10 +81,7 @@ func textAt(args []cty.Value, i int) string {
 
 // guard makes such a function pay before it runs.
 func (b *budget) guard(name string, plain function.Function) function.Function {
-	estimate, grows := growth[name]
-	if !grows {
-		return plain
-	}
+	estimate := growth[name]
 	// HCL converts each argument to its parameter's type, so the guard has to have the same ones.
 	return function.New(&function.Spec{
 		Params: plain.Params(), VarParam: plain.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),

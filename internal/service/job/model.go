@@ -107,14 +107,7 @@ func (m model) key() job.Key {
 	return job.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
 }
 
-func (m model) drift() (entries []string) {
-	for _, element := range m.Drift.Elements() {
-		if text, ok := element.(types.String); ok {
-			entries = append(entries, text.ValueString())
-		}
-	}
-	return entries
-}
+func (m model) drift() []string { return lifecycle.Strings(m.Drift) }
 
 func (m model) shared() bool { return slices.Contains(m.drift(), deploy.DriftShared) }
 
