@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -54,7 +55,12 @@ func Restart(ctx context.Context, client cluster.Client, before *Job) error {
 		return err
 	}
 	note := &jobspec.Spec{Source: "# Terraform started this job again as it was, and does not have that version's source.\n"}
-	_, err = Change{Key: before.Key(), Job: before, Spec: note}.Register(ctx, client, live, func(*Job) error { return nil })
+	_, err = Change{Key: before.Key(), Job: before, Spec: note}.Register(ctx, client, live, func(now *Job) error {
+		if now.Runs() {
+			return errors.New("someone else has registered it meanwhile")
+		}
+		return nil
+	})
 	return err
 }
 

@@ -3,6 +3,7 @@ package job_test
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -246,4 +247,24 @@ func TestAccReplacement_OutageAfterThePurgeLosesNoCountUnsaid(t *testing.T) {
 			p.WantCounts("g=9")
 		})
 	}
+}
+
+func TestAccReplacement_RestartOverwritesNobodysJob(t *testing.T) {
+	p := unpreserved(t)
+	p.Scale("g", 15)
+	createAfterTheStop(p)
+	var once sync.Once
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		if r.Method == http.MethodDelete {
+			p.Write("stopped", "")
+		} else if r.Method == http.MethodPut && r.URL.Path == "/v1/jobs" {
+			once.Do(func() { p.Tamper(func(j *api.Job) { j.Stop, j.Meta["rev"] = new(false), "hotfix" }) })
+		}
+		nomad.ServeHTTP(w, r)
+	})
+	p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
+	out := p.ApplyFails()
+	p.WantMeta("rev", "hotfix")
+	p.WantStatus("running")
+	out.Has("Refusing to lower a live count", "someone else has registered it")
 }
