@@ -28,11 +28,13 @@ type Client struct {
 	timeout  time.Duration
 	// verdict lets callers share one wait, where each would otherwise sit it out in turn.
 	verdict *verdict
+	// token, unless it is empty, is sent in place of the configured credentials.
+	token string
 }
 
 // ForPlan is for a plan: a few seconds in all, however many resources ask.
 func (c *Cluster) ForPlan() Client {
-	return Client{c, planRetries, planTimeout, &c.outage.atPlan}
+	return Client{cluster: c, patience: planRetries, timeout: planTimeout, verdict: &c.outage.atPlan}
 }
 
 // ForApply is for an apply: it retries until the ready timeout.
@@ -45,6 +47,12 @@ func (c *Cluster) ForApply() Client {
 // Within retries for as long as given.
 func (c *Cluster) Within(patience time.Duration) Client {
 	return Client{cluster: c, patience: patience, timeout: min(max(patience/4, planTimeout), requestTimeout)}
+}
+
+// As sends this token in place of the configured credentials.
+func (c Client) As(token string) Client {
+	c.token = token
+	return c
 }
 
 // Cluster is where the client's requests go.
@@ -83,13 +91,12 @@ func (c Client) do(ctx context.Context, r Request) (answer, error) {
 		c.cluster.writes.Add(1)
 		defer c.cluster.writes.Add(1)
 	}
-	return c.authenticated(ctx, func(token string) (answer, error) { return c.retry(ctx, r, token) })
+	return c.authenticated(ctx, r.Region, func(token string) (answer, error) { return c.retry(ctx, r, token) })
 }
 
-func (c Client) retry(ctx context.Context, r Request, token string) (answer, error) {
+func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, err error) {
 	var body []byte
 	if r.Body != nil {
-		var err error
 		if body, err = json.Marshal(r.Body); err != nil {
 			return answer{}, fmt.Errorf("encoding the request for %s: %w", r.Path, err)
 		}
@@ -98,6 +105,11 @@ func (c Client) retry(ctx context.Context, r Request, token string) (answer, err
 	start, pace := time.Now(), NewBackOff()
 	var last *UnreachableError
 	maybeDelivered := false
+	defer func() {
+		if err != nil && r.writes() && (maybeDelivered || ctx.Err() != nil) {
+			err = unsettledError{err}
+		}
+	}()
 	for {
 		got, err := c.tryTargets(ctx, r, body, token)
 		failure, unreachable := errors.AsType[*UnreachableError](err)
@@ -137,6 +149,7 @@ func (c Client) giveUp(ctx context.Context, r Request, token string, failure *Un
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
 		if _, err := c.tryTargets(ctx, leaderRequest, nil, token); err == nil {
+			failure.OnlyThisRequest = true
 			failure.Cause += ", though Nomad answers other requests. A proxy may refuse this one's size or contents, " +
 				"or it crashes Nomad's handler" + r.CrashHint + "; see their logs"
 			return failure

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -56,10 +57,10 @@ func (c Config) validate() error {
 	return nil
 }
 
-// withoutSecrets guards against a server or proxy that echoes a request's credentials.
-func (c Config) withoutSecrets(text, sessionToken string) string {
+// withoutSecrets guards against a server or proxy that echoes a request's credentials, or its other secrets.
+func (c Config) withoutSecrets(text string, others []string) string {
 	_, password, _ := strings.Cut(c.HTTPAuth, ":")
-	secrets := []string{c.token(), sessionToken, password}
+	secrets := append([]string{c.token(), password}, others...)
 	if c.JWT != nil {
 		secrets = append(secrets, c.JWT.LoginToken)
 	}
@@ -69,7 +70,8 @@ func (c Config) withoutSecrets(text, sessionToken string) string {
 	for _, secret := range secrets {
 		// Anything shorter would match ordinary words.
 		if len(secret) >= 6 {
-			text = strings.ReplaceAll(text, secret, "(hidden)")
+			quoted, _ := json.Marshal(secret) // A string always encodes.
+			text = strings.NewReplacer(secret, "(hidden)", string(quoted[1:len(quoted)-1]), "(hidden)").Replace(text)
 		}
 	}
 	return text

@@ -24,6 +24,12 @@ var (
 	ErrUnknownRegion = errors.New("unknown region")
 	// ErrACLsDisabled means that the cluster has no ACLs.
 	ErrACLsDisabled = errors.New("ACLs are disabled")
+	// ErrBootstrapped means that ACLs have been bootstrapped before.
+	ErrBootstrapped = errors.New("already bootstrapped")
+	// ErrNameTaken means that another ACL role has the name.
+	ErrNameTaken = errors.New("the name is taken")
+	// ErrDefaultTaken means that another auth method is the default one.
+	ErrDefaultTaken = errors.New("there is a default already")
 )
 
 // UnreachableError means that Nomad gave no answer of its own.
@@ -33,6 +39,8 @@ type UnreachableError struct {
 	Waited time.Duration
 	// Unresolved is set when the host has no DNS record.
 	Unresolved bool
+	// OnlyThisRequest is set when Nomad answers others.
+	OnlyThisRequest bool
 	// maybeDelivered is set when Nomad may have acted on the request.
 	maybeDelivered bool
 	// answered is set when something other than Nomad replied or hung up.
@@ -46,6 +54,8 @@ type DeniedError struct {
 	Message    string
 	Capability string
 	Namespace  string
+	// MethodIsMissing means that the login names an auth method that Nomad does not have.
+	MethodIsMissing bool
 }
 
 func (e *DeniedError) Error() string {
@@ -67,6 +77,17 @@ type RejectedError struct {
 
 func (e *RejectedError) Error() string {
 	return fmt.Sprintf("Nomad answered %d: %s", e.Status, e.Message)
+}
+
+// An unsettledError ended a write of which some attempt may have reached Nomad without an answer.
+type unsettledError struct{ error }
+
+func (e unsettledError) Unwrap() error { return e.error }
+
+// MayHaveLanded reports whether Nomad may have carried out the write that ended in err.
+func MayHaveLanded(err error) bool {
+	_, unsettled := errors.AsType[unsettledError](err)
+	return unsettled
 }
 
 // IsUnavailable reports whether err means that the endpoint is unknown or unreachable.

@@ -19,6 +19,7 @@ var (
 func meaning(err error) string {
 	for name, sentinel := range map[string]error{
 		"not found": ErrNotFound, "conflict": ErrConflict, "in use": ErrInUse, "unknown region": ErrUnknownRegion, "no ACLs": ErrACLsDisabled,
+		"bootstrapped": ErrBootstrapped, "name taken": ErrNameTaken, "default taken": ErrDefaultTaken,
 	} {
 		if errors.Is(err, sentinel) {
 			return name
@@ -82,6 +83,11 @@ func TestInterpret(t *testing.T) {
 		"a conflict in words":              {write, 409, plainText, `root key in use`, "rejected"},
 		"an unknown region":                {read, 500, plainText, `No path to region`, "unknown region"},
 		"no ACLs":                          {read, 400, plainText, `ACL support disabled`, "no ACLs"},
+		"a second bootstrap":               {write, 400, plainText, `ACL bootstrap already done (reset index: 7)`, "bootstrapped"},
+		"a stale reset file":               {write, 400, plainText, `Invalid bootstrap reset index (specified 3, reset index: 7)`, "bootstrapped"},
+		"a role's name in use":             {write, 400, plainText, `role with name ops already exists`, "name taken"},
+		"a rename to such a name":          {write, 500, plainText, `rpc error: ACL role with name ops already exists`, "name taken"},
+		"a second default method":          {write, 400, plainText, `default method already exists: sso`, "default taken"},
 		"a namespace with jobs":            {write, 500, plainText, "1 error occurred:\n\t* namespace \"a\" has non-terminal jobs in regions: [global]", "in use"},
 		"a namespace with variables":       {write, 500, plainText, "1 error occurred:\n\t* namespace \"a\" has variables associated with it in regions: [global]", "in use"},
 		"the same on an older server":      {write, 500, plainText, `namespace "a" contains at least one variable. All variables`, "in use"},

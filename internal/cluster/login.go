@@ -1,12 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -14,21 +14,32 @@ import (
 	"github.com/hashicorp/nomad/api"
 )
 
-const loginPath = "/v1/acl/login"
-
-var tokenShape = regexp.MustCompile(`"AccessorID"`)
+const (
+	loginPath = "/v1/acl/login"
+	// A global token is made in the authoritative region. Another one refuses it until it has a copy.
+	replicationLimit = 10 * time.Second
+)
 
 // session is the token that a JWT login gave.
 type session struct {
 	mu      sync.Mutex
 	token   string
 	renewAt time.Time
+	// replicatedBy is zero for a local token.
+	replicatedBy time.Time
 }
 
 // authenticated calls send with a token, and again if a login's token has run out.
-func (c Client) authenticated(ctx context.Context, send func(token string) (answer, error)) (answer, error) {
-	if c.cluster.config.JWT == nil {
-		return send(c.cluster.config.token())
+func (c Client) authenticated(ctx context.Context, region string, sendOnce func(token string) (answer, error)) (answer, error) {
+	if c.token != "" || c.cluster.config.JWT == nil {
+		return sendOnce(cmp.Or(c.token, c.cluster.config.token()))
+	}
+	send := func(token string) (answer, error) {
+		got, err := sendOnce(token)
+		if IsDenied(err) && c.awaitReplica(ctx, region, token) {
+			return sendOnce(token)
+		}
+		return got, err
 	}
 	token, err := c.sessionToken(ctx, "")
 	if err != nil {
@@ -41,7 +52,7 @@ func (c Client) authenticated(ctx context.Context, send func(token string) (answ
 	}
 	// Nomad refuses a revoked token in the same words as one that lacks a capability.
 	dead := ""
-	if _, err := c.retry(ctx, selfRequest, token); IsDenied(err) || errors.Is(err, ErrNotFound) {
+	if c.refuses(ctx, "", token) {
 		dead = token
 	}
 	fresh, err := c.sessionToken(ctx, dead)
@@ -52,6 +63,30 @@ func (c Client) authenticated(ctx context.Context, send func(token string) (answ
 		return answer{}, denied
 	}
 	return send(fresh)
+}
+
+func (c Client) refuses(ctx context.Context, region, token string) bool {
+	request := selfRequest
+	request.Region = region
+	_, err := c.retry(ctx, request, token)
+	return IsDenied(err) || errors.Is(err, ErrNotFound)
+}
+
+// awaitReplica waits for the region to get a global token that is new, and reports whether it has.
+func (c Client) awaitReplica(ctx context.Context, region, token string) bool {
+	s := &c.cluster.session
+	s.mu.Lock()
+	deadline := s.replicatedBy
+	s.mu.Unlock()
+	for pace := NewBackOff(); time.Now().Before(deadline); {
+		if !c.refuses(ctx, region, token) {
+			return true
+		}
+		if Pause(ctx, pace.NextBackOff()) != nil {
+			break
+		}
+	}
+	return false
 }
 
 // sessionToken logs in when there is no token, when it is about to expire, or when it is dead.
@@ -70,7 +105,10 @@ func (c Client) sessionToken(ctx context.Context, dead string) (string, error) {
 		Body: api.ACLLoginRequest{AuthMethodName: jwt.AuthMethod, LoginToken: strings.TrimSpace(jwt.LoginToken)},
 	}, "")
 	if rejected, ok := errors.AsType[*RejectedError](err); ok {
-		return "", &DeniedError{Message: fmt.Sprintf("the login with auth method %q failed: %s", jwt.AuthMethod, rejected.Message)}
+		return "", &DeniedError{
+			Message:         fmt.Sprintf("the login with auth method %q failed: %s", jwt.AuthMethod, rejected.Message),
+			MethodIsMissing: noMethodText.MatchString(rejected.Message),
+		}
 	}
 	if err != nil {
 		return "", err
@@ -79,7 +117,10 @@ func (c Client) sessionToken(ctx context.Context, dead string) (string, error) {
 	if err := json.Unmarshal(got.body, &token); err != nil {
 		return "", fmt.Errorf("decoding Nomad's answer to the login: %w", err)
 	}
-	s.token, s.renewAt = token.SecretID, time.Time{}
+	s.token, s.renewAt, s.replicatedBy = token.SecretID, time.Time{}, time.Time{}
+	if token.Global {
+		s.replicatedBy = time.Now().Add(replicationLimit)
+	}
 	if token.ExpirationTime != nil {
 		// Both times are the server's, so the clocks need not agree.
 		s.renewAt = began.Add(token.ExpirationTime.Sub(token.CreateTime) * 9 / 10)

@@ -10,10 +10,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 )
 
-var (
-	leaderRequest = Request{Path: "/v1/status/leader", Shape: regexp.MustCompile(`^"[^"]*"\s*$`)}
-	selfRequest   = Request{Path: "/v1/acl/token/self", Shape: tokenShape}
-)
+var leaderRequest = Request{Path: "/v1/status/leader", Shape: regexp.MustCompile(`^"[^"]*"\s*$`)}
 
 // Probe asks whether the cluster has a leader and accepts the token.
 func (c Client) Probe(ctx context.Context) error {
@@ -24,15 +21,11 @@ func (c Client) Probe(ctx context.Context) error {
 	if leader == "" {
 		return &UnreachableError{Cause: c.cluster.Address() + " has no cluster leader"}
 	}
-	if c.cluster.config.token() == "" && c.cluster.config.JWT == nil {
+	if !c.cluster.HasCredentials() {
 		return nil
 	}
-	_, err = Call[Nothing](ctx, c, selfRequest)
-	if errors.Is(err, ErrACLsDisabled) {
+	if _, err = c.Self(ctx); errors.Is(err, ErrACLsDisabled) {
 		return nil
-	}
-	if errors.Is(err, ErrNotFound) {
-		return &DeniedError{Message: "ACL token not found"}
 	}
 	return err
 }

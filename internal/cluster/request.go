@@ -31,6 +31,8 @@ type Request struct {
 	Body any
 	// Needs is the ACL capability to name after a 403.
 	Needs string
+	// Secrets are values of the body that no error may repeat.
+	Secrets []string
 	// Shape recognises Nomad's answer on the routes that send no X-Nomad-Index.
 	Shape *regexp.Regexp
 	// DryRun marks a PUT that stores nothing.
@@ -121,7 +123,7 @@ func (c *Cluster) exchange(ctx context.Context, t *target, r Request, body []byt
 		return answer{}, t.networkFailure(err, true)
 	}
 	if response.StatusCode/100 != 2 {
-		content = []byte(c.config.withoutSecrets(string(content), token))
+		content = []byte(c.config.withoutSecrets(string(content), append([]string{token}, r.Secrets...)))
 	}
 	return t.interpret(r, response, content)
 }

@@ -21,6 +21,7 @@ var (
 	// RejectJobRegistration gives a 403 that no token but a management one gets past.
 	frozenText   = regexp.MustCompile(`^Job registration, dispatch, and scale are disabled`)
 	needsTLSText = regexp.MustCompile(`^Client sent an HTTP request to an HTTPS server`)
+	noMethodText = regexp.MustCompile(`^` + wrappers + `auth-method ".*" not found$`)
 
 	absentText   = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*job ".*" is in nonexistent (namespace ".*"|node pool ".*")\s*$`)
 	countText    = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*\d+ errors? occurred:\s*$`)
@@ -34,6 +35,9 @@ var sentinelTexts = []struct {
 	{ErrConflict, regexp.MustCompile(`^` + wrappers + `Enforcing job modify index \d+: `)},
 	{ErrUnknownRegion, regexp.MustCompile(`^` + wrappers + `No path to region`)},
 	{ErrACLsDisabled, regexp.MustCompile(`^` + wrappers + `ACL support disabled`)},
+	{ErrBootstrapped, regexp.MustCompile(`^` + wrappers + `(ACL bootstrap already done|Invalid bootstrap reset index)`)},
+	{ErrNameTaken, regexp.MustCompile(`^` + wrappers + `(ACL )?role with name \S+ already exists`)},
+	{ErrDefaultTaken, regexp.MustCompile(`^` + wrappers + `default (ACL auth )?method already exists`)},
 	{ErrInUse, regexp.MustCompile(`^` + wrappers + `(namespace|node pool) "[^"]*" ` +
 		`(has (non-terminal|variables|volumes) |contains at least one )`)},
 }
