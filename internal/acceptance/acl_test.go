@@ -1,16 +1,11 @@
 package acceptance
 
 import (
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
@@ -98,22 +93,15 @@ func TestAccACL_AnotherTokenMakesNoVersion(t *testing.T) {
 // loginMethod sets up an auth method whose tokens live for ttl, and gives the provider's block for it.
 func loginMethod(p *acctest.Project, ttl time.Duration) string {
 	p.T.Helper()
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	acctest.Check(p.T, err)
-	public, err := x509.MarshalPKIXPublicKey(key.Public())
-	acctest.Check(p.T, err)
-	_, _, err = p.Nomad.API.ACLAuthMethods().Create(&api.ACLAuthMethod{
+	issuer := acctest.NewIssuer(p.T)
+	_, _, err := p.Nomad.API.ACLAuthMethods().Create(&api.ACLAuthMethod{
 		Name: p.ID, Type: api.ACLAuthMethodTypeJWT, TokenLocality: api.ACLAuthMethodTokenLocalityLocal, MaxTokenTTL: ttl,
-		Config: &api.ACLAuthMethodConfig{JWTValidationPubKeys: []string{string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: public}))}},
+		Config: &api.ACLAuthMethodConfig{JWTValidationPubKeys: []string{issuer.PublicKey}},
 	}, nil)
 	acctest.Check(p.T, err)
 	_, _, err = p.Nomad.API.ACLBindingRules().Create(&api.ACLBindingRule{AuthMethod: p.ID, BindType: api.ACLBindingRuleBindTypeManagement}, nil)
 	acctest.Check(p.T, err)
-	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Subject: "ci", IssuedAt: jwt.NewNumericDate(time.Now()), ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour)),
-	}).SignedString(key)
-	acctest.Check(p.T, err)
-	return fmt.Sprintf("auth_jwt {\nauth_method = %q\nlogin_token = %q\n}", p.ID, signed)
+	return fmt.Sprintf("auth_jwt {\nauth_method = %q\nlogin_token = %q\n}", p.ID, issuer.JWT)
 }
 
 func TestAccACL_JWTLogsInOnceAtFirstUse(t *testing.T) {
@@ -156,4 +144,35 @@ func TestAccACL_JWTLogsInAgainWhenItsTokenEnds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAccACL_EndpointAcceptsAWorkloadIdentity(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Guarded, `resource "nomad_endpoint" "ready" {}`)
+	p.Provider(`address = var.address`, `ready_timeout = "1s"`)
+	identity := p.WorkloadIdentity()
+	for _, bad := range []string{identity[:len(identity)-8] + "AAAAAAAA", "hunter2", exampleID} {
+		p.UseToken(bad)
+		p.ApplyFails().Has("Permission denied by Nomad").Lacks(bad)
+	}
+	p.UseToken(identity)
+	p.Apply()
+	p.PlanNothing()
+}
+
+func TestAccACL_AuthMethodThatIsMissingWarnsAtPlanAndFailsTheApply(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Guarded, acctest.PlainJob)
+	login := loginMethod(p, time.Hour)
+	p.Provider(`address = var.address`, login)
+	p.Apply()
+
+	misspelt := strings.Replace(login, p.ID, "misspelt", 1)
+	p.Provider(`address = var.address`, `forget_unreachable_on_destroy = true`, misspelt)
+	saved := p.Plan()
+	saved.Has("The auth method does not exist yet", `"misspelt"`)
+	saved.ApplyFails().Has("Permission denied by Nomad", `"misspelt"`)
+	p.Fail(tfcli.Destroy...)
+	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), true)
+
+	p.Provider(`address = var.address`, `on_unreachable = "error"`, misspelt)
+	p.Fail("plan").Has("Permission denied by Nomad")
 }

@@ -15,6 +15,8 @@ type conformanceCase struct {
 	importID  func(*acctest.Project) string
 	// notImported are the attributes that Nomad cannot tell an import.
 	notImported []string
+	// holdsSecret means that one of them is an argument, so that an import plans to write it.
+	holdsSecret bool
 
 	// live gives the word of each such thing that Nomad has, and write sets it behind Terraform's back.
 	// Both are nil for a type that stands for nothing in Nomad.
@@ -22,6 +24,12 @@ type conformanceCase struct {
 	write func(p *acctest.Project, word string)
 	// object means that the type is on the generic resource, and builtIn that Nomad has one from the start.
 	object, builtIn bool
+	// assigned means that Nomad chooses the ID, and nameless that nothing else names the object.
+	assigned, nameless bool
+
+	// agent is the kind of cluster that the type needs, and prepare makes there what the resource refers to.
+	agent   acctest.Own
+	prepare func(*acctest.Project)
 }
 
 func fixedID(id string) func(*acctest.Project) string {
@@ -29,6 +37,13 @@ func fixedID(id string) func(*acctest.Project) string {
 }
 
 var conformanceCases = map[string]conformanceCase{
+	"nomad_acl_auth_method":  authMethodCase,
+	"nomad_acl_binding_rule": bindingRuleCase,
+	"nomad_acl_bootstrap":    bootstrapCase,
+	"nomad_acl_policy":       policyCase,
+	"nomad_acl_role":         roleCase,
+	"nomad_acl_token":        tokenCase,
+
 	"nomad_endpoint": {
 		arguments: `triggers = { word = "one" }`, importID: func(p *acctest.Project) string { return p.Proxy.Address }, notImported: []string{"triggers"},
 	},

@@ -2,9 +2,7 @@ package acceptance
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -46,10 +44,31 @@ func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func
 			t.Errorf("%s has no conformance case", name)
 		} else if applies(c) {
 			t.Run(name, func(t *testing.T) {
-				scenario(subject{acctest.NewProject(t, acctest.Own{}, c.config(name, "this")), c, name, name + ".this"})
+				s := subject{acctest.NewProject(t, c.agent, c.config(name, "this")), c, name, name + ".this"}
+				s.UseToken(devnomad.RootToken)
+				s.prepareCluster()
+				scenario(s)
 			})
 		}
 	}
+}
+
+func (s subject) prepareCluster() {
+	if s.prepare != nil {
+		s.prepare(s.Project)
+	}
+}
+
+func (s subject) ReplaceCluster() {
+	s.Project.ReplaceCluster()
+	s.prepareCluster()
+}
+
+// another is a second state with this configuration, on the same cluster.
+func (s subject) another(config string) *acctest.Project {
+	p := acctest.ProjectOn(s.T, s.Nomad, config)
+	p.UseToken(devnomad.RootToken)
+	return p
 }
 
 func everyType(conformanceCase) bool { return true }
@@ -87,6 +106,7 @@ func TestConformance_EveryResourceTypeHasACaseAndAnIdentity(t *testing.T) {
 
 func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 	forEachType(t, everyType, func(s subject) {
+		s.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
 		one := s.Read("givens.tf") + s.Read("provider.tf") + s.Read("main.tf")
 		two := strings.ReplaceAll(one, `"one"`, `"two"`)
 		step := func(config, word string, action plancheck.ResourceActionType) resource.TestStep {
@@ -98,11 +118,14 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 		steps := []resource.TestStep{
 			step(one, "one", plancheck.ResourceActionCreate),
 			step(two, "two", plancheck.ResourceActionUpdate),
-			{ResourceName: s.address, ImportState: true, ImportStateId: s.importID(s.Project), ImportStateVerify: true, ImportStateVerifyIgnore: s.notImported},
+			{
+				ResourceName: s.address, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: s.notImported,
+				ImportStateIdFunc: func(*terraform.State) (string, error) { return s.importID(s.Project), nil },
+			},
 		}
 		if s.ImportsByIdentity() {
 			steps = append(steps, resource.TestStep{
-				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity, ExpectNonEmptyPlan: s.live == nil,
+				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity, ExpectNonEmptyPlan: s.live == nil || s.holdsSecret,
 			})
 		}
 		if s.write != nil {
@@ -135,7 +158,13 @@ func TestAccConformance_UnknownEndpointOutageAndReplacedCluster(t *testing.T) {
 		s.want("two")
 
 		s.ReplaceCluster()
-		s.PlanDuringOutage().Apply()
+		if saved := s.PlanDuringOutage(); s.assigned {
+			saved.ApplyFails().Has("is gone", "Plan again")
+			s.want()
+			s.Apply()
+		} else {
+			saved.Apply()
+		}
 		s.want("two")
 		s.PlanNothing()
 
@@ -154,19 +183,12 @@ func TestAccConformance_LostAnswerToEachWrite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			forEachType(t, everyType, func(s subject) {
 				losing := func(writes bool, run func()) {
-					var hit sync.Map
-					s.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-						if _, again := hit.LoadOrStore(devnomad.Describe(r), true); again || r.Method == http.MethodGet {
-							nomad.ServeHTTP(w, r)
-						} else {
-							fault(w, r, nomad)
-						}
-					})
+					s.Proxy.Inject(fault.OncePerRequest().On("^(PUT|POST|DELETE)"))
 					s.Proxy.Requests()
 					run()
 					acctest.Equal(s.T, "some write was hit", len(s.Requests("^(PUT|POST|DELETE)")) > 0, writes)
 				}
-				losing(s.live != nil, func() { s.Apply().Lacks("taken over", "could not be read back") })
+				losing(s.live != nil || s.assigned, func() { s.Apply().Lacks("taken over", "could not be read back") })
 				s.want("one")
 				s.Edit(`"one"`, `"two"`)
 				losing(s.live != nil, func() { s.Apply().Lacks("could not be read back") })

@@ -13,11 +13,12 @@ import (
 
 func objects(c conformanceCase) bool          { return c.object }
 func deletableObjects(c conformanceCase) bool { return c.object && !c.builtIn }
+func namedObjects(c conformanceCase) bool     { return c.object && !c.nameless }
 
 const changedOutside = "The object was changed outside Terraform"
 
 func TestAccLoseNothing_TakeoverWarnsAtPlanAndAtApply(t *testing.T) {
-	forEachType(t, objects, func(s subject) {
+	forEachType(t, namedObjects, func(s subject) {
 		s.write(s.Project, outside)
 		saved := s.Plan()
 		saved.Has("The object exists already", "overwrites its")
@@ -47,7 +48,11 @@ func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
 		saved := s.PlanDuringOutage()
 		s.ReplaceCluster()
 		s.write(s.Project, outside)
-		saved.ApplyFails().Has(changedOutside, "another cluster")
+		if refused := saved.ApplyFails(); s.assigned {
+			refused.Has("The object is gone")
+		} else {
+			refused.Has(changedOutside, "another cluster")
+		}
 		s.want(outside)
 	})
 }
@@ -77,6 +82,12 @@ func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
 		saved = s.PlanDuringOutage()
 		s.ReplaceCluster()
 		s.write(s.Project, "theirs")
+		if s.assigned {
+			// Nothing else can have its ID.
+			saved.Apply()
+			s.want("theirs")
+			return
+		}
 		saved.ApplyFails().Has("another cluster")
 		s.want("theirs")
 
@@ -85,7 +96,7 @@ func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
 		s.Apply()
 		s.Write("main.tf", "")
 		saved = s.Plan()
-		other := acctest.ProjectOn(s.T, s.Nomad, config)
+		other := s.another(config)
 		other.Apply()
 		other.Apply("-replace=" + s.address)
 		saved.ApplyFails().Has("not the one that Terraform saw")
@@ -101,7 +112,7 @@ func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
 
 func TestAccLoseNothing_UpdateRefusesAnObjectThatWasDeletedSinceThePlan(t *testing.T) {
 	forEachType(t, deletableObjects, func(s subject) {
-		other := acctest.ProjectOn(s.T, s.Nomad, s.Read("main.tf"))
+		other := s.another(s.Read("main.tf"))
 		s.Apply()
 		other.Run("import", s.address, s.importID(s.Project))
 		s.Edit(`"one"`, `"two"`)
@@ -143,7 +154,7 @@ func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
 
 func TestAccLoseNothing_TwoResourcesOnOneObject(t *testing.T) {
 	const warning = "Two resources hold one object"
-	forEachType(t, deletableObjects, func(s subject) {
+	forEachType(t, func(c conformanceCase) bool { return deletableObjects(c) && namedObjects(c) }, func(s subject) {
 		// Of two resources, the one that the other depends on is refreshed first.
 		first := s.config(s.typeName, "first")
 		s.Edit(`"this" {`, `"this" {`+"\ndepends_on = ["+s.typeName+".first]")
@@ -180,6 +191,12 @@ func TestAccLoseNothing_CreateIsInStateOnceItHasLanded(t *testing.T) {
 			written.Store(r.Method != http.MethodGet)
 			nomad.ServeHTTP(w, r)
 		})
+		if s.nameless {
+			// Its create takes two writes.
+			s.ApplyFails().Has("Nomad has stored it")
+			acctest.Equal(s.T, "the ID in state", s.Attribute(s.address, "id"), s.importID(s.Project))
+			s.Proxy.Inject(nil)
+		}
 		s.Apply()
 		s.Proxy.Inject(nil)
 		s.want("one")

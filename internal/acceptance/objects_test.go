@@ -179,7 +179,7 @@ func TestAccObjects_WriteOnlyVariable(t *testing.T) {
 		  items_wo         = jsonencode({ password = var.secret })
 		  items_wo_version = 1
 		}`)
-	p.Env = append(p.Env, "TF_LOG=trace", "TF_LOG_PATH=trace.log")
+	p.Trace()
 	password := func() string { return p.NomadCLI("var", "get", "-item=password", p.ID) }
 	p.Set("secret", marker+"-1")
 	p.Plan().Apply()

@@ -51,7 +51,11 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 		}
 	}
 	text := func(value string) tftypes.Value { return tftypes.NewValue(tftypes.String, value) }
-	arguments := map[string]tftypes.Value{"jobspec": text(`job "a" {}`), "path": text("a"), "job_id": text("a")}
+	link := tftypes.NewValue(tftypes.Object{AttributeTypes: map[string]tftypes.Type{"name": tftypes.String}}, map[string]tftypes.Value{"name": text("a")})
+	arguments := map[string]tftypes.Value{
+		"jobspec": text(`job "a" {}`), "path": text("a"), "job_id": text("a"), "type": text("management"), "bind_type": text("management"),
+		"policy": tftypes.NewValue(tftypes.Set{ElementType: link.Type()}, []tftypes.Value{link}),
+	}
 	stored := maps.Clone(arguments)
 	stored["id"], stored["name"] = text("a"), text("a")
 
@@ -83,7 +87,7 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 		acctest.Check(t, err)
 		wantDeferred("reading data."+name, read.Deferred, read.Diagnostics)
 	}
-	for _, name := range []string{"nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable"} {
+	for _, name := range []string{"nomad_acl_bootstrap", "nomad_acl_token", "nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable"} {
 		imported, err := plugin.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
 			TypeName: name, ID: "a", ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{DeferralAllowed: true},
 		})

@@ -30,11 +30,19 @@ func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) 
 	ours := ourSchema(t)
 
 	compareBlocks(t, "provider", official.ConfigSchema.Block, ours.ConfigSchema.Block)
-	for _, name := range []string{"nomad_job", "nomad_variable", "nomad_namespace", "nomad_node_pool", "nomad_scheduler_config"} {
-		acctest.Equal(t, name+"'s schema version", ours.ResourceSchemas[name].Version, official.ResourceSchemas[name].Version)
-		compareBlocks(t, name, official.ResourceSchemas[name].Block, ours.ResourceSchemas[name].Block)
+	for kind, schemas := range map[string][2]map[string]*tfjson.Schema{
+		"": {official.ResourceSchemas, ours.ResourceSchemas}, "data.": {official.DataSourceSchemas, ours.DataSourceSchemas},
+		"ephemeral.": {official.EphemeralResourceSchemas, ours.EphemeralResourceSchemas},
+	} {
+		for name, theirs := range schemas[0] {
+			if our := schemas[1][name]; our != nil {
+				acctest.Equal(t, kind+name+"'s schema version", our.Version, theirs.Version)
+				compareBlocks(t, kind+name, theirs.Block, our.Block)
+			} else if strings.Contains(name, "acl") || kind == "ephemeral." {
+				t.Errorf("%s%s is missing", kind, name)
+			}
+		}
 	}
-	compareBlocks(t, "data.nomad_job", official.DataSourceSchemas["nomad_job"].Block, ours.DataSourceSchemas["nomad_job"].Block)
 }
 
 func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock) {
@@ -44,6 +52,9 @@ func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock
 		switch {
 		case our == nil:
 			t.Errorf("%s.%s is missing", path, name)
+		case theirs.AttributeNestedType != nil:
+			acctest.Equal(t, path+"."+name+"'s nesting", our.AttributeNestedType.NestingMode, theirs.AttributeNestedType.NestingMode)
+			compareBlocks(t, path+"."+name, &tfjson.SchemaBlock{Attributes: theirs.AttributeNestedType.Attributes}, &tfjson.SchemaBlock{Attributes: our.AttributeNestedType.Attributes})
 		case !our.AttributeType.Equals(theirs.AttributeType):
 			t.Errorf("%s.%s is %#v, want %#v", path, name, our.AttributeType, theirs.AttributeType)
 		case name == "id":
@@ -94,6 +105,9 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 	}
 	for name, schema := range ours.DataSourceSchemas {
 		walk("data."+name, schema.Block)
+	}
+	for name, schema := range ours.EphemeralResourceSchemas {
+		walk("ephemeral."+name, schema.Block)
 	}
 	slices.Sort(undescribed)
 	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), "")

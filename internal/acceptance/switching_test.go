@@ -15,16 +15,15 @@ import (
 
 const officialStates = "testdata/official/states"
 
-// fromOfficial gives a project with the official provider's configuration and state, in which only source is edited.
-// Nomad's own CLI makes the cluster match.
-func fromOfficial(t *testing.T, name string) *acctest.Project {
+// officialProject has the official provider's configuration and state, in which only source is edited.
+func officialProject(t *testing.T, agent acctest.Own, folder string) *acctest.Project {
 	t.Helper()
-	p := acctest.ProjectOn(t, acctest.Own{}.Get(t), "")
+	p := acctest.ProjectOn(t, agent.Get(t), "")
 	for _, file := range []string{"versions.tf", "provider.tf"} {
 		p.Remove(file)
 	}
 	for from, to := range map[string]string{"main.tf": "main.tf", "state.json": "terraform.tfstate"} {
-		text, err := os.ReadFile(filepath.Join(officialStates, name, from))
+		text, err := os.ReadFile(filepath.Join(folder, from))
 		acctest.Check(t, err)
 		p.Write(to, string(text))
 	}
@@ -35,7 +34,13 @@ func fromOfficial(t *testing.T, name string) *acctest.Project {
 	var err error
 	p.CLI, err = acctest.CLI(t).Configured(p.Dir, tfcli.Overrides(filepath.Dir(acctest.CLI(t).ConfigFile), tfcli.Source, "registry.terraform.io/hashicorp/nomad", "registry.opentofu.org/hashicorp/nomad"))
 	acctest.Check(t, err)
+	return p
+}
 
+// fromOfficial has Nomad's own CLI make the cluster match.
+func fromOfficial(t *testing.T, name string) *acctest.Project {
+	t.Helper()
+	p := officialProject(t, acctest.Own{}, filepath.Join(officialStates, name))
 	switch name {
 	case "namespace":
 		p.Write("spec.hcl", "name = \"mig-namespace\"\ndescription = \"migration fixture\"\nmeta { owner = \"platform\" }\n"+
@@ -80,32 +85,37 @@ func TestAccSwitching_EveryOfficialStateOpensWithAnEmptyPlan(t *testing.T) {
 	for _, state := range states {
 		t.Run(state.Name(), func(t *testing.T) {
 			t.Parallel()
-			p := fromOfficial(t, state.Name())
-			original, config := p.Read("terraform.tfstate"), p.Read("main.tf")
-			for way, prepare := range map[string]func(){
-				"source": func() {},
-				"replace-provider": func() {
-					p.Run("state", "replace-provider", "-auto-approve", "registry.terraform.io/hashicorp/nomad", tfcli.Source)
-				},
-				"moved": func() {
-					moved := config
-					for _, match := range regexp.MustCompile(`resource "(\w+)" "this"`).FindAllStringSubmatch(config, -1) {
-						moved = strings.NewReplacer(match[0], `resource "`+match[1]+`" "ours"`, "["+match[1]+".this]", "["+match[1]+".ours]").Replace(moved)
-						moved += fmt.Sprintf("moved {\nfrom = %[1]s.this\nto = %[1]s.ours\n}\n", match[1])
-					}
-					p.Write("main.tf", moved)
-				},
-			} {
-				t.Log(way)
-				p.Write("terraform.tfstate", original)
-				p.Write("main.tf", config)
-				prepare()
-				p.Apply().Has("0 added, 0 changed, 0 destroyed")
-				p.PlanNothing()
-				p.WantNoRequests("^(PUT|POST|DELETE)")
-				acctest.NewOutput(t, p.Read("terraform.tfstate")).Has(tfcli.Source).Lacks("hashicorp/nomad")
-			}
+			opensInEveryWay(fromOfficial(t, state.Name()))
 		})
+	}
+}
+
+func opensInEveryWay(p *acctest.Project) {
+	p.T.Helper()
+	p.Proxy.Requests()
+	original, config := p.Read("terraform.tfstate"), p.Read("main.tf")
+	for way, prepare := range map[string]func(){
+		"source": func() {},
+		"replace-provider": func() {
+			p.Run("state", "replace-provider", "-auto-approve", "registry.terraform.io/hashicorp/nomad", tfcli.Source)
+		},
+		"moved": func() {
+			moved := config
+			for _, match := range regexp.MustCompile(`resource "(\w+)" "this"`).FindAllStringSubmatch(config, -1) {
+				moved = strings.NewReplacer(match[0], `resource "`+match[1]+`" "ours"`, "["+match[1]+".this]", "["+match[1]+".ours]").Replace(moved)
+				moved += fmt.Sprintf("moved {\nfrom = %[1]s.this\nto = %[1]s.ours\n}\n", match[1])
+			}
+			p.Write("main.tf", moved)
+		},
+	} {
+		p.T.Log(way)
+		p.Write("terraform.tfstate", original)
+		p.Write("main.tf", config)
+		prepare()
+		p.Apply().Has("0 added, 0 changed, 0 destroyed")
+		p.PlanNothing()
+		p.WantNoRequests("^(PUT|POST|DELETE)")
+		acctest.NewOutput(p.T, p.Read("terraform.tfstate")).Has(tfcli.Source).Lacks("hashicorp/nomad")
 	}
 }
 

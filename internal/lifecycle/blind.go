@@ -17,13 +17,14 @@ type Blindness string
 const (
 	// Sighted has no mark.
 	Sighted Blindness = ""
-	// Unknown means that something upstream of the provider is changing, so the cluster may be a new one.
+	// Unknown means that something upstream of the provider is changing, or that ACLs have yet to be set up. The cluster may be a new one.
 	Unknown Blindness = `"unknown"`
 	// Unreachable is an outage. It is also what the mark "true" of older states is taken for.
 	Unreachable Blindness = `"unreachable"`
 )
 
-func blindnessOf(ctx context.Context, private Private) Blindness {
+// BlindnessOf reads the mark of the last refresh.
+func BlindnessOf(ctx context.Context, private Private) Blindness {
 	switch mark, _ := private.GetKey(ctx, BlindKey); Blindness(mark) {
 	case Sighted, Unknown:
 		return Blindness(mark)
@@ -32,7 +33,7 @@ func blindnessOf(ctx context.Context, private Private) Blindness {
 }
 
 // IsBlind reports whether the last refresh could not see Nomad.
-func IsBlind(ctx context.Context, private Private) bool { return blindnessOf(ctx, private) != Sighted }
+func IsBlind(ctx context.Context, private Private) bool { return BlindnessOf(ctx, private) != Sighted }
 
 // ClearBlind is for a resource that has seen Nomad again.
 func ClearBlind(ctx context.Context, private Private) diag.Diagnostics {

@@ -40,6 +40,11 @@ type DataSourceSpec[M any] struct {
 	Alternative string
 }
 
+// Missing is the warning of a lookup that finds nothing and yet succeeds, as it does in the official provider.
+func Missing(what string) *notice.Notice {
+	return notice.New("The object does not exist", "Nomad has no %s, so each attribute of this data source is null.", what)
+}
+
 // NewDataSource adds deferral and diagnostics to the spec.
 func NewDataSource[M any](spec DataSourceSpec[M]) datasource.DataSource {
 	return &dataSource[M]{spec: spec}

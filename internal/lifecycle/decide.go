@@ -32,7 +32,13 @@ type evidence struct {
 	differs bool
 	// contentIsWriteOnly means that the stamps are all that can show a change.
 	contentIsWriteOnly bool
+	// assigned means that no other cluster has an object of this ID.
+	assigned bool
 }
+
+// sideEffect means that the object differs though nobody has written it, as a token does once its role is deleted.
+// The same apply may have done that, so it stands in the way of nothing.
+func (e evidence) sideEffect() bool { return e.assigned && e.seen.ModifyIndex != 0 && !e.written() }
 
 // written compares what the state knows of the stamp.
 func (e evidence) written() bool {
@@ -77,7 +83,7 @@ func decideUpdate(e evidence, plan intent) verdict {
 		return keepAndWarn
 	case !plan.edited && (blind || !e.outdated):
 		return keep
-	case changed:
+	case changed && !e.sideEffect():
 		return refuseChanged
 	case e.contentIsWriteOnly && e.neverSeen():
 		return refuseUnseen
@@ -93,7 +99,7 @@ func decideDelete(e evidence) verdict {
 		return keep
 	case e.remade():
 		return refuseRemade
-	case strict && (e.differs || e.written()):
+	case strict && (e.differs || e.written()) && !e.sideEffect():
 		return refuseChanged
 	case e.neverSeen():
 		return refuseUnseen

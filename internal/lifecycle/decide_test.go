@@ -28,6 +28,9 @@ func TestDecideUpdate(t *testing.T) {
 		"written since, but the same":    {evidence{seen: asSeen, live: &rewritten}, edit, write},
 		"written since, just as planned": {evidence{seen: asSeen, live: &rewritten, differs: true}, intent{edited: true, reached: true}, write},
 		"an edit, deleted since":         {evidence{seen: asSeen}, edit, refuseDeleted},
+		"a token whose role has gone":    {evidence{seen: asSeen, live: &asSeen, differs: true, assigned: true}, edit, write},
+		"a token, written since":         {evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true}, edit, refuseChanged},
+		"a token, never seen":            {evidence{live: &asSeen, differs: true, assigned: true}, edit, refuseChanged},
 
 		"blind, missing":               {evidence{marks: outage, seen: asSeen}, intent{}, createAgain},
 		"blind, missing, an edit":      {evidence{marks: outage, seen: asSeen}, edit, createAgain},
@@ -74,6 +77,7 @@ func TestDecideDelete(t *testing.T) {
 		"blind, as seen":                 {evidence{marks: outage, seen: asSeen, live: &asSeen}, remove},
 		"blind, written since":           {evidence{marks: outage, seen: asSeen, live: &rewritten}, refuseChanged},
 		"blind, same stamp, other words": {evidence{marks: outage, seen: asSeen, live: &asSeen, differs: true}, refuseChanged},
+		"blind, its role has gone":       {evidence{marks: outage, seen: asSeen, live: &asSeen, differs: true, assigned: true}, remove},
 		"only an index, as seen":         {evidence{marks: outage, seen: indexOnly, live: &asSeen}, remove},
 		"only an index, written since":   {evidence{seen: indexOnly, live: &madeAnew}, refuseChanged},
 		"blind, never seen":              {evidence{marks: outage, live: &asSeen}, refuseUnseen},

@@ -69,7 +69,10 @@ func explain(err error) diag.Diagnostic {
 	case errors.Is(err, cluster.ErrNoAddress):
 		return diag.NewErrorDiagnostic("Nomad's address is not set", text)
 	case cluster.IsDenied(err):
-		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies.")
+		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies. "+
+			"On a new cluster, put nomad_acl_bootstrap in depends_on.")
+	case errors.Is(err, cluster.ErrACLsDisabled):
+		return diag.NewErrorDiagnostic("ACLs are disabled in Nomad", text+" Set enabled = true in the acl block of each agent's configuration, or check the address.")
 	case errors.Is(err, cluster.ErrOutcomeUnknown):
 		return diag.NewErrorDiagnostic("Nomad's answer was lost", text+" Look in Nomad before you apply again.")
 	case errors.Is(err, context.Canceled):

@@ -23,6 +23,8 @@ type Identity struct {
 	namespaced, assigned bool
 	// only is the ID of the one object that the type has.
 	only string
+	// unique is the argument that no two objects share, beside an assigned id.
+	unique string
 }
 
 // Named is for an object whose name the user gives in this argument.
@@ -37,6 +39,12 @@ func Singleton(id string) Identity { return Identity{name: idAttribute, only: id
 // InNamespace adds the argument namespace. The import ID is then NAME@NAMESPACE.
 func (i Identity) InNamespace() Identity {
 	i.namespaced = true
+	return i
+}
+
+// UniqueBy names an argument that no two objects share, so that a create can take one over. The store has to be a nomad.NameIndex.
+func (i Identity) UniqueBy(argument string) Identity {
+	i.unique = argument
 	return i
 }
 

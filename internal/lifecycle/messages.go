@@ -33,6 +33,19 @@ func leftForTheNextPlan(name string, changes []string) *notice.Notice {
 		"The next plan shows it.", listed(" of ", changes, ""), name)
 }
 
+func writtenOutside(name string) *notice.Notice {
+	return notice.New("A write-only value was changed outside Terraform", "Someone has written %s, whose secret values cannot be compared. Apply writes it again.", name)
+}
+
+func expiredUnseen(name string) *notice.Notice {
+	return notice.New("The object has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.", name)
+}
+
+func wouldErase(name string, erased []string) *notice.Notice {
+	return notice.New("Refusing to erase a secret", "Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
+		"Nothing was changed. Add the secret to the configuration or, to be rid of it, apply with -replace.", name, strings.Join(erased, " and "))
+}
+
 func restored(v verdict, name string, blind bool) *notice.Notice {
 	const summary = "A missing object was created"
 	switch {

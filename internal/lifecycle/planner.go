@@ -16,6 +16,8 @@ type marks struct {
 	shared bool
 	// outdated means that the object has changed in a way that the state cannot show.
 	outdated bool
+	// expired forces a replacement instead.
+	expired bool
 }
 
 // A planned change depends on no answer from Nomad, so the second plan of an apply agrees with the first.
@@ -30,11 +32,11 @@ type planned struct {
 }
 
 // planCreate takes the framework's proposal, in which defaults are set and what Nomad computes is unknown.
-func (t *objectType[M, T]) planCreate(ctx context.Context, proposed tftypes.Value) (planned, error) {
+func (t *objectType[M, T]) planCreate(ctx context.Context, config, proposed tftypes.Value) (planned, error) {
 	key, err := t.plannedKey(ctx, proposed)
 	plan := planned{value: t.withID(proposed, key), key: key}
 	if err == nil {
-		err = t.checkWritable(key)
+		err = t.checkWritable(ctx, config, plan)
 	}
 	return plan, err
 }
@@ -53,11 +55,13 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 		}
 	}
 
-	if marked.blind == Unknown {
+	// The other holder may delete it first, and then it can only be made again under a new ID.
+	reassigned := marked.blind == Unknown || marked.shared && t.Identity.unique != ""
+	if reassigned {
 		plan.value = t.forAnotherCluster(config, plan.value)
 	}
 	switch id := membersOf(state)[idAttribute]; {
-	case t.Identity.assigned && marked.blind == Unknown:
+	case t.Identity.assigned && reassigned:
 	case t.Identity.assigned, plan.misplaced:
 		plan.value = withMembers(plan.value, members{idAttribute: id})
 	default:
@@ -65,11 +69,15 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 	}
 	// This is the change that makes Terraform call Update, where there is no other.
 	plan.value = withMembers(plan.value, members{modifyIndexAttribute: tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)})
+	if marked.expired {
+		plan.value = withMembers(plan.value, members{t.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
+		plan.replacedBy = []string{t.ExpiresAt}
+	}
 	if !edited {
 		return plan, nil
 	}
-	plan.replacedBy = t.replacedBy(state, plan.value, moves)
-	return plan, t.checkWritable(plan.key)
+	plan.replacedBy = append(plan.replacedBy, t.replacedBy(state, plan.value, moves)...)
+	return plan, t.checkWritable(ctx, config, plan)
 }
 
 // forAnotherCluster makes unknown what Nomad assigns, so that one apply can fill a cluster that turns out to be new.
@@ -124,10 +132,14 @@ func (t *objectType[M, T]) withID(plan tftypes.Value, key *nomad.Key) tftypes.Va
 	return withMembers(plan, members{idAttribute: id})
 }
 
-func (t *objectType[M, T]) checkWritable(key *nomad.Key) error {
-	if key != nil && t.Store.Origin(*key) == nomad.ReadOnly {
+func (t *objectType[M, T]) checkWritable(ctx context.Context, config tftypes.Value, plan planned) error {
+	if key := plan.key; key != nil && t.Store.Origin(*key) == nomad.ReadOnly {
 		return notice.New("The object is built in", "Nomad has %s in every cluster, and lets nobody create or change it. Choose another name, "+
 			"or use this one without a resource.", t.Store.Describe(*key))
 	}
-	return nil
+	if t.Check == nil || !config.IsFullyKnown() {
+		return nil
+	}
+	_, err := t.checkedValue(ctx, config, plan.value)
+	return err
 }

@@ -97,6 +97,13 @@ func TestPlanner(t *testing.T) {
 	edit := func(text, old, replacement string) string { return strings.Replace(text, old, replacement, 1) }
 	shapes := map[string]shape{"token": newObjectType(tokenSpec).shape, "method": newObjectType(methodSpec).shape}
 	blind := func(why Blindness) map[string][]byte { return map[string][]byte{BlindKey: []byte(why)} }
+	unversioned := edit(methodConfig, `, "secret_wo_version": 1`, "")
+	written := func(value, salt string) map[string][]byte {
+		stored, err := json.Marshal(digestOf(tftypes.NewValue(tftypes.String, value), salt))
+		acctest.Check(t, err)
+		return map[string][]byte{"secret_wo_hash": stored}
+	}
+	const version = "config=(client_id= scopes=()%s) modify_index=?"
 
 	for name, c := range map[string]struct {
 		typeName, state, config string
@@ -129,6 +136,14 @@ func TestPlanner(t *testing.T) {
 		"a new version of a write-only value": {
 			"method", methodState, edit(methodConfig, `version": 1`, `version": 2`), nil, "config=(client_id= scopes=() secret_wo_version=2) modify_index=?",
 		},
+		"no version, the same value":   {"method", methodState, unversioned, written("hush", "salt"), ""},
+		"no version, and no salt":      {"method", methodState, unversioned, written("hush", ""), ""},
+		"no version, another value":    {"method", methodState, unversioned, written("other", "salt"), fmt.Sprintf(version, " secret_wo_version=2")},
+		"no version, and no digest":    {"method", methodState, unversioned, nil, fmt.Sprintf(version, " secret_wo_version=2")},
+		"no version, an unknown value": {"method", methodState, edit(unversioned, "hush", "?"), written("", ""), fmt.Sprintf(version, " secret_wo_version=?")},
+		"no version, and no value":     {"method", methodState, edit(unversioned, `"hush"`, "null"), written("hush", ""), fmt.Sprintf(version, "")},
+		"no version, a first value":    {"method", edit(methodState, `version": 1`, `version": null`), unversioned, nil, fmt.Sprintf(version, " secret_wo_version=1")},
+
 		"a block that goes":   {"method", methodState, `{"name": "sso", "max_token_ttl": "1h"}`, nil, "config=null modify_index=?"},
 		"a new name":          {"method", methodState, edit(methodConfig, "sso", "new"), nil, "id=new modify_index=? name=new; replaced by name"},
 		"an unknown name":     {"method", methodState, edit(methodConfig, "sso", "?"), nil, "id=? modify_index=? name=?; replaced by name"},

@@ -23,6 +23,7 @@ const (
 type record struct {
 	Holder   string      `json:"holder"`
 	Shared   bool        `json:"shared,omitempty"`
+	Expired  bool        `json:"expired,omitempty"`
 	LastSeen nomad.Stamp `json:"seen,omitzero"`
 
 	// These have keys of their own.
@@ -35,7 +36,7 @@ func newRecord() record { return record{Holder: holder.NewID()} }
 func readRecord(ctx context.Context, private Private, state tftypes.Value) (record, error) {
 	r, err := ReadPrivate[record](ctx, private, recordKey)
 	outdated, markErr := ReadPrivate[bool](ctx, private, outdatedKey)
-	r.blind, r.outdated = blindnessOf(ctx, private), outdated
+	r.blind, r.outdated = BlindnessOf(ctx, private), outdated
 	if r.Holder == "" {
 		r.Holder = holder.NewID()
 	}
@@ -59,4 +60,6 @@ func (r record) write(ctx context.Context, private Private) diag.Diagnostics {
 	return append(WritePrivate(ctx, private, recordKey, r), private.SetKey(ctx, outdatedKey, outdated)...)
 }
 
-func (r record) marks() marks { return marks{blind: r.blind, shared: r.Shared, outdated: r.outdated} }
+func (r record) marks() marks {
+	return marks{blind: r.blind, shared: r.Shared, outdated: r.outdated, expired: r.Expired}
+}

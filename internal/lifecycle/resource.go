@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -80,7 +81,7 @@ type comparison[T any] struct {
 }
 
 func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Client, h held) (c comparison[T], err error) {
-	c.marks, c.seen = h.marks(), h.LastSeen
+	c.marks, c.seen, c.assigned = h.marks(), h.LastSeen, r.Identity.assigned
 	if c.object, err = r.Store.Get(ctx, client, h.key); err != nil || c.object == nil {
 		return c, err
 	}
@@ -107,10 +108,10 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 			return nil
 		}
 		// The mark stays until a write: nothing else remembers that the contents are not ours.
-		if h.outdated = c.contentIsWriteOnly && (h.outdated || c.written()); h.outdated {
-			resp.Diagnostics.Append(Warnings(notice.New("A write-only value was changed outside Terraform", "Apply writes %s again.", h.name))...)
+		if h.outdated = c.contentIsWriteOnly && (h.outdated || c.written()); h.outdated && !c.differs {
+			resp.Diagnostics.Append(Warnings(writtenOutside(h.name))...)
 		}
-		resp.State.Raw, h.LastSeen = c.observed, c.object.Stamp
+		resp.State.Raw, h.LastSeen, h.Expired = c.observed, c.object.Stamp, r.hasExpired(c.observed, time.Now())
 		return nil
 	})
 	if resp.State.Raw.IsNull() {

@@ -18,6 +18,10 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	req.Plan.Raw = r.shape.withVersions(req.Config.Raw, req.State.Raw, req.Plan.Raw, func(name string, value tftypes.Value) bool {
+		stored, _ := ReadPrivate[digest](ctx, req.Private, digestKey(name)) // One that cannot be read matches nothing.
+		return stored.matches(value)
+	})
 	if req.State.Raw.IsNull() {
 		r.modifyCreate(ctx, req, resp)
 		return
@@ -41,12 +45,13 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 
 // modifyCreate also serves the second half of a replacement, for which it gets the old resource's private state.
 func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	plan, err := r.planCreate(ctx, req.Plan.Raw)
+	plan, err := r.planCreate(ctx, req.Config.Raw, req.Plan.Raw)
 	if resp.Diagnostics.Append(Explain(err)...); err != nil {
 		return
 	}
 	resp.Plan.Raw, resp.Identity.Raw = plan.value, null(resp.Identity.Raw)
 	if plan.key == nil {
+		resp.Diagnostics.Append(r.forecastNamesake(ctx, req.Config.Raw, plan.value)...)
 		return
 	}
 	r.Identity.set(ctx, resp.Identity, *plan.key)
@@ -72,6 +77,20 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key
 		return Warnings(notice.New("The namespace does not exist yet", "Nomad lacks the namespace of %s. That is fine if this apply creates it.", r.Store.Describe(key)))
 	}
 	return nil
+}
+
+// forecastNamesake is forecastCreate where Nomad assigns the ID. Terraform drops its warnings in a replacement.
+func (r *objectResource[M, T]) forecastNamesake(ctx context.Context, config, plan tftypes.Value) (diagnostics diag.Diagnostics) {
+	if name := stringOf(membersOf(plan)[r.Identity.unique]); name != "" {
+		if name = r.Store.Describe(nomad.Key{Name: name}); r.toBeCreated.Note(name, holder.NewID()) {
+			diagnostics = Warnings(heldTwice(name))
+		}
+	}
+	live, err := r.namesake(ctx, r.Cluster.ForPlan(), plan)
+	if live != nil {
+		diagnostics.Append(Warnings(r.forecastTakeover(ctx, config, plan, live))...)
+	}
+	return append(diagnostics, r.WarnUnreachable(err)...)
 }
 
 func (r *objectResource[M, T]) forecastTakeover(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) *notice.Notice {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -29,7 +30,14 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 		return err
 	}
 	if r.Identity.assigned {
-		return r.send(ctx, a, key, nil, newRecord())
+		switch live, err := r.namesake(ctx, r.Cluster.ForApply(), a.plan); {
+		case err != nil:
+			return err
+		case live == nil:
+			return r.send(ctx, a, key, nil, newRecord())
+		default:
+			key = live.Key
+		}
 	}
 	// Claimed before all else: even if this fails, a delete of the same object must not follow.
 	name := r.Store.Describe(key)
@@ -95,9 +103,16 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		builtIn:       r.Store.Origin(h.key) == nomad.BuiltIn,
 	})
 
+	if c.object != nil && r.hasExpired(c.observed, time.Now()) {
+		a.Warn(expiredUnseen(h.name))
+	}
+
 	h.Shared = false
 	switch verdict {
 	case write:
+		if err := r.checkNothingIsErased(ctx, a, h, c.object); err != nil {
+			return err
+		}
 		return r.send(ctx, a, h.key, c.object, h.record)
 	case createAgain, fillIn:
 		if err = r.send(ctx, a, h.key, c.object, h.record); err == nil {
@@ -118,6 +133,18 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 	return nil
 }
 
+func (r *objectResource[M, T]) checkNothingIsErased(ctx context.Context, a application, h held, live *nomad.Object[T]) error {
+	value, err := r.checkedValue(ctx, a.config, AsPlanned(a.plan, h.state))
+	if err != nil {
+		return err
+	}
+	erased, err := r.erased(ctx, h.state, withoutUnknowns(a.plan), live.Value, value)
+	if len(erased) > 0 {
+		return wouldErase(h.name, erased)
+	}
+	return err
+}
+
 // send writes what was planned over live, which is nil for a new object. It saves state as soon as that has landed.
 func (r *objectResource[M, T]) send(ctx context.Context, a application, key nomad.Key, live *nomad.Object[T], remembered record) error {
 	base := withoutUnknowns(a.plan)
@@ -128,7 +155,7 @@ func (r *objectResource[M, T]) send(ctx context.Context, a application, key noma
 		}
 		base = AsPlanned(a.plan, now)
 	}
-	value, err := r.valueOf(ctx, r.shape.withWriteOnly(base, a.config))
+	value, err := r.checkedValue(ctx, a.config, base)
 	if err != nil {
 		return err
 	}
@@ -166,7 +193,8 @@ func (r *objectResource[M, T]) save(ctx context.Context, a application, base tft
 	r.Identity.set(ctx, a.Identity, stored.Key)
 	remembered.LastSeen, remembered.outdated = stored.Stamp, false
 	a.Diagnostics.Append(remembered.write(ctx, a.Private)...)
-	if stored.Unconfirmed != nil {
+	a.Diagnostics.Append(r.shape.writeDigests(ctx, a.config, a.Private)...)
+	if stored.Unconfirmed != nil && succeeded {
 		// An error would taint a new object, and so have it deleted.
 		a.Warn(notice.New("The write could not be read back", "Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",
 			r.Store.Describe(stored.Key), stored.Unconfirmed))

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -14,7 +13,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
 // sampleProvider serves the sample types.
@@ -35,7 +33,7 @@ func (sampleProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 func (sampleProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	var address types.String
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("address"), &address)...)
-	connection, err := cluster.New(cluster.Config{Unknown: address.IsUnknown(), Address: address.ValueString(), Token: devnomad.RootToken, ReadyTimeout: time.Minute})
+	connection, err := cluster.New(cluster.Config{Unknown: address.IsUnknown(), Address: address.ValueString()})
 	resp.Diagnostics.Append(Explain(err)...)
 	resp.ResourceData = sampleProvider{&Session{Cluster: connection}}
 }

@@ -3,22 +3,16 @@ package lifecycle
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
-// These two cut-down ACL types have between them every shape that the generic resource knows.
+// These two cut-down ACL types have between them every shape that the planner knows.
 
 // A token has an assigned ID and secret, a set, and a set of blocks with a computed attribute.
 type token struct {
@@ -49,11 +43,11 @@ func (m *token) FromAPI(t api.ACLToken) {
 }
 
 var tokenSpec = Spec[token, api.ACLToken]{
-	Name: "token", Store: tokens{}, Identity: ServerAssigned(),
+	Name: "token", Store: nomad.Named[api.ACLToken]{Noun: "token"}, Identity: ServerAssigned(),
 	Schema: func(context.Context) schema.Schema {
 		return schema.Schema{
 			Attributes: map[string]schema.Attribute{
-				"secret_id": schema.StringAttribute{Computed: true, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}},
+				"secret_id": AssignedString(""),
 				"name":      OptionalString(""),
 				"policies":  OptionalSet(""),
 			},
@@ -62,44 +56,6 @@ var tokenSpec = Spec[token, api.ACLToken]{
 			}}},
 		}
 	},
-}
-
-// failsAfterLanding is the name of a token whose create gives both an object and an error, as that of a volume may.
-const failsAfterLanding = "never ready"
-
-type tokens struct{}
-
-func (tokens) Describe(key nomad.Key) string { return fmt.Sprintf("token %q", key.Name) }
-func (tokens) Origin(nomad.Key) nomad.Origin { return nomad.Created }
-
-func (tokens) Get(ctx context.Context, client cluster.Client, key nomad.Key) (*nomad.Object[api.ACLToken], error) {
-	return nomad.Read[api.ACLToken](ctx, client, key, cluster.Request{Path: "/v1/acl/token/" + key.Name})
-}
-
-func (s tokens) put(ctx context.Context, client cluster.Client, path string, value api.ACLToken) (*nomad.Object[api.ACLToken], error) {
-	written, err := cluster.Call[api.ACLToken](ctx, client, cluster.Request{Method: http.MethodPut, Path: path, Body: value, Repeat: cluster.Never})
-	if err != nil {
-		return nil, err
-	}
-	return s.Get(ctx, client, nomad.Key{Name: written.AccessorID})
-}
-
-func (s tokens) Create(ctx context.Context, client cluster.Client, _ nomad.Key, value api.ACLToken) (*nomad.Object[api.ACLToken], error) {
-	stored, err := s.put(ctx, client, "/v1/acl/token", value)
-	if value.Name == failsAfterLanding {
-		err = cmp.Or(err, errors.New("it never became ready"))
-	}
-	return stored, err
-}
-
-func (s tokens) Update(ctx context.Context, client cluster.Client, live *nomad.Object[api.ACLToken], value api.ACLToken) (*nomad.Object[api.ACLToken], error) {
-	value.AccessorID = live.Key.Name
-	return s.put(ctx, client, "/v1/acl/token/"+live.Key.Name, value)
-}
-
-func (tokens) Delete(ctx context.Context, client cluster.Client, live *nomad.Object[api.ACLToken]) error {
-	_, err := cluster.Call[cluster.Nothing](ctx, client, cluster.Request{Method: http.MethodDelete, Path: "/v1/acl/token/" + live.Key.Name, Repeat: cluster.Never})
-	return err
 }
 
 // A method has single blocks, a duration, a value that Nomad chooses, a write-only one, and an older schema version.
@@ -149,7 +105,7 @@ var methodSpec = Spec[method, api.ACLAuthMethod]{
 				"timeouts": DeleteTimeout(ctx, ""),
 				"config": schema.SingleNestedBlock{Attributes: map[string]schema.Attribute{
 					"client_id": OptionalString(""), "scopes": OptionalList(""),
-					"secret_wo": schema.StringAttribute{Optional: true, WriteOnly: true}, "secret_wo_version": schema.Int64Attribute{Optional: true},
+					"secret_wo": schema.StringAttribute{Optional: true, WriteOnly: true}, "secret_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
 				}},
 			},
 		}

@@ -27,12 +27,14 @@ type Session struct {
 	Cluster *cluster.Cluster
 	// FailUnreachable and ForgetUnreachable say what a refresh and a delete make of an outage.
 	FailUnreachable, ForgetUnreachable bool
+	// Applying is true only of an apply. It is false too where the CLI gives no sign of one.
+	Applying bool
 
 	// The objects that the state holds, that this plan creates, and that this apply has written.
 	holders, toBeCreated holder.Registry
 	claims               holder.Claims[struct{}]
 
-	warned, refreshed atomic.Bool
+	warned, warnedOfLogin, refreshed, awaitsBootstrap atomic.Bool
 }
 
 // ProviderData is what the provider hands to each type.
@@ -56,7 +58,18 @@ func (s *Session) DeferIfUnknown(allowed bool) *resource.Deferred {
 	return nil
 }
 
-// Refresh runs a resource's read. If Nomad is unavailable, the state is kept and marked as blind.
+// ExpectBootstrap says whether this plan bootstraps the cluster's ACLs, so that a refusal is no error yet.
+// Terraform turns to a resource only after those that it depends on.
+func (s *Session) ExpectBootstrap(expected bool) { s.awaitsBootstrap.Store(expected) }
+
+// Postpones reports whether a plan goes on without Nomad after this error. Besides its being
+// unavailable, that is so if the same apply may be what lets the provider in.
+func (s *Session) Postpones(err error) bool {
+	denied, ok := errors.AsType[*cluster.DeniedError](err)
+	return cluster.IsUnavailable(err) || ok && (s.awaitsBootstrap.Load() || denied.MethodIsMissing && !s.FailUnreachable)
+}
+
+// Refresh runs a resource's read. If that has to be postponed, the state is kept and marked as blind.
 func (s *Session) Refresh(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, read func(cluster.Client) error) {
 	if resp.Deferred = s.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
 		return
@@ -65,13 +78,13 @@ func (s *Session) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 	switch err := read(s.Cluster.ForPlan()); {
 	case err == nil:
 		resp.Diagnostics.Append(ClearBlind(ctx, resp.Private)...)
-	case !cluster.IsUnavailable(err):
+	case !s.Postpones(err):
 		resp.Diagnostics.Append(Explain(err)...)
-	case s.FailUnreachable && !s.Cluster.Unknown():
+	case s.FailUnreachable && !s.Cluster.Unknown() && !cluster.IsDenied(err):
 		resp.Diagnostics.AddError("Nomad is not reachable", Sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
 	default:
 		mark := Unreachable
-		if s.Cluster.Unknown() {
+		if s.Cluster.Unknown() || cluster.IsDenied(err) {
 			mark = Unknown
 		}
 		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
@@ -90,11 +103,15 @@ func (s *Session) OutageWasReported() bool {
 	return s.Refreshed() && s.warned.Load() && !s.FailUnreachable && s.Cluster.ForPlan().GaveUp()
 }
 
-// WarnUnreachable gives a warning for the session's first outage, and nothing for any other error.
+// WarnUnreachable gives a warning for the session's first outage or missing auth method, and nothing for any other error.
 func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok && !s.warned.Swap(true) {
 		diagnostics.AddWarning("Nomad is not reachable; it will be checked at apply",
 			fmt.Sprintf("%s. State is unchanged. Apply waits up to %s for Nomad.%s", unreachable.Cause, brief(s.Cluster.ReadyTimeout()), dnsAdvice(unreachable)))
+	}
+	if denied, ok := errors.AsType[*cluster.DeniedError](err); ok && denied.MethodIsMissing && !s.warnedOfLogin.Swap(true) {
+		diagnostics.AddWarning("The auth method does not exist yet; Nomad will be checked at apply",
+			Sentence(denied.Message)+" That is fine if this apply creates it first. Otherwise the apply will fail: check auth_method in the provider block.")
 	}
 	return diagnostics
 }
@@ -103,6 +120,9 @@ func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 func (s *Session) ExplainDelete(what string, err error) (diagnostics diag.Diagnostics) {
 	for _, err := range split(err) {
 		switch {
+		case cluster.IsDenied(err):
+			diagnostics.Append(ExplainWith(err, "Terraform deletes a resource before it changes what that depended on. "+
+				"If the cluster is new, first apply with -target for its nomad_acl_bootstrap.")...)
 		case !cluster.IsUnavailable(err):
 			diagnostics.Append(Explain(err)...)
 		case s.ForgetUnreachable:

@@ -20,6 +20,8 @@ type shape struct {
 	// hasDefault is also true of a default that is null, for which fallback is nil.
 	hasDefault bool
 	fallback   attr.Value
+	// versioned is true of a write-only value whose version, if it is omitted, follows the value.
+	versioned bool
 	// nested is nil unless the value is an object, or a collection of objects.
 	nested map[string]shape
 }
@@ -38,6 +40,13 @@ func objectShape[A schema.Attribute, B schema.Block](attributes map[string]A, bl
 	object := shape{argument: true, nested: map[string]shape{}}
 	for name, attribute := range attributes {
 		object.nested[name] = attributeShape(attribute)
+	}
+	for name, value := range object.nested {
+		if version := object.nested[name+versionSuffix]; value.writeOnly && version.computed {
+			// It is not Nomad's to choose.
+			value.versioned, version.hasDefault = true, true
+			object.nested[name], object.nested[name+versionSuffix] = value, version
+		}
 	}
 	for name, block := range blocks {
 		object.nested[name] = blockShape(block)

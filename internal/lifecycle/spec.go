@@ -46,6 +46,12 @@ type Spec[M, T any] struct {
 	ContentIsWriteOnly func(M) bool
 	// Loses names what could not be got back if planned took over live. That refuses the takeover.
 	Loses func(live, planned T) []string
+	// Secrets names, in the words of Loses, what the resource writes and Nomad hides. An update may lose only those that its plan drops.
+	Secrets func(M) []string
+	// Check refuses what Nomad is sure to, where that takes several arguments. It runs at plan if they are known, and before each write.
+	Check func(T) error
+	// ExpiresAt is the attribute with the time, in RFC 3339, after which a plan replaces the object.
+	ExpiresAt string
 }
 
 // NewResource gives the type plans without a cluster, drift, import, an identity, the upgrade of older

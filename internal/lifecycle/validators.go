@@ -1,12 +1,14 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
 // ParseDuration refuses a negative one. Its error continues the argument's name.
@@ -23,6 +25,17 @@ var IsDuration = StringRule("Invalid duration", func(text string) error {
 	_, err := ParseDuration(text)
 	return err
 })
+
+// IsDurationOrEmpty also takes "" for zero, as Nomad does.
+var IsDurationOrEmpty = StringRule("Invalid duration", func(text string) error {
+	_, err := Duration(types.StringValue(text))
+	return err
+})
+
+// Duration is zero for an argument that is null or empty.
+func Duration(text types.String) (time.Duration, error) {
+	return ParseDuration(cmp.Or(text.ValueString(), "0"))
+}
 
 // StringRule makes a validator of a rule whose error continues the argument's name.
 func StringRule(summary string, rule func(string) error) validator.String {

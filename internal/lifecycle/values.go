@@ -52,6 +52,14 @@ func BoolMap(entries types.Map) map[string]bool {
 	return switches
 }
 
+// TextOrNull is null for an empty text.
+func TextOrNull(text string) types.String {
+	if text == "" {
+		return types.StringNull()
+	}
+	return types.StringValue(text)
+}
+
 // ListValue is never null.
 func ListValue(texts []string) types.List {
 	return types.ListValueMust(types.StringType, stringValues(texts))

@@ -1,24 +1,18 @@
 package nomad
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
-
-const (
-	// A region that fails to replicate tries again after half a minute.
-	replicationLimit = time.Minute
-	// A healthy replica lags by less than this.
-	replicationLag = 2 * time.Second
-)
-
-var errNotShown = errors.New("this region does not show the write yet; check its replication from the authoritative region")
 
 // Named is the store of a type that Nomad keeps under a name, and overwrites without check-and-set.
 //
@@ -31,6 +25,13 @@ type Named[T any] struct {
 	ReadNeeds, WriteNeeds string
 	// Origins lists the objects that are not Created.
 	Origins map[string]Origin
+	// Unsent are fields of Nomad's answer that a write must not send back.
+	Unsent []string
+	// Secrets gives the values that no error may repeat.
+	Secrets func(T) []string
+	// Vary makes a harmless change, for a type whose update Nomad drops if its hash stays the same. That hash joins
+	// the fields without separators, so it misses a value that moves from one to the next.
+	Vary func(T) T
 }
 
 // Describe implements Store.
@@ -51,41 +52,75 @@ func (n Named[T]) Create(ctx context.Context, client cluster.Client, key Key, va
 
 // Update implements Store.
 func (n Named[T]) Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error) {
-	return n.put(ctx, client, live.Key, live, value)
+	stored, err := n.put(ctx, client, live.Key, live, value)
+	if err != nil || n.Vary == nil || stored.Stamp != live.Stamp || stored.holds(value) {
+		return stored, err
+	}
+	varied, err := n.put(ctx, client, live.Key, stored, n.Vary(value))
+	if err != nil {
+		return nil, err
+	}
+	stored, err = n.put(ctx, client, live.Key, varied, value)
+	return cmp.Or(stored, varied), err
 }
 
-func (n Named[T]) path(key Key) string { return n.Route + "/" + url.PathEscape(key.Name) }
+// path without a name is where Nomad assigns one.
+func (n Named[T]) path(key Key) string {
+	return strings.TrimSuffix(n.Route+"/"+url.PathEscape(key.Name), "/")
+}
 
 func (n Named[T]) put(ctx context.Context, client cluster.Client, key Key, base *Object[T], value T) (*Object[T], error) {
+	// To send it blindly could overwrite what someone has written since.
+	answer, err := n.write(ctx, client, key, base, value, cluster.AfterLooking(func(ctx context.Context) (bool, error) {
+		live, err := n.Get(ctx, client, key)
+		if err != nil || live.stamp() == base.stamp() {
+			return false, err
+		}
+		if !live.holds(value) {
+			return false, ErrChanged
+		}
+		return true, nil
+	}))
+	if err != nil {
+		return nil, err
+	}
+	return n.readBack(ctx, client, cmp.Or(answer, &Object[T]{Key: key, Value: value}), func(live *Object[T]) bool {
+		switch {
+		case live.Stamp != base.stamp():
+			return true
+		case answer != nil:
+			return live.hash == answer.hash
+		}
+		// A write that changes nothing is not replicated.
+		return live.holds(value)
+	}), nil
+}
+
+// write gives the object that Nomad answers with, which not every type has.
+func (n Named[T]) write(ctx context.Context, client cluster.Client, key Key, base *Object[T], value T, repeat cluster.Repeat) (*Object[T], error) {
 	body, err := base.mergeOnWrite(value)
 	if err != nil {
 		return nil, err
 	}
-	_, err = cluster.Call[cluster.Nothing](ctx, client, cluster.Request{
-		Method: http.MethodPut, Path: n.path(key), Needs: n.WriteNeeds, Body: body,
-		// To send it blindly could overwrite what someone has written since.
-		Repeat: cluster.AfterLooking(func(ctx context.Context) (bool, error) {
-			live, err := n.Get(ctx, client, key)
-			if err != nil || live.stamp() == base.stamp() {
-				return false, err
-			}
-			if !live.holds(value) {
-				return false, ErrChanged
-			}
-			return true, nil
-		}),
-	})
-	if err != nil {
-		return nil, err
+	for _, name := range n.Unsent {
+		delete(body, name)
 	}
-	stored, err := n.await(ctx, client, key, replicationLimit, func(live *Object[T]) bool {
-		// A write that changes nothing is not replicated.
-		return live != nil && (live.Stamp != base.stamp() || live.holds(value))
-	})
-	if err != nil {
-		return &Object[T]{Key: key, Value: value, Unconfirmed: err}, nil
+	request := cluster.Request{Method: http.MethodPut, Path: n.path(key), Needs: n.WriteNeeds, Body: body, Repeat: repeat}
+	if n.Secrets != nil {
+		request.Secrets = n.Secrets(value)
 	}
-	return stored, nil
+	raw, err := cluster.Call[json.RawMessage](ctx, client, request)
+	answer, _ := decode[T](key, raw)
+	return answer, err
+}
+
+// readBack waits until this region shows a write that has landed. If it never does, what was written has to do.
+func (n Named[T]) readBack(ctx context.Context, client cluster.Client, written *Object[T], shows func(live *Object[T]) bool) *Object[T] {
+	stored, err := n.await(ctx, client, written.Key, replicationLimit, func(live *Object[T]) bool { return live != nil && shows(live) })
+	if err != nil {
+		return &Object[T]{Key: written.Key, Value: written.Value, Unconfirmed: err, raw: written.raw}
+	}
+	return stored
 }
 
 // Delete implements Store.
@@ -116,17 +151,13 @@ func (n Named[T]) Delete(ctx context.Context, client cluster.Client, base *Objec
 
 // await reads the object until it is as wanted.
 func (n Named[T]) await(ctx context.Context, client cluster.Client, key Key, limit time.Duration, wanted func(*Object[T]) bool) (*Object[T], error) {
-	deadline := time.Now().Add(min(limit, client.Cluster().ReadyTimeout()))
-	for pace := cluster.NewBackOff(); ; {
-		live, err := n.Get(ctx, client, key)
-		switch {
-		case err != nil || wanted(live):
-			return live, err
-		case time.Now().After(deadline):
-			return nil, errNotShown
-		}
-		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
-			return nil, err
-		}
+	var live *Object[T]
+	err := poll(ctx, client, limit, func() (done bool, err error) {
+		live, err = n.Get(ctx, client, key)
+		return err == nil && wanted(live), err
+	})
+	if err != nil {
+		return nil, err
 	}
+	return live, nil
 }

@@ -29,17 +29,18 @@ type Choice struct {
 	Allowed, Denied []string
 }
 
-var namespaceName = regexp.MustCompile(`^[a-zA-Z0-9-]{1,128}$`)
+var plainName = regexp.MustCompile(`^[a-zA-Z0-9-]{1,128}$`)
 
-// CheckNamespaceName refuses what Nomad would. Like the other checks, its error continues the argument's name.
-func CheckNamespaceName(name string) error {
-	if !namespaceName.MatchString(name) {
+// CheckName refuses what Nomad would as the name of a namespace or an ACL object.
+// Like the other checks, its error continues the argument's name.
+func CheckName(name string) error {
+	if !plainName.MatchString(name) {
 		return errors.New("must be 1 to 128 letters, digits and hyphens")
 	}
 	return nil
 }
 
-// CheckDescription refuses one that is too long for a namespace or a node pool.
+// CheckDescription refuses one that is too long. A token's name has the same limit.
 func CheckDescription(description string) error {
 	const limit = 256
 	if len(description) > limit {

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strconv"
+	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
@@ -28,15 +29,33 @@ func Read[T any](ctx context.Context, client cluster.Client, key Key, request cl
 
 func decode[T any](key Key, raw json.RawMessage) (*Object[T], error) {
 	object := &Object[T]{Key: key, raw: raw}
-	var indexes struct{ CreateIndex, ModifyIndex uint64 }
-	if err := cmp.Or(json.Unmarshal(raw, &object.Value), json.Unmarshal(raw, &indexes)); err != nil {
+	var meta struct {
+		CreateIndex, ModifyIndex uint64
+		CreateTime, ModifyTime   moment
+		Hash                     json.RawMessage
+	}
+	if err := cmp.Or(json.Unmarshal(raw, &object.Value), json.Unmarshal(raw, &meta)); err != nil {
 		return nil, fmt.Errorf("decoding Nomad's answer: %w", err)
 	}
-	if indexes.CreateIndex == 0 {
+	if meta.CreateIndex == 0 {
 		return nil, errors.New("the answer is not an object of Nomad's; check that a proxy passes paths and queries on unchanged")
 	}
-	object.Stamp = Stamp{CreateIndex: indexes.CreateIndex, ModifyIndex: indexes.ModifyIndex}
+	object.Stamp, object.hash = Stamp{meta.CreateIndex, meta.ModifyIndex, int64(meta.CreateTime), int64(meta.ModifyTime)}, string(meta.Hash)
 	return object, nil
+}
+
+// A moment is in Unix nanoseconds. Nomad gives it so for some types, and as a text for others.
+type moment int64
+
+func (m *moment) UnmarshalJSON(data []byte) error {
+	var at time.Time
+	if json.Unmarshal(data, &at) != nil {
+		return json.Unmarshal(data, (*int64)(m))
+	}
+	if !at.IsZero() {
+		*m = moment(at.UnixNano())
+	}
+	return nil
 }
 
 // stamp is zero for an object that does not exist.
@@ -55,7 +74,7 @@ func (o *Object[T]) checkAndSet() url.Values {
 // mergeOnWrite keeps the live object's fields that the value does not send, such as those of a newer Nomad.
 func (o *Object[T]) mergeOnWrite(value T) (map[string]json.RawMessage, error) {
 	body := map[string]json.RawMessage{}
-	if o != nil {
+	if o != nil && o.raw != nil {
 		if err := json.Unmarshal(o.raw, &body); err != nil {
 			return nil, err
 		}
@@ -70,14 +89,22 @@ func (o *Object[T]) holds(value T) bool {
 	if o == nil {
 		return false
 	}
-	sent, sentErr := fieldsOf[any](value)
-	live, liveErr := fieldsOf[any](o.Value)
+	sent, sentErr := fieldsOf[any](asShown(value))
+	live, liveErr := fieldsOf[any](asShown(o.Value))
 	for name, field := range sent {
 		if !reflect.DeepEqual(withoutEmpty(field), withoutEmpty(live[name])) {
 			return false
 		}
 	}
 	return sentErr == nil && liveErr == nil
+}
+
+// asShown is for a type that Nomad does not show as it was sent.
+func asShown[T any](value T) T {
+	if differs, ok := any(value).(interface{ shown() T }); ok {
+		return differs.shown()
+	}
+	return value
 }
 
 func fieldsOf[F, T any](value T) (fields map[string]F, err error) {

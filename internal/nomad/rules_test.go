@@ -27,6 +27,7 @@ var (
 	variableNamespaces = map[string]bool{"default": true, "no_such": true, "*": false}
 	namespaceNames     = map[string]bool{"A-1": true, longest: true, "a_b": false, "a.b": false, "*": false, longest + "a": false}
 	poolNames          = map[string]bool{"A-1_b": true, longest: true, "a.b": false, "a b": false, longest + "a": false}
+	policyNames        = map[string]bool{"A-1": true, longest: true, "anonymous": true, "self": false, "a_b": false, longest + "a": false}
 	descriptions       = map[string]bool{"": true, longest + longest: true, strings.Repeat("é", 129): false}
 	algorithms         = map[string]bool{"": true, "binpack": true, "spread": true, "Spread": false}
 	// The key "k" takes one byte.
@@ -46,8 +47,9 @@ func TestChecks(t *testing.T) {
 	wantAccepted(t, variablePaths, CheckVariablePath)
 	wantAccepted(t, map[string]bool{"": false, "/": false, "a//b": false}, CheckVariablePath)
 	wantAccepted(t, variableNamespaces, CheckVariableNamespace)
-	wantAccepted(t, namespaceNames, CheckNamespaceName)
+	wantAccepted(t, namespaceNames, CheckName)
 	wantAccepted(t, poolNames, CheckNodePoolName)
+	wantAccepted(t, policyNames, CheckPolicyName)
 	wantAccepted(t, descriptions, CheckDescription)
 	wantAccepted(t, algorithms, CheckSchedulerAlgorithm)
 	wantAccepted(t, itemValues, func(value string) error { return CheckVariableItems(map[string]string{"k": value}) })

@@ -32,10 +32,12 @@ type Object[T any] struct {
 	Key   Key
 	Value T
 	Stamp Stamp
-	// Unconfirmed says why a write that Nomad accepted could not be read back. Value is then what was sent, and there is no stamp.
+	// Unconfirmed says why a write could not be read back. Value is then what Nomad answered or what was sent, and there is no stamp.
 	Unconfirmed error
 
 	raw json.RawMessage
+	// hash is Nomad's own, which is the same in every region and covers hidden values too.
+	hash string
 }
 
 // An Origin says who brings an object about.
@@ -52,7 +54,8 @@ const (
 
 // A Store holds the objects of one type.
 //
-// Create and Update give an object whenever the write has landed, also beside an error.
+// Create and Update give an object whenever the write has landed, also beside an error. So does a create
+// that may have, if the next one would make a second object.
 // Update and Delete take the object as it was just read, and use check-and-set where Nomad has it.
 type Store[T any] interface {
 	// Describe is how messages speak of the object. It tells it from any other, of any type.
@@ -65,4 +68,10 @@ type Store[T any] interface {
 	Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error)
 	// Delete gives cluster.ErrInUse where it is worth trying again.
 	Delete(ctx context.Context, client cluster.Client, live *Object[T]) error
+}
+
+// A NameIndex is the store of a type whose ID Nomad assigns, but whose name is unique too.
+type NameIndex[T any] interface {
+	// ByName is nil only if Nomad itself says that there is no such object.
+	ByName(ctx context.Context, client cluster.Client, name string) (*Object[T], error)
 }

@@ -6,10 +6,12 @@ import (
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/acl"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/endpoint"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/namespace"
@@ -32,6 +34,12 @@ func (p *nomadProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 
 func (p *nomadProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
+		acl.AuthMethodResource,
+		acl.BindingRuleResource,
+		acl.BootstrapResource,
+		acl.PolicyResource,
+		acl.RoleResource,
+		acl.TokenResource,
 		endpoint.Resource,
 		job.Resource,
 		namespace.Resource,
@@ -43,8 +51,23 @@ func (p *nomadProvider) Resources(context.Context) []func() resource.Resource {
 
 func (p *nomadProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
+		acl.KeysDataSource,
+		acl.PoliciesDataSource,
+		acl.PolicyDataSource,
+		acl.RoleDataSource,
+		acl.RolesDataSource,
+		acl.TokenDataSource,
+		acl.TokensDataSource,
 		job.CountDataSource,
 		job.DataSource,
+	}
+}
+
+func (p *nomadProvider) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return []func() ephemeral.EphemeralResource{
+		acl.EphemeralToken,
+		node.EphemeralIntroToken,
+		variable.Ephemeral,
 	}
 }
 
@@ -59,8 +82,11 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 		resp.Diagnostics.AddError("Invalid provider configuration", lifecycle.Sentence(err.Error()))
 		return
 	}
+	// No released CLI allows deferral in a plan, and Terraform says that it does in every apply.
+	session.Applying = req.ClientCapabilities.DeferralAllowed
 	p.session.Store(session)
-	resp.ResourceData, resp.DataSourceData = providerData{session}, providerData{session}
+	data := providerData{session}
+	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
 }
 
 // providerData lets each type take the session that it knows.

@@ -10,10 +10,16 @@ import (
 	"regexp"
 )
 
+// TraceLog is the file that Trace names.
+const TraceLog = "trace.log"
+
+// Trace makes the CLI and the provider log all that they can.
+func (p *Project) Trace() { p.Env = append(p.Env, "TF_LOG=trace", "TF_LOG_PATH="+TraceLog) }
+
 // EverythingKept is the state, the saved plan and the log, with base64 such as private state decoded.
 func (p *Project) EverythingKept() Output {
 	p.T.Helper()
-	kept := p.Read("terraform.tfstate") + p.Read("trace.log") + p.Run("show", "-json", SavedPlan).Text
+	kept := p.Read("terraform.tfstate") + p.Read(TraceLog) + p.Run("show", "-json", SavedPlan).Text
 	archive, err := zip.OpenReader(filepath.Join(p.Dir, SavedPlan))
 	Check(p.T, err)
 	defer archive.Close()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -160,10 +161,16 @@ func (p *Project) Until(what string, condition func() bool) {
 	}))
 }
 
-// ReplaceCluster puts an empty cluster behind the same address, of the same release and with ACLs if this one has them.
+// ReplaceCluster puts an empty cluster behind the same address, of the same release and with ACLs as this one began.
 func (p *Project) ReplaceCluster() {
 	p.T.Helper()
-	p.Nomad = Own{ACL: p.Nomad.ACL, Release: p.Nomad.Release}.Get(p.T)
+	p.ReplaceClusterWith(Own{ACL: p.Nomad.ACL, Unbootstrapped: p.Nomad.Unbootstrapped, Release: p.Nomad.Release})
+}
+
+// ReplaceClusterWith puts this one there.
+func (p *Project) ReplaceClusterWith(agent Own) {
+	p.T.Helper()
+	p.Nomad = agent.Get(p.T)
 	p.Proxy.PointAt(p.Nomad)
 }
 
@@ -227,20 +234,6 @@ func (p *Project) RewriteAnswers(pattern string, pairs ...string) {
 	p.Proxy.Inject(devnomad.Rewrite(pairs...).On(pattern))
 }
 
-// Token makes an ACL token with these rules.
-func (p *Project) Token(rules string) string {
-	p.T.Helper()
-	name := fmt.Sprintf("policy-%d", lastID.Add(1))
-	_, err := p.Nomad.API.ACLPolicies().Upsert(&api.ACLPolicy{Name: name, Rules: rules}, nil)
-	Check(p.T, err)
-	token, _, err := p.Nomad.API.ACLTokens().Create(&api.ACLToken{Type: "client", Policies: []string{name}}, nil)
-	Check(p.T, err)
-	return token.SecretID
-}
-
-// UseToken hands the provider a token through the environment.
-func (p *Project) UseToken(secret string) { p.Env = append(p.Env, "NOMAD_TOKEN="+secret) }
-
 // WantSameJob compares the live job with an earlier version.
 func (p *Project) WantSameJob(want *api.Job) {
 	p.T.Helper()
@@ -264,4 +257,18 @@ func (p *Project) Running() []string {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// TaskFile reads a file of the job's first running allocation. It is empty while there is none.
+func (p *Project) TaskFile(path string) string {
+	p.T.Helper()
+	for _, id := range p.Running() {
+		allocation := Answer(p.Nomad.API.Allocations().Info(id, p.QueryOptions()))(p.T)
+		if file, err := p.Nomad.API.AllocFS().Cat(allocation, path, p.QueryOptions()); err == nil {
+			content, err := io.ReadAll(file)
+			Check(p.T, errors.Join(err, file.Close()))
+			return string(content)
+		}
+	}
+	return ""
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Client bool
 	// ACL turns ACLs on. Start bootstraps them with RootToken.
 	ACL bool
+	// Unbootstrapped leaves that out. Start then waits only for a leader.
+	Unbootstrapped bool
 	// TLS makes the HTTP API use these certificates, and with VerifyClients ask for the client's.
 	TLS           *Certificates
 	VerifyClients bool
@@ -158,6 +160,9 @@ func (a *Agent) Ready(ctx context.Context) error {
 func (a *Agent) probe() error {
 	if leader, err := a.API.Status().Leader(); leader == "" {
 		return errors.Join(errors.New("there is no leader"), err)
+	}
+	if a.Unbootstrapped {
+		return nil
 	}
 	if a.ACL {
 		if _, _, err := a.API.ACLTokens().BootstrapOpts(RootToken, nil); err != nil && !strings.Contains(err.Error(), "already done") {

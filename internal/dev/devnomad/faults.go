@@ -1,7 +1,9 @@
 package devnomad
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -96,6 +99,17 @@ func (f Fault) Nth(n int) Fault {
 func (f Fault) First(n int) Fault {
 	var seen atomic.Int64
 	return f.when(func(*http.Request) bool { return seen.Add(1) <= int64(n) })
+}
+
+// OncePerRequest spares a request that has been sent before, with the same body.
+func (f Fault) OncePerRequest() Fault {
+	var seen sync.Map
+	return f.when(func(r *http.Request) bool {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		_, again := seen.LoadOrStore(Describe(r)+string(body), true)
+		return !again
+	})
 }
 
 func (f Fault) when(applies func(*http.Request) bool) Fault {

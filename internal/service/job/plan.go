@@ -214,7 +214,7 @@ func (p *planner) preview(ctx context.Context) (bool, error) {
 	}
 	preview, err := p.Preview(ctx, client)
 	switch {
-	case errors.Is(err, cluster.ErrUnknown), optional && cluster.IsUnavailable(err):
+	case errors.Is(err, cluster.ErrUnknown), optional && p.Postpones(err):
 		p.diagnostics.Append(p.WarnUnreachable(err)...)
 		return false, nil
 	case optional && errors.Is(err, deploy.ErrUnchecked):

@@ -187,7 +187,7 @@ func TestAccVariables_WriteOnlyValueIsKeptNowhere(t *testing.T) {
 		    }
 		  EOT
 		}`)
-	p.Env = append(p.Env, "TF_LOG=trace", "TF_LOG_PATH=trace.log")
+	p.Trace()
 	hidden := []string{marker, strings.ToUpper(marker)}
 	p.Set("secret", marker+"-1")
 	saved := p.Plan()

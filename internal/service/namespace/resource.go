@@ -20,7 +20,7 @@ func resourceSchema(ctx context.Context) schema.Schema {
 			"The namespace `default` is only dropped from state.",
 		Attributes: map[string]schema.Attribute{
 			"name": lifecycle.RequiredString("The namespace's name: letters, digits and hyphens.",
-				lifecycle.StringRule("Invalid namespace name", nomad.CheckNamespaceName)),
+				lifecycle.StringRule("Invalid namespace name", nomad.CheckName)),
 			"description": lifecycle.OptionalString("A description of the namespace, shown in Nomad's UI and CLI. At most 256 bytes.",
 				lifecycle.StringRule("Invalid description", nomad.CheckDescription)),
 			"quota": lifecycle.OptionalString("The name of the quota that limits the namespace (Nomad Enterprise)."),

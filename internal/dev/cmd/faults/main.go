@@ -42,7 +42,8 @@ func scenarios() []scenario {
 		scenario{"leader killed, updates sent to a follower", killLeader{updateAtFollower: true}.run},
 		scenario{"job in another region", otherRegion},
 		scenario{"Terraform killed", killTerraform},
-		scenario{"random steps", randomWalks})
+		scenario{"random steps", randomWalks},
+		scenario{"ACL objects, each request with each fault", aclObjects})
 }
 
 func size(full, inShort int) int {

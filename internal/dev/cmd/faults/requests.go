@@ -46,11 +46,7 @@ func (r requestFault) run(ctx context.Context, l *lab.Lab, random *rand.Rand) (s
 	for _, position := range positions[:size(len(positions), 2)] {
 		lives.Go(func() error {
 			requests, err := r.life(ctx, l, nomad, position+1)
-			for _, made := range requests {
-				if made > position {
-					hits.Add(1)
-				}
-			}
+			hits.Add(runsHit(requests[:], position))
 			if err != nil {
 				return fmt.Errorf("at request %d: %w", position+1, err)
 			}
@@ -59,6 +55,16 @@ func (r requestFault) run(ctx context.Context, l *lab.Lab, random *rand.Rand) (s
 	}
 	err = lives.Wait()
 	return fmt.Sprintf("%d runs hit; each succeeded, kept the count and made one version", hits.Load()), err
+}
+
+// runsHit counts the runs that made enough requests to reach the position, which is counted from 0.
+func runsHit(requests []int, position int) (hit int64) {
+	for _, made := range requests {
+		if made > position {
+			hit++
+		}
+	}
+	return hit
 }
 
 // life fails the nth request of each operation, and counts the requests of each.

@@ -1,0 +1,2 @@
+# The ID, which "nomad acl binding-rule list" shows.
+terraform import nomad_acl_binding_rule.main_branch 5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8

@@ -1,0 +1,6 @@
+import {
+  to = nomad_acl_policy.web
+  identity = {
+    name = "web"
+  }
+}

@@ -1,0 +1,1 @@
+terraform import nomad_acl_policy.web web

@@ -1,0 +1,2 @@
+# The accessor ID.
+terraform import nomad_acl_token.deploy 5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8

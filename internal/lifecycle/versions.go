@@ -1,0 +1,78 @@
+package lifecycle
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"math/big"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// Terraform cannot see a write-only string change. Where its version is computed and omitted, a digest in private state can.
+
+const versionSuffix = "_version"
+
+// A digest's JSON is part of the state's format. The official provider writes it without a salt.
+type digest struct {
+	Hash string `json:"hash"`
+	Salt string `json:"salt,omitempty"`
+}
+
+func digestKey(attribute string) string { return attribute + "_hash" }
+
+func digestOf(value tftypes.Value, salt string) digest {
+	return digest{fmt.Sprintf("%x", sha256.Sum256([]byte(salt+stringOf(value)))), salt}
+}
+
+func (d digest) matches(value tftypes.Value) bool { return d == digestOf(value, d.Salt) }
+
+// withVersions plans each omitted version. It reaches into single blocks, but not into collections.
+func (s shape) withVersions(config, prior, plan tftypes.Value, unchanged func(name string, value tftypes.Value) bool) tftypes.Value {
+	if !isObject(plan) || !isPresent(plan) || !isPresent(config) {
+		return plan
+	}
+	all, configured, before := membersOf(plan), membersOf(config), membersOf(prior)
+	for name, nested := range s.nested {
+		if version := name + versionSuffix; nested.versioned && configured[version].IsNull() {
+			all[version] = nextVersion(configured[name], before[version], unchanged(name, configured[name]))
+		} else if nested.nested != nil {
+			all[name] = nested.withVersions(configured[name], before[name], all[name], unchanged)
+		}
+	}
+	return tftypes.NewValue(plan.Type(), all)
+}
+
+func nextVersion(value, prior tftypes.Value, unchanged bool) tftypes.Value {
+	var number big.Float
+	switch {
+	case !value.IsKnown():
+		return tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)
+	case value.IsNull():
+		return tftypes.NewValue(tftypes.Number, nil)
+	case !isPresent(prior) || prior.As(&number) != nil:
+		return tftypes.NewValue(tftypes.Number, 1)
+	case unchanged:
+		return prior
+	}
+	last, _ := number.Int64()
+	return tftypes.NewValue(tftypes.Number, last+1)
+}
+
+// writeDigests follows a write. A value whose version is set leaves no trace.
+func (s shape) writeDigests(ctx context.Context, config tftypes.Value, private Private) (diagnostics diag.Diagnostics) {
+	configured := membersOf(config)
+	for name, nested := range s.nested {
+		switch {
+		case !nested.versioned:
+			diagnostics.Append(nested.writeDigests(ctx, configured[name], private)...)
+		case isPresent(configured[name]) && configured[name+versionSuffix].IsNull():
+			diagnostics.Append(WritePrivate(ctx, private, digestKey(name), digestOf(configured[name], rand.Text()))...)
+		default:
+			diagnostics.Append(private.SetKey(ctx, digestKey(name), nil)...)
+		}
+	}
+	return diagnostics
+}

@@ -1,0 +1,104 @@
+package nomad
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+const labelPrefix = "terraform-creating-"
+
+// labelled is the store of a type whose ID Nomad assigns, and of which it makes another at each create.
+//
+// A create first stores a unique label in a field of free text, by which it finds the object after a lost answer,
+// and then writes the real text. If it cannot look, the label stands in for the ID until a refresh can.
+type labelled[T any] struct {
+	Named[T]
+	id func(T) string
+	// text points to the field that holds the label.
+	text func(*T) *string
+	// list gives at least those with the label, in whatever part Nomad lists of them.
+	list func(ctx context.Context, client cluster.Client, label string) ([]T, error)
+}
+
+func (l labelled[T]) Get(ctx context.Context, client cluster.Client, key Key) (*Object[T], error) {
+	if strings.HasPrefix(key.Name, labelPrefix) {
+		found, err := l.search(ctx, client, key.Name)
+		if len(found) == 0 {
+			return nil, err
+		}
+		key = found[0]
+	}
+	if !cluster.IsUUID(key.Name) {
+		// Nomad would answer with an error, or take it for another route.
+		return nil, nil
+	}
+	return l.Named.Get(ctx, client, Key{Name: strings.ToLower(key.Name)})
+}
+
+func (l labelled[T]) search(ctx context.Context, client cluster.Client, label string) (found []Key, err error) {
+	listed, err := l.list(ctx, client, label)
+	for _, value := range listed {
+		if *l.text(&value) == label {
+			found = append(found, Key{Name: l.id(value)})
+		}
+	}
+	return found, err
+}
+
+func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ Key, value T) (*Object[T], error) {
+	label, draft := labelPrefix+strings.ToLower(rand.Text()), value
+	*l.text(&draft) = label
+
+	var found *Object[T]
+	lost := false
+	created, err := l.write(ctx, client, Key{}, nil, draft, cluster.AfterLooking(func(ctx context.Context) (landed bool, err error) {
+		lost = true
+		found, err = l.Get(ctx, client, Key{Name: label})
+		return found != nil, err
+	}))
+	switch {
+	case found != nil:
+		created = found
+	case err != nil && !cluster.MayHaveLanded(err):
+		return nil, err
+	case created == nil:
+		err = fmt.Errorf("Nomad may have stored it, as %q, so the state keeps track of that: %w", label, cmp.Or(err, cluster.ErrOutcomeUnknown))
+		return &Object[T]{Key: Key{Name: label}, Value: draft, Unconfirmed: err}, err
+	}
+	created.Key = Key{Name: l.id(created.Value)}
+
+	// Nobody else knows of the object yet, so there is nothing to overwrite.
+	renamed, err := l.write(ctx, client, created.Key, created, value, cluster.Freely)
+	if err != nil {
+		return &Object[T]{Key: created.Key, Value: created.Value, Unconfirmed: err}, fmt.Errorf("Nomad has stored it, but still as %q: %w", label, err)
+	}
+	stored := l.readBack(ctx, client, cmp.Or(renamed, created), func(live *Object[T]) bool { return *l.text(&live.Value) != label })
+	if lost {
+		err = l.deleteCopies(ctx, client, label, stored.Key)
+	}
+	return stored, err
+}
+
+// deleteCopies removes what an earlier attempt made after the look for it, or before this region showed it.
+func (l labelled[T]) deleteCopies(ctx context.Context, client cluster.Client, label string, kept Key) error {
+	copies, err := l.search(ctx, client, label)
+	for _, key := range copies {
+		if key == kept {
+			continue
+		}
+		live, failure := l.Named.Get(ctx, client, key)
+		if live != nil {
+			failure = l.Delete(ctx, client, live)
+		}
+		err = cmp.Or(err, failure)
+	}
+	if err != nil {
+		return fmt.Errorf("an answer was lost, and Nomad may have a second one, as %q, which you have to delete: %w", label, err)
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package acl
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+const defaultTokenNameFormat = "${auth_method_type}-${auth_method_name}"
+
+type authMethod struct {
+	Name            types.String  `tfsdk:"name"`
+	Type            types.String  `tfsdk:"type"`
+	TokenLocality   types.String  `tfsdk:"token_locality"`
+	TokenNameFormat types.String  `tfsdk:"token_name_format"`
+	MaxTokenTTL     types.String  `tfsdk:"max_token_ttl"`
+	Default         types.Bool    `tfsdk:"default"`
+	Config          *methodConfig `tfsdk:"config"`
+}
+
+type methodConfig struct {
+	PublicKeys        types.List   `tfsdk:"jwt_validation_pub_keys"`
+	JWKSURL           types.String `tfsdk:"jwks_url"`
+	JWKSCACert        types.String `tfsdk:"jwks_ca_cert"`
+	DiscoveryURL      types.String `tfsdk:"oidc_discovery_url"`
+	DiscoveryCAs      types.List   `tfsdk:"discovery_ca_pem"`
+	ClientID          types.String `tfsdk:"oidc_client_id"`
+	Secret            types.String `tfsdk:"oidc_client_secret"`
+	SecretWO          types.String `tfsdk:"oidc_client_secret_wo"`
+	SecretVersion     types.Int64  `tfsdk:"oidc_client_secret_wo_version"`
+	EnablePKCE        types.Bool   `tfsdk:"oidc_enable_pkce"`
+	DisableUserInfo   types.Bool   `tfsdk:"oidc_disable_userinfo"`
+	Scopes            types.List   `tfsdk:"oidc_scopes"`
+	Audiences         types.List   `tfsdk:"bound_audiences"`
+	Issuers           types.List   `tfsdk:"bound_issuer"`
+	RedirectURIs      types.List   `tfsdk:"allowed_redirect_uris"`
+	SigningAlgorithms types.List   `tfsdk:"signing_algs"`
+	ExpirationLeeway  types.String `tfsdk:"expiration_leeway"`
+	NotBeforeLeeway   types.String `tfsdk:"not_before_leeway"`
+	ClockSkewLeeway   types.String `tfsdk:"clock_skew_leeway"`
+	Claims            types.Map    `tfsdk:"claim_mappings"`
+	ListClaims        types.Map    `tfsdk:"list_claim_mappings"`
+	VerboseLogging    types.Bool   `tfsdk:"verbose_logging"`
+	Assertion         *assertion   `tfsdk:"oidc_client_assertion"`
+}
+
+func (m *authMethod) ToAPI() (nomad.AuthMethod, error) {
+	ttl, err := lifecycle.Duration(m.MaxTokenTTL)
+	a := nomad.AuthMethod{
+		Name: m.Name.ValueString(), Type: m.Type.ValueString(), TokenLocality: m.TokenLocality.ValueString(), MaxTokenTTL: nomad.Duration(ttl),
+		TokenNameFormat: cmp.Or(m.TokenNameFormat.ValueString(), defaultTokenNameFormat), Default: m.Default.ValueBool(),
+	}
+	if m.Config != nil && err == nil {
+		a.Config, err = m.Config.toAPI()
+	}
+	return a, err
+}
+
+func (m *authMethod) FromAPI(a nomad.AuthMethod) {
+	m.Name, m.Type, m.TokenLocality = types.StringValue(a.Name), types.StringValue(a.Type), types.StringValue(a.TokenLocality)
+	m.TokenNameFormat, m.MaxTokenTTL, m.Default = types.StringValue(a.TokenNameFormat), types.StringValue(a.MaxTokenTTL.String()), types.BoolValue(a.Default)
+	m.Config = cmp.Or(m.Config, &methodConfig{})
+	m.Config.fromAPI(a.Config)
+}
+
+func (m *methodConfig) toAPI() (api.ACLAuthMethodConfig, error) {
+	expiration, expirationErr := parseLeeway(m.ExpirationLeeway)
+	notBefore, notBeforeErr := parseLeeway(m.NotBeforeLeeway)
+	skew, skewErr := parseLeeway(m.ClockSkewLeeway)
+	return api.ACLAuthMethodConfig{
+		JWTValidationPubKeys: lifecycle.Strings(m.PublicKeys), JWKSURL: m.JWKSURL.ValueString(), JWKSCACert: m.JWKSCACert.ValueString(),
+		OIDCDiscoveryURL: m.DiscoveryURL.ValueString(), DiscoveryCaPem: lifecycle.Strings(m.DiscoveryCAs),
+		OIDCClientID: m.ClientID.ValueString(), OIDCClientSecret: cmp.Or(m.SecretWO.ValueString(), m.Secret.ValueString()),
+		OIDCEnablePKCE: m.EnablePKCE.ValueBool(), OIDCDisableUserInfo: m.DisableUserInfo.ValueBool(), OIDCScopes: lifecycle.Strings(m.Scopes),
+		BoundAudiences: lifecycle.Strings(m.Audiences), BoundIssuer: lifecycle.Strings(m.Issuers),
+		AllowedRedirectURIs: lifecycle.Strings(m.RedirectURIs), SigningAlgs: lifecycle.Strings(m.SigningAlgorithms),
+		ExpirationLeeway: expiration, NotBeforeLeeway: notBefore, ClockSkewLeeway: skew,
+		ClaimMappings: lifecycle.StringMap(m.Claims), ListClaimMappings: lifecycle.StringMap(m.ListClaims),
+		VerboseLogging: m.VerboseLogging.ValueBool(), OIDCClientAssertion: m.Assertion.toAPI(m.DiscoveryURL.ValueString()),
+	}, cmp.Or(expirationErr, notBeforeErr, skewErr)
+}
+
+func (m *methodConfig) fromAPI(c api.ACLAuthMethodConfig) {
+	*m = methodConfig{
+		PublicKeys: listOrNull(c.JWTValidationPubKeys), JWKSURL: lifecycle.TextOrNull(c.JWKSURL), JWKSCACert: lifecycle.TextOrNull(c.JWKSCACert),
+		DiscoveryURL: lifecycle.TextOrNull(c.OIDCDiscoveryURL), DiscoveryCAs: listOrNull(c.DiscoveryCaPem),
+		ClientID: lifecycle.TextOrNull(c.OIDCClientID), Secret: keptSecret(m.Secret, c.OIDCClientSecret), SecretVersion: m.SecretVersion,
+		EnablePKCE: types.BoolValue(c.OIDCEnablePKCE), DisableUserInfo: types.BoolValue(c.OIDCDisableUserInfo), Scopes: listOrNull(c.OIDCScopes),
+		Audiences: listOrNull(c.BoundAudiences), Issuers: listOrNull(c.BoundIssuer),
+		RedirectURIs: listOrNull(c.AllowedRedirectURIs), SigningAlgorithms: listOrNull(c.SigningAlgs),
+		ExpirationLeeway: types.StringValue(c.ExpirationLeeway.String()), NotBeforeLeeway: types.StringValue(c.NotBeforeLeeway.String()),
+		ClockSkewLeeway: types.StringValue(c.ClockSkewLeeway.String()),
+		Claims:          mapOrNull(c.ClaimMappings), ListClaims: mapOrNull(c.ListClaimMappings),
+		VerboseLogging: types.BoolValue(c.VerboseLogging), Assertion: m.Assertion.with(c.OIDCClientAssertion),
+	}
+}
+
+func parseLeeway(text types.String) (time.Duration, error) {
+	leeway, err := time.ParseDuration(cmp.Or(text.ValueString(), "0"))
+	if err != nil {
+		return 0, errors.New(`must be a duration, such as "90s" or "-1s"`)
+	}
+	return leeway, nil
+}
+
+// keptSecret is the state's, since Nomad shows only whether it has one.
+func keptSecret(state types.String, shown string) types.String {
+	if shown == "" {
+		return types.StringNull()
+	}
+	return lifecycle.TextOrNull(state.ValueString())
+}
+
+// secrets names those that the resource writes. A write-only one shows in its version.
+func (m authMethod) secrets() (names []string) {
+	config := cmp.Or(m.Config, &methodConfig{})
+	if config.Secret.ValueString() != "" || !config.SecretVersion.IsNull() {
+		names = append(names, nomad.ClientSecret)
+	}
+	if key := cmp.Or(config.Assertion, &assertion{}).Key; key != nil && (key.PEM.ValueString() != "" || !key.PEMVersion.IsNull()) {
+		names = append(names, nomad.PrivateKey)
+	}
+	return names
+}
+
+func (m authMethod) hasSecrets() bool { return len(m.secrets()) > 0 }
+
+func lostSecrets(live, planned nomad.AuthMethod) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(live.Secrets())), func(name string) bool { return planned.Secrets()[name] != "" })
+}
+
+func listOrNull(texts []string) types.List {
+	if len(texts) == 0 {
+		return types.ListNull(types.StringType)
+	}
+	return lifecycle.ListValue(texts)
+}
+
+func mapOrNull(entries map[string]string) types.Map {
+	if len(entries) == 0 {
+		return types.MapNull(types.StringType)
+	}
+	return lifecycle.MapValue(entries)
+}

@@ -1,0 +1,119 @@
+package acl
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+func bootstrapSchema(ctx context.Context) schema.Schema {
+	const wait = "How long to wait for a leader. Default: the provider's `ready_timeout`."
+	isSecret := lifecycle.StringRule("Invalid secret", func(text string) error { return nomad.CheckUUID(strings.TrimSpace(text)) })
+	return schema.Schema{
+		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret of your own, which is also the provider's `secret_id`. Let all else depend on it. " +
+			"If the secret is a management token already, it succeeds. If a new cluster refuses the token, it plans to bootstrap again. Destroying it does nothing.",
+		Attributes: map[string]schema.Attribute{
+			"secret_id": schema.StringAttribute{
+				Optional: true, Sensitive: true, Validators: []validator.String{isSecret, stringvalidator.ExactlyOneOf(path.MatchRoot("secret_id_wo"))},
+				MarkdownDescription: "The secret of the first management token: a random UUID. It is kept in state.",
+			},
+			"secret_id_wo": schema.StringAttribute{
+				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{isSecret},
+				MarkdownDescription: "The secret, in place of `secret_id`. It reaches neither state nor plan.",
+			},
+			"secret_id_wo_version": schema.Int64Attribute{
+				Optional: true, MarkdownDescription: "Change this with `secret_id_wo`, whose own changes Terraform cannot see.",
+			},
+			"id":          schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `accessor_id`."},
+			"accessor_id": schema.StringAttribute{Computed: true, MarkdownDescription: "The token's public ID. It stays once the token is revoked."},
+			"modify_index": schema.Int64Attribute{
+				Computed: true, MarkdownDescription: "The Raft index of the token's last write. It is unknown in a plan whose apply has to look at Nomad.",
+			},
+		},
+		Blocks: map[string]schema.Block{
+			"timeouts": timeouts.Block(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
+		},
+	}
+}
+
+type bootstrap struct {
+	ID            types.String   `tfsdk:"id"`
+	AccessorID    types.String   `tfsdk:"accessor_id"`
+	ModifyIndex   types.Int64    `tfsdk:"modify_index"`
+	Secret        types.String   `tfsdk:"secret_id"`
+	SecretWO      types.String   `tfsdk:"secret_id_wo"`
+	SecretVersion types.Int64    `tfsdk:"secret_id_wo_version"`
+	Timeouts      timeouts.Value `tfsdk:"timeouts"`
+}
+
+type bootstrapIdentity struct {
+	ID string `tfsdk:"id"`
+}
+
+// secret is empty if it is unknown, or write-only and not in a configuration. It is trimmed as the provider's is.
+func (m bootstrap) secret() string {
+	return strings.TrimSpace(cmp.Or(m.SecretWO.ValueString(), m.Secret.ValueString()))
+}
+
+func (m bootstrap) sameSecret(state bootstrap) bool {
+	return m.Secret.Equal(state.Secret) && m.SecretVersion.Equal(state.SecretVersion)
+}
+
+// after plans an update. An outage leaves the accessor known, so that nothing which depends on it changes.
+func (m bootstrap) after(state bootstrap, blind lifecycle.Blindness) bootstrap {
+	m.ID, m.AccessorID, m.ModifyIndex = state.ID, state.AccessorID, state.ModifyIndex
+	if blind == lifecycle.Unknown || !m.sameSecret(state) {
+		m.ID, m.AccessorID = types.StringUnknown(), types.StringUnknown()
+	}
+	if blind != lifecycle.Sighted || m.ID.IsUnknown() {
+		m.ModifyIndex = types.Int64Unknown()
+	}
+	return m
+}
+
+// bringAbout fills in a plan. It has no state in a create.
+func (m *bootstrap) bringAbout(ctx context.Context, client cluster.Client, secret string, state *bootstrap) (*notice.Notice, error) {
+	if state != nil && m.sameSecret(*state) {
+		token, err := nomad.FindBootstrap(ctx, client, secret)
+		promised := !m.AccessorID.IsUnknown()
+		switch {
+		case err != nil && !cluster.IsDenied(err):
+			return nil, err
+		case promised && (err != nil || token != nil && token.AccessorID != state.AccessorID.ValueString()):
+			return nil, notice.New("The bootstrap token is gone", "This plan was made without Nomad, which turns out not to have that token. "+
+				"It may be a new cluster. Nothing was changed. Plan again now that Nomad answers.")
+		case err == nil:
+			m.ID, m.AccessorID, m.ModifyIndex = state.ID, state.AccessorID, state.ModifyIndex
+			m.set(token)
+			return nil, nil
+		}
+	}
+	token, warning, err := nomad.Bootstrap(ctx, client, secret)
+	m.set(&token)
+	return warning, err
+}
+
+func (m *bootstrap) set(token *api.ACLToken) {
+	if token != nil {
+		m.ID, m.AccessorID, m.ModifyIndex = types.StringValue(token.AccessorID), types.StringValue(token.AccessorID), types.Int64Value(int64(token.ModifyIndex))
+	}
+}
+
+func (m bootstrap) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity) diag.Diagnostics {
+	return append(state.Set(ctx, m), identity.Set(ctx, bootstrapIdentity{m.ID.ValueString()})...)
+}

@@ -1,0 +1,140 @@
+package acl
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// BootstrapResource is nomad_acl_bootstrap. It stands for an event, not for the token, which may be revoked.
+func BootstrapResource() resource.Resource { return &bootstrapResource{} }
+
+type bootstrapResource struct{ lifecycle.Connected }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
+	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
+} = &bootstrapResource{}
+
+func (*bootstrapResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = "nomad_acl_bootstrap"
+	// On a new cluster the same secret gets another accessor.
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+func (*bootstrapResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"id": identityschema.StringAttribute{RequiredForImport: true, Description: "The accessor ID of the bootstrap token."},
+	}}
+}
+
+func (*bootstrapResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = bootstrapSchema(ctx)
+}
+
+func (r *bootstrapResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	var state bootstrap
+	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+		return
+	}
+	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
+		token, err := nomad.FindBootstrap(ctx, client, state.secret())
+		if cluster.IsDenied(err) {
+			r.ExpectBootstrap(true)
+			resp.Diagnostics.AddWarning("Nomad refuses the token; it will be bootstrapped at apply", "It is taken for a new cluster, so what depends on "+
+				"this resource is checked and created at apply. If it is not a new one, do not apply: check the address and the provider's token.")
+		}
+		state.set(token)
+		return err
+	})
+	resp.Diagnostics.Append(state.save(ctx, &resp.State, resp.Identity)...)
+}
+
+func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() || r.Session == nil {
+		return
+	}
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	var config, plan, state bootstrap
+	resp.Diagnostics.Append(append(req.Config.Get(ctx, &config), req.Plan.Get(ctx, &plan)...)...)
+	creating, blind := req.State.Raw.IsNull(), lifecycle.BlindnessOf(ctx, req.Private)
+	if !creating {
+		resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan.after(state, blind))...)
+	}
+	if creating || blind == lifecycle.Unknown {
+		// This also corrects a refresh, which cannot see a write-only secret.
+		_, err := nomad.FindBootstrap(ctx, r.Cluster.ForPlan(), config.secret())
+		r.ExpectBootstrap(cluster.IsDenied(err))
+		resp.Diagnostics.Append(r.WarnUnreachable(err)...)
+	}
+}
+
+func (r *bootstrapResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.apply(ctx, req.Config, req.Plan, nil, lifecycle.OutcomeOfCreate(resp))
+}
+
+func (r *bootstrapResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	var state bootstrap
+	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
+		r.apply(ctx, req.Config, req.Plan, &state, lifecycle.OutcomeOfUpdate(resp))
+	}
+}
+
+func (*bootstrapResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
+
+// apply has no state in a create.
+func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, planned tfsdk.Plan, state *bootstrap, out lifecycle.Outcome) {
+	var config, plan bootstrap
+	out.Diagnostics.Append(append(configured.Get(ctx, &config), planned.Get(ctx, &plan)...)...)
+	timeoutOf := plan.Timeouts.Update
+	if state == nil {
+		timeoutOf = plan.Timeouts.Create
+	}
+	timeout, problems := timeoutOf(ctx, r.Cluster.ReadyTimeout())
+	if out.Diagnostics.Append(problems...); out.Diagnostics.HasError() {
+		return
+	}
+	if plan.ModifyIndex.IsUnknown() {
+		warning, err := plan.bringAbout(ctx, r.Cluster.Within(timeout), cmp.Or(plan.secret(), config.secret()), state)
+		if out.Diagnostics.Append(lifecycle.Explain(err)...); err != nil {
+			return
+		}
+		out.Warn(warning)
+	}
+	r.ExpectBootstrap(false)
+	out.Diagnostics.Append(append(plan.save(ctx, out.State, out.Identity), lifecycle.ClearBlind(ctx, out.Private)...)...)
+}
+
+// ImportState leaves the secret out of the state, since the configuration may keep it write-only.
+func (r *bootstrapResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	given := bootstrapIdentity{req.ID}
+	if req.ID == "" && req.Identity != nil {
+		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
+	}
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), given.ID)...)
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+		return
+	}
+	live, err := nomad.Tokens.Get(ctx, r.Cluster.ForPlan(), nomad.Key{Name: given.ID})
+	if err == nil && (live == nil || live.Value.Type != nomad.Management) {
+		err = notice.New("Invalid import ID", "The import ID of nomad_acl_bootstrap is the accessor ID of a management token, and Nomad has none with this one.")
+	}
+	var state bootstrap
+	if resp.Diagnostics.Append(append(lifecycle.Explain(err), resp.State.Get(ctx, &state)...)...); err == nil {
+		state.set(&api.ACLToken{AccessorID: live.Value.AccessorID, ModifyIndex: live.Stamp.ModifyIndex})
+		resp.Diagnostics.Append(state.save(ctx, &resp.State, resp.Identity)...)
+	}
+}

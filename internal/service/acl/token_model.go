@@ -1,0 +1,86 @@
+package acl
+
+import (
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// tokenFields are what the resource and the lookups of one token share.
+type tokenFields struct {
+	AccessorID     types.String `tfsdk:"accessor_id"`
+	SecretID       types.String `tfsdk:"secret_id"`
+	Name           types.String `tfsdk:"name"`
+	Type           types.String `tfsdk:"type"`
+	Policies       types.Set    `tfsdk:"policies"`
+	Global         types.Bool   `tfsdk:"global"`
+	CreateTime     types.String `tfsdk:"create_time"`
+	ExpirationTTL  types.String `tfsdk:"expiration_ttl"`
+	ExpirationTime types.String `tfsdk:"expiration_time"`
+}
+
+type token struct {
+	tokenFields
+	Roles []roleLink `tfsdk:"role"`
+}
+
+type roleLink struct {
+	ID   types.String `tfsdk:"id"`
+	Name types.String `tfsdk:"name"`
+}
+
+func (m *token) ToAPI() (nomad.Token, error) {
+	ttl, err := lifecycle.Duration(m.ExpirationTTL)
+	t := nomad.Token{
+		Name: m.Name.ValueString(), Type: m.Type.ValueString(), Policies: lifecycle.Strings(m.Policies), Global: m.Global.ValueBool(), ExpirationTTL: nomad.Duration(ttl),
+	}
+	for _, link := range m.Roles {
+		t.Roles = append(t.Roles, api.ACLTokenRoleLink{ID: link.ID.ValueString()})
+	}
+	return t, err
+}
+
+func (m *token) FromAPI(t nomad.Token) {
+	m.set(t)
+	m.Roles = roleLinks(t)
+}
+
+func (m *tokenFields) set(t nomad.Token) {
+	m.Name, m.Type, m.Global = types.StringValue(t.Name), types.StringValue(t.Type), types.BoolValue(t.Global)
+	m.Policies, m.ExpirationTTL = lifecycle.SetValue(t.Policies), types.StringValue(t.ExpirationTTL.String())
+	// What was only sent has none of these.
+	if t.AccessorID != "" {
+		m.AccessorID, m.SecretID = types.StringValue(t.AccessorID), types.StringValue(t.SecretID)
+		m.CreateTime, m.ExpirationTime = types.StringValue(createTime(t)), types.StringValue(expirationTime(t))
+	}
+}
+
+func roleLinks(t nomad.Token) []roleLink {
+	links := []roleLink{}
+	for _, link := range t.Roles {
+		links = append(links, roleLink{types.StringValue(link.ID), types.StringValue(link.Name)})
+	}
+	return links
+}
+
+// The two formats are those of the official provider.
+
+func createTime(t nomad.Token) string { return t.CreateTime.UTC().String() }
+
+func expirationTime(t nomad.Token) string {
+	if t.ExpirationTime.IsZero() {
+		return ""
+	}
+	return t.ExpirationTime.UTC().Format(time.RFC3339)
+}
+
+// These descriptions serve the resource and the lookups.
+const (
+	aboutSecret     = "The token's secret ID, which a client sends to Nomad."
+	aboutCreateTime = "When the token was made, such as `2026-01-31 12:00:00.5 +0000 UTC`."
+	aboutExpiry     = "When the token expires, in RFC 3339."
+)
