@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
@@ -56,6 +57,45 @@ func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
 	p.WantVersion(1)
 	p.Destroy()
 	p.WantStatus("missing")
+}
+
+// These are the smallest policies that the guide on a secured cluster gives.
+func TestAccACL_EachTypeWorksWithItsSmallestPolicy(t *testing.T) {
+	t.Parallel()
+	const variables = `namespace "default" { variables { path "subject" { capabilities = [%s] } } }`
+	for name, rules := range map[string]struct{ plan, apply string }{
+		"nomad_variable":         {fmt.Sprintf(variables, `"read"`), fmt.Sprintf(variables, `"read", "write", "destroy"`)},
+		"nomad_node_pool":        {`node_pool "subject" { policy = "read" }`, `node_pool "subject" { policy = "write" }`},
+		"nomad_scheduler_config": {`operator { policy = "read" }`, `operator { policy = "write" }`},
+		"nomad_namespace":        {plan: `namespace "subject" { capabilities = ["list-jobs"] }`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewSecuredProject(t, conformanceCases[name].config(name, "this"))
+			planner, applier := p.Token(rules.plan), devnomad.RootToken
+			if rules.apply != "" {
+				applier = p.Token(rules.apply)
+			}
+			p.UseToken(applier)
+			p.Apply()
+			p.Edit(`"one"`, `"two"`)
+			p.UseToken(planner)
+			saved := p.Plan().Does("update", name+".this")
+			saved.ApplyFails().Has("Permission denied by Nomad")
+			p.UseToken(applier)
+			p.Apply()
+			p.Destroy()
+		})
+	}
+	t.Run("ephemeral resources", func(t *testing.T) {
+		p, _ := ephemeralProject(t)
+		openedOnly, _, _ := strings.Cut(everyEphemeral, `resource "nomad_variable" "copy"`)
+		p.Write("main.tf", openedOnly)
+		secret := p.Token(`node { policy = "write" }` + strings.Replace(fmt.Sprintf(variables, `"read"`), "subject", "source", 1))
+		p.UseToken(secret)
+		p.Set("accessor", p.TokenOf(secret).AccessorID)
+		p.Apply()
+		p.PlanNothing()
+	})
 }
 
 func TestAccACL_RefusalNamesNamespaceAndCapability(t *testing.T) {

@@ -85,11 +85,13 @@ func TestAccSecuredCluster_OneApplyFillsItAndOneDestroyEmptiesIt(t *testing.T) {
 	wantSecuredCluster(p)
 
 	before := p.Attribute("nomad_acl_token.dashboard", "secret_id")
-	p.PlanDuringOutage().Apply().Lacks("Changes to Outputs")
+	saved = p.PlanDuringOutage()
+	saved.Lacks("Changes to Outputs")
+	saved.Apply()
 	p.Apply("-replace=terraform_data.cluster")
 	acctest.Equal(t, "the secret", p.Attribute("nomad_acl_token.dashboard", "secret_id"), before)
 
-	p.Destroy().Lacks("Warning: Left in place", "could not be read back")
+	p.Destroy().Lacks("Left in place")
 	acctest.Equal(t, "the ACL objects", aclObjects(p), "0 policies, 0 roles, 0 methods, 0 rules, tokens []")
 	acctest.Equal(t, "namespaces", len(acctest.Answer(p.Nomad.API.Namespaces().List(&api.QueryOptions{}))(t)), 1)
 	acctest.Equal(t, "resources in state", len(p.State()), 0)

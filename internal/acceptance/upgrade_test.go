@@ -39,3 +39,29 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 		})
 	}
 }
+
+// The states that have ACL objects are apart, since Nomad assigns those other IDs at each run.
+const releasedACLStates = "testdata/acl-states"
+
+func TestAccUpgrade_ACLStateOfEveryReleaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	formats, err := os.ReadDir(releasedACLStates)
+	acctest.Check(t, err)
+	for _, format := range formats {
+		t.Run(format.Name(), func(t *testing.T) {
+			p := acctest.NewSecuredProject(t, "")
+			p.Remove("main.tf")
+			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(releasedACLStates, format.Name()))))
+			p.Write("terraform.tfstate", p.Read("state.json"))
+			fillAndAdopt(p)
+			p.Run("plan", "-detailed-exitcode", "-refresh=false")
+			p.PlanDuringOutage().Has("0 to add, 6 to change, 0 to destroy")
+
+			// Only the private state knows when the method was written, and with which secret.
+			p.Plan().Has("A write-only value was changed outside Terraform", "0 to add, 1 to change, 0 to destroy")
+			p.Edit("not-a-secret", "another-one")
+			p.Apply().Has("oidc_client_secret_wo_version = 1 -> 2")
+			p.PlanNothing()
+		})
+	}
+}

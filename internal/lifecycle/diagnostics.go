@@ -70,7 +70,7 @@ func explain(err error) diag.Diagnostic {
 		return diag.NewErrorDiagnostic("Nomad's address is not set", text)
 	case cluster.IsDenied(err):
 		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies. "+
-			"On a new cluster, put nomad_acl_bootstrap in depends_on.")
+			"On a new cluster, nomad_acl_bootstrap has to come first: put it in depends_on, or apply it with -target.")
 	case errors.Is(err, cluster.ErrACLsDisabled):
 		return diag.NewErrorDiagnostic("ACLs are disabled in Nomad", text+" Set enabled = true in the acl block of each agent's configuration, or check the address.")
 	case errors.Is(err, cluster.ErrOutcomeUnknown):

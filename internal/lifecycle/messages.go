@@ -41,6 +41,11 @@ func expiredUnseen(name string) *notice.Notice {
 	return notice.New("The object has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.", name)
 }
 
+func notStored(name string, arguments []string) *notice.Notice {
+	return notice.New("Nomad has not stored all of the object", "Nomad accepted %s, but shows something else for %s. Either its release "+
+		"is too old for that, or someone else has just written it. The next plan shows the difference.", name, strings.Join(arguments, ", "))
+}
+
 func wouldErase(name string, erased []string) *notice.Notice {
 	return notice.New("Refusing to erase a secret", "Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
 		"Nothing was changed. Add the secret to the configuration or, to be rid of it, apply with -replace.", name, strings.Join(erased, " and "))

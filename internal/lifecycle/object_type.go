@@ -1,22 +1,18 @@
 package lifecycle
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"math/big"
 	"reflect"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
@@ -171,30 +167,4 @@ func (t *objectType[M, T]) contentIsWriteOnly(ctx context.Context, state tftypes
 	}
 	model, err := t.decode(ctx, state)
 	return err != nil || t.ContentIsWriteOnly(model)
-}
-
-// erased names the live object's secrets that a write of value would lose, though the plan does not drop them.
-func (t *objectType[M, T]) erased(ctx context.Context, state, plan tftypes.Value, live, value T) ([]string, error) {
-	if t.Secrets == nil {
-		return nil, nil
-	}
-	before, stateErr := t.decode(ctx, state)
-	after, planErr := t.decode(ctx, plan)
-	return slices.DeleteFunc(t.Loses(live, value), func(name string) bool {
-		return slices.Contains(t.Secrets(before), name) && !slices.Contains(t.Secrets(after), name)
-	}), cmp.Or(stateErr, planErr)
-}
-
-func (t *objectType[M, T]) hasExpired(state tftypes.Value, now time.Time) bool {
-	end, err := time.Parse(time.RFC3339, stringOf(membersOf(state)[t.ExpiresAt]))
-	return err == nil && !now.Before(end)
-}
-
-// namesake is the live object that has the plan's unique name, for a type that has one.
-func (t *objectType[M, T]) namesake(ctx context.Context, client cluster.Client, plan tftypes.Value) (*nomad.Object[T], error) {
-	index, indexed := t.Store.(nomad.NameIndex[T])
-	if name := stringOf(membersOf(plan)[t.Identity.unique]); indexed && name != "" {
-		return index.ByName(ctx, client, name)
-	}
-	return nil, nil
 }

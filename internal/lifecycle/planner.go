@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -142,4 +143,9 @@ func (t *objectType[M, T]) checkWritable(ctx context.Context, config tftypes.Val
 	}
 	_, err := t.checkedValue(ctx, config, plan.value)
 	return err
+}
+
+func (t *objectType[M, T]) hasExpired(state tftypes.Value, now time.Time) bool {
+	end, err := time.Parse(time.RFC3339, stringOf(membersOf(state)[t.ExpiresAt]))
+	return err == nil && !now.Before(end)
 }

@@ -111,6 +111,9 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 		if h.outdated = c.contentIsWriteOnly && (h.outdated || c.written()); h.outdated && !c.differs {
 			resp.Diagnostics.Append(Warnings(writtenOutside(h.name))...)
 		}
+		if r.Warn != nil {
+			resp.Diagnostics.Append(Warnings(r.Warn(c.object.Value))...)
+		}
 		resp.State.Raw, h.LastSeen, h.Expired = c.observed, c.object.Stamp, r.hasExpired(c.observed, time.Now())
 		return nil
 	})

@@ -79,20 +79,6 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key
 	return nil
 }
 
-// forecastNamesake is forecastCreate where Nomad assigns the ID. Terraform drops its warnings in a replacement.
-func (r *objectResource[M, T]) forecastNamesake(ctx context.Context, config, plan tftypes.Value) (diagnostics diag.Diagnostics) {
-	if name := stringOf(membersOf(plan)[r.Identity.unique]); name != "" {
-		if name = r.Store.Describe(nomad.Key{Name: name}); r.toBeCreated.Note(name, holder.NewID()) {
-			diagnostics = Warnings(heldTwice(name))
-		}
-	}
-	live, err := r.namesake(ctx, r.Cluster.ForPlan(), plan)
-	if live != nil {
-		diagnostics.Append(Warnings(r.forecastTakeover(ctx, config, plan, live))...)
-	}
-	return append(diagnostics, r.WarnUnreachable(err)...)
-}
-
 func (r *objectResource[M, T]) forecastTakeover(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) *notice.Notice {
 	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(plan, config), live)
 	if err != nil || r.isUnremarkable(live, overwritten) {

@@ -110,7 +110,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 	h.Shared = false
 	switch verdict {
 	case write:
-		if err := r.checkNothingIsErased(ctx, a, h, c.object); err != nil {
+		if err := r.checkNothingIsErased(ctx, a, h, c.object.Value); err != nil {
 			return err
 		}
 		return r.send(ctx, a, h.key, c.object, h.record)
@@ -131,18 +131,6 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 	}
 	a.Diagnostics.Append(h.write(ctx, a.Private)...)
 	return nil
-}
-
-func (r *objectResource[M, T]) checkNothingIsErased(ctx context.Context, a application, h held, live *nomad.Object[T]) error {
-	value, err := r.checkedValue(ctx, a.config, AsPlanned(a.plan, h.state))
-	if err != nil {
-		return err
-	}
-	erased, err := r.erased(ctx, h.state, withoutUnknowns(a.plan), live.Value, value)
-	if len(erased) > 0 {
-		return wouldErase(h.name, erased)
-	}
-	return err
 }
 
 // send writes what was planned over live, which is nil for a new object. It saves state as soon as that has landed.
@@ -198,6 +186,8 @@ func (r *objectResource[M, T]) save(ctx context.Context, a application, base tft
 		// An error would taint a new object, and so have it deleted.
 		a.Warn(notice.New("The write could not be read back", "Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",
 			r.Store.Describe(stored.Key), stored.Unconfirmed))
+	} else if dropped := r.differences(ctx, actual, a.State.Raw); len(dropped) > 0 {
+		a.Warn(notStored(r.Store.Describe(stored.Key), dropped))
 	}
 	return err
 }

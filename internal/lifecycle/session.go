@@ -120,9 +120,6 @@ func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 func (s *Session) ExplainDelete(what string, err error) (diagnostics diag.Diagnostics) {
 	for _, err := range split(err) {
 		switch {
-		case cluster.IsDenied(err):
-			diagnostics.Append(ExplainWith(err, "Terraform deletes a resource before it changes what that depended on. "+
-				"If the cluster is new, first apply with -target for its nomad_acl_bootstrap.")...)
 		case !cluster.IsUnavailable(err):
 			diagnostics.Append(Explain(err)...)
 		case s.ForgetUnreachable:

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // The attributes that the generic resource sets or reads itself. A model may leave them out.
@@ -50,6 +51,8 @@ type Spec[M, T any] struct {
 	Secrets func(M) []string
 	// Check refuses what Nomad is sure to, where that takes several arguments. It runs at plan if they are known, and before each write.
 	Check func(T) error
+	// Warn says at each refresh what is amiss with the live object, but is no reason for a change.
+	Warn func(T) *notice.Notice
 	// ExpiresAt is the attribute with the time, in RFC 3339, after which a plan replaces the object.
 	ExpiresAt string
 }

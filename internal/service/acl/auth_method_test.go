@@ -192,6 +192,35 @@ func TestAccAuthMethod_ValueThatMovesToTheNextFieldIsStored(t *testing.T) {
 	p.PlanNothing()
 }
 
+func TestAccAuthMethod_ArgumentThatTheReleaseIgnoresGetsAWarning(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{ACL: true, Release: "1.7.7"}, jwtMethod)
+	p.UseToken(devnomad.RootToken)
+	p.Apply().Lacks("has not stored")
+	p.Edit("jwks_url ", "oidc_enable_pkce = true\njwks_url ")
+	p.Apply().Has("Nomad has not stored all", "config.oidc_enable_pkce")
+	p.Plan().Does("update", thisMethod)
+}
+
+func TestAccAuthMethod_SecretFromAnEphemeralVariable(t *testing.T) {
+	p, _ := oidcProject(t, strings.Replace(writeOnlyMethod, "= var.secret", "= ephemeral.nomad_variable.sso.items.secret", 1)+`
+		resource "nomad_endpoint" "ready" {}
+		ephemeral "nomad_variable" "sso" {
+		  path       = "sso"
+		  depends_on = [nomad_endpoint.ready]
+		}`)
+	p.NomadCLI("var", "put", "sso", "secret=first")
+	p.Apply()
+	bodies := p.RecordBodies("^PUT")
+	p.PlanDuringOutage().Apply()
+	p.PlanNothing()
+	acctest.Equal(t, "writes", len(bodies), 0)
+
+	p.NomadCLI("var", "put", "-force", "sso", "secret=second")
+	p.PlanDuringOutage().Apply()
+	acctest.NewOutput(t, <-bodies).Has(`"OIDCClientSecret":"second"`)
+	p.PlanNothing()
+}
+
 func TestAccAuthMethod_DefaultMovesInOneApply(t *testing.T) {
 	p := acctest.NewSecuredProject(t, strings.Replace(jwtMethod, `name           = "ci"`, "count = 2\nname = \"ci-${count.index}\"\ndefault = count.index == 0", 1))
 	p.Apply()

@@ -77,7 +77,9 @@ func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	if creating || blind == lifecycle.Unknown {
 		// This also corrects a refresh, which cannot see a write-only secret.
 		_, err := nomad.FindBootstrap(ctx, r.Cluster.ForPlan(), config.secret())
-		r.ExpectBootstrap(cluster.IsDenied(err))
+		if !cluster.IsUnavailable(err) {
+			r.ExpectBootstrap(cluster.IsDenied(err))
+		}
 		resp.Diagnostics.Append(r.WarnUnreachable(err)...)
 	}
 }

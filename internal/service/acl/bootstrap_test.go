@@ -149,7 +149,7 @@ func TestAccBootstrap_DeleteBeforeTheBootstrapNamesTheWayOut(t *testing.T) {
 	p.Apply()
 	p.ReplaceCluster()
 	p.Edit(`type `, "global = true\ntype ")
-	p.ApplyFails().Has("first apply with -target")
+	p.ApplyFails().Has("apply it with -target")
 	p.Apply("-target=" + thisBootstrap)
 	p.Apply()
 	wantBootstrapped(p)

@@ -9,12 +9,23 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // TokenResource is nomad_acl_token.
 var TokenResource = lifecycle.NewResource(lifecycle.Spec[token, nomad.Token]{
-	Name: "acl_token", Schema: tokenSchema, Store: nomad.Tokens, Identity: lifecycle.ServerAssigned(), Check: nomad.CheckToken, ExpiresAt: "expiration_time",
+	Name: "acl_token", Schema: tokenSchema, Store: nomad.Tokens, Identity: lifecycle.ServerAssigned(),
+	Check: nomad.CheckToken, ExpiresAt: "expiration_time", Warn: lostItsExpiry,
 })
+
+// lostItsExpiry does not replace the token: its users may have come to rely on its lasting.
+func lostItsExpiry(t nomad.Token) *notice.Notice {
+	if t.ExpirationTTL == 0 || !t.ExpirationTime.IsZero() {
+		return nil
+	}
+	return notice.New("The token never expires", "Token %q has an expiration_ttl, but an update that left out its expiry has made it permanent, "+
+		"as those of the official provider do. To have one that expires, apply with -replace.", t.AccessorID)
+}
 
 func tokenSchema(context.Context) schema.Schema {
 	secret := lifecycle.AssignedString(aboutSecret + " It is kept in state.")

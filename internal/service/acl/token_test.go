@@ -87,7 +87,9 @@ func TestAccToken_ExpiredOneIsReplaced(t *testing.T) {
 	p.Edit(`type `, "expiration_ttl = \"1s\"\ntype ")
 	p.Apply()
 	old := p.Attribute(thisToken, "secret_id")
-	p.Until("the token has expired", func() bool { return p.TokenOf(old) == nil })
+	end, err := time.Parse(time.RFC3339, p.Attribute(thisToken, "expiration_time"))
+	acctest.Check(t, err)
+	p.Until("the token has expired", func() bool { return time.Since(end) > time.Second })
 
 	p.PlanDuringOutage().Does("no-op", user).Apply().Has("The object has expired")
 	saved := p.Plan().Does("delete create", thisToken).Does("delete create", user)
@@ -95,6 +97,19 @@ func TestAccToken_ExpiredOneIsReplaced(t *testing.T) {
 	saved.Apply()
 	acctest.Equal(t, "tokens", len(p.ClientTokens()), 1)
 	acctest.Equal(t, "the secret is new", p.Attribute(thisToken, "secret_id") != old, true)
+}
+
+func TestAccToken_OneThatLostItsExpiryGetsAWarning(t *testing.T) {
+	// Nomad 2 refuses such an update.
+	p := acctest.NewProject(t, acctest.Own{ACL: true, Release: "1.11.3"}, plainToken)
+	p.UseToken(devnomad.RootToken)
+	p.Edit(`type `, "expiration_ttl = \"1h\"\ntype ")
+	p.Apply()
+	p.PlanNothing().Lacks("never expires")
+	live := wantOnlyToken(p, "one")
+	live.ExpirationTime = nil
+	acctest.Answer(p.Nomad.API.ACLTokens().Update(live, nil))(t)
+	p.PlanNothing().Has("The token never expires")
 }
 
 func TestAccToken_OutageKeepsTheSecretAndANewClusterReplacesIt(t *testing.T) {
