@@ -44,6 +44,15 @@ var conformanceCases = map[string]conformanceCase{
 	"nomad_acl_role":         roleCase,
 	"nomad_acl_token":        tokenCase,
 
+	"nomad_csi_volume":                       csiCase(true, ""),
+	"nomad_csi_volume_registration":          csiCase(true, `external_id = "disk"`),
+	"nomad_external_volume":                  csiCase(false, ""),
+	"nomad_volume":                           csiCase(false, `external_id = "disk"`),
+	"nomad_dynamic_host_volume":              hostCase(`plugin_id = "mkdir"`),
+	"nomad_dynamic_host_volume_registration": hostCase(`host_path = "/tmp"`),
+	"nomad_quota_specification":              quotaCase,
+	"nomad_sentinel_policy":                  sentinelCase,
+
 	"nomad_endpoint": {
 		arguments: `triggers = { word = "one" }`, importID: func(p *acctest.Project) string { return p.Proxy.Address }, notImported: []string{"triggers"},
 	},

@@ -54,6 +54,7 @@ func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func
 }
 
 func (s subject) prepareCluster() {
+	s.Write("node.tf", fmt.Sprintf("locals { node = %q }\n", s.Nomad.NodeID))
 	if s.prepare != nil {
 		s.prepare(s.Project)
 	}
@@ -68,6 +69,7 @@ func (s subject) ReplaceCluster() {
 func (s subject) another(config string) *acctest.Project {
 	p := acctest.ProjectOn(s.T, s.Nomad, config)
 	p.UseToken(devnomad.RootToken)
+	p.Write("node.tf", s.Read("node.tf"))
 	return p
 }
 
@@ -107,7 +109,7 @@ func TestConformance_EveryResourceTypeHasACaseAndAnIdentity(t *testing.T) {
 func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 	forEachType(t, everyType, func(s subject) {
 		s.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
-		one := s.Read("givens.tf") + s.Read("provider.tf") + s.Read("main.tf")
+		one := s.Read("givens.tf") + s.Read("node.tf") + s.Read("provider.tf") + s.Read("main.tf")
 		two := strings.ReplaceAll(one, `"one"`, `"two"`)
 		step := func(config, word string, action plancheck.ResourceActionType) resource.TestStep {
 			return resource.TestStep{

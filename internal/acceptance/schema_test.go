@@ -21,7 +21,7 @@ func ourSchema(t *testing.T) *tfjson.ProviderSchema {
 	return schema
 }
 
-func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) {
+func TestAccSchema_HasAllOfTheOfficialProvidersAndIsNoStricter(t *testing.T) {
 	t.Parallel()
 	text, err := os.ReadFile("testdata/official/schema.json")
 	acctest.Check(t, err)
@@ -29,6 +29,7 @@ func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) 
 	acctest.Check(t, json.Unmarshal(text, &official))
 	ours := ourSchema(t)
 
+	acctest.Equal(t, "official types", len(official.ResourceSchemas)+len(official.DataSourceSchemas)+len(official.EphemeralResourceSchemas), 50)
 	compareBlocks(t, "provider", official.ConfigSchema.Block, ours.ConfigSchema.Block)
 	for kind, schemas := range map[string][2]map[string]*tfjson.Schema{
 		"": {official.ResourceSchemas, ours.ResourceSchemas}, "data.": {official.DataSourceSchemas, ours.DataSourceSchemas},
@@ -38,7 +39,7 @@ func TestAccSchema_WhatWeShareWithTheOfficialProviderIsNoStricter(t *testing.T) 
 			if our := schemas[1][name]; our != nil {
 				acctest.Equal(t, kind+name+"'s schema version", our.Version, theirs.Version)
 				compareBlocks(t, kind+name, theirs.Block, our.Block)
-			} else if strings.Contains(name, "acl") || kind == "ephemeral." {
+			} else {
 				t.Errorf("%s%s is missing", kind, name)
 			}
 		}
@@ -105,6 +106,9 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 	}
 	for name, schema := range ours.DataSourceSchemas {
 		walk("data."+name, schema.Block)
+		if timeouts := schema.Block.NestedBlocks["timeouts"]; timeouts == nil || timeouts.Block.Attributes["read"] == nil {
+			t.Errorf("data.%s lacks timeouts.read", name)
+		}
 	}
 	for name, schema := range ours.EphemeralResourceSchemas {
 		walk("ephemeral."+name, schema.Block)

@@ -145,13 +145,12 @@ func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, e
 
 // giveUp tells an outage, which other callers need not sit out again, from trouble with this one request.
 func (c Client) giveUp(ctx context.Context, r Request, token string, failure *UnreachableError) error {
-	if r.Body != nil && failure.answered {
+	if (r.Body != nil || r.Since != "") && failure.answered {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
 		if _, err := c.tryTargets(ctx, leaderRequest, nil, token); err == nil {
 			failure.OnlyThisRequest = true
-			failure.Cause += ", though Nomad answers other requests. A proxy may refuse this one's size or contents, " +
-				"or it crashes Nomad's handler" + r.CrashHint + "; see their logs"
+			failure.Cause += ", though Nomad answers other requests. " + r.whyAlone()
 			return failure
 		}
 	}
@@ -180,7 +179,7 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 	}
 
 	targets := c.cluster.targets
-	timeout := max(c.timeout/time.Duration(len(targets)), 2*time.Second) + time.Duration(len(body)/bytesPerSecond)*time.Second
+	timeout := max(c.timeout/time.Duration(len(targets)), 2*time.Second) + time.Duration(len(body)/bytesPerSecond)*time.Second + r.Slow
 	if r.After > 0 {
 		timeout += r.Wait + r.Wait/16
 	}

@@ -105,6 +105,9 @@ func (c *Cluster) Address() string {
 	return c.targets[0].name
 }
 
+// Namespace is the one for a list that names none. It may be empty.
+func (c *Cluster) Namespace() string { return c.config.Namespace }
+
 // ReadyTimeout is how long an apply waits for an answer.
 func (c *Cluster) ReadyTimeout() time.Duration { return c.config.ReadyTimeout }
 

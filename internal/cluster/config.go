@@ -21,6 +21,8 @@ type Config struct {
 	// ConnectTo is dialled in place of Address's host and port.
 	ConnectTo string
 	Region    string
+	// Namespace is for the lists that name none. No job or object follows it.
+	Namespace string
 
 	Token    string
 	JWT      *JWT

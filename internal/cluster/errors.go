@@ -13,20 +13,28 @@ var (
 	ErrNoAddress = errors.New("no address is set: set address in the provider block, or NOMAD_ADDR")
 	// ErrNotFound is Nomad's own word, with a leader behind it, that a thing does not exist.
 	ErrNotFound = errors.New("not found in Nomad")
+	// ErrBareNotFound may be Nomad's word or a proxy's. The caller has to find out.
+	ErrBareNotFound = errors.New("something answered 404")
 	// ErrOutcomeUnknown means that the answer to a write was lost, and that it may not be sent again.
 	ErrOutcomeUnknown = errors.New("Nomad may have carried out the request, so it was not sent again")
 
 	// ErrConflict means that a check-and-set failed, or that a variable is locked.
 	ErrConflict = errors.New("Nomad refused the write, because of another")
-	// ErrInUse means that a namespace or node pool still holds something that may be on its way out.
+	// ErrInUse means that an object is still used by something that may be on its way out.
 	ErrInUse = errors.New("still in use")
+	// ErrNotReady means that a volume's plugin or node is not there, or is busy with it. That may pass.
+	ErrNotReady = errors.New("not ready")
+	// ErrNodeLost means that a host volume's node cannot be asked to delete it.
+	ErrNodeLost = errors.New("the node is lost")
+	// ErrEnterpriseOnly means that the cluster runs the community edition.
+	ErrEnterpriseOnly = errors.New("only Nomad Enterprise has this")
 	// ErrUnknownRegion means that the servers know no such region.
 	ErrUnknownRegion = errors.New("unknown region")
 	// ErrACLsDisabled means that the cluster has no ACLs.
 	ErrACLsDisabled = errors.New("ACLs are disabled")
 	// ErrBootstrapped means that ACLs have been bootstrapped before.
 	ErrBootstrapped = errors.New("already bootstrapped")
-	// ErrNameTaken means that another ACL role has the name.
+	// ErrNameTaken means that another ACL role has the name, or another host volume of the node.
 	ErrNameTaken = errors.New("the name is taken")
 	// ErrDefaultTaken means that another auth method is the default one.
 	ErrDefaultTaken = errors.New("there is a default already")

@@ -33,6 +33,8 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 		return answer{Meta: got.Meta}, ErrNotFound
 	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText.MatchString(text):
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s has no cluster leader to ask (%s)", t.label(), text), maybeDelivered: true}
+	case status == http.StatusNotFound && r.BareNotFound && isPlainText(response, text):
+		return answer{}, ErrBareNotFound
 	case status == http.StatusInternalServerError && startingText.MatchString(text):
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s is still starting (%s)", t.label(), text)}
 	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):

@@ -41,6 +41,12 @@ type Request struct {
 	Repeat Repeat
 	// CrashHint continues "it crashes Nomad's handler" with a known cause. A client sees only a lost connection.
 	CrashHint string
+	// Since is the first release of Nomad with this route. Older ones answer as a proxy might.
+	Since string
+	// BareNotFound gives ErrBareNotFound for a 404 in plain text that lacks Nomad's headers.
+	BareNotFound bool
+	// Slow is how much longer than usual Nomad may take to answer.
+	Slow time.Duration
 
 	// After makes this a blocking query: the answer comes once the index passes it, or after Wait.
 	After uint64
@@ -80,6 +86,14 @@ func Query[T any](ctx context.Context, client Client, request Request) (T, Meta,
 }
 
 func (r Request) writes() bool { return r.Method != "" && r.Method != http.MethodGet && !r.DryRun }
+
+// whyAlone guesses why nothing but this request fails.
+func (r Request) whyAlone() string {
+	if r.Since != "" {
+		return "That needs Nomad " + r.Since + " or later, and any proxy to pass it on"
+	}
+	return "A proxy may refuse this one's size or contents, or it crashes Nomad's handler" + r.CrashHint + "; see their logs"
+}
 
 func (r Request) query(defaultRegion string) url.Values {
 	query := url.Values{}

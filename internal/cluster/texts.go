@@ -24,6 +24,7 @@ var (
 	noMethodText = regexp.MustCompile(`^` + wrappers + `auth-method ".*" not found$`)
 
 	absentText   = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*job ".*" is in nonexistent (namespace ".*"|node pool ".*")\s*$`)
+	occupiedText = regexp.MustCompile(`no node meets constraints: [1-9]\d* nodes had existing volume`)
 	countText    = regexp.MustCompile(`(?m)^(?:rpc error: |\s*\* )*\d+ errors? occurred:\s*$`)
 	positionText = regexp.MustCompile(`input\.hcl:(\d+),(\d+)(-[\d,]+)?: `)
 )
@@ -40,6 +41,15 @@ var sentinelTexts = []struct {
 	{ErrDefaultTaken, regexp.MustCompile(`^` + wrappers + `default (ACL auth )?method already exists`)},
 	{ErrInUse, regexp.MustCompile(`^` + wrappers + `(namespace|node pool) "[^"]*" ` +
 		`(has (non-terminal|variables|volumes) |contains at least one )`)},
+	{ErrEnterpriseOnly, regexp.MustCompile(`^Nomad Enterprise only endpoint`)},
+
+	// A volume's errors pass through a node and a plugin, each of which puts words in front.
+	{ErrInUse, regexp.MustCompile(`volume in use: |volume \S+ in use by alloc|while volume is in use|existing capability in use`)},
+	{ErrNameTaken, regexp.MustCompile(`volume name already exists on this node`)},
+	{ErrNodeLost, regexp.MustCompile(`^` + wrappers + `volume cannot be removed from unknown node`)},
+	{ErrNotReady, regexp.MustCompile(`^` + wrappers + `(no CSI plugin named|no healthy controllers|plugin has no controller|plugin (missing|"[^"]*" for volume)|` +
+		`could not place volume .*(no node meets constraints|no such node)|validating volume .* failed: node "[^"]*" does not exist)|` +
+		`(controller \w+ volume|HostVolume\.\w+ error): .*(No path to node|Unknown node|failed to find (clients|instances)|error getting plugin|plugin missing|CSI client error \(retryable\)|code = (Aborted|Unavailable))`)},
 }
 
 // Unwrap gives the sentinel error that Nomad's text stands for, if there is one.
@@ -60,6 +70,9 @@ func (e *RejectedError) Absent() (names []string, only bool) {
 	rest := countText.ReplaceAllString(absentText.ReplaceAllString(e.Message, ""), "")
 	return names, names != nil && strings.TrimSpace(rest) == ""
 }
+
+// NodesHaveTheName reports whether a host volume found no node, and some were passed over for having one of its name.
+func (e *RejectedError) NodesHaveTheName() bool { return occupiedText.MatchString(e.Message) }
 
 // ParseFailure is the refusal to parse a jobspec, with its positions in words.
 func (e *RejectedError) ParseFailure() string {

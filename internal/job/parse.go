@@ -1,6 +1,7 @@
 package job
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,16 +29,34 @@ func Parse(ctx context.Context, client cluster.Client, spec *jobspec.Spec, names
 	if spec.JSON != nil {
 		return fromJSON(spec.JSON)
 	}
-	parsed, err := cluster.Call[*Job](ctx, client, cluster.Request{
+	// Without the defaults, a scaling block's omitted min would follow the count that we put in.
+	return ParseHCL[*Job](ctx, client, spec, namespace, true)
+}
+
+// ParseHCL has Nomad parse the spec's source into a T.
+func ParseHCL[T any](ctx context.Context, client cluster.Client, spec *jobspec.Spec, namespace string, withDefaults bool) (T, error) {
+	parsed, err := cluster.Call[T](ctx, client, cluster.Request{
 		Method: http.MethodPut, Path: "/v1/jobs/parse", Namespace: namespace, Needs: "parse-job or submit-job",
-		Shape: jobShape, DryRun: true,
-		// Without Canonicalize, a scaling block's omitted min would follow the count that we put in.
-		Body: api.JobsParseRequest{JobHCL: spec.Source, Variables: spec.VarFile, Canonicalize: true},
+		Shape: jobShape, DryRun: true, Body: api.JobsParseRequest{JobHCL: spec.Source, Variables: spec.VarFile, Canonicalize: withDefaults},
 	})
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		return nil, Invalid(spec.Scrubber().Scrub(rejected.ParseFailure()))
+		err = Invalid(spec.Scrubber().Scrub(rejected.ParseFailure()))
 	}
 	return parsed, err
+}
+
+// Reencode gives a parsed job as the official provider does: with the fields of nomad/api's struct, in their order.
+// One that uses a newer Nomad's field, which that would lose, stays as it came.
+func Reencode(raw json.RawMessage) (id, text string, err error) {
+	var typed api.Job
+	strict := json.NewDecoder(bytes.NewReader(raw))
+	strict.DisallowUnknownFields()
+	if strict.Decode(&typed) == nil {
+		raw = encode(typed)
+	}
+	var named struct{ ID string }
+	err = json.Unmarshal(raw, &named)
+	return named.ID, string(bytes.TrimSpace(raw)), err
 }
 
 // fromJSON sends on what the user wrote, and uses nomad/api's defaults only to foresee the result.

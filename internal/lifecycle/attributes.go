@@ -57,6 +57,14 @@ func AssignedString(description string) schema.StringAttribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
 }
 
+// WriteOnlyVersion is the companion of the write-only argument with this name.
+func WriteOnlyVersion(name string) schema.Attribute {
+	return schema.Int64Attribute{
+		Optional: true, Computed: true, MarkdownDescription: "Change this to write a new `" + name + "`. If it is omitted, it starts at 1 and rises " +
+			"whenever that value changes, for which the state keeps a salted hash.",
+	}
+}
+
 // ForcesReplacement is for an argument that Nomad cannot change. Another spelling of its value is still no change.
 func ForcesReplacement(attribute schema.StringAttribute) schema.StringAttribute {
 	attribute.PlanModifiers = append(attribute.PlanModifiers, stringplanmodifier.RequiresReplace())
@@ -81,7 +89,7 @@ func OptionalSet(description string) schema.Attribute {
 }
 
 // OptionalMap holds strings, and is null when it is omitted.
-func OptionalMap(description string) schema.Attribute {
+func OptionalMap(description string) schema.MapAttribute {
 	return schema.MapAttribute{
 		Optional: true, Computed: true, ElementType: types.StringType, MarkdownDescription: description,
 		Default: mapdefault.StaticValue(types.MapNull(types.StringType)),

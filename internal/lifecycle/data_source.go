@@ -2,12 +2,15 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -32,20 +35,19 @@ Terraform reads a data source during plan unless it depends on a pending change.
 // A DataSourceSpec states what is a data source's own. M is its model.
 type DataSourceSpec[M any] struct {
 	// Name lacks the prefix "nomad_".
-	Name   string
+	Name string
+	// Schema gets the block timeouts unless it has one, and then the model leaves that out.
 	Schema func(context.Context) schema.Schema
-	// Read fills in the model, which holds the configuration. It may give a warning.
-	Read func(context.Context, *cluster.Cluster, *M) (*notice.Notice, error)
+	// Read fills in the model, which holds the configuration. It may give a warning, or a NotFoundError.
+	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
 	// Alternative is another remedy to name when Nomad is unavailable.
 	Alternative string
+
+	// nullIfMissing and plain are as in a Lookup.
+	nullIfMissing, plain bool
 }
 
-// Missing is the warning of a lookup that finds nothing and yet succeeds, as it does in the official provider.
-func Missing(what string) *notice.Notice {
-	return notice.New("The object does not exist", "Nomad has no %s, so each attribute of this data source is null.", what)
-}
-
-// NewDataSource adds deferral and diagnostics to the spec.
+// NewDataSource adds deferral, a time-out and diagnostics to the spec.
 func NewDataSource[M any](spec DataSourceSpec[M]) datasource.DataSource {
 	return &dataSource[M]{spec: spec}
 }
@@ -60,7 +62,14 @@ func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest
 }
 
 func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = d.spec.Schema(ctx)
+	if resp.Schema = d.spec.Schema(ctx); resp.Schema.Blocks == nil {
+		resp.Schema.Blocks = ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
+	}
+}
+
+// ReadTimeout is the blocks of a data source.
+func ReadTimeout(ctx context.Context, description string) map[string]schema.Block {
+	return map[string]schema.Block{timeoutsBlock: timeouts.BlockWithOpts(ctx, timeouts.Opts{ReadDescription: description})}
 }
 
 func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
@@ -74,19 +83,34 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
 		return
 	}
+	own, config := d.spec.Schema(ctx), req.Config.Raw
+	state := tfsdk.State{Schema: own, Raw: narrowed(config, own.Type().TerraformType(ctx))}
+	if d.spec.plain {
+		state.Raw = withZeros(state.Raw)
+	}
 	var model M
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(state.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return
 	}
-	warning, err := d.spec.Read(ctx, d.session.Cluster, &model)
+	warning, err := d.spec.Read(ctx, d.session.Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)
 	resp.Diagnostics.Append(Warnings(warning)...)
-	switch {
+	switch missing, isMissing := errors.AsType[NotFoundError](err); {
+	case isMissing && d.spec.nullIfMissing:
+		resp.Diagnostics.AddWarning(doesNotExist, missing.Error()+", so each attribute of this data source is null.")
+		resp.State.Raw = withOnly(config, timeoutsBlock)
+	case isMissing:
+		resp.Diagnostics.AddError(doesNotExist, missing.advice())
 	case cluster.IsUnavailable(err):
 		advice := fmt.Sprintf(deferralAdvice, Sentence(err.Error()), typePrefix+d.spec.Name, d.spec.Alternative)
 		resp.Diagnostics.AddError("Nomad cannot be read yet", strings.TrimSpace(advice))
 	case err != nil:
 		resp.Diagnostics.Append(Explain(err)...)
 	default:
-		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+		resp.Diagnostics.Append(state.Set(ctx, model)...)
+		results := membersOf(state.Raw)
+		if d.spec.plain {
+			results = plainResults(own, results)
+		}
+		resp.State.Raw = withMembers(config, results)
 	}
 }

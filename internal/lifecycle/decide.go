@@ -34,14 +34,21 @@ type evidence struct {
 	contentIsWriteOnly bool
 	// assigned means that no other cluster has an object of this ID.
 	assigned bool
+	// restless means that Nomad writes the object too, as a volume at each claim. Then only the contents show a change.
+	restless bool
 }
 
 // sideEffect means that the object differs though nobody has written it, as a token does once its role is deleted.
 // The same apply may have done that, so it stands in the way of nothing.
-func (e evidence) sideEffect() bool { return e.assigned && e.seen.ModifyIndex != 0 && !e.written() }
+func (e evidence) sideEffect() bool {
+	return e.assigned && !e.restless && e.seen.ModifyIndex != 0 && !e.written()
+}
 
 // written compares what the state knows of the stamp.
 func (e evidence) written() bool {
+	if e.restless {
+		return e.remade()
+	}
 	if e.seen.CreateIndex == 0 {
 		return e.seen.ModifyIndex != 0 && e.seen.ModifyIndex != e.live.ModifyIndex
 	}

@@ -14,6 +14,20 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
+const (
+	enterpriseOnly = "This needs Nomad Enterprise"
+	doesNotExist   = "The object does not exist"
+)
+
+// A NotFoundError holds the missing object's name, as its store describes it.
+type NotFoundError string
+
+func (e NotFoundError) Error() string { return "Nomad has no " + string(e) }
+
+func (e NotFoundError) advice() string {
+	return e.Error() + ". Check the arguments. If this configuration creates it, put its resource in depends_on."
+}
+
 // Explain is the one translator from errors to diagnostics. Nil gives none, and joined errors give one each.
 func Explain(err error) (diagnostics diag.Diagnostics) {
 	for _, part := range split(err) {
@@ -73,6 +87,9 @@ func explain(err error) diag.Diagnostic {
 			"On a new cluster, nomad_acl_bootstrap has to come first: put it in depends_on, or apply it with -target.")
 	case errors.Is(err, cluster.ErrACLsDisabled):
 		return diag.NewErrorDiagnostic("ACLs are disabled in Nomad", text+" Set enabled = true in the acl block of each agent's configuration, or check the address.")
+	case errors.Is(err, cluster.ErrEnterpriseOnly):
+		return diag.NewErrorDiagnostic(enterpriseOnly, text+" The cluster runs the community edition, which has no quotas and no Sentinel. "+
+			`Remove the resource, with "terraform state rm" if it is in state, or check the address.`)
 	case errors.Is(err, cluster.ErrOutcomeUnknown):
 		return diag.NewErrorDiagnostic("Nomad's answer was lost", text+" Look in Nomad before you apply again.")
 	case errors.Is(err, context.Canceled):

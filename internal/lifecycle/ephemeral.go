@@ -24,11 +24,6 @@ type EphemeralSpec[M any] struct {
 	Open func(context.Context, cluster.Client, *M) (*notice.Notice, error)
 }
 
-// A NotFoundError holds the missing object's name, as its store describes it.
-type NotFoundError string
-
-func (e NotFoundError) Error() string { return "Nomad has no " + string(e) }
-
 // NewEphemeral adds deferral and diagnostics to the spec.
 func NewEphemeral[M any](spec EphemeralSpec[M]) func() ephemeral.EphemeralResource {
 	return func() ephemeral.EphemeralResource { return &ephemeralResource[M]{spec: spec} }
@@ -73,7 +68,7 @@ func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenReque
 		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
 		resp.Result.Raw = e.withUnknownResults(req.Config.Raw)
 	case isMissing:
-		resp.Diagnostics.AddError("The object does not exist", Sentence(err.Error())+" Check the arguments. If this configuration creates it, put its resource in depends_on.")
+		resp.Diagnostics.AddError(doesNotExist, missing.advice())
 	default:
 		resp.Diagnostics.Append(Explain(err)...)
 	}

@@ -23,15 +23,15 @@ type Identity struct {
 	namespaced, assigned bool
 	// only is the ID of the one object that the type has.
 	only string
-	// unique is the argument that no two objects share, beside an assigned id.
-	unique string
+	// bare keeps the namespace out of the id.
+	bare bool
 }
 
 // Named is for an object whose name the user gives in this argument.
 func Named(argument string) Identity { return Identity{name: argument} }
 
 // ServerAssigned is for an object whose id Nomad chooses at its creation.
-func ServerAssigned() Identity { return Identity{name: idAttribute, assigned: true} }
+func ServerAssigned() Identity { return Identity{name: idAttribute, assigned: true, bare: true} }
 
 // Singleton is for an object that each cluster has one of.
 func Singleton(id string) Identity { return Identity{name: idAttribute, only: id} }
@@ -42,9 +42,9 @@ func (i Identity) InNamespace() Identity {
 	return i
 }
 
-// UniqueBy names an argument that no two objects share, so that a create can take one over. The store has to be a nomad.NameIndex.
-func (i Identity) UniqueBy(argument string) Identity {
-	i.unique = argument
+// WithBareID keeps the namespace out of the attribute id.
+func (i Identity) WithBareID() Identity {
+	i.bare = true
 	return i
 }
 
@@ -78,10 +78,17 @@ func (i Identity) members(key nomad.Key) members {
 }
 
 func (i Identity) id(key nomad.Key) tftypes.Value {
-	if i.namespaced && !i.assigned {
-		return tftypes.NewValue(tftypes.String, key.Name+"@"+key.Namespace)
+	if i.bare {
+		return tftypes.NewValue(tftypes.String, key.Name)
 	}
-	return tftypes.NewValue(tftypes.String, key.Name)
+	return tftypes.NewValue(tftypes.String, i.importID(key))
+}
+
+func (i Identity) importID(key nomad.Key) string {
+	if i.namespaced {
+		return key.Name + "@" + key.Namespace
+	}
+	return key.Name
 }
 
 func (i Identity) schema(noun string) identityschema.Schema {

@@ -75,7 +75,7 @@ func takenOver(name string, overwritten []string) *notice.Notice {
 func (t *objectType[M, T]) wouldLose(key nomad.Key, lost []string) *notice.Notice {
 	return notice.New("Refusing to overwrite an existing object", "Nomad already has %s with %s, which this resource lacks and would erase. "+
 		"Add what is to stay to the configuration, or import it with the ID %q, so that a plan shows what it loses.",
-		t.Store.Describe(key), strings.Join(lost, ", "), stringOf(t.Identity.id(key)))
+		t.Store.Describe(key), strings.Join(lost, ", "), t.Identity.importID(key))
 }
 
 func heldTwice(name string) *notice.Notice {

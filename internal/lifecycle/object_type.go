@@ -24,7 +24,7 @@ type objectType[M, T any] struct {
 
 	// modelSchema has only the attributes that the model has.
 	modelSchema schema.Schema
-	modelType   tftypes.Object
+	modelType   tftypes.Type
 	toAPI       func(*M) (T, error)
 	fromAPI     func(*M, T)
 }
@@ -36,7 +36,11 @@ func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 		toAPI:   func(model *M) (T, error) { return P(model).ToAPI() },
 		fromAPI: func(model *M, value T) { P(model).FromAPI(value) },
 	}
-	t.schema.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: "The ID, which is also the one for an import."}
+	aboutID := "The ID, which is also the one for an import."
+	if t.Identity.bare && t.Identity.namespaced {
+		aboutID = "The ID. An import takes it as `ID@NAMESPACE`."
+	}
+	t.schema.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
 	t.schema.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
 		Computed: true, MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
 	}
@@ -47,21 +51,19 @@ func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 		tagged[field.Tag.Get("tfsdk")] = true
 	}
 	t.modelSchema = schema.Schema{Attributes: maps.Clone(t.schema.Attributes), Blocks: maps.Clone(t.schema.Blocks)}
-	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock} {
+	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock, deregisterAttribute} {
 		if !tagged[name] {
 			delete(t.modelSchema.Attributes, name)
 			delete(t.modelSchema.Blocks, name)
 		}
 	}
-	t.modelType, _ = t.modelSchema.Type().TerraformType(ctx).(tftypes.Object)
+	t.modelType = t.modelSchema.Type().TerraformType(ctx)
 	return t
 }
 
 // decode fails if the model and the schema disagree in any name or type.
 func (t *objectType[M, T]) decode(ctx context.Context, raw tftypes.Value) (model M, err error) {
-	members := membersOf(raw)
-	maps.DeleteFunc(members, func(name string, _ tftypes.Value) bool { return t.modelType.AttributeTypes[name] == nil })
-	state := tfsdk.State{Schema: t.modelSchema, Raw: tftypes.NewValue(t.modelType, members)}
+	state := tfsdk.State{Schema: t.modelSchema, Raw: narrowed(raw, t.modelType)}
 	err = t.mismatch(state.Get(ctx, &model))
 	return model, err
 }
@@ -95,11 +97,15 @@ func (t *objectType[M, T]) checkedValue(ctx context.Context, config, plan tftype
 
 // absorb lays Nomad's value over raw, in the model's own spelling.
 func (t *objectType[M, T]) absorb(ctx context.Context, raw tftypes.Value, value T) (tftypes.Value, error) {
+	return t.edit(ctx, raw, func(model *M) { t.fromAPI(model, value) })
+}
+
+func (t *objectType[M, T]) edit(ctx context.Context, raw tftypes.Value, change func(*M)) (tftypes.Value, error) {
 	model, err := t.decode(ctx, raw)
 	if err != nil {
 		return raw, err
 	}
-	t.fromAPI(&model, value)
+	change(&model)
 	state := tfsdk.State{Schema: t.modelSchema}
 	if err := t.mismatch(state.Set(ctx, model)); err != nil {
 		return raw, err

@@ -28,8 +28,8 @@ type planned struct {
 	key *nomad.Key
 	// replacedBy are the attributes whose change makes it another object.
 	replacedBy []string
-	// misplaced means that an unchanged object is not where its arguments say.
-	misplaced bool
+	// edited means that an argument changes, or may. misplaced means that an unchanged object is not where its arguments say.
+	edited, misplaced bool
 }
 
 // planCreate takes the framework's proposal, in which defaults are set and what Nomad computes is unknown.
@@ -47,9 +47,9 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 	if plan.key, err = t.plannedKey(ctx, plan.value); err != nil {
 		return plan, err
 	}
-	edited := !t.shape.arguments(plan.value).IsFullyKnown() || len(t.differences(ctx, plan.value, state)) > 0
+	plan.edited = !t.shape.arguments(plan.value).IsFullyKnown() || len(t.differences(ctx, plan.value, state)) > 0
 	moves := !t.Identity.assigned && (plan.key == nil || *plan.key != stored)
-	if !edited {
+	if !plan.edited {
 		plan.value, plan.misplaced = AsPlanned(plan.value, state), moves
 		if marked == (marks{}) {
 			return plan, nil
@@ -57,7 +57,8 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 	}
 
 	// The other holder may delete it first, and then it can only be made again under a new ID.
-	reassigned := marked.blind == Unknown || marked.shared && t.Identity.unique != ""
+	_, indexed := t.Store.(nomad.NameIndex[T])
+	reassigned := marked.blind == Unknown || marked.shared && indexed
 	if reassigned {
 		plan.value = t.forAnotherCluster(config, plan.value)
 	}
@@ -74,10 +75,12 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 		plan.value = withMembers(plan.value, members{t.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
 		plan.replacedBy = []string{t.ExpiresAt}
 	}
-	if !edited {
+	if !plan.edited {
 		return plan, nil
 	}
-	plan.replacedBy = append(plan.replacedBy, t.replacedBy(state, plan.value, moves)...)
+	if t.Storage == nil {
+		plan.replacedBy = append(plan.replacedBy, t.replacedBy(state, plan.value, moves)...)
+	}
 	return plan, t.checkWritable(ctx, config, plan)
 }
 

@@ -87,6 +87,25 @@ func withMembers(object tftypes.Value, replacements members) tftypes.Value {
 	return tftypes.NewValue(object.Type(), all)
 }
 
+// narrowed drops the members that the type lacks.
+func narrowed(object tftypes.Value, typ tftypes.Type) tftypes.Value {
+	target, _ := typ.(tftypes.Object)
+	all := membersOf(object)
+	maps.DeleteFunc(all, func(name string, _ tftypes.Value) bool { return target.AttributeTypes[name] == nil })
+	return tftypes.NewValue(typ, all)
+}
+
+// withOnly makes each other member null.
+func withOnly(object tftypes.Value, kept string) tftypes.Value {
+	all := membersOf(object)
+	for name, member := range all {
+		if name != kept {
+			all[name] = null(member)
+		}
+	}
+	return tftypes.NewValue(object.Type(), all)
+}
+
 func withValueAt(root tftypes.Value, at *tftypes.AttributePath, replacement tftypes.Value) tftypes.Value {
 	// Only the callback could fail.
 	replaced, _ := tftypes.Transform(root, func(path *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {

@@ -45,6 +45,9 @@ func (r *objectResource[M, T]) IdentitySchema(_ context.Context, _ resource.Iden
 }
 
 func (r *objectResource[M, T]) MoveState(context.Context) []resource.StateMover {
+	if r.Formerly != "" {
+		return AdoptState(typePrefix+r.Name, typePrefix+r.Formerly)
+	}
 	return AdoptState(typePrefix + r.Name)
 }
 
@@ -63,6 +66,11 @@ type held struct {
 
 func (r *objectResource[M, T]) hold(ctx context.Context, state tftypes.Value, private Private) (h held, err error) {
 	h.state = r.shape.withDefaults(state)
+	if r.Repair != nil {
+		if h.state, err = r.edit(ctx, h.state, r.Repair); err != nil {
+			return h, err
+		}
+	}
 	if h.key, err = r.keyOf(ctx, h.state); err != nil {
 		return h, err
 	}
@@ -81,7 +89,7 @@ type comparison[T any] struct {
 }
 
 func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Client, h held) (c comparison[T], err error) {
-	c.marks, c.seen, c.assigned = h.marks(), h.LastSeen, r.Identity.assigned
+	c.marks, c.seen, c.assigned, c.restless = h.marks(), h.LastSeen, r.Identity.assigned, r.Storage != nil
 	if c.object, err = r.Store.Get(ctx, client, h.key); err != nil || c.object == nil {
 		return c, err
 	}
@@ -146,7 +154,7 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 		resp.State.Raw, err = r.absorb(ctx, blank, live.Value)
 	}
 	if resp.Diagnostics.Append(Explain(err)...); err == nil {
-		resp.State.Raw = r.withMetadata(resp.State.Raw, live)
+		resp.State.Raw = r.withMetadata(r.shape.withDefaults(resp.State.Raw), live)
 		r.Identity.set(ctx, resp.Identity, live.Key)
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
@@ -15,7 +15,8 @@ import (
 
 func (r *objectResource[M, T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
-	if err == nil && r.Store.Origin(h.key) == nomad.Created {
+	kept := membersOf(h.state)[deregisterAttribute].Equal(tftypes.NewValue(tftypes.Bool, false))
+	if err == nil && !kept && r.Store.Origin(h.key) == nomad.Created {
 		var warning *notice.Notice
 		warning, err = r.deleteWhenUnused(ctx, h)
 		resp.Diagnostics.Append(Warnings(warning)...)
@@ -24,24 +25,21 @@ func (r *objectResource[M, T]) Delete(ctx context.Context, req resource.DeleteRe
 }
 
 // deleteWhenUnused waits while Nomad refuses because of things in the object that the same apply may be removing.
-func (r *objectResource[M, T]) deleteWhenUnused(ctx context.Context, h held) (*notice.Notice, error) {
-	timeout, err := time.ParseDuration(stringOf(membersOf(membersOf(h.state)[timeoutsBlock])["delete"]))
-	if err != nil {
-		timeout = DefaultTimeout
+func (r *objectResource[M, T]) deleteWhenUnused(ctx context.Context, h held) (warning *notice.Notice, err error) {
+	wait := r.waitFor("delete", h.state)
+	err = wait.while(ctx, cluster.ErrInUse, func() (err error) {
+		warning, err = r.delete(ctx, h)
+		return err
+	})
+	if !errors.Is(err, cluster.ErrInUse) {
+		return warning, err
 	}
-	for deadline, pace := time.Now().Add(timeout), cluster.NewBackOff(); ; {
-		warning, err := r.delete(ctx, h)
-		switch {
-		case !errors.Is(err, cluster.ErrInUse):
-			return warning, err
-		case time.Now().After(deadline):
-			return nil, notice.New("The object is still in use", "Nomad will not delete %s, which is still in use after %s. "+
-				"Stop the jobs in it and delete what else it holds, or raise timeouts.delete.\n\n%s", h.name, brief(timeout), Sentence(err.Error()))
-		}
-		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
-			return nil, err
-		}
+	advice := "Stop the jobs in it and delete what else it holds"
+	if r.Storage != nil {
+		advice = "Stop the jobs that use it"
 	}
+	return nil, notice.New("The object is still in use", "Nomad will not delete %s, which is still in use after %s. "+
+		"%s, or raise timeouts.delete.\n\n%s", h.name, brief(wait.limit), advice, Sentence(err.Error()))
 }
 
 // delete holds the claim for one attempt only, so that a resource that wants the object can step in during the wait.
@@ -63,7 +61,9 @@ func (r *objectResource[M, T]) delete(ctx context.Context, h held) (*notice.Noti
 	default:
 		return nil, refusal(verdict, h.name, c.changes)
 	}
-	switch {
+	switch caveat, succeeded := errors.AsType[nomad.Caveat](err); {
+	case succeeded:
+		return caveat.Notice, nil
 	case errors.Is(err, nomad.ErrChanged):
 		return nil, refusal(refuseChanged, h.name, nil)
 	case err != nil:

@@ -2,19 +2,25 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() || r.Session == nil {
+	if r.Session == nil {
+		return
+	}
+	if req.Plan.Raw.IsNull() {
+		resp.Diagnostics.Append(r.forecast(ctx, req.State.Raw, req.Plan.Raw)...)
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
@@ -31,12 +37,22 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	if err == nil {
 		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
 	}
+	if err == nil && plan.edited && r.Storage != nil {
+		var warning *notice.Notice
+		plan.replacedBy, warning, err = r.planStorage(ctx, h, plan)
+		resp.Diagnostics.Append(Warnings(warning)...)
+	}
 	if resp.Diagnostics.Append(Explain(err)...); err != nil {
 		return
 	}
 	resp.Plan.Raw = plan.value
 	for _, name := range plan.replacedBy {
 		resp.RequiresReplace.Append(path.Root(name))
+	}
+	if plan.replacedBy != nil {
+		resp.Diagnostics.Append(r.forecast(ctx, h.state, null(plan.value))...)
+	} else if plan.edited {
+		resp.Diagnostics.Append(r.forecast(ctx, h.state, AsPlanned(plan.value, h.state))...)
 	}
 	if plan.misplaced {
 		resp.Diagnostics.Append(Warnings(misplaced(h.name, r.Store.Describe(*plan.key)))...)
@@ -50,6 +66,9 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 		return
 	}
 	resp.Plan.Raw, resp.Identity.Raw = plan.value, null(resp.Identity.Raw)
+	if req.Config.Raw.IsFullyKnown() {
+		resp.Diagnostics.Append(r.forecast(ctx, req.State.Raw, plan.value)...)
+	}
 	if plan.key == nil {
 		resp.Diagnostics.Append(r.forecastNamesake(ctx, req.Config.Raw, plan.value)...)
 		return
@@ -65,10 +84,31 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 	}
 }
 
+// forecast runs the type's own. Before or after may be null.
+func (r *objectResource[M, T]) forecast(ctx context.Context, before, after tftypes.Value) diag.Diagnostics {
+	if r.Forecast == nil || r.Applying {
+		return nil
+	}
+	var values [2]*T
+	for i, raw := range []tftypes.Value{before, after} {
+		if raw.IsNull() {
+			continue
+		}
+		value, err := r.valueOf(ctx, raw)
+		if err != nil {
+			return nil
+		}
+		values[i] = &value
+	}
+	return Warnings(r.Forecast(ctx, r.Cluster.ForPlan(), values[0], values[1]))
+}
+
 // forecastCreate only warns: the plan may destroy the live object first, and what fails here fails again at apply.
 func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key, config, plan tftypes.Value) diag.Diagnostics {
 	live, err := r.Store.Get(ctx, r.Cluster.ForPlan(), key)
 	switch {
+	case errors.Is(err, cluster.ErrEnterpriseOnly):
+		return Warnings(notice.New(enterpriseOnly, "Nomad is the community edition, so the apply will fail to create %s.", r.Store.Describe(key)))
 	case err != nil:
 		return r.WarnUnreachable(err)
 	case live != nil:
@@ -81,6 +121,9 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key
 
 func (r *objectResource[M, T]) forecastTakeover(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) *notice.Notice {
 	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(plan, config), live)
+	if refused, ok := errors.AsType[*notice.Notice](err); ok {
+		return notice.New("The object exists already", "Unless this plan destroys it first, the apply will fail. %s", refused.Detail)
+	}
 	if err != nil || r.isUnremarkable(live, overwritten) {
 		return nil
 	}
@@ -101,6 +144,9 @@ func (r *objectResource[M, T]) takeover(ctx context.Context, plan tftypes.Value,
 	value, err := r.valueOf(ctx, plan)
 	if err == nil && r.Loses != nil {
 		lost = r.Loses(live.Value, value)
+	}
+	if found := r.obstacles(ctx, now, plan); len(found) > 0 {
+		err = r.cannotTakeOver(live.Key, found)
 	}
 	return r.differences(ctx, AsPlanned(plan, now), now), lost, err
 }

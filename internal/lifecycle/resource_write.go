@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -30,13 +31,9 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 		return err
 	}
 	if r.Identity.assigned {
-		switch live, err := r.namesake(ctx, r.Cluster.ForApply(), a.plan); {
-		case err != nil:
+		var exists bool
+		if key, exists, err = r.createUnlessNamesake(ctx, a, key); !exists {
 			return err
-		case live == nil:
-			return r.send(ctx, a, key, nil, newRecord())
-		default:
-			key = live.Key
 		}
 	}
 	// Claimed before all else: even if this fails, a delete of the same object must not follow.
@@ -68,6 +65,21 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 		a.Warn(takenOver(name, overwritten))
 	}
 	return nil
+}
+
+// createUnlessNamesake gives the key of the object to take over, if there is one.
+func (r *objectResource[M, T]) createUnlessNamesake(ctx context.Context, a application, key nomad.Key) (_ nomad.Key, exists bool, _ error) {
+	live, err := r.namesake(ctx, r.Cluster.ForApply(), a.plan)
+	if live != nil {
+		return live.Key, true, nil
+	}
+	if err == nil {
+		err = r.send(ctx, a, key, nil, newRecord())
+	}
+	if found, ok := errors.AsType[*nomad.ExistsError](err); ok {
+		return found.Key, true, nil
+	}
+	return key, false, err
 }
 
 func (r *objectResource[M, T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -110,13 +122,16 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 	h.Shared = false
 	switch verdict {
 	case write:
+		if found := r.obstacles(ctx, c.observed, a.plan); len(found) > 0 {
+			return r.cannotChange(h.name, found)
+		}
 		if err := r.checkNothingIsErased(ctx, a, h, c.object.Value); err != nil {
 			return err
 		}
 		return r.send(ctx, a, h.key, c.object, h.record)
 	case createAgain, fillIn:
 		if err = r.send(ctx, a, h.key, c.object, h.record); err == nil {
-			a.Warn(restored(verdict, h.name, c.blind != Sighted))
+			a.Warn(restored(verdict, h.name, c.blind != Sighted), r.mayBeEmpty(h.name))
 		}
 		return err
 	case keepAndWarn:
@@ -148,12 +163,7 @@ func (r *objectResource[M, T]) send(ctx context.Context, a application, key noma
 		return err
 	}
 
-	var stored *nomad.Object[T]
-	if client := r.Cluster.ForApply(); live != nil {
-		stored, err = r.Store.Update(ctx, client, live, value)
-	} else {
-		stored, err = r.Store.Create(ctx, client, key, value)
-	}
+	stored, err := r.store(ctx, a, key, live, value)
 	if stored != nil {
 		err = errors.Join(err, r.save(ctx, a, base, stored, remembered, err == nil))
 	}
@@ -170,6 +180,26 @@ func (r *objectResource[M, T]) send(ctx context.Context, a application, key noma
 		return fmt.Errorf("the write of %s failed: %w", r.Store.Describe(key), err)
 	}
 	return nil
+}
+
+// store waits for what the write needs, which the same apply may be starting, and then for its effect.
+func (r *objectResource[M, T]) store(ctx context.Context, a application, key nomad.Key, live *nomad.Object[T], value T) (stored *nomad.Object[T], err error) {
+	client, wait := r.Cluster.ForApply(), r.waitFor("update", a.plan)
+	if live == nil {
+		wait = r.waitFor("create", a.plan)
+	}
+	err = wait.while(ctx, cluster.ErrNotReady, func() (err error) {
+		if live != nil {
+			stored, err = r.Store.Update(ctx, client, live, value)
+		} else {
+			stored, err = r.Store.Create(ctx, client, key, value)
+		}
+		return err
+	})
+	if err == nil && r.Storage != nil {
+		return r.awaitReady(ctx, a, wait, stored)
+	}
+	return stored, wait.explain(err, cluster.ErrNotReady)
 }
 
 // save stores the live values after a failure, so that what did not hold stays in the next plan.

@@ -26,11 +26,15 @@ type shape struct {
 	nested map[string]shape
 }
 
-// shapeOf counts timeouts as an argument without contents: it is never sent, so its change needs no write.
+// shapeOf counts what only the provider reads as write-only: it is never sent, so its change needs no write.
 func shapeOf(s schema.Schema) shape {
 	root := objectShape(s.Attributes, s.Blocks)
 	if _, ok := root.nested[timeoutsBlock]; ok {
 		root.nested[timeoutsBlock] = shape{argument: true, writeOnly: true, nested: map[string]shape{}}
+	}
+	if local, ok := root.nested[deregisterAttribute]; ok {
+		local.writeOnly = true
+		root.nested[deregisterAttribute] = local
 	}
 	return root
 }

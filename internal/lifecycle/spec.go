@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -16,6 +17,8 @@ const (
 	idAttribute          = "id"
 	modifyIndexAttribute = "modify_index"
 	timeoutsBlock        = "timeouts"
+	// If this is false, a destroy leaves the object in Nomad.
+	deregisterAttribute = "deregister_on_destroy"
 )
 
 // A Model is a struct with a field for each attribute of the schema. T is the object as Nomad's API has it.
@@ -55,6 +58,14 @@ type Spec[M, T any] struct {
 	Warn func(T) *notice.Notice
 	// ExpiresAt is the attribute with the time, in RFC 3339, after which a plan replaces the object.
 	ExpiresAt string
+	// Forecast may look at Nomad, and warn of what a planned change will meet there. Before is nil for a create, and after for a delete.
+	Forecast func(ctx context.Context, client cluster.Client, before, after *T) *notice.Notice
+	// Repair corrects what the official provider has put into the state.
+	Repair func(*M)
+	// Formerly is the deprecated type from which a moved block may come, without the prefix.
+	Formerly string
+	// Storage is set for a volume.
+	Storage *Storage[T]
 }
 
 // NewResource gives the type plans without a cluster, drift, import, an identity, the upgrade of older

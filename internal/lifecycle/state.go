@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -13,11 +14,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// AdoptState serves a moved block from another provider's resource of the same type.
-func AdoptState(typeName string) []resource.StateMover {
+// AdoptState serves a moved block from another provider's resource of the same type, and from any provider's of a former type.
+func AdoptState(typeName string, former ...string) []resource.StateMover {
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 		target := resp.TargetState.Schema
-		if req.SourceTypeName != typeName || !strings.HasSuffix(req.SourceProviderAddress, "/nomad") || req.SourceSchemaVersion > target.GetVersion() {
+		readable := req.SourceTypeName == typeName && req.SourceSchemaVersion <= target.GetVersion() || slices.Contains(former, req.SourceTypeName)
+		if !readable || !strings.HasSuffix(req.SourceProviderAddress, "/nomad") {
 			return
 		}
 		state, err := readOlderState(req.SourceRawState, target.Type().TerraformType(ctx))

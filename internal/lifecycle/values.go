@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
-
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
@@ -67,7 +65,7 @@ func ListValue(texts []string) types.List {
 
 // SetValue is never null.
 func SetValue(texts []string) types.Set {
-	return types.SetValueMust(types.StringType, stringValues(slices.Compact(slices.Sorted(slices.Values(texts)))))
+	return types.SetValueMust(types.StringType, stringValues(Distinct(texts)))
 }
 
 // MapValue is never null.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"math/big"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// Terraform cannot see a write-only string change. Where its version is computed and omitted, a digest in private state can.
+// Terraform cannot see a write-only value change. Where its version is computed and omitted, a digest in private state can.
 
 const versionSuffix = "_version"
 
@@ -24,13 +25,39 @@ type digest struct {
 func digestKey(attribute string) string { return attribute + "_hash" }
 
 func digestOf(value tftypes.Value, salt string) digest {
-	return digest{fmt.Sprintf("%x", sha256.Sum256([]byte(salt+stringOf(value)))), salt}
+	return digest{fmt.Sprintf("%x", sha256.Sum256([]byte(salt+hashedText(value)))), salt}
+}
+
+// hashedText is JSON for a list or a map of strings, as in the official provider.
+func hashedText(value tftypes.Value) string {
+	var encoded []byte // Strings always encode.
+	switch value.Type().(type) {
+	case tftypes.List:
+		texts := []string{}
+		for _, element := range elementsOf(value) {
+			texts = append(texts, stringOf(element))
+		}
+		encoded, _ = json.Marshal(texts)
+	case tftypes.Map:
+		texts := map[string]string{}
+		for key, entry := range membersOf(value) {
+			texts[key] = stringOf(entry)
+		}
+		encoded, _ = json.Marshal(texts)
+	default:
+		return stringOf(value)
+	}
+	return string(encoded)
 }
 
 func (d digest) matches(value tftypes.Value) bool { return d == digestOf(value, d.Salt) }
 
-// withVersions plans each omitted version. It reaches into single blocks, but not into collections.
+// withVersions plans each omitted version. It reaches into the blocks that there is at most one of.
 func (s shape) withVersions(config, prior, plan tftypes.Value, unchanged func(name string, value tftypes.Value) bool) tftypes.Value {
+	if blocks := elementsOf(plan); len(blocks) == 1 && !isSetType(plan) {
+		blocks[0] = s.withVersions(elementAt(elementsOf(config), 0), elementAt(elementsOf(prior), 0), blocks[0], unchanged)
+		return tftypes.NewValue(plan.Type(), blocks)
+	}
 	if !isObject(plan) || !isPresent(plan) || !isPresent(config) {
 		return plan
 	}
@@ -48,7 +75,7 @@ func (s shape) withVersions(config, prior, plan tftypes.Value, unchanged func(na
 func nextVersion(value, prior tftypes.Value, unchanged bool) tftypes.Value {
 	var number big.Float
 	switch {
-	case !value.IsKnown():
+	case !value.IsFullyKnown():
 		return tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)
 	case value.IsNull():
 		return tftypes.NewValue(tftypes.Number, nil)
@@ -63,6 +90,9 @@ func nextVersion(value, prior tftypes.Value, unchanged bool) tftypes.Value {
 
 // writeDigests follows a write. A value whose version is set leaves no trace.
 func (s shape) writeDigests(ctx context.Context, config tftypes.Value, private Private) (diagnostics diag.Diagnostics) {
+	if blocks := elementsOf(config); len(blocks) == 1 {
+		config = blocks[0]
+	}
 	configured := membersOf(config)
 	for name, nested := range s.nested {
 		switch {

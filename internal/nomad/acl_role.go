@@ -51,8 +51,15 @@ func (r roles) Get(ctx context.Context, client cluster.Client, key Key) (*Object
 	return r.Named.Get(ctx, client, key)
 }
 
-func (r roles) ByName(ctx context.Context, client cluster.Client, name string) (*Object[Role], error) {
-	live, err := Read[Role](ctx, client, Key{}, cluster.Request{Path: r.Route + "/name/" + url.PathEscape(name), Needs: r.ReadNeeds})
+func (r roles) UniqueName(value Role) string {
+	if value.Name == "" {
+		return ""
+	}
+	return r.Describe(Key{Name: value.Name})
+}
+
+func (r roles) Namesake(ctx context.Context, client cluster.Client, value Role) (*Object[Role], error) {
+	live, err := Read[Role](ctx, client, Key{}, cluster.Request{Path: r.Route + "/name/" + url.PathEscape(value.Name), Needs: r.ReadNeeds})
 	if live != nil {
 		live.Key.Name = live.Value.ID
 	}
@@ -71,7 +78,7 @@ func (r roles) Create(ctx context.Context, client cluster.Client, _ Key, value R
 	}
 	if cluster.MayHaveLanded(err) {
 		err = poll(ctx, client, replicationLimit, func() (done bool, err error) {
-			created, err = r.ByName(ctx, client, value.Name)
+			created, err = r.Namesake(ctx, client, value)
 			return created != nil, err
 		})
 		if err != nil || created.holds(value) {

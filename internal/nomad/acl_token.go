@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -25,7 +22,7 @@ var Tokens Store[Token] = labelled[Token]{
 	id:   func(t Token) string { return t.AccessorID },
 	text: func(t *Token) *string { return &t.Name },
 	list: func(ctx context.Context, client cluster.Client, label string) ([]Token, error) {
-		return listTokens(ctx, client, url.Values{"filter": {fmt.Sprintf("Name == %q", label)}})
+		return cluster.Call[[]Token](ctx, client, tokenList(fmt.Sprintf("Name == %q", label)))
 	},
 }
 
@@ -51,18 +48,13 @@ func (t Token) shown() Token {
 	return t
 }
 
-func listTokens(ctx context.Context, client cluster.Client, query url.Values) ([]Token, error) {
-	return cluster.Call[[]Token](ctx, client, cluster.Request{Path: "/v1/acl/tokens", Query: query, Needs: needsManagement})
+func tokenList(filter string) cluster.Request {
+	return cluster.Request{Path: "/v1/acl/tokens", Query: query("filter", filter), Needs: needsManagement}
 }
-
-// Nomad fails on a prefix that is not whole bytes.
-var wholeBytes = regexp.MustCompile(`^([0-9a-f]{2}){0,4}`)
 
 // ListTokens gives those whose accessor ID has the prefix, without their secrets.
 func ListTokens(ctx context.Context, client cluster.Client, prefix string) ([]Token, error) {
-	prefix = strings.ToLower(prefix)
-	tokens, err := listTokens(ctx, client, url.Values{"prefix": {wholeBytes.FindString(prefix)}})
-	tokens = slices.DeleteFunc(tokens, func(t Token) bool { return !strings.HasPrefix(t.AccessorID, prefix) })
+	tokens, err := listByUUID(ctx, client, tokenList(""), prefix, func(t Token) string { return t.AccessorID })
 	if err != nil || !slices.ContainsFunc(tokens, func(t Token) bool { return len(t.Roles) > 0 }) {
 		return tokens, err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,10 @@ import (
 type Named[T any] struct {
 	// Noun is how messages speak of the type, and Route is its path without the name.
 	Noun, Route string
+	// NameOnlyInBody means that a write goes to the Route itself.
+	NameOnlyInBody bool
+	// ListRoute confirms a 404 that lacks Nomad's headers, for a type of which nobody could check that it sends them.
+	ListRoute string
 	// ReadNeeds and WriteNeeds are the ACL capabilities to name after a 403.
 	ReadNeeds, WriteNeeds string
 	// Origins lists the objects that are not Created.
@@ -42,7 +47,16 @@ func (n Named[T]) Origin(key Key) Origin { return n.Origins[key.Name] }
 
 // Get implements Store.
 func (n Named[T]) Get(ctx context.Context, client cluster.Client, key Key) (*Object[T], error) {
-	return Read[T](ctx, client, key, cluster.Request{Path: n.path(key), Needs: n.ReadNeeds})
+	live, err := Read[T](ctx, client, key, cluster.Request{Path: n.path(key), Needs: n.ReadNeeds, BareNotFound: n.ListRoute != ""})
+	if !errors.Is(err, cluster.ErrBareNotFound) {
+		return live, err
+	}
+	type listed struct{ Name string }
+	all, err := cluster.Call[[]listed](ctx, client, cluster.Request{Path: n.ListRoute, Needs: n.ReadNeeds})
+	if slices.Contains(all, listed{key.Name}) {
+		return Read[T](ctx, client, key, cluster.Request{Path: n.path(key), Needs: n.ReadNeeds})
+	}
+	return nil, err
 }
 
 // Create implements Store.
@@ -106,6 +120,9 @@ func (n Named[T]) write(ctx context.Context, client cluster.Client, key Key, bas
 		delete(body, name)
 	}
 	request := cluster.Request{Method: http.MethodPut, Path: n.path(key), Needs: n.WriteNeeds, Body: body, Repeat: repeat}
+	if n.NameOnlyInBody {
+		request.Path = n.Route
+	}
 	if n.Secrets != nil {
 		request.Secrets = n.Secrets(value)
 	}

@@ -1,11 +1,14 @@
 package nomad
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
 
 	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
 // Namespaces is their store.
@@ -27,6 +30,18 @@ type Namespace struct {
 type Choice struct {
 	Default         string
 	Allowed, Denied []string
+}
+
+// A ListedNamespace is one that the token has some capability in.
+type ListedNamespace struct {
+	Name, Quota string
+	CreateIndex uint64
+}
+
+// ListNamespaces gives the newest first.
+func ListNamespaces(ctx context.Context, client cluster.Client) ([]ListedNamespace, error) {
+	all, err := cluster.List(ctx, client, cluster.Request{Path: "/v1/namespaces"}, func(n ListedNamespace) string { return n.Name })
+	return newestFirst(all, func(n ListedNamespace) (uint64, string) { return n.CreateIndex, n.Name }), err
 }
 
 var plainName = regexp.MustCompile(`^[a-zA-Z0-9-]{1,128}$`)

@@ -23,10 +23,12 @@ type Introduction struct {
 // IntroToken has Nomad sign a token, which it does not store. Nomad may shorten the lifetime without a word.
 func IntroToken(ctx context.Context, client cluster.Client, node Introduction) (token string, lifetime time.Duration, err error) {
 	answer, err := cluster.Call[struct{ JWT string }](ctx, client, cluster.Request{
-		Method: http.MethodPut, Path: "/v1/acl/identity/client-introduction-token", Body: node, DryRun: true, Shape: introShape, Needs: `node { policy = "write" }`,
+		Method: http.MethodPut, Path: "/v1/acl/identity/client-introduction-token", Body: node, DryRun: true, Shape: introShape,
+		Since: "1.11", Needs: `node { policy = "write" }`,
 	})
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok && unreachable.OnlyThisRequest {
-		return "", 0, errors.New("Nomad answers, but not the request for an introduction token. That needs Nomad 1.11 or later, and any proxy to pass it on")
+		// To wait for the apply would not help.
+		return "", 0, errors.New(unreachable.Cause)
 	}
 	if err != nil {
 		return "", 0, err

@@ -2,12 +2,15 @@ package nomad
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"regexp"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
 // DefaultNodeIdentityTTL is what Nomad makes of zero.
@@ -25,6 +28,11 @@ type NodePool struct {
 	Meta                   map[string]string
 	NodeIdentityTTL        Duration `json:",omitzero"`
 	SchedulerConfiguration *api.NodePoolSchedulerConfiguration
+}
+
+// ListNodePools gives those that the token may read, in the order of their names.
+func ListNodePools(ctx context.Context, client cluster.Client, prefix, filter string) ([]NodePool, error) {
+	return cluster.List(ctx, client, cluster.Request{Path: "/v1/node/pools", Query: query("prefix", prefix, "filter", filter)}, func(p NodePool) string { return p.Name })
 }
 
 // A Duration is sent in nanoseconds. Nomad answers with those, or with a text.

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // ErrChanged means that someone else wrote the object between the read and the write. Nothing of ours is stored.
@@ -56,6 +57,7 @@ const (
 //
 // Create and Update give an object whenever the write has landed, also beside an error. So does a create
 // that may have, if the next one would make a second object.
+// They give cluster.ErrNotReady where it is worth trying again.
 // Update and Delete take the object as it was just read, and use check-and-set where Nomad has it.
 type Store[T any] interface {
 	// Describe is how messages speak of the object. It tells it from any other, of any type.
@@ -66,12 +68,25 @@ type Store[T any] interface {
 	Get(ctx context.Context, client cluster.Client, key Key) (*Object[T], error)
 	Create(ctx context.Context, client cluster.Client, key Key, value T) (*Object[T], error)
 	Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error)
-	// Delete gives cluster.ErrInUse where it is worth trying again.
+	// Delete gives cluster.ErrInUse where it is worth trying again. It may give a Caveat.
 	Delete(ctx context.Context, client cluster.Client, live *Object[T]) error
 }
 
 // A NameIndex is the store of a type whose ID Nomad assigns, but whose name is unique too.
 type NameIndex[T any] interface {
-	// ByName is nil only if Nomad itself says that there is no such object.
-	ByName(ctx context.Context, client cluster.Client, name string) (*Object[T], error)
+	// UniqueName is how messages speak of what no two objects share. It is empty if the value leaves that open.
+	UniqueName(T) string
+	// Namesake is nil only if Nomad itself says that no object has the value's unique name.
+	Namesake(ctx context.Context, client cluster.Client, value T) (*Object[T], error)
 }
+
+// An ExistsError ends a create that only then found the object to be there already.
+type ExistsError struct {
+	Key Key
+	*notice.Notice
+}
+
+func (e *ExistsError) Unwrap() error { return e.Notice }
+
+// A Caveat is an outcome that deserves a warning, but is no failure.
+type Caveat struct{ *notice.Notice }

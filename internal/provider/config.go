@@ -91,7 +91,8 @@ func (c config) connection() (connection cluster.Config, err error) {
 	}
 	connection = cluster.Config{
 		Address: c.orEnv(c.Address, "NOMAD_ADDR"), ConnectTo: c.ConnectTo.ValueString(), Fallbacks: lifecycle.Strings(c.FallbackAddresses),
-		Region: c.orEnv(c.Region, "NOMAD_REGION"), Token: c.orEnv(c.SecretID, "NOMAD_TOKEN"), HTTPAuth: c.orEnv(c.HTTPAuth, "NOMAD_HTTP_AUTH"),
+		Namespace: c.orEnv(types.StringNull(), "NOMAD_NAMESPACE"),
+		Region:    c.orEnv(c.Region, "NOMAD_REGION"), Token: c.orEnv(c.SecretID, "NOMAD_TOKEN"), HTTPAuth: c.orEnv(c.HTTPAuth, "NOMAD_HTTP_AUTH"),
 		Headers: http.Header{}, ReadyTimeout: lifecycle.DefaultTimeout,
 	}
 	for _, header := range c.headers {
@@ -145,7 +146,7 @@ func (c config) env(variable string) string {
 	ignored, chosen := lifecycle.BoolMap(c.IgnoreEnvVars)[variable]
 	if !chosen {
 		// HCP Terraform's own workers run on Nomad, which sets this for them.
-		ignored = variable == "NOMAD_REGION" && os.Getenv("TFC_RUN_ID") != ""
+		ignored = (variable == "NOMAD_REGION" || variable == "NOMAD_NAMESPACE") && os.Getenv("TFC_RUN_ID") != ""
 	}
 	if ignored {
 		return ""

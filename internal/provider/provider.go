@@ -13,11 +13,14 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/acl"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/endpoint"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/governance"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/namespace"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/node"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/operator"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/variable"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/volume"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/workload"
 )
 
 // Address is the provider's source address.
@@ -45,7 +48,15 @@ func (p *nomadProvider) Resources(context.Context) []func() resource.Resource {
 		namespace.Resource,
 		node.PoolResource,
 		operator.SchedulerResource,
+		governance.QuotaResource,
+		governance.SentinelResource,
 		variable.Resource,
+		volume.CSIResource,
+		volume.CSIRegistrationResource,
+		volume.DeprecatedCSIResource,
+		volume.DeprecatedRegistrationResource,
+		volume.HostResource,
+		volume.HostRegistrationResource,
 	}
 }
 
@@ -60,6 +71,27 @@ func (p *nomadProvider) DataSources(context.Context) []func() datasource.DataSou
 		acl.TokensDataSource,
 		job.CountDataSource,
 		job.DataSource,
+		job.ParserDataSource,
+		namespace.DataSource,
+		namespace.ListDataSource,
+		node.DataSource,
+		node.DatacentersDataSource,
+		node.ListDataSource,
+		node.PoolDataSource,
+		node.PoolsDataSource,
+		operator.RegionsDataSource,
+		operator.SchedulerDataSource,
+		variable.DataSource,
+		volume.HostDataSource,
+		volume.ListDataSource,
+		volume.PluginDataSource,
+		volume.PluginsDataSource,
+		workload.AllocationsDataSource,
+		workload.DeploymentsDataSource,
+		workload.ScalingPoliciesDataSource,
+		workload.ScalingPolicyDataSource,
+		workload.ServiceDataSource,
+		workload.ServicesDataSource,
 	}
 }
 

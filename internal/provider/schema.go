@@ -69,8 +69,8 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 			},
 			"ignore_env_vars": schema.MapAttribute{
 				Optional: true, ElementType: types.BoolType,
-				MarkdownDescription: "Environment variables to ignore, as `{ NOMAD_TOKEN = true }`. `NOMAD_REGION` is ignored by default when `TFC_RUN_ID` is set. " +
-					"`NOMAD_NAMESPACE` is never used.",
+				MarkdownDescription: "Environment variables to ignore, as `{ NOMAD_TOKEN = true }`. `NOMAD_REGION` and `NOMAD_NAMESPACE` are ignored by default when `TFC_RUN_ID` is set. " +
+					"`NOMAD_NAMESPACE` serves only the data sources that say so.",
 			},
 			"consul_token": oldToken("Consul"),
 			"vault_token":  oldToken("Vault"),

@@ -161,10 +161,13 @@ func (p *Project) Until(what string, condition func() bool) {
 	}))
 }
 
-// ReplaceCluster puts an empty cluster behind the same address, of the same release and with ACLs as this one began.
+// ReplaceCluster puts an empty cluster behind the same address, of the kind that this one began as.
 func (p *Project) ReplaceCluster() {
 	p.T.Helper()
-	p.ReplaceClusterWith(Own{ACL: p.Nomad.ACL, Unbootstrapped: p.Nomad.Unbootstrapped, Release: p.Nomad.Release})
+	old := p.Nomad
+	p.ReplaceClusterWith(Own{
+		ACL: old.ACL, Unbootstrapped: old.Unbootstrapped, Release: old.Release, Since: old.Since, Client: old.SameNode, SameNode: old.SameNode,
+	})
 }
 
 // ReplaceClusterWith puts this one there.
@@ -172,6 +175,17 @@ func (p *Project) ReplaceClusterWith(agent Own) {
 	p.T.Helper()
 	p.Nomad = agent.Get(p.T)
 	p.Proxy.PointAt(p.Nomad)
+}
+
+// EnterpriseAPI goes through a proxy of its own, which serves the agent's Enterprise routes and has no faults.
+func (p *Project) EnterpriseAPI() *api.Client {
+	p.T.Helper()
+	proxy, err := devnomad.NewProxy(p.Nomad)
+	Check(p.T, err)
+	p.T.Cleanup(proxy.Down)
+	client, err := api.NewClient(&api.Config{Address: proxy.Address})
+	Check(p.T, err)
+	return client
 }
 
 // Requests are those through the proxy since the last call that match the pattern.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +26,12 @@ const (
 type Options struct {
 	// Client adds a client that runs raw_exec tasks.
 	Client bool
+	// Sleeper is a static binary. With it the client also runs exec tasks, which can use volumes, and have it as /bin/sleep. That needs root.
+	Sleeper string
+	// SameNode gives the client the ID that each such one has on this machine.
+	SameNode bool
+	// ClientOf makes the agent nothing but another client of that one. It does not end its tasks when it stops.
+	ClientOf *Agent
 	// ACL turns ACLs on. Start bootstraps them with RootToken.
 	ACL bool
 	// Unbootstrapped leaves that out. Start then waits only for a leader.
@@ -33,8 +40,8 @@ type Options struct {
 	TLS           *Certificates
 	VerifyClients bool
 
-	// Release is a version of Nomad other than the selected one.
-	Release string
+	// Release is a version of Nomad other than the selected one. Since replaces only a selected one that is older.
+	Release, Since string
 
 	// Authoritative is the region that ACL objects, namespaces and node pools are replicated from.
 	Region, Authoritative string
@@ -54,6 +61,10 @@ type Agent struct {
 	Address string
 	// API has the management token.
 	API *api.Client
+	// Enterprise, if it is set, has each proxy of the agent serve those routes.
+	Enterprise *Enterprise
+	// NodeID is the client's, once it is ready.
+	NodeID string
 
 	binary, dir     string
 	http, rpc, serf int
@@ -66,6 +77,9 @@ func New(ctx context.Context, options Options) (*Agent, error) {
 	tool := tools.Nomad
 	if options.Release != "" {
 		tool = tool.At(options.Release)
+	}
+	if options.Since != "" {
+		tool = tool.AtLeast(options.Since)
 	}
 	binary, err := tool.Path(ctx)
 	if err != nil {
@@ -122,7 +136,7 @@ func (a *Agent) Launch() (err error) {
 	defer log.Close()
 
 	process := exec.Command(a.binary, "agent", "-config", config)
-	if a.Client {
+	if a.Client && a.ClientOf == nil {
 		// A development agent ends its tasks when it stops.
 		process.Args = append(process.Args, "-dev")
 	}
@@ -178,7 +192,12 @@ func (a *Agent) probe() error {
 		return errors.Join(errors.New("there is no key for variables"), err)
 	}
 	nodes, _, err := a.API.Nodes().List(nil)
-	if err == nil && a.Client && (len(nodes) == 0 || nodes[0].Status != api.NodeStatusReady || nodes[0].Drivers["raw_exec"] == nil) {
+	at := slices.IndexFunc(nodes, func(n *api.NodeListStub) bool {
+		return n.Name == a.name() && n.Status == api.NodeStatusReady && n.Drivers["raw_exec"] != nil
+	})
+	if at >= 0 {
+		a.NodeID = nodes[at].ID
+	} else if err == nil && a.Client {
 		return errors.New("the client is not ready")
 	}
 	return err

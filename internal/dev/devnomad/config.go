@@ -15,22 +15,28 @@ import (
 // Without the denylist, a client probes the clouds' metadata addresses.
 const clientConfig = `
 client {
+  enabled           = true
+  servers           = [%q]
+  no_host_uuid      = %t
   network_interface = "lo"
   cpu_total_compute = 8000
   memory_total_mb   = 8000
   gc_disk_usage_threshold  = 100
   gc_inode_usage_threshold = 100
   options = {
-    "driver.allowlist"     = "raw_exec"
+    "driver.allowlist"     = %q
     "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul,vault"
   }
+  chroot_env { %s }
 }
 `
+
+func (a *Agent) name() string { return fmt.Sprintf("agent-%d", a.http) }
 
 func (a *Agent) config() string {
 	var config strings.Builder
 	fmt.Fprintf(&config, `
-name                 = "agent-%[1]d"
+name                 = %[10]q
 region               = %[4]q
 data_dir             = %[5]q
 bind_addr            = "127.0.0.1"
@@ -57,16 +63,20 @@ acl {
   replication_token        = %[8]q
 }
 server {
-  enabled          = true
+  enabled          = %[11]t
   bootstrap_expect = %[7]d
   authoritative_region = %[9]q
-`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1), RootToken, a.Authoritative)
+`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1), RootToken, a.Authoritative, a.name(), a.ClientOf == nil)
 	if a.Join != nil {
 		fmt.Fprintf(&config, "  server_join {\n    retry_join     = [\"127.0.0.1:%d\"]\n    retry_interval = \"200ms\"\n  }\n", a.Join.serf)
 	}
 	config.WriteString("}\n")
 	if a.Client {
-		config.WriteString(clientConfig)
+		drivers, chroot := "raw_exec", ""
+		if a.Sleeper != "" {
+			drivers, chroot = "raw_exec,exec", fmt.Sprintf(`%q = "/bin/sleep"`, a.Sleeper)
+		}
+		fmt.Fprintf(&config, clientConfig, fmt.Sprintf("127.0.0.1:%d", cmp.Or(a.ClientOf, a).rpc), !a.SameNode, drivers, chroot)
 	}
 	if a.TLS != nil {
 		fmt.Fprintf(&config, "tls {\n  http = true\n  ca_file = %q\n  cert_file = %q\n  key_file = %q\n  verify_https_client = %t\n}\n",

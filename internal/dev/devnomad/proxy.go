@@ -25,7 +25,7 @@ type Proxy struct {
 
 	mu         sync.Mutex
 	server     *http.Server
-	target     *url.URL
+	target     *Agent
 	fault      Fault
 	requests   []string
 	open, peak int
@@ -54,7 +54,7 @@ func NewProxyOn(network, host string, target *Agent) (*Proxy, error) {
 func (p *Proxy) PointAt(target *Agent) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.target = &url.URL{Scheme: "http", Host: fmt.Sprintf("127.0.0.1:%d", target.http)}
+	p.target = target
 }
 
 // Up listens again after Down.
@@ -131,8 +131,12 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	fault, target := p.fault, p.target
 	p.mu.Unlock()
 
-	nomad := &httputil.ReverseProxy{
-		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }, Transport: p.transport, ErrorLog: log.New(io.Discard, "", 0),
+	address := &url.URL{Scheme: "http", Host: fmt.Sprintf("127.0.0.1:%d", target.http)}
+	var nomad http.Handler = &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(address) }, Transport: p.transport, ErrorLog: log.New(io.Discard, "", 0),
+	}
+	if community := nomad; target.Enterprise != nil {
+		nomad = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { target.Enterprise.serve(w, r, community) })
 	}
 	if fault == nil {
 		fault = Pass

@@ -73,7 +73,7 @@ func Selected(ctx context.Context) (CLI, error) {
 
 // Build compiles a main package of the checkout into dir, and has the selected CLI use it as the provider. No init is needed then.
 func Build(ctx context.Context, mainPackage, dir string) (CLI, error) {
-	if err := compile(ctx, mainPackage, filepath.Join(dir, binaryName)); err != nil {
+	if err := Compile(ctx, mainPackage, filepath.Join(dir, binaryName)); err != nil {
 		return CLI{}, err
 	}
 	return withProviderIn(ctx, dir)
@@ -110,14 +110,14 @@ func (c CLI) Configured(dir, config string) (CLI, error) {
 	return c, os.WriteFile(c.ConfigFile, []byte(config), 0o600)
 }
 
-// compile strips the binary, as a release does.
-func compile(ctx context.Context, mainPackage, binary string) error {
+// Compile builds a main package of the checkout. It strips the binary, as a release does.
+func Compile(ctx context.Context, mainPackage, binary string, env ...string) error {
 	root, err := tools.Root()
 	if err != nil {
 		return err
 	}
 	command := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mainPackage)
-	command.Dir = root
+	command.Dir, command.Env = root, append(os.Environ(), env...)
 	_, err = tools.Run(command)
 	return err
 }

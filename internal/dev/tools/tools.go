@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hc-install/product"
 )
 
@@ -63,6 +64,14 @@ var Root = sync.OnceValues(func() (string, error) {
 // At is the tool at this very version.
 func (t Tool) At(version string) Tool {
 	t.version, t.exact = version, true
+	return t
+}
+
+// AtLeast is the tool at its pinned version if an older one than this is selected.
+func (t Tool) AtLeast(least string) Tool {
+	if selected, err := version.NewVersion(os.Getenv(t.variable("VERSION"))); err == nil && selected.LessThan(version.Must(version.NewVersion(least))) {
+		return t.At(t.version)
+	}
 	return t
 }
 

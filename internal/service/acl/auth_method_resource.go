@@ -84,9 +84,6 @@ func withSecret(name, what string, attributes map[string]schema.Attribute) map[s
 	attributes[name+"_wo"] = schema.StringAttribute{
 		Optional: true, WriteOnly: true, MarkdownDescription: what + ", which reaches neither state nor plan. It is sent at each write.",
 	}
-	attributes[name+"_wo_version"] = schema.Int64Attribute{
-		Optional: true, Computed: true, MarkdownDescription: "Change this to write a new `" + name + "_wo`. If it is omitted, it starts at 1 and rises " +
-			"whenever that value changes, for which the state keeps a salted hash.",
-	}
+	attributes[name+"_wo_version"] = lifecycle.WriteOnlyVersion(name + "_wo")
 	return attributes
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
@@ -14,48 +12,34 @@ import (
 )
 
 // PolicyDataSource is nomad_acl_policy.
-var PolicyDataSource = lookup("acl_policy", "Reads an ACL policy."+nullIfMissing, map[string]schema.Attribute{
-	"name": schema.StringAttribute{
-		Required: true, Validators: []validator.String{lifecycle.StringRule("Invalid name", nomad.CheckPolicyName)}, MarkdownDescription: "The policy's name.",
-	},
-	"id":          text("The same as `name`."),
-	"description": text("The policy's description."),
-	"rules":       text("The policy's rules, as they were written."),
-}, readPolicy)
+var PolicyDataSource = lifecycle.NewLookup(lifecycle.Lookup[policyLookup]{
+	Name: "acl_policy", Description: "Reads an ACL policy.", Read: readPolicy, NullIfMissing: true,
+	Attributes: map[string]schema.Attribute{"name": lifecycle.Needed("The policy's name.", lifecycle.StringRule("Invalid name", nomad.CheckPolicyName))},
+	Results:    map[string]string{"id": "The same as `name`.", "description": "The policy's description.", "rules": "The policy's rules, as they were written."},
+})
 
 type policyLookup struct {
-	ID          types.String `tfsdk:"id"`
-	Name        types.String `tfsdk:"name"`
-	Description types.String `tfsdk:"description"`
-	Rules       types.String `tfsdk:"rules"`
+	listedPolicy
+	ID    string `tfsdk:"id"`
+	Rules string `tfsdk:"rules"`
 }
 
 func readPolicy(ctx context.Context, client cluster.Client, m *policyLookup) (*notice.Notice, error) {
-	key := nomad.Key{Name: m.Name.ValueString()}
-	live, err := nomad.Policies.Get(ctx, client, key)
-	if err != nil {
-		return nil, err
-	}
-	if live == nil {
-		*m = policyLookup{}
-		return lifecycle.Missing(nomad.Policies.Describe(key)), nil
-	}
-	m.ID, m.Description, m.Rules = m.Name, types.StringValue(live.Value.Description), types.StringValue(live.Value.Rules)
-	return nil, nil
+	p, err := lifecycle.Find(ctx, client, nomad.Policies, nomad.Key{Name: m.Name})
+	m.ID, m.Description, m.Rules = m.Name, p.Description, p.Rules
+	return nil, err
 }
 
 // PoliciesDataSource is nomad_acl_policies.
-var PoliciesDataSource = lookup("acl_policies", "Lists ACL policies."+ownOnly, map[string]schema.Attribute{
-	"prefix": prefix("What the policies' names begin with. Default: anything."),
-	"id":     fixedID(),
-	"policies": schema.ListAttribute{
-		Computed: true, ElementType: objectOf(nil, "name", "description"), MarkdownDescription: "The `name` and `description` of each policy, in the order of their names.",
-	},
-}, readPolicies)
+var PoliciesDataSource = lifecycle.NewLookup(lifecycle.Lookup[policyList]{
+	Name: "acl_policies", Description: "Lists ACL policies." + ownOnly, Read: readPolicies,
+	Attributes: map[string]schema.Attribute{"prefix": lifecycle.Optional("What the policies' names begin with. Default: anything.")},
+	Results:    map[string]string{"id": lifecycle.AboutFixedID, "policies": "The `name` and `description` of each policy, in the order of their names."},
+})
 
 type policyList struct {
-	ID       types.String   `tfsdk:"id"`
-	Prefix   types.String   `tfsdk:"prefix"`
+	ID       string         `tfsdk:"id"`
+	Prefix   string         `tfsdk:"prefix"`
 	Policies []listedPolicy `tfsdk:"policies"`
 }
 
@@ -65,11 +49,11 @@ type listedPolicy struct {
 }
 
 func readPolicies(ctx context.Context, client cluster.Client, m *policyList) (*notice.Notice, error) {
-	policies, err := nomad.ListPolicies(ctx, client, m.Prefix.ValueString())
+	policies, err := nomad.ListPolicies(ctx, client, m.Prefix)
 	if err != nil {
 		return nil, err
 	}
-	m.ID, m.Policies = types.StringValue("nomad-policies"), []listedPolicy{}
+	m.ID = "nomad-policies"
 	for _, p := range policies {
 		m.Policies = append(m.Policies, listedPolicy{p.Name, p.Description})
 	}

@@ -13,7 +13,7 @@ import (
 
 // RoleResource is nomad_acl_role.
 var RoleResource = lifecycle.NewResource(lifecycle.Spec[role, nomad.Role]{
-	Name: "acl_role", Schema: roleSchema, Store: nomad.Roles, Identity: lifecycle.ServerAssigned().UniqueBy("name"), Check: nomad.CheckRole,
+	Name: "acl_role", Schema: roleSchema, Store: nomad.Roles, Identity: lifecycle.ServerAssigned(), Check: nomad.CheckRole,
 })
 
 func roleSchema(context.Context) schema.Schema {

@@ -81,14 +81,12 @@ func countSchema(ctx context.Context) schema.Schema {
 				Computed: true, ElementType: tallyType, MarkdownDescription: "The `desired`, `running` and `healthy` instances of each group. Null with a fallback.",
 			},
 		},
-		Blocks: map[string]schema.Block{"timeouts": timeouts.BlockWithOpts(ctx, timeouts.Opts{
-			ReadDescription: "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`.",
-		})},
+		Blocks: lifecycle.ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`."),
 	}
 }
 
-func readCount(ctx context.Context, nomad *cluster.Cluster, m *countModel) (*notice.Notice, error) {
-	client, err := m.client(ctx, nomad)
+func readCount(ctx context.Context, provided cluster.Client, m *countModel) (*notice.Notice, error) {
+	client, err := m.client(ctx, provided.Cluster())
 	if err != nil {
 		return nil, lifecycle.Titled("Invalid nomad_job_count", err)
 	}

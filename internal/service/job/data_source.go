@@ -50,12 +50,12 @@ func dataSchema(context.Context) schema.Schema {
 	}
 }
 
-func readJob(ctx context.Context, nomad *cluster.Cluster, m *dataModel) (*notice.Notice, error) {
+func readJob(ctx context.Context, client cluster.Client, m *dataModel) (*notice.Notice, error) {
 	key := job.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
 	if err := job.CheckID(key.ID); err != nil {
 		return nil, lifecycle.Titled("Unusable job ID", err)
 	}
-	live, err := job.Get(ctx, nomad.Within(lifecycle.DefaultReadTimeout), key)
+	live, err := job.Get(ctx, client, key)
 	if err != nil {
 		return nil, err
 	}

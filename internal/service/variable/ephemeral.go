@@ -1,7 +1,6 @@
 package variable
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
@@ -14,21 +13,27 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
+// These serve the data source too.
+const (
+	aboutPath      = "The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped."
+	aboutNamespace = "The variable's namespace. Default: `default`."
+	aboutItems     = "The variable's keys and values."
+)
+
+var (
+	isPath      = lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)
+	isNamespace = lifecycle.StringRule("Invalid namespace name", nomad.CheckVariableNamespace)
+)
+
 // Ephemeral is the ephemeral nomad_variable.
 var Ephemeral = lifecycle.NewEphemeral(lifecycle.EphemeralSpec[reading]{
 	Name: "variable", Open: open,
 	Schema: schema.Schema{
 		MarkdownDescription: "Reads a variable's items, which reach neither state nor plan. It fails if the variable does not exist." + lifecycle.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
-			"path": schema.StringAttribute{
-				Required: true, Validators: []validator.String{lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)},
-				MarkdownDescription: "The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped.",
-			},
-			"namespace": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{lifecycle.StringRule("Invalid namespace name", nomad.CheckVariableNamespace)},
-				MarkdownDescription: "The variable's namespace. Default: `default`.",
-			},
-			"items": schema.MapAttribute{Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: "The variable's keys and values."},
+			"path":      schema.StringAttribute{Required: true, Validators: []validator.String{isPath}, MarkdownDescription: aboutPath},
+			"namespace": schema.StringAttribute{Optional: true, Validators: []validator.String{isNamespace}, MarkdownDescription: aboutNamespace},
+			"items":     schema.MapAttribute{Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: aboutItems},
 		},
 	},
 })
@@ -39,12 +44,10 @@ type reading struct {
 	Items     map[string]string `tfsdk:"items"`
 }
 
+func (m *reading) key() nomad.Key { return variable{Path: m.Path, Namespace: m.Namespace}.key() }
+
 func open(ctx context.Context, client cluster.Client, m *reading) (*notice.Notice, error) {
-	key := variable{Path: m.Path, Namespace: m.Namespace}.key()
-	live, err := nomad.Variables.Get(ctx, client, key)
-	if live == nil {
-		return nil, cmp.Or[error](err, lifecycle.NotFoundError(nomad.Variables.Describe(key)))
-	}
-	m.Items = live.Value.Items
-	return nil, nil
+	found, err := lifecycle.Find(ctx, client, nomad.Variables, m.key())
+	m.Items = found.Items
+	return nil, err
 }

@@ -1,0 +1,10 @@
+package nomad
+
+// SentinelPolicies is their store.
+var SentinelPolicies Store[SentinelPolicy] = Named[SentinelPolicy]{
+	Noun: "Sentinel policy", Route: "/v1/sentinel/policy", ListRoute: "/v1/sentinel/policies", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
+	Unsent: []string{"Hash"},
+}
+
+// A SentinelPolicy is a rule that Nomad Enterprise holds each submission in its scope to.
+type SentinelPolicy struct{ Name, Description, Scope, EnforcementLevel, Policy string }

@@ -1,0 +1,62 @@
+// Package governance is the family of Nomad Enterprise's quotas and Sentinel policies.
+package governance
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+const aboutEnterprise = " It needs Nomad Enterprise, and was tested only against a stand-in for its documented API."
+
+var isDescription = lifecycle.StringRule("Invalid description", nomad.CheckDescription)
+
+// SentinelResource is nomad_sentinel_policy.
+var SentinelResource = lifecycle.NewResource(lifecycle.Spec[sentinelPolicy, nomad.SentinelPolicy]{
+	Name: "sentinel_policy", Schema: sentinelSchema, Store: nomad.SentinelPolicies, Identity: lifecycle.Named("name"),
+})
+
+func nameOf(thing string) schema.Attribute {
+	return lifecycle.RequiredString("The "+thing+"'s name. A change replaces the "+thing+".", lifecycle.StringRule("Invalid name", nomad.CheckPathSegment))
+}
+
+func sentinelSchema(context.Context) schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A Sentinel policy, which each submitted job or volume has to pass." + aboutEnterprise,
+		Attributes: map[string]schema.Attribute{
+			"name":        nameOf("policy"),
+			"description": lifecycle.OptionalString("A description of the policy. At most 256 bytes.", isDescription),
+			"scope": lifecycle.RequiredString("What it applies to: `submit-job`, `submit-host-volume` or `submit-csi-volume`.",
+				stringvalidator.OneOf("submit-job", "submit-host-volume", "submit-csi-volume")),
+			"enforcement_level": lifecycle.RequiredString("What a failure does: `advisory` warns, `soft-mandatory` refuses but for `policy_override`, and `hard-mandatory` refuses.",
+				stringvalidator.OneOf("advisory", "soft-mandatory", "hard-mandatory")),
+			"policy": lifecycle.RequiredString("The policy's source. White space at its ends is no change."),
+		},
+	}
+}
+
+type sentinelPolicy struct {
+	Name        types.String `tfsdk:"name"`
+	Description types.String `tfsdk:"description"`
+	Scope       types.String `tfsdk:"scope"`
+	Level       types.String `tfsdk:"enforcement_level"`
+	Policy      types.String `tfsdk:"policy"`
+}
+
+func (m *sentinelPolicy) ToAPI() (nomad.SentinelPolicy, error) {
+	return nomad.SentinelPolicy{
+		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Scope: m.Scope.ValueString(), EnforcementLevel: m.Level.ValueString(), Policy: m.Policy.ValueString(),
+	}, nil
+}
+
+func (m *sentinelPolicy) FromAPI(p nomad.SentinelPolicy) {
+	*m = sentinelPolicy{
+		types.StringValue(p.Name), types.StringValue(p.Description), types.StringValue(p.Scope), types.StringValue(p.EnforcementLevel), types.StringValue(strings.TrimSpace(p.Policy)),
+	}
+}

@@ -1,0 +1,50 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// ParserDataSource is nomad_job_parser.
+var ParserDataSource = lifecycle.NewLookup(lifecycle.Lookup[parsing]{
+	Name: "job_parser", Description: "Has Nomad turn a jobspec into JSON, and registers nothing. The file functions cannot be used.", Read: readParsing,
+	Attributes: map[string]schema.Attribute{
+		"hcl": lifecycle.Needed("The jobspec."),
+		"variables": lifecycle.Optional("Values for its variables, in the form of a var file, such as `replicas = 3`. " +
+			"As in `nomad_job`, each has to be declared and of its type, and no error repeats one."),
+		"canonicalize": lifecycle.Switch("Whether to fill in the defaults."),
+	},
+	Results: map[string]string{"id": "The job's ID.", "json": "The job in the form of Nomad's API."},
+})
+
+type parsing struct {
+	ID           string `tfsdk:"id"`
+	HCL          string `tfsdk:"hcl"`
+	Variables    string `tfsdk:"variables"`
+	Canonicalize bool   `tfsdk:"canonicalize"`
+	JSON         string `tfsdk:"json"`
+}
+
+func readParsing(ctx context.Context, client cluster.Client, m *parsing) (*notice.Notice, error) {
+	spec, err := jobspec.LoadWithVarFile(m.HCL, m.Variables)
+	if err != nil {
+		return nil, invalidJobspec(err)
+	}
+	namespace := cmp.Or(spec.Namespace.Value, client.Cluster().Namespace(), api.DefaultNamespace)
+	raw, err := job.ParseHCL[json.RawMessage](ctx, client, spec, namespace, m.Canonicalize)
+	if err != nil {
+		return nil, err
+	}
+	m.ID, m.JSON, err = job.Reencode(raw)
+	return nil, err
+}

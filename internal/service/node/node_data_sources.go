@@ -1,0 +1,141 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// DataSource is nomad_node.
+var DataSource = lifecycle.NewLookup(lifecycle.Lookup[nodeLookup]{
+	Name: "node", Description: "Reads a client node. It fails if there is none.", Read: readNode,
+	Attributes: map[string]schema.Attribute{"node_id": lifecycle.Needed("The node's whole ID.", lifecycle.StringRule("Invalid node ID", nomad.CheckUUID))},
+	Results: map[string]string{
+		"id":                     "The same as `node_id`.",
+		"name":                   "The node's name.",
+		"datacenter":             "Its datacenter.",
+		"node_class":             "Its class.",
+		"node_pool":              "Its pool.",
+		"status":                 "Its status, such as `ready` or `down`.",
+		"status_description":     "Why it has that status, if Nomad says.",
+		"scheduling_eligibility": "Whether it takes new allocations: `eligible` or `ineligible`.",
+		"drain":                  "Whether it is being drained.",
+		"http_addr":              "The address and port of its HTTP API.",
+		"attributes":             "What Nomad has found out about it, as constraints see it under `attr`.",
+		"meta":                   "Its keys and values, as constraints see them under `meta`.",
+		"drivers":                "Its task drivers, in the order of their names.",
+		"host_volumes":           "Its host volumes, in the order of their names. A static one has no `id`.",
+		"node_resources":         "One entry, with all that it has.",
+		"reserved_resources":     "One entry, with what it keeps from jobs.",
+	},
+})
+
+type nodeLookup struct {
+	summary
+	NodeID      string            `tfsdk:"node_id"`
+	HTTPAddr    string            `tfsdk:"http_addr"`
+	Meta        map[string]string `tfsdk:"meta"`
+	HostVolumes []hostVolume      `tfsdk:"host_volumes"`
+}
+
+type hostVolume struct {
+	ID       string `tfsdk:"id"`
+	Name     string `tfsdk:"name"`
+	Path     string `tfsdk:"path"`
+	ReadOnly bool   `tfsdk:"read_only"`
+}
+
+func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notice.Notice, error) {
+	n, err := nomad.FindNode(ctx, client, m.NodeID)
+	if n == nil {
+		return nil, cmp.Or[error](err, lifecycle.NotFoundError(fmt.Sprintf("node %q", m.NodeID)))
+	}
+	m.HTTPAddr, m.Meta, m.summary = n.HTTPAddr, n.Meta, summaryOf(api.NodeListStub{
+		ID: n.ID, Name: n.Name, Datacenter: n.Datacenter, NodeClass: n.NodeClass, NodePool: n.NodePool, Status: n.Status, StatusDescription: n.StatusDescription,
+		SchedulingEligibility: n.SchedulingEligibility, Drain: n.Drain, Attributes: n.Attributes, Drivers: n.Drivers,
+		NodeResources: n.NodeResources, ReservedResources: n.ReservedResources,
+	})
+	for _, name := range slices.Sorted(maps.Keys(n.HostVolumes)) {
+		v := cmp.Or(n.HostVolumes[name], &api.HostVolumeInfo{})
+		m.HostVolumes = append(m.HostVolumes, hostVolume{v.ID, name, v.Path, v.ReadOnly})
+	}
+	return nil, nil
+}
+
+// ListDataSource is nomad_nodes.
+var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[nodeList]{
+	Name: "nodes", Description: "Lists client nodes, those that are down included.", Read: readNodes,
+	Attributes: map[string]schema.Attribute{
+		"prefix":    lifecycle.Optional("What the nodes' IDs, not their names, begin with. Default: anything."),
+		"filter":    lifecycle.Optional(lifecycle.AboutFilter),
+		"os":        lifecycle.Switch("Whether each node's `attributes` has `os.name`."),
+		"resources": lifecycle.Switch("Whether each node has `node_resources` and `reserved_resources`."),
+	},
+	Results: map[string]string{
+		"id": lifecycle.AboutChecksumID, "nodes": "The nodes, newest first, with their `address`, their `version` of Nomad, and attributes as in `nomad_node`.",
+	},
+})
+
+type nodeList struct {
+	ID        string       `tfsdk:"id"`
+	Prefix    string       `tfsdk:"prefix"`
+	Filter    string       `tfsdk:"filter"`
+	OS        bool         `tfsdk:"os"`
+	Resources bool         `tfsdk:"resources"`
+	Nodes     []listedNode `tfsdk:"nodes"`
+}
+
+type listedNode struct {
+	summary
+	Address string `tfsdk:"address"`
+	Version string `tfsdk:"version"`
+}
+
+func readNodes(ctx context.Context, client cluster.Client, m *nodeList) (*notice.Notice, error) {
+	m.ID = lifecycle.Checksum(m.Prefix, m.Filter, strconv.FormatBool(m.OS), strconv.FormatBool(m.Resources))
+	listed, err := nomad.ListNodes(ctx, client, nomad.NodeQuery{Prefix: m.Prefix, Filter: m.Filter, OS: m.OS, Resources: m.Resources})
+	for _, n := range listed {
+		m.Nodes = append(m.Nodes, listedNode{summaryOf(n), n.Address, n.Version})
+	}
+	return nil, err
+}
+
+// DatacentersDataSource is nomad_datacenters.
+var DatacentersDataSource = lifecycle.NewLookup(lifecycle.Lookup[datacenterList]{
+	Name: "datacenters", Description: "Lists the datacenters that have a client node.", Read: readDatacenters,
+	Attributes: map[string]schema.Attribute{
+		"prefix":            lifecycle.Optional("What their names begin with. Default: anything."),
+		"ignore_down_nodes": lifecycle.Switch("Whether to leave out one whose nodes are all down."),
+	},
+	Results: map[string]string{"id": lifecycle.AboutFixedID, "datacenters": "Their names, in alphabetical order."},
+})
+
+type datacenterList struct {
+	ID         string   `tfsdk:"id"`
+	Prefix     string   `tfsdk:"prefix"`
+	IgnoreDown bool     `tfsdk:"ignore_down_nodes"`
+	Names      []string `tfsdk:"datacenters"`
+}
+
+func readDatacenters(ctx context.Context, client cluster.Client, m *datacenterList) (*notice.Notice, error) {
+	listed, err := nomad.ListNodes(ctx, client, nomad.NodeQuery{})
+	for _, n := range listed {
+		if strings.HasPrefix(n.Datacenter, m.Prefix) && (n.Status != api.NodeStatusDown || !m.IgnoreDown) {
+			m.Names = append(m.Names, n.Datacenter)
+		}
+	}
+	m.ID, m.Names = "nomad-datacenters", lifecycle.Distinct(m.Names)
+	return nil, err
+}

@@ -1,0 +1,76 @@
+package node
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// PoolDataSource is nomad_node_pool.
+var PoolDataSource = lifecycle.NewLookup(lifecycle.Lookup[poolLookup]{
+	Name: "node_pool", Description: "Reads a node pool. It fails if there is none.", Read: readPool,
+	Attributes: map[string]schema.Attribute{"name": lifecycle.Needed("The pool's name.", lifecycle.StringRule("Invalid node pool name", nomad.CheckNodePoolName))},
+	Results: map[string]string{
+		"id":                "The same as `name`.",
+		"description":       "The pool's description.",
+		"meta":              "Its keys and values.",
+		"node_identity_ttl": "How long the identity of one of its nodes is valid. Empty before Nomad 1.11.",
+		"scheduler_config":  "At most one entry, with its `scheduler_algorithm` and `memory_oversubscription` (Nomad Enterprise).",
+	},
+})
+
+type poolLookup struct {
+	ID string `tfsdk:"id"`
+	foundPool
+}
+
+type foundPool struct {
+	Name        string                       `tfsdk:"name"`
+	Description string                       `tfsdk:"description"`
+	Meta        map[string]string            `tfsdk:"meta"`
+	IdentityTTL string                       `tfsdk:"node_identity_ttl"`
+	Scheduler   lifecycle.Set[poolScheduler] `tfsdk:"scheduler_config"`
+}
+
+func foundPoolOf(p nomad.NodePool) foundPool {
+	var m pool
+	m.FromAPI(p)
+	return foundPool{p.Name, p.Description, p.Meta, m.NodeIdentityTTL.ValueString(), m.SchedulerConfig}
+}
+
+func readPool(ctx context.Context, client cluster.Client, m *poolLookup) (*notice.Notice, error) {
+	p, err := lifecycle.Find(ctx, client, nomad.NodePools, nomad.Key{Name: m.Name})
+	*m = poolLookup{p.Name, foundPoolOf(p)}
+	return nil, err
+}
+
+// PoolsDataSource is nomad_node_pools.
+var PoolsDataSource = lifecycle.NewLookup(lifecycle.Lookup[poolList]{
+	Name: "node_pools", Description: "Lists the node pools that the token may read.", Read: readPools,
+	Attributes: map[string]schema.Attribute{
+		"prefix": lifecycle.Optional("What the pools' names begin with. Default: anything."),
+		"filter": lifecycle.Optional(lifecycle.AboutFilter),
+	},
+	Results: map[string]string{"id": lifecycle.AboutChecksumID, "node_pools": "The pools in the order of their names, with attributes as in `nomad_node_pool`."},
+})
+
+type poolList struct {
+	ID     string      `tfsdk:"id"`
+	Prefix string      `tfsdk:"prefix"`
+	Filter string      `tfsdk:"filter"`
+	Pools  []foundPool `tfsdk:"node_pools"`
+}
+
+func readPools(ctx context.Context, client cluster.Client, m *poolList) (*notice.Notice, error) {
+	m.ID = lifecycle.Checksum(m.Prefix, m.Filter)
+	listed, err := nomad.ListNodePools(ctx, client, m.Prefix, m.Filter)
+	for _, p := range listed {
+		m.Pools = append(m.Pools, foundPoolOf(p))
+	}
+	return nil, err
+}

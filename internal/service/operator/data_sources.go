@@ -1,0 +1,57 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// SchedulerDataSource is nomad_scheduler_config.
+var SchedulerDataSource = lifecycle.NewLookup(lifecycle.Lookup[schedulerLookup]{
+	Name: "scheduler_config", Description: "Reads the scheduler's configuration.", Read: readScheduler,
+	Results: map[string]string{
+		"id":                              lifecycle.AboutFixedID,
+		"scheduler_algorithm":             "How allocations are placed: `binpack` or `spread`.",
+		"memory_oversubscription_enabled": "Whether tasks may have a `memory_max`.",
+		"preemption_config":               "Whether each kind of scheduler may evict allocations, under keys such as `batch_scheduler_enabled`.",
+	},
+})
+
+type schedulerLookup struct {
+	ID                     string          `tfsdk:"id"`
+	Algorithm              string          `tfsdk:"scheduler_algorithm"`
+	MemoryOversubscription bool            `tfsdk:"memory_oversubscription_enabled"`
+	Preemption             map[string]bool `tfsdk:"preemption_config"`
+}
+
+func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLookup) (*notice.Notice, error) {
+	c, err := lifecycle.Find(ctx, client, nomad.Scheduler, nomad.Key{})
+	*m = schedulerLookup{"nomad-scheduler-configuration", string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)), c.MemoryOversubscriptionEnabled, map[string]bool{}}
+	for name, enabled := range preemptionSwitches(cmp.Or(c.PreemptionConfig, &api.PreemptionConfig{})) {
+		m.Preemption[name] = *enabled
+	}
+	return nil, err
+}
+
+// RegionsDataSource is nomad_regions.
+var RegionsDataSource = lifecycle.NewLookup(lifecycle.Lookup[regionList]{
+	Name: "regions", Description: "Lists the regions that the servers know. It needs no token.", Read: readRegions,
+	Results: map[string]string{"id": lifecycle.AboutFixedID, "regions": "Their names, in alphabetical order."},
+})
+
+type regionList struct {
+	ID    string   `tfsdk:"id"`
+	Names []string `tfsdk:"regions"`
+}
+
+func readRegions(ctx context.Context, client cluster.Client, m *regionList) (_ *notice.Notice, err error) {
+	m.ID = client.Cluster().Address() + "/regions"
+	m.Names, err = nomad.ListRegions(ctx, client)
+	return nil, err
+}

@@ -1,0 +1,146 @@
+package volume
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/listplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/mapplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// CSIResource is nomad_csi_volume.
+var CSIResource = lifecycle.NewResource(owningDisk(lifecycle.Spec[createdCSI, nomad.CSIVolume]{
+	Name: "csi_volume", Formerly: "external_volume", Schema: createdSchema, Repair: (*createdCSI).repair,
+}))
+
+// CSIRegistrationResource is nomad_csi_volume_registration.
+var CSIRegistrationResource = lifecycle.NewResource(csiSpec(lifecycle.Spec[registeredCSI, nomad.CSIVolume]{
+	Name: "csi_volume_registration", Formerly: "volume", Schema: registeredSchema, Repair: (*registeredCSI).repair,
+}))
+
+type csiModel interface{ hidden() []string }
+
+func csiSpec[M csiModel](spec lifecycle.Spec[M, nomad.CSIVolume]) lifecycle.Spec[M, nomad.CSIVolume] {
+	spec.Store, spec.Identity = nomad.RegisteredCSIVolumes, lifecycle.Named("volume_id").InNamespace().WithBareID()
+	spec.Check, spec.Forecast, spec.Secrets, spec.Loses = nomad.CheckCSIVolume, nomad.ForecastCSIUpdate, M.hidden, lostFlags
+	spec.Storage = &lifecycle.Storage[nomad.CSIVolume]{Obstacles: nomad.CSIObstacles, Pending: nomad.CSIPending}
+	return spec
+}
+
+func owningDisk[M csiModel](spec lifecycle.Spec[M, nomad.CSIVolume]) lifecycle.Spec[M, nomad.CSIVolume] {
+	spec = csiSpec(spec)
+	spec.Store, spec.Forecast, spec.Storage.OwnsData = nomad.CreatedCSIVolumes, nomad.ForecastCSIWrite, true
+	return spec
+}
+
+const (
+	aboutReplacing  = " A change replaces the volume."
+	aboutTopologies = "The places from which the volume can be reached, each with its `segments`."
+)
+
+var csiAccessModes = []string{"single-node-reader-only", "single-node-writer", "multi-node-reader-only", "multi-node-single-writer", "multi-node-multi-writer"}
+
+func createdSchema(ctx context.Context) schema.Schema {
+	s := csiSchema(ctx)
+	s.MarkdownDescription = "A volume that a CSI plugin creates. **Destroying or replacing it deletes its data**, once no allocation uses it. " +
+		"Put the plugin's job in `depends_on`, so that it outlives the volume."
+	maps.Copy(s.Attributes, map[string]schema.Attribute{
+		"snapshot_id": lifecycle.NullableString("The storage provider's ID of a snapshot to start from." + aboutReplacing),
+		"clone_id":    lifecycle.NullableString("The storage provider's ID of a volume to start from." + aboutReplacing),
+		"external_id": lifecycle.AssignedString("The storage provider's ID of the disk."),
+		"context": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: "What the plugin has noted for its own later use.",
+			PlanModifiers: []planmodifier.Map{mapplanmodifier.UseStateForUnknown()},
+		},
+	})
+	s.Blocks["topology_request"] = topologyRequestBlock("Where the plugin is to put the volume."+aboutReplacing, map[string]string{
+		"required": "The places, from at least one of which it has to be reachable.", "preferred": "The places to try first, in order.",
+	})
+	return s
+}
+
+func registeredSchema(ctx context.Context) schema.Schema {
+	s := csiSchema(ctx)
+	s.MarkdownDescription = "Tells Nomad of a disk that exists already, and that a CSI plugin can mount. Destroying it leaves the disk and its data alone."
+	maps.Copy(s.Attributes, map[string]schema.Attribute{
+		// Unknown counts too, so that one apply replaces a disk together with its registration.
+		"external_id": lifecycle.ForcesReplacement(lifecycle.RequiredString("The storage provider's ID of the disk. A change replaces the registration.", notEmpty)),
+		"context": schema.MapAttribute{
+			Optional: true, Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "What the plugin needs to know to mount the disk. If it is omitted, what Nomad has is kept.",
+		},
+		"deregister_on_destroy": schema.BoolAttribute{
+			Optional: true, Computed: true, Default: booldefault.StaticBool(true),
+			MarkdownDescription: "Whether a destroy makes Nomad forget the volume. Default: `true`.",
+		},
+	})
+	s.Blocks["topology_request"] = topologyRequestBlock("Where the disk is. A change replaces the registration.", map[string]string{
+		"required": "The places from which it can be reached.",
+	})
+	return s
+}
+
+func csiSchema(ctx context.Context) schema.Schema {
+	secrets := lifecycle.OptionalMap("Credentials for the plugin, which each write sends, since Nomad hides and overwrites them. They are kept in state, which `secrets_wo` avoids.")
+	secrets.Sensitive, secrets.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("secrets_wo"))}
+
+	attributes := sizeAttributes(" Without both sizes, the volume may grow outside Terraform.", "")
+	maps.Copy(attributes, map[string]schema.Attribute{
+		"volume_id":  lifecycle.RequiredString("The ID by which jobs name the volume."+aboutReplacing, lifecycle.StringRule("Invalid volume ID", nomad.CheckPathSegment)),
+		"namespace":  lifecycle.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutReplacing, isNamespace),
+		"name":       lifecycle.RequiredString("The name that the plugin sees. It makes one disk for each name, whatever the `volume_id`." + aboutFixed),
+		"plugin_id":  lifecycle.RequiredString("The ID of the CSI plugin."+aboutReplacing, notEmpty),
+		"parameters": lifecycle.OptionalMap("Settings for the plugin. They cannot be changed."),
+
+		"secrets":            secrets,
+		"secrets_wo":         schema.MapAttribute{Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "The same as `secrets`, but kept in neither state nor plan."},
+		"secrets_wo_version": lifecycle.WriteOnlyVersion("secrets_wo"),
+
+		"capacity":                number("The volume's size in bytes, if the plugin has told it."),
+		"schedulable":             schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the plugin is healthy enough for a job to use the volume."},
+		"plugin_provider":         text(aboutProvider),
+		"plugin_provider_version": text(aboutProviderVersion),
+		"controller_required":     schema.BoolAttribute{Computed: true, MarkdownDescription: aboutHealth["controller_required"]},
+		"topologies": schema.ListNestedAttribute{
+			Computed: true, MarkdownDescription: aboutTopologies, PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
+			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+				"segments": schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The place in the plugin's terms."},
+			}},
+		},
+	})
+	for _, name := range []string{"controllers_healthy", "controllers_expected", "nodes_healthy", "nodes_expected"} {
+		attributes[name] = number(aboutHealth[name])
+	}
+	return schema.Schema{Attributes: attributes, Blocks: map[string]schema.Block{
+		"capability": schema.SetNestedBlock{
+			MarkdownDescription: "A way in which jobs may use the volume. At least one block.", NestedObject: capabilityObject(csiAccessModes...),
+		},
+		"mount_options": mountOptionsBlock(true),
+		"timeouts":      timeoutsBlock(ctx, "the plugin"),
+	}}
+}
+
+func mountOptionsBlock(sensitive bool) schema.Block {
+	flags := lifecycle.OptionalList("Flags for `mount`, such as `noatime`, which each write sends, since Nomad hides them. They are kept in state, which `mount_flags_wo` avoids.")
+	flags.Sensitive, flags.Validators = sensitive, []validator.List{listvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("mount_flags_wo"))}
+	return lifecycle.AtMostOneBlock("How a file system is mounted. It cannot be changed while the volume is in use.", map[string]schema.Attribute{
+		"fs_type":     lifecycle.NullableString("The type of file system, such as `ext4`."),
+		"mount_flags": flags,
+		"mount_flags_wo": schema.ListAttribute{
+			Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "The same as `mount_flags`, but kept in neither state nor plan.",
+		},
+		"mount_flags_wo_version": lifecycle.WriteOnlyVersion("mount_flags_wo"),
+	})
+}

@@ -1,0 +1,90 @@
+package volume
+
+import (
+	"context"
+	"maps"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// HostResource is nomad_dynamic_host_volume.
+var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostVolume]{
+	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: nomad.CreatedHostVolumes, Identity: lifecycle.ServerAssigned().InNamespace(),
+	Check: nomad.CheckHostVolume, Forecast: nomad.ForecastHostWrite, Repair: (*createdHost).repair,
+	Storage: &lifecycle.Storage[nomad.HostVolume]{Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, OwnsData: true},
+})
+
+// HostRegistrationResource is nomad_dynamic_host_volume_registration.
+var HostRegistrationResource = lifecycle.NewResource(lifecycle.Spec[registeredHost, nomad.HostVolume]{
+	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: nomad.RegisteredHostVolumes, Identity: lifecycle.ServerAssigned().InNamespace(),
+	Check: nomad.CheckHostVolume, Forecast: nomad.ForecastHostWrite, Repair: (*registeredHost).repair,
+	Storage: &lifecycle.Storage[nomad.HostVolume]{Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending},
+})
+
+const (
+	aboutHostName  = "The name by which jobs ask for the volume, which is unique on its node."
+	aboutHostBytes = "The volume's size in bytes. `mkdir` reports 0."
+	aboutHostState = "The volume's state: `pending`, `ready` or `unavailable`."
+	aboutHostLimit = " It needs Nomad 1.10 or later, which changes no host volume while it is in use."
+)
+
+func hostSchema(ctx context.Context, description string, attributes map[string]schema.Attribute) schema.Schema {
+	maps.Copy(attributes, map[string]schema.Attribute{
+		"name":           lifecycle.RequiredString(aboutHostName+aboutFixed, notEmpty),
+		"namespace":      lifecycle.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutFixed, isNamespace),
+		"capacity_bytes": number(aboutHostBytes),
+		"state":          text(aboutHostState),
+	})
+	return schema.Schema{MarkdownDescription: description + aboutHostLimit, Attributes: attributes, Blocks: map[string]schema.Block{
+		"capability": schema.ListNestedBlock{
+			MarkdownDescription: "A way in which jobs may use the volume. At least one block.",
+			NestedObject:        capabilityObject("single-node-reader-only", "single-node-writer", "single-node-single-writer", "single-node-multi-writer"),
+		},
+		"timeouts": timeoutsBlock(ctx, "a node"),
+	}}
+}
+
+func createdHostSchema(ctx context.Context) schema.Schema {
+	attributes := sizeAttributes(" It needs `capacity_max`.", "")
+	maps.Copy(attributes, map[string]schema.Attribute{
+		"plugin_id": lifecycle.RequiredString("The host volume plugin, such as the built-in `mkdir`."+aboutFixed, notEmpty),
+		"node_id": schema.StringAttribute{
+			Optional: true, Computed: true, Validators: []validator.String{isNodeID},
+			MarkdownDescription: "The node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
+		},
+		"node_pool":  schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed},
+		"parameters": lifecycle.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, cannot be changed."),
+		"host_path":  lifecycle.AssignedString("Where the volume is on its node."),
+		"capacity":   text("The volume's size, rounded."),
+	})
+	s := hostSchema(ctx, "A volume that a plugin creates on one node. **Destroying or replacing it deletes its data**, once no allocation uses it.", attributes)
+	s.Blocks["constraint"] = schema.ListNestedBlock{
+		MarkdownDescription: "What the node has to be like, as in a jobspec." + aboutFixed,
+		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+			"attribute": lifecycle.RequiredString("What to look at, such as `$${meta.rack}`."),
+			"operator":  lifecycle.StringWithDefault(defaultOperator, "How to compare it. Default: `=`."),
+			"value":     lifecycle.OptionalString("What to compare it with."),
+		}},
+	}
+	return s
+}
+
+func registeredHostSchema(ctx context.Context) schema.Schema {
+	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.", map[string]schema.Attribute{
+		"node_id":    lifecycle.RequiredString("The node."+aboutFixed, isNodeID),
+		"host_path":  lifecycle.RequiredString("Where the volume is on its node.", notEmpty),
+		"capacity":   lifecycle.NullableString("The volume's size, such as `10GiB`, which Nomad does not check. To lower it is an error.", isSize),
+		"parameters": lifecycle.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
+
+		"node_pool":          text("The node's pool."),
+		"plugin_id":          text("Empty, unless a plugin made the volume."),
+		"capacity_min_bytes": number("Zero, unless a plugin made the volume."),
+		"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
+		"constraint":         schema.ListAttribute{Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume."},
+	})
+}

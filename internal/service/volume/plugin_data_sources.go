@@ -1,0 +1,140 @@
+package volume
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+const (
+	aboutProvider        = "The name that the plugin gives itself."
+	aboutProviderVersion = "The plugin's version."
+
+	pluginWait = 20 * time.Minute
+)
+
+var aboutHealth = map[string]string{
+	"controller_required":  "Whether the plugin needs a controller.",
+	"controllers_healthy":  "How many of the plugin's controllers are healthy.",
+	"controllers_expected": "How many controllers the plugin's jobs ask for.",
+	"nodes_healthy":        "On how many nodes the plugin is healthy.",
+	"nodes_expected":       "On how many nodes the plugin's jobs should run it.",
+}
+
+func withHealth(h nomad.PluginHealth, entry map[string]string) map[string]string {
+	entry["controller_required"] = strconv.FormatBool(h.ControllerRequired)
+	for name, count := range map[string]int64{
+		"controllers_healthy": h.ControllersHealthy, "controllers_expected": h.ControllersExpected, "nodes_healthy": h.NodesHealthy, "nodes_expected": h.NodesExpected,
+	} {
+		entry[name] = strconv.FormatInt(count, 10)
+	}
+	return entry
+}
+
+// PluginDataSource is nomad_plugin.
+var PluginDataSource = lifecycle.NewLookup(lifecycle.Lookup[pluginLookup]{
+	Name: "plugin", Description: "Reads a CSI plugin, and can wait for it. It fails if there is none. A volume waits for its plugin by itself.", Read: readPlugin,
+	Timeout: "How long to wait. Default: `1m` for Nomad, and `20m` for the plugin.",
+	Attributes: map[string]schema.Attribute{
+		"plugin_id":             lifecycle.Needed("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
+		"wait_for_registration": lifecycle.Switch("Whether to wait until the plugin exists."),
+		"wait_for_healthy":      lifecycle.Switch("Whether to wait until it exists, and has at least one instance, and all are healthy."),
+	},
+	Results: lifecycle.Merged(aboutHealth, map[string]string{
+		"id": "The same as `plugin_id`.", "plugin_provider": aboutProvider, "plugin_provider_version": aboutProviderVersion,
+		"nodes": "The plugin on each node, in the order of their IDs: `name`, which is that ID, `healthy` and `healthy_description`.",
+	}),
+})
+
+type pluginLookup struct {
+	PluginID            string         `tfsdk:"plugin_id"`
+	WaitForRegistration bool           `tfsdk:"wait_for_registration"`
+	WaitForHealthy      bool           `tfsdk:"wait_for_healthy"`
+	Timeouts            timeouts.Value `tfsdk:"timeouts"`
+
+	ID                  string       `tfsdk:"id"`
+	Provider            string       `tfsdk:"plugin_provider"`
+	Version             string       `tfsdk:"plugin_provider_version"`
+	ControllerRequired  bool         `tfsdk:"controller_required"`
+	ControllersHealthy  int64        `tfsdk:"controllers_healthy"`
+	ControllersExpected int64        `tfsdk:"controllers_expected"`
+	NodesHealthy        int64        `tfsdk:"nodes_healthy"`
+	NodesExpected       int64        `tfsdk:"nodes_expected"`
+	Nodes               []pluginNode `tfsdk:"nodes"`
+}
+
+type pluginNode struct {
+	Name        string `tfsdk:"name"`
+	Healthy     bool   `tfsdk:"healthy"`
+	Description string `tfsdk:"healthy_description"`
+}
+
+func readPlugin(ctx context.Context, client cluster.Client, m *pluginLookup) (*notice.Notice, error) {
+	p, err := m.await(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	m.ID, m.Provider, m.Version, m.ControllerRequired = p.ID, p.Provider, p.Version, p.ControllerRequired
+	m.ControllersHealthy, m.ControllersExpected, m.NodesHealthy, m.NodesExpected = p.ControllersHealthy, p.ControllersExpected, p.NodesHealthy, p.NodesExpected
+	for _, id := range slices.Sorted(maps.Keys(p.Nodes)) {
+		m.Nodes = append(m.Nodes, pluginNode{id, p.Nodes[id].Healthy, p.Nodes[id].HealthDescription})
+	}
+	return nil, nil
+}
+
+func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*nomad.Plugin, error) {
+	limit, _ := m.Timeouts.Read(ctx, pluginWait) // The schema has validated it.
+	for deadline, pace := time.Now().Add(limit), cluster.NewBackOff(); ; {
+		p, err := nomad.FindPlugin(ctx, client, m.PluginID)
+		switch late := time.Now().After(deadline); {
+		case err != nil, p != nil && (p.Healthy() || !m.WaitForHealthy):
+			return p, err
+		case p == nil && (late || !m.WaitForRegistration && !m.WaitForHealthy):
+			return nil, lifecycle.NotFoundError(fmt.Sprintf("CSI plugin %q", m.PluginID))
+		case late:
+			return nil, notice.New("The plugin is not healthy", "After %s, CSI plugin %q is healthy on %d of %d nodes, and has %d of %d controllers. "+
+				"See the logs of its job, or raise timeouts.read.", limit, p.ID, p.NodesHealthy, p.NodesExpected, p.ControllersHealthy, p.ControllersExpected)
+		}
+		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// PluginsDataSource is nomad_plugins.
+var PluginsDataSource = lifecycle.NewLookup(lifecycle.Lookup[pluginList]{
+	Name: "plugins", Description: "Lists CSI plugins.", Read: readPlugins,
+	Attributes: map[string]schema.Attribute{"type": lifecycle.Defaulted(aboutType)},
+	Results: map[string]string{
+		"id": lifecycle.AboutFixedID,
+		"plugins": "The plugins, newest first, each a map of strings: `id`, `provider`, `controller_required`, `controllers_healthy`, `controllers_expected`, " +
+			"`nodes_healthy` and `nodes_expected`.",
+	},
+})
+
+type pluginList struct {
+	ID      string              `tfsdk:"id"`
+	Type    string              `tfsdk:"type"`
+	Plugins []map[string]string `tfsdk:"plugins"`
+}
+
+func readPlugins(ctx context.Context, client cluster.Client, m *pluginList) (*notice.Notice, error) {
+	m.ID, m.Type = client.Cluster().Address()+"/v1/plugins", cmp.Or(m.Type, csiType)
+	plugins, err := nomad.ListPlugins(ctx, client)
+	for _, p := range plugins {
+		m.Plugins = append(m.Plugins, withHealth(p.PluginHealth, map[string]string{"id": p.ID, "provider": p.Provider}))
+	}
+	return ignoredType(m.Type, "plugins"), err
+}

@@ -1,0 +1,135 @@
+// Package volume is the family of CSI volumes, their plugins, and dynamic host volumes.
+package volume
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+const (
+	aboutNamespace = "The volume's namespace. Default: `default`."
+	aboutShrinking = " To raise it grows the volume, and to lower it is an error."
+	aboutFixed     = " It cannot be changed."
+)
+
+var (
+	isNamespace = lifecycle.StringRule("Invalid namespace name", nomad.CheckName)
+	isPluginID  = lifecycle.StringRule("Invalid plugin ID", nomad.CheckPathSegment)
+	isNodeID    = lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)
+	isSize      = lifecycle.StringRule("Invalid size", func(text string) error {
+		_, err := nomad.ParseSize(text)
+		return err
+	})
+	notEmpty         = stringvalidator.LengthAtLeast(1)
+	isAttachmentMode = stringvalidator.OneOf("file-system", "block-device")
+)
+
+func text(description string) schema.Attribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func number(description string) schema.Attribute {
+	return schema.Int64Attribute{Computed: true, MarkdownDescription: description}
+}
+
+func capabilityObject(accessModes ...string) schema.NestedBlockObject {
+	return schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+		"access_mode":     lifecycle.RequiredString("Who may use it at once: `"+strings.Join(accessModes, "`, `")+"`.", stringvalidator.OneOf(accessModes...)),
+		"attachment_mode": lifecycle.RequiredString("How a task sees it: `file-system` or `block-device`.", isAttachmentMode),
+	}}
+}
+
+func timeoutsBlock(ctx context.Context, awaited string) schema.Block {
+	const fallback = " Default: `10m`."
+	return timeouts.Block(ctx, timeouts.Opts{
+		Create: true, CreateDescription: "How long to wait for " + awaited + ", and for the volume to be ready." + fallback,
+		Update: true, UpdateDescription: "How long to wait for the same, and for a job that is stopping to let go of the volume." + fallback,
+		Delete: true, DeleteDescription: "How long to wait until nothing uses the volume." + fallback,
+	})
+}
+
+type capability struct {
+	AccessMode     types.String `tfsdk:"access_mode"`
+	AttachmentMode types.String `tfsdk:"attachment_mode"`
+}
+
+func capabilitiesToAPI(blocks []capability) (all []nomad.Capability) {
+	for _, c := range blocks {
+		all = append(all, nomad.Capability{AccessMode: c.AccessMode.ValueString(), AttachmentMode: c.AttachmentMode.ValueString()})
+	}
+	return all
+}
+
+func capabilitiesFromAPI(all []nomad.Capability) []capability {
+	blocks := []capability{}
+	for _, c := range all {
+		blocks = append(blocks, capability{types.StringValue(c.AccessMode), types.StringValue(c.AttachmentMode)})
+	}
+	return blocks
+}
+
+// requestedSizes are the arguments, and what Nomad has made of them.
+type requestedSizes struct {
+	Min      types.String `tfsdk:"capacity_min"`
+	Max      types.String `tfsdk:"capacity_max"`
+	MinBytes types.Int64  `tfsdk:"capacity_min_bytes"`
+	MaxBytes types.Int64  `tfsdk:"capacity_max_bytes"`
+}
+
+func sizeAttributes(aboutMin, aboutMax string) map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"capacity_min":       lifecycle.NullableString("The least size, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
+		"capacity_max":       lifecycle.NullableString("The most that the plugin may give."+aboutMax, isSize),
+		"capacity_min_bytes": number("`capacity_min` in bytes."),
+		"capacity_max_bytes": number("`capacity_max` in bytes."),
+	}
+}
+
+func (m *requestedSizes) parse() (least, most nomad.Size, err error) {
+	least, minErr := nomad.ParseSize(m.Min.ValueString())
+	most, maxErr := nomad.ParseSize(m.Max.ValueString())
+	return least, most, cmp.Or(minErr, maxErr)
+}
+
+func (m *requestedSizes) set(least, most nomad.Size) {
+	*m = requestedSizes{sizeText(least), sizeText(most), bytesOf(least), bytesOf(most)}
+}
+
+func (m *requestedSizes) repair() {
+	m.Min, m.Max = unrounded(m.Min, m.MinBytes), unrounded(m.Max, m.MaxBytes)
+}
+
+// unrounded undoes the official provider's rounding, which stores "10GB" as "9.3 GiB".
+func unrounded(text types.String, bytes types.Int64) types.String {
+	exact := sizeOf(bytes)
+	if parsed, _ := nomad.ParseSize(text.ValueString()); exact > 0 && parsed != exact && text.ValueString() == exact.Rounded() {
+		return sizeText(exact)
+	}
+	return text
+}
+
+func sizeText(size nomad.Size) types.String {
+	if size == 0 {
+		return types.StringNull()
+	}
+	return types.StringValue(size.String())
+}
+
+func sizeOf(bytes types.Int64) nomad.Size { return nomad.Size(bytes.ValueInt64()) }
+func bytesOf(size nomad.Size) types.Int64 { return types.Int64Value(int64(size)) }
+
+func mapOrNull(entries map[string]string) types.Map {
+	if len(entries) == 0 {
+		return types.MapNull(types.StringType)
+	}
+	return lifecycle.MapValue(entries)
+}

@@ -1,0 +1,116 @@
+package volume
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// HostDataSource is nomad_dynamic_host_volume.
+var HostDataSource = lifecycle.NewLookup(lifecycle.Lookup[hostLookup]{
+	Name: "dynamic_host_volume", Description: "Reads a dynamic host volume. It fails if there is none.", Read: readHost,
+	Attributes: map[string]schema.Attribute{
+		"id":        lifecycle.Needed("The volume's ID, which is not its name.", lifecycle.StringRule("Invalid volume ID", nomad.CheckUUID)),
+		"namespace": lifecycle.Defaulted(aboutNamespace),
+	},
+	Results: map[string]string{
+		"name": aboutHostName, "state": aboutHostState, "capacity_bytes": aboutHostBytes,
+		"plugin_id":          "The plugin that made the volume. Empty if it was registered.",
+		"node_id":            "The volume's node.",
+		"node_pool":          "The node's pool.",
+		"host_path":          "Where the volume is on its node.",
+		"parameters":         "The settings for the plugin.",
+		"capability":         "The `access_mode` and `attachment_mode` of each way in which jobs may use the volume.",
+		"constraint":         "The `attribute`, `operator` and `value` of each constraint that chose the node.",
+		"capacity":           "The volume's size, rounded.",
+		"capacity_min":       "The least size that was asked for, rounded.",
+		"capacity_max":       "The most size that was asked for, rounded.",
+		"capacity_min_bytes": "`capacity_min` in bytes.",
+		"capacity_max_bytes": "`capacity_max` in bytes.",
+	},
+})
+
+type hostLookup struct {
+	ID           string            `tfsdk:"id"`
+	Namespace    string            `tfsdk:"namespace"`
+	Name         string            `tfsdk:"name"`
+	State        string            `tfsdk:"state"`
+	PluginID     string            `tfsdk:"plugin_id"`
+	NodeID       string            `tfsdk:"node_id"`
+	NodePool     string            `tfsdk:"node_pool"`
+	HostPath     string            `tfsdk:"host_path"`
+	Parameters   map[string]string `tfsdk:"parameters"`
+	Capabilities []capability      `tfsdk:"capability"`
+	Constraints  []constraint      `tfsdk:"constraint"`
+	Capacity     string            `tfsdk:"capacity"`
+	Min          string            `tfsdk:"capacity_min"`
+	Max          string            `tfsdk:"capacity_max"`
+	Bytes        int64             `tfsdk:"capacity_bytes"`
+	MinBytes     int64             `tfsdk:"capacity_min_bytes"`
+	MaxBytes     int64             `tfsdk:"capacity_max_bytes"`
+}
+
+func readHost(ctx context.Context, client cluster.Client, m *hostLookup) (*notice.Notice, error) {
+	v, err := lifecycle.Find(ctx, client, nomad.CreatedHostVolumes, nomad.Key{Name: m.ID, Namespace: cmp.Or(m.Namespace, api.DefaultNamespace)})
+	actual, least, most := v.CapacityBytes, v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes
+	*m = hostLookup{
+		v.ID, v.Namespace, v.Name, v.State, v.PluginID, v.NodeID, v.NodePool, v.HostPath, v.Parameters,
+		capabilitiesFromAPI(v.RequestedCapabilities), constraintsFromAPI(v.Constraints),
+		actual.Rounded(), least.Rounded(), most.Rounded(), int64(actual), int64(least), int64(most),
+	}
+	return nil, err
+}
+
+// ListDataSource is nomad_volumes.
+var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[volumeList]{
+	Name: "volumes", Description: "Lists CSI volumes. A node's host volumes are in `nomad_node`.", Read: readVolumes,
+	Attributes: map[string]schema.Attribute{
+		"type":      lifecycle.Defaulted(aboutType),
+		"namespace": lifecycle.Defaulted("The namespace, or `*` for all. Default: `default`."),
+		"plugin_id": lifecycle.Optional("Only the volumes of this plugin."),
+		"node_id":   lifecycle.Optional("Only the volumes that this node's allocations use."),
+	},
+	Results: map[string]string{
+		"id": lifecycle.AboutFixedID,
+		"volumes": "The volumes, newest first, each a map of strings: `id`, `namespace`, `name`, `external_id`, `plugin_id`, `plugin_provider`, `schedulable`, " +
+			"the counts of `nomad_plugins` and, while a job uses it, `access_mode` and `attachement_mode`, spelt so.",
+	},
+})
+
+type volumeList struct {
+	ID        string              `tfsdk:"id"`
+	Type      string              `tfsdk:"type"`
+	Namespace string              `tfsdk:"namespace"`
+	PluginID  string              `tfsdk:"plugin_id"`
+	NodeID    string              `tfsdk:"node_id"`
+	Volumes   []map[string]string `tfsdk:"volumes"`
+}
+
+func readVolumes(ctx context.Context, client cluster.Client, m *volumeList) (*notice.Notice, error) {
+	m.ID, m.Type, m.Namespace = client.Cluster().Address()+"/v1/volumes", cmp.Or(m.Type, csiType), cmp.Or(m.Namespace, api.DefaultNamespace)
+	volumes, err := nomad.ListCSIVolumes(ctx, client, m.Namespace, m.PluginID, m.NodeID)
+	for _, v := range volumes {
+		m.Volumes = append(m.Volumes, withHealth(v.PluginHealth, map[string]string{
+			"id": v.ID, "namespace": v.Namespace, "name": v.Name, "external_id": v.ExternalID, "plugin_id": v.PluginID, "plugin_provider": v.Provider,
+			"schedulable": strconv.FormatBool(v.Schedulable), "access_mode": v.AccessMode, "attachement_mode": v.AttachmentMode,
+		}))
+	}
+	return ignoredType(m.Type, "volumes"), err
+}
+
+const aboutType = "The kind to list, which is always `csi`. Another value gets a warning."
+
+func ignoredType(given, plural string) *notice.Notice {
+	if given == csiType {
+		return nil
+	}
+	return notice.New("The type is ignored", "The type is %q, but this lists CSI %s, as the official provider does. Remove the argument.", given, plural)
+}
