@@ -62,15 +62,24 @@ func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
 // These are the smallest policies that the guide on a secured cluster gives.
 func TestAccACL_EachTypeWorksWithItsSmallestPolicy(t *testing.T) {
 	t.Parallel()
+	volumes := func(capabilities, more string) string {
+		return `namespace "default" { capabilities = [` + capabilities + "] }\n" + more
+	}
 	const variables = `namespace "default" { variables { path "subject" { capabilities = [%s] } } }`
 	for name, rules := range map[string]struct{ plan, apply string }{
-		"nomad_variable":         {fmt.Sprintf(variables, `"read"`), fmt.Sprintf(variables, `"read", "write", "destroy"`)},
-		"nomad_node_pool":        {`node_pool "subject" { policy = "read" }`, `node_pool "subject" { policy = "write" }`},
-		"nomad_scheduler_config": {`operator { policy = "read" }`, `operator { policy = "write" }`},
-		"nomad_namespace":        {plan: `namespace "subject" { capabilities = ["list-jobs"] }`},
+		"nomad_variable":                         {fmt.Sprintf(variables, `"read"`), fmt.Sprintf(variables, `"read", "write", "destroy"`)},
+		"nomad_node_pool":                        {`node_pool "subject" { policy = "read" }`, `node_pool "subject" { policy = "write" }`},
+		"nomad_scheduler_config":                 {`operator { policy = "read" }`, `operator { policy = "write" }`},
+		"nomad_csi_volume":                       {volumes(`"csi-read-volume"`, ""), volumes(`"csi-read-volume", "csi-write-volume"`, `plugin { policy = "read" }`)},
+		"nomad_dynamic_host_volume":              {volumes(`"host-volume-read"`, ""), volumes(`"host-volume-read", "host-volume-create", "host-volume-delete"`, "")},
+		"nomad_dynamic_host_volume_registration": {volumes(`"host-volume-read"`, ""), volumes(`"host-volume-read", "host-volume-register", "host-volume-delete"`, "")},
+		"nomad_namespace":                        {plan: `namespace "subject" { capabilities = ["list-jobs"] }`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := acctest.NewSecuredProject(t, conformanceCases[name].config(name, "this"))
+			c := conformanceCases[name]
+			c.agent.ACL = true
+			p := acctest.NewProject(t, c.agent, c.config(name, "this"))
+			subject{Project: p, conformanceCase: c}.prepareCluster()
 			planner, applier := p.Token(rules.plan), devnomad.RootToken
 			if rules.apply != "" {
 				applier = p.Token(rules.apply)

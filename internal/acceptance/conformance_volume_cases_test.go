@@ -75,6 +75,7 @@ func hostCase(source string) conformanceCase {
 			v := cmp.Or(append(p.HostVolumes(), &api.HostVolume{Name: "subject", NodeID: p.Nomad.NodeID, HostPath: "/tmp"})...)
 			v.RequestedCapabilities = []*api.HostVolumeCapability{{AccessMode: hostModes[word], AttachmentMode: api.HostVolumeAttachmentModeFilesystem}}
 			if strings.Contains(source, "mkdir") {
+				v.PluginID = "mkdir"
 				acctest.Answer(p.Nomad.API.HostVolumes().Create(&api.HostVolumeCreateRequest{Volume: v}, nil))(p.T)
 			} else {
 				acctest.Answer(p.Nomad.API.HostVolumes().Register(&api.HostVolumeRegisterRequest{Volume: v}, nil))(p.T)

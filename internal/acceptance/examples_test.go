@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
@@ -16,7 +19,8 @@ import (
 const (
 	examplesDir = "../../examples"
 	// exampleID stands in an example for one that Nomad assigns.
-	exampleID = "5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8"
+	exampleID   = "5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8"
+	exampleNode = "8d2b6f04-3c1e-4a7b-9f55-6e0a1c4d7b92"
 )
 
 // exampleFolders are those with a configuration, less the modules inside them.
@@ -35,15 +39,39 @@ func exampleFolders(t *testing.T) (folders []string) {
 	return folders
 }
 
+// localize makes what the example refers to, and puts this cluster's names into it.
+func localize(p *acctest.Project, folder string) {
+	p.T.Helper()
+	names := []string{exampleNode, p.Nomad.NodeID, "aws-ebs", acctest.PluginID, "/srv/media", p.T.TempDir()}
+	switch name := path.Base(folder); {
+	case path.Dir(folder) == "ephemeral-resources", folder == "data-sources/nomad_variable":
+		p.NomadCLI("var", "put", "shared/database", "password=example")
+	case strings.HasPrefix(folder, "data-sources/nomad_job"):
+		p.ID = "workers"
+		p.RunOutside(`group "g" {` + "\ncount = 0" + acctest.OutsideTask + "\n}")
+	case folder == "data-sources/nomad_dynamic_host_volume":
+		hostCase("mkdir").write(p, "one")
+		names = append(names, exampleID, p.HostVolumes()[0].ID)
+	case slices.Contains([]string{"nomad_csi_volume", "nomad_csi_volume_registration", "nomad_external_volume", "nomad_volume", "nomad_plugin"}, name):
+		p.StartPlugin()
+	}
+	serveEnterprise(p)
+	for _, file := range []string{"resource.tf", "data-source.tf"} {
+		if p.Exists(file) {
+			p.Write(file, strings.NewReplacer(names...).Replace(p.Read(file)))
+		}
+	}
+}
+
 func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	for _, folder := range exampleFolders(t) {
-		if folder == securedCluster {
+		if folder == securedCluster || folder == statefulService {
 			continue // It has tests of its own.
 		}
 		t.Run(folder, func(t *testing.T) {
 			bootstraps := strings.HasSuffix(folder, "_bootstrap")
-			p := acctest.NewProject(t, acctest.Own{Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps}, "")
+			p := acctest.NewProject(t, acctest.Own{Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps, Since: acctest.HostVolumesSince}, "")
 			p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address, "NOMAD_TOKEN="+devnomad.RootToken)
 			p.Remove("main.tf")
 			// The reference's examples leave out what the provider's own page shows.
@@ -54,6 +82,7 @@ func TestAccExamples(t *testing.T) {
 				p.Remove("versions.tf")
 			}
 			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, folder))))
+			localize(p, folder)
 			// This one is for after the resource has been made and forgotten.
 			const byIdentity = "import-by-identity.tf"
 			importBlock, _ := os.ReadFile(filepath.Join(p.Dir, byIdentity))
@@ -66,13 +95,6 @@ func TestAccExamples(t *testing.T) {
 			p.Set("database_password", "example")
 			p.Set("bootstrap_token", devnomad.RootToken)
 			p.Set("client_secret", "example")
-			if path.Dir(folder) == "ephemeral-resources" {
-				p.NomadCLI("var", "put", "shared/database", "password=example")
-			}
-			if strings.HasPrefix(folder, "data-sources/nomad_job") {
-				p.ID = "workers"
-				p.RunOutside(`group "g" {` + "\ncount = 0" + acctest.OutsideTask + "\n}")
-			}
 			p.Run("get")
 			p.Apply()
 			p.PlanNothing()
@@ -93,6 +115,43 @@ func TestAccExamples(t *testing.T) {
 			p.Destroy()
 			acctest.Equal(t, "resources in state", len(p.State()), 0)
 		})
+	}
+}
+
+const statefulService = "stateful-service"
+
+func TestAccStatefulService_OneApplyFromAnUnknownEndpointAndOneDestroy(t *testing.T) {
+	p := acctest.NewProject(t, acctest.StorageAgent(t), "")
+	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
+		p.Remove(file)
+	}
+	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, statefulService))))
+	p.Set("nomad_address", p.Proxy.Address)
+	saved := p.Plan()
+	p.WantNoRequests(acctest.AnyRequest)
+	applied := saved.Apply()
+
+	registered := acctest.Answer(p.Nomad.API.Services().Get("database", nil))(t)[0]
+	applied.Has(fmt.Sprintf(`database_address = "127.0.0.1:%d"`, registered.Port))
+	acctest.Equal(t, "the volume's user", p.HostVolumes()[0].Allocations[0].ID, registered.AllocID)
+	p.PlanNothing()
+	p.PlanDuringOutage().Apply().Has("0 added", "0 destroyed")
+	p.Destroy()
+	acctest.Equal(t, "volumes", len(p.HostVolumes()), 0)
+}
+
+func TestExamples_EachTypeHasOne(t *testing.T) {
+	schemas, err := newServer().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	acctest.Check(t, err)
+	folders := exampleFolders(t)
+	for kind, types := range map[string]map[string]*tfprotov6.Schema{
+		"resources": schemas.ResourceSchemas, "data-sources": schemas.DataSourceSchemas, "ephemeral-resources": schemas.EphemeralResourceSchemas,
+	} {
+		for name := range types {
+			if !slices.Contains(folders, kind+"/"+name) {
+				t.Errorf("%s/%s has no example", kind, name)
+			}
+		}
 	}
 }
 

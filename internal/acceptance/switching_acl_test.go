@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +26,7 @@ func fillAndAdopt(p *acctest.Project) map[string]tfcli.Instance {
 	p.Apply()
 	fresh := p.State()
 	for address, instance := range old {
-		for _, name := range []string{"id", "secret_id", "create_time", "expiration_time"} {
+		for _, name := range []string{"host_path", "node_id", "id", "secret_id", "create_time", "expiration_time"} {
 			if was := instance.Attributes[name]; len(was) > len(`""`) {
 				text = strings.ReplaceAll(text, string(was), string(fresh[address].Attributes[name]))
 			}
@@ -72,14 +73,18 @@ func TestAccSwitching_EveryOfficialACLStateOpensWithAnEmptyPlan(t *testing.T) {
 }
 
 // wantSameAttributes checks that what refers to an attribute gets the same value from either provider.
-func wantSameAttributes(p *acctest.Project, ours map[string]tfcli.Instance) {
+func wantSameAttributes(p *acctest.Project, ours map[string]tfcli.Instance, speltOtherwise ...string) {
 	p.T.Helper()
 	for address, official := range p.State() {
 		for name, want := range official.Attributes {
-			acctest.Equal(p.T, address+"."+name, inOneOrder(ours[address].Attributes[name]), inOneOrder(want))
+			if !slices.Contains(speltOtherwise, name) {
+				acctest.Equal(p.T, address+"."+name, inOneOrder(ours[address].Attributes[name]), inOneOrder(want))
+			}
 		}
 	}
 }
+
+var nullMember = regexp.MustCompile(`,"\w+":null`)
 
 // inOneOrder is for a set, whose order follows the IDs in it.
 func inOneOrder(value json.RawMessage) string {
@@ -89,7 +94,8 @@ func inOneOrder(value json.RawMessage) string {
 	}
 	slices.SortFunc(elements, func(a, b json.RawMessage) int { return bytes.Compare(a, b) })
 	compact, _ := json.Marshal(elements)
-	return string(compact)
+	// A block may have more attributes here.
+	return nullMember.ReplaceAllString(string(compact), "")
 }
 
 func TestAccSwitching_OfficialHashShowsANewWriteOnlyValue(t *testing.T) {

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
@@ -18,7 +21,12 @@ const officialStates = "testdata/official/states"
 // officialProject has the official provider's configuration and state, in which only source is edited.
 func officialProject(t *testing.T, agent acctest.Own, folder string) *acctest.Project {
 	t.Helper()
-	p := acctest.ProjectOn(t, agent.Get(t), "")
+	return officialProjectOn(t, agent.Get(t), folder)
+}
+
+func officialProjectOn(t *testing.T, agent *devnomad.Agent, folder string) *acctest.Project {
+	t.Helper()
+	p := acctest.ProjectOn(t, agent, "")
 	for _, file := range []string{"versions.tf", "provider.tf"} {
 		p.Remove(file)
 	}
@@ -102,7 +110,7 @@ func opensInEveryWay(p *acctest.Project) {
 		"moved": func() {
 			moved := config
 			for _, match := range regexp.MustCompile(`resource "(\w+)" "this"`).FindAllStringSubmatch(config, -1) {
-				moved = strings.NewReplacer(match[0], `resource "`+match[1]+`" "ours"`, "["+match[1]+".this]", "["+match[1]+".ours]").Replace(moved)
+				moved = strings.NewReplacer(match[0], `resource "`+match[1]+`" "ours"`, "["+match[1]+".this]", "["+match[1]+".ours]", "= "+match[1]+".this.", "= "+match[1]+".ours.").Replace(moved)
 				moved += fmt.Sprintf("moved {\nfrom = %[1]s.this\nto = %[1]s.ours\n}\n", match[1])
 			}
 			p.Write("main.tf", moved)
@@ -128,6 +136,23 @@ func TestAccSwitching_FirstDeployKeepsCountsAndFindsDrift(t *testing.T) {
 	p.WantMeta("rev", "2")
 	p.Stop()
 	p.Plan().Repairs("job: stopped")
+}
+
+func TestSwitching_TheGuidesCommandFindsModulesWithoutTheSource(t *testing.T) {
+	guide, err := os.ReadFile("../../docs/guides/switching.md")
+	acctest.Check(t, err)
+	command := exec.Command("sh", "-c", regexp.MustCompile(`(?s)grep -rl.*?done`).FindString(string(guide)))
+	command.Dir = t.TempDir()
+	acctest.Check(t, os.CopyFS(command.Dir, fstest.MapFS{
+		"main.tf":           {Data: []byte(`provider "nomad" {}`)},
+		"done/main.tf":      {Data: []byte(`resource "nomad_job" "a" {}`)},
+		"done/versions.tf":  {Data: []byte(tfcli.RequiredProviders)},
+		"to do/main.tf":     {Data: []byte(`data "nomad_nodes" "a" {}`)},
+		"unrelated/main.tf": {Data: []byte(`resource "aws_vpc" "nomad" {}`)},
+	}))
+	found, err := command.Output()
+	acctest.Check(t, err)
+	acctest.Equal(t, "the folders", string(found), ".\n./to do\n")
 }
 
 func TestAccSwitching_NeedsNoCluster(t *testing.T) {

@@ -40,6 +40,37 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 	}
 }
 
+const releasedVolumeStates = "testdata/volume-states"
+
+func TestAccUpgrade_VolumeStateOfEveryReleaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	formats, err := os.ReadDir(releasedVolumeStates)
+	acctest.Check(t, err)
+	for _, format := range formats {
+		t.Run(format.Name(), func(t *testing.T) {
+			p := fromRelease(acctest.NewProject(t, acctest.StorageAgent(t), ""), filepath.Join(releasedVolumeStates, format.Name()))
+			p.StartPlugin()
+			serveEnterprise(p)
+			fillAndAdopt(p)
+			p.Run("plan", "-detailed-exitcode", "-refresh=false")
+			p.PlanDuringOutage().Has("0 to add, 4 to change, 0 to destroy")
+			p.PlanNothing()
+
+			// Only the private state knows which secret was written.
+			p.Edit("not-a-secret", "another-one")
+			p.Apply().Has("secrets_wo_version = 1 -> 2", "0 added, 1 changed, 0 destroyed")
+		})
+	}
+}
+
+func fromRelease(p *acctest.Project, folder string) *acctest.Project {
+	p.T.Helper()
+	p.Remove("main.tf")
+	acctest.Check(p.T, os.CopyFS(p.Dir, os.DirFS(folder)))
+	p.Write("terraform.tfstate", p.Read("state.json"))
+	return p
+}
+
 // The states that have ACL objects are apart, since Nomad assigns those other IDs at each run.
 const releasedACLStates = "testdata/acl-states"
 
@@ -49,10 +80,7 @@ func TestAccUpgrade_ACLStateOfEveryReleaseOpensWhole(t *testing.T) {
 	acctest.Check(t, err)
 	for _, format := range formats {
 		t.Run(format.Name(), func(t *testing.T) {
-			p := acctest.NewSecuredProject(t, "")
-			p.Remove("main.tf")
-			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(releasedACLStates, format.Name()))))
-			p.Write("terraform.tfstate", p.Read("state.json"))
+			p := fromRelease(acctest.NewSecuredProject(t, ""), filepath.Join(releasedACLStates, format.Name()))
 			fillAndAdopt(p)
 			p.Run("plan", "-detailed-exitcode", "-refresh=false")
 			p.PlanDuringOutage().Has("0 to add, 6 to change, 0 to destroy")

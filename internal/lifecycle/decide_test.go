@@ -32,6 +32,9 @@ func TestDecideUpdate(t *testing.T) {
 		"a token, written since":         {evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true}, edit, refuseChanged},
 		"a token, never seen":            {evidence{live: &asSeen, differs: true, assigned: true}, edit, refuseChanged},
 
+		"a volume that a job has claimed": {evidence{seen: asSeen, live: &rewritten, restless: true}, edit, write},
+		"a host volume, changed since":    {evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true, restless: true}, edit, refuseChanged},
+
 		"blind, missing":               {evidence{marks: outage, seen: asSeen}, intent{}, createAgain},
 		"blind, missing, an edit":      {evidence{marks: outage, seen: asSeen}, edit, createAgain},
 		"blind, missing, its ID known": {evidence{marks: outage, seen: asSeen}, intent{keepsAssigned: true}, refuseAssigned},
@@ -70,6 +73,8 @@ func TestDecideDelete(t *testing.T) {
 		want     verdict
 	}{
 		"as seen":                        {evidence{seen: asSeen, live: &asSeen}, remove},
+		"blind, a volume, released":      {evidence{marks: outage, seen: asSeen, live: &rewritten, restless: true}, remove},
+		"blind, a volume, changed":       {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true, assigned: true, restless: true}, refuseChanged},
 		"gone already":                   {evidence{marks: outage, seen: asSeen}, keep},
 		"edited since":                   {evidence{seen: asSeen, live: &rewritten, differs: true}, remove},
 		"made anew":                      {evidence{seen: asSeen, live: &madeAnew}, refuseRemade},

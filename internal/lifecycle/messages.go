@@ -46,9 +46,13 @@ func notStored(name string, arguments []string) *notice.Notice {
 		"is too old for that, or someone else has just written it. The next plan shows the difference.", name, strings.Join(arguments, ", "))
 }
 
-func wouldErase(name string, erased []string) *notice.Notice {
+func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Notice {
+	riddance := "apply with -replace"
+	if t.Storage != nil {
+		riddance = "apply with any value first, and then without"
+	}
 	return notice.New("Refusing to erase a secret", "Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
-		"Nothing was changed. Add the secret to the configuration or, to be rid of it, apply with -replace.", name, strings.Join(erased, " and "))
+		"Nothing was changed. Add the secret to the configuration or, to be rid of it, %s.", name, strings.Join(erased, " and "), riddance)
 }
 
 func restored(v verdict, name string, blind bool) *notice.Notice {

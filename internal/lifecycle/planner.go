@@ -95,6 +95,8 @@ func (t *objectType[M, T]) forAnotherCluster(config, plan tftypes.Value) tftypes
 	for name, attribute := range t.shape.nested {
 		if attribute.chosenByNomad() && configured[name].IsNull() {
 			all[name] = unknown(all[name])
+		} else if attribute.chosenByNomad() && isBlank(configured[name]) {
+			all[name] = configured[name]
 		}
 	}
 	return tftypes.NewValue(plan.Type(), all)

@@ -60,6 +60,9 @@ func IsEmpty(value tftypes.Value) bool {
 	return value.IsNull() || value.As(&text) == nil && text == ""
 }
 
+// isBlank is true of "", which the official provider takes for an omitted argument.
+func isBlank(value tftypes.Value) bool { return value.Equal(tftypes.NewValue(tftypes.String, "")) }
+
 // ValueAt reports false if the value has no such path.
 func ValueAt(root tftypes.Value, path *tftypes.AttributePath) (tftypes.Value, bool) {
 	found, _, err := tftypes.WalkAttributePath(root, path)

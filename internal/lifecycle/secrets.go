@@ -21,7 +21,7 @@ func (t *objectType[M, T]) checkNothingIsErased(ctx context.Context, a applicati
 		return slices.Contains(t.Secrets(before), name) && !slices.Contains(t.Secrets(after), name)
 	})
 	if len(erased) > 0 {
-		return wouldErase(h.name, erased)
+		return t.wouldErase(h.name, erased)
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ func (s shape) keepPrior(at *tftypes.AttributePath, config, prior, proposed tfty
 	switch omitted := config.IsNull(); {
 	case !s.argument || s.writeOnly || prior.Equal(proposed):
 		return proposed
-	case omitted && s.chosenByNomad():
+	case s.chosenByNomad() && (omitted || isBlank(config) && !prior.IsNull()):
 		return prior
 	case s.nested != nil && isSetType(proposed):
 		if !config.IsFullyKnown() {

@@ -1,6 +1,7 @@
 package nomad
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,50 +26,66 @@ var diskTurns turns[struct{}]
 func (s csiVolumes) Delete(ctx context.Context, client cluster.Client, seen *Object[CSIVolume]) error {
 	defer diskTurns.take(client, seen.Value.PluginID+"/"+seen.Value.ExternalID).Unlock()
 	var caveat error
-	for start, pace := time.Now(), cluster.NewBackOff(); ; {
+	deadline, awaitsPlugin := time.Now().Add(client.Cluster().ReadyTimeout()), false
+	for pace := cluster.NewBackOff(); ; {
 		sharers, err := s.sharers(ctx, client, seen.Value)
 		if err != nil {
 			return err
 		}
-		switch live, err := s.Get(ctx, client, seen.Key); {
-		case err != nil:
-			return err
-		case live == nil:
-			return caveat
-		case live.Stamp.CreateIndex != seen.Stamp.CreateIndex:
-			return ErrChanged
-		case len(live.Value.Claims()) > 0:
-			return inUse(live.Value)
+		if gone, err := s.look(ctx, client, seen); gone || err != nil {
+			return cmp.Or(err, caveat)
 		}
-
-		request := cluster.Request{Method: http.MethodDelete, Path: csiPath(seen.Key), Namespace: seen.Key.Namespace, Needs: needsCSIWrite, Repeat: cluster.Never}
 		if caveat = nil; len(sharers) > 0 {
 			caveat = Caveat{notice.New("The disk was kept", "Nomad has forgotten %s, but its disk was not deleted, since %s is on it too.", s.Describe(seen.Key), sharers[0])}
-		} else if s.ownsDisk {
-			request.Path, request.Slow = request.Path+"/delete", pluginTime
 		}
-		_, err = cluster.Call[cluster.Nothing](ctx, client.Cluster().Within(0), request)
-		limit := client.Cluster().ReadyTimeout()
-		switch {
+
+		switch err = s.deleteOnce(ctx, client, seen.Key, s.ownsDisk && len(sharers) == 0); {
 		case err == nil:
 			return caveat
-		case errors.Is(err, cluster.ErrNotReady):
-			limit = min(limit, pluginRestart)
-			err = fmt.Errorf("%w\n\nOnly its plugin can delete the disk. Start that, and put the plugin's job in the volume's depends_on. "+
-				`To leave the disk behind, run "nomad volume deregister -namespace=%s %s"`, err, seen.Key.Namespace, seen.Key.Name)
-		case !cluster.IsUnavailable(err) && !errors.Is(err, cluster.ErrOutcomeUnknown):
+		case errors.Is(err, cluster.ErrNotReady) && !awaitsPlugin:
+			deadline, awaitsPlugin = time.Now().Add(min(client.Cluster().ReadyTimeout(), pluginRestart)), true
+		case time.Now().After(deadline):
+			return err
+		case !errors.Is(err, cluster.ErrNotReady) && !errors.Is(err, cluster.ErrOutcomeUnknown) && !cluster.IsUnavailable(err):
 			// Nomad answers 500 for a volume that is gone already.
-			if live, readErr := s.Get(ctx, client, seen.Key); readErr == nil && live == nil {
+			if gone, _ := s.look(ctx, client, seen); gone {
 				return caveat
 			}
-			return err
-		}
-		if time.Since(start) > limit {
 			return err
 		}
 		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
 			return err
 		}
+	}
+}
+
+// look gives an error unless the volume is gone, or may be deleted.
+func (s csiVolumes) look(ctx context.Context, client cluster.Client, seen *Object[CSIVolume]) (gone bool, err error) {
+	switch live, err := s.Get(ctx, client, seen.Key); {
+	case live == nil:
+		return err == nil, err
+	case live.Stamp.CreateIndex != seen.Stamp.CreateIndex:
+		return false, ErrChanged
+	case len(live.Value.Claims()) > 0:
+		return false, inUse(live.Value)
+	}
+	return false, nil
+}
+
+func (s csiVolumes) deleteOnce(ctx context.Context, client cluster.Client, key Key, withDisk bool) error {
+	request := cluster.Request{Method: http.MethodDelete, Path: csiPath(key), Namespace: key.Namespace, Needs: needsCSIWrite, Repeat: cluster.Never}
+	if withDisk {
+		request.Path, request.Slow = request.Path+"/delete", pluginTime
+	}
+	switch _, err := cluster.Call[cluster.Nothing](ctx, client.Cluster().Within(0), request); {
+	case withDisk && errors.Is(err, cluster.ErrInUse):
+		return notice.New("A job took the volume as it was being deleted", "Nomad still has %s, but had its plugin delete the disk before it noticed the job. "+
+			"Stop that job, and check the disk.", s.Describe(key))
+	case errors.Is(err, cluster.ErrNotReady):
+		return fmt.Errorf("%w\n\nOnly its plugin can delete the disk. Start that, and put the plugin's job in the volume's depends_on. "+
+			`To leave the disk behind, run "nomad volume deregister -namespace=%s %s"`, err, key.Namespace, key.Name)
+	default:
+		return err
 	}
 }
 

@@ -93,7 +93,7 @@ func (s hostVolumes) outcome(ctx context.Context, client cluster.Client, a attem
 }
 
 func (s hostVolumes) Create(ctx context.Context, client cluster.Client, _ Key, value HostVolume) (*Object[HostVolume], error) {
-	value.ID, value.State = "", ""
+	value.ID = ""
 	turn := nameTurns.take(client, value.Name)
 	defer turn.Unlock()
 	if turn.notes.unsettled {

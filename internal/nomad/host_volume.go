@@ -68,7 +68,7 @@ func (s hostVolumes) Update(ctx context.Context, client cluster.Client, seen *Ob
 	if live == nil {
 		return nil, cmp.Or(err, ErrChanged)
 	}
-	value.ID, value.State = live.Value.ID, ""
+	value.ID, value.NodeID, value.NodePool = live.Value.ID, cmp.Or(value.NodeID, live.Value.NodeID), cmp.Or(value.NodePool, live.Value.NodePool)
 	switch {
 	case live.holds(value):
 		return live, nil
@@ -106,12 +106,14 @@ func (s hostVolumes) readBack(ctx context.Context, client cluster.Client, writte
 
 func (s hostVolumes) Delete(ctx context.Context, client cluster.Client, live *Object[HostVolume]) error {
 	key := live.Key
-	switch {
+	switch claims, err := hostClaims(ctx, client, live.Value); {
+	case err != nil:
+		return err
 	case !s.creates() && live.Value.PluginID != "":
 		return notice.New("Refusing to delete the volume's data", "Plugin %q made %s, and would delete its data, which a registration must not. "+
 			`Import it as a nomad_dynamic_host_volume, or forget it with "terraform state rm".`, live.Value.PluginID, s.Describe(key))
-	case len(live.Value.Allocations) > 0:
-		return because(cluster.ErrInUse, "The volume is claimed by %s.", live.Value.Allocations)
+	case len(claims) > 0:
+		return because(cluster.ErrInUse, "The volume is claimed by %s.", claims)
 	}
 	// Nomad checks the claims itself, before the plugin hears of it.
 	_, err := cluster.Call[cluster.Nothing](ctx, client, cluster.Request{

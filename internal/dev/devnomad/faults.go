@@ -40,6 +40,15 @@ func ResetAfter(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 	ResetBefore(w, r, nomad)
 }
 
+// Twice lets Nomad act twice, as if an earlier attempt arrived only now.
+func Twice(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+	body, _ := io.ReadAll(r.Body)
+	for _, answer := range []http.ResponseWriter{httptest.NewRecorder(), w} {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		nomad.ServeHTTP(answer, r)
+	}
+}
+
 // CutOff sends half of Nomad's answer.
 func CutOff(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 	answer := httptest.NewRecorder()

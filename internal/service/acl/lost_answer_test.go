@@ -1,11 +1,8 @@
 package acl_test
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -115,12 +112,7 @@ func TestAccLostAnswer_CreateThatLandsLateLeavesNoSecondObject(t *testing.T) {
 				devnomad.ResetBefore(w, r, nomad)
 				return
 			}
-			// The first attempt, which is the same request, arrives only now.
-			body, _ := io.ReadAll(r.Body)
-			for _, answer := range []http.ResponseWriter{httptest.NewRecorder(), w} {
-				r.Body = io.NopCloser(bytes.NewReader(body))
-				nomad.ServeHTTP(answer, r)
-			}
+			devnomad.Twice(w, r, nomad)
 		}).On(a.creates()))
 		p.Apply()
 		acctest.Equal(p.T, "attempts", attempts.Load(), 2)

@@ -51,7 +51,7 @@ func (o mountOptions) flags() []string {
 
 func (m *csiFields) toAPI() (v nomad.CSIVolume, err error) {
 	v.CSIRequest = nomad.CSIRequest{
-		ID: m.VolumeID.ValueString(), Namespace: m.Namespace.ValueString(), Name: m.Name.ValueString(), PluginID: m.PluginID.ValueString(),
+		ID: m.VolumeID.ValueString(), Namespace: namespaceOf(m.Namespace), Name: m.Name.ValueString(), PluginID: m.PluginID.ValueString(),
 		ExternalID: m.ExternalID.ValueString(), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
 		Parameters: lifecycle.StringMap(m.Parameters), Context: lifecycle.StringMap(m.Context), Secrets: lifecycle.StringMap(m.Secrets),
 	}

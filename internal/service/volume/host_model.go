@@ -30,7 +30,7 @@ type hostFields struct {
 
 func (m *hostFields) toAPI() nomad.HostVolume {
 	return nomad.HostVolume{
-		ID: m.ID.ValueString(), Name: m.Name.ValueString(), Namespace: m.Namespace.ValueString(), PluginID: m.PluginID.ValueString(),
+		ID: m.ID.ValueString(), Name: m.Name.ValueString(), Namespace: namespaceOf(m.Namespace), PluginID: m.PluginID.ValueString(),
 		NodeID: strings.ToLower(m.NodeID.ValueString()), NodePool: m.NodePool.ValueString(), HostPath: m.HostPath.ValueString(), CapacityBytes: sizeOf(m.CapacityBytes),
 		Parameters: lifecycle.StringMap(m.Parameters), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
 	}

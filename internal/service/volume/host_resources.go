@@ -50,11 +50,11 @@ func hostSchema(ctx context.Context, description string, attributes map[string]s
 }
 
 func createdHostSchema(ctx context.Context) schema.Schema {
-	attributes := sizeAttributes(" It needs `capacity_max`.", "")
+	attributes := sizeAttributes(" It needs `capacity_max`.")
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"plugin_id": lifecycle.RequiredString("The host volume plugin, such as the built-in `mkdir`."+aboutFixed, notEmpty),
 		"node_id": schema.StringAttribute{
-			Optional: true, Computed: true, Validators: []validator.String{isNodeID},
+			Optional: true, Computed: true, Validators: []validator.String{lifecycle.StringRule("Invalid node ID", unlessBlank(nomad.CheckUUID))},
 			MarkdownDescription: "The node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
 		},
 		"node_pool":  schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed},
@@ -76,7 +76,7 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 
 func registeredHostSchema(ctx context.Context) schema.Schema {
 	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.", map[string]schema.Attribute{
-		"node_id":    lifecycle.RequiredString("The node."+aboutFixed, isNodeID),
+		"node_id":    lifecycle.RequiredString("The node."+aboutFixed, lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)),
 		"host_path":  lifecycle.RequiredString("Where the volume is on its node.", notEmpty),
 		"capacity":   lifecycle.NullableString("The volume's size, such as `10GiB`, which Nomad does not check. To lower it is an error.", isSize),
 		"parameters": lifecycle.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),

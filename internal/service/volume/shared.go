@@ -6,6 +6,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -22,9 +23,8 @@ const (
 )
 
 var (
-	isNamespace = lifecycle.StringRule("Invalid namespace name", nomad.CheckName)
+	isNamespace = lifecycle.StringRule("Invalid namespace name", unlessBlank(nomad.CheckName))
 	isPluginID  = lifecycle.StringRule("Invalid plugin ID", nomad.CheckPathSegment)
-	isNodeID    = lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)
 	isSize      = lifecycle.StringRule("Invalid size", func(text string) error {
 		_, err := nomad.ParseSize(text)
 		return err
@@ -32,6 +32,20 @@ var (
 	notEmpty         = stringvalidator.LengthAtLeast(1)
 	isAttachmentMode = stringvalidator.OneOf("file-system", "block-device")
 )
+
+// unlessBlank is for an argument of which the official provider takes "" for the default.
+func unlessBlank(rule func(string) error) func(string) error {
+	return func(text string) error {
+		if text == "" {
+			return nil
+		}
+		return rule(text)
+	}
+}
+
+func namespaceOf(argument types.String) string {
+	return cmp.Or(argument.ValueString(), api.DefaultNamespace)
+}
 
 func text(description string) schema.Attribute {
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
@@ -85,10 +99,10 @@ type requestedSizes struct {
 	MaxBytes types.Int64  `tfsdk:"capacity_max_bytes"`
 }
 
-func sizeAttributes(aboutMin, aboutMax string) map[string]schema.Attribute {
+func sizeAttributes(aboutMin string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"capacity_min":       lifecycle.NullableString("The least size, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
-		"capacity_max":       lifecycle.NullableString("The most that the plugin may give."+aboutMax, isSize),
+		"capacity_max":       lifecycle.NullableString("The most that the plugin may give.", isSize),
 		"capacity_min_bytes": number("`capacity_min` in bytes."),
 		"capacity_max_bytes": number("`capacity_max` in bytes."),
 	}

@@ -1,0 +1,9 @@
+resource "nomad_endpoint" "ready" {}
+
+data "nomad_plugins" "all" {
+  depends_on = [nomad_endpoint.ready]
+}
+
+output "plugins" {
+  value = data.nomad_plugins.all.plugins[*].id
+}

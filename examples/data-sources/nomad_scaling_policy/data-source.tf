@@ -1,0 +1,6 @@
+resource "nomad_endpoint" "ready" {}
+
+data "nomad_scaling_policy" "web" {
+  id         = "5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8"
+  depends_on = [nomad_endpoint.ready]
+}

@@ -1,0 +1,6 @@
+resource "nomad_endpoint" "ready" {}
+
+data "nomad_variable" "database" {
+  path       = "shared/database"
+  depends_on = [nomad_endpoint.ready]
+}

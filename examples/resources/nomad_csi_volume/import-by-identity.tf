@@ -1,0 +1,7 @@
+import {
+  to = nomad_csi_volume.database
+  identity = {
+    volume_id = "database"
+    namespace = "default"
+  }
+}

@@ -1,0 +1,2 @@
+# The ID is ID or ID@NAMESPACE. "nomad volume status -type=host -verbose" shows it.
+terraform import nomad_dynamic_host_volume_registration.media 5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8@default

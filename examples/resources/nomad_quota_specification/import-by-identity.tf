@@ -1,0 +1,6 @@
+import {
+  to = nomad_quota_specification.web
+  identity = {
+    name = "web"
+  }
+}

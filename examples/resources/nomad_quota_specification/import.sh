@@ -1,0 +1,2 @@
+# The ID is the name.
+terraform import nomad_quota_specification.web web

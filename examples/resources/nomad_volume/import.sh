@@ -1,0 +1,2 @@
+# The ID is VOLUME_ID or VOLUME_ID@NAMESPACE.
+terraform import nomad_volume.database database@default
