@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -166,7 +167,8 @@ func TestAccLoseNothing_TwoResourcesOnOneObject(t *testing.T) {
 			s.Plan().Has(warning)
 
 			s.Write("main.tf", staying)
-			s.Apply("-parallelism=1")
+			// One at a time, the plan of a volume's delete cannot wait for the other's, and may have to fail.
+			s.Apply("-parallelism=" + map[bool]string{true: "10", false: "1"}[strings.HasSuffix(s.typeName, "_volume")])
 			s.want("one")
 			s.PlanNothing().Lacks(warning)
 			s.Destroy()

@@ -21,6 +21,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	}
 	if req.Plan.Raw.IsNull() {
 		resp.Diagnostics.Append(r.forecast(ctx, req.State.Raw, req.Plan.Raw)...)
+		resp.Diagnostics.Append(r.planDelete(ctx, req.State.Raw, resp.Private)...)
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
@@ -36,6 +37,9 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	var plan planned
 	if err == nil {
 		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
+	}
+	if err == nil {
+		err = r.planKeep(h)
 	}
 	if err == nil && plan.edited && r.Storage != nil {
 		var warning *notice.Notice

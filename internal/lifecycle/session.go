@@ -33,6 +33,8 @@ type Session struct {
 	// The objects that the state holds, that this plan creates, and that this apply has written.
 	holders, toBeCreated holder.Registry
 	claims               holder.Claims[struct{}]
+	// fates are taken by a plan that keeps a shared volume, and carry whether it deletes one.
+	fates holder.Claims[bool]
 
 	warned, warnedOfLogin, refreshed, awaitsBootstrap atomic.Bool
 }

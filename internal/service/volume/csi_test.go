@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -295,4 +296,23 @@ func TestAccCSI_VolumeThatIsNotSchedulableIsWaitedForButNotTainted(t *testing.T)
 	p.Proxy.Inject(devnomad.Rewrite(`"Schedulable":true`, `"Schedulable":false`).First(3).On("^GET /v1/volume/csi"))
 	p.Edit(`"1s"`, `"1m"`)
 	p.PlanDuringOutage().Apply().Has("The volume may be empty").Lacks("not schedulable yet")
+}
+
+func TestAccCSI_RemovingOneOfTwoResourcesOnAVolumeKeepsItsData(t *testing.T) {
+	// The copy is refreshed after the original, which therefore gets no mark.
+	copied := `resource "nomad_namespace" "slow" { name = "slow" }` +
+		strings.NewReplacer(`"this"`, `"copy"`, "# more", "depends_on = [nomad_namespace.slow]").Replace(plainCSI)
+	p := csiProject(t, plainCSI+"\n"+copied)
+	p.Apply()
+	p.Write("main.tf", copied)
+
+	p.Proxy.Inject(devnomad.Delay(4 * time.Second).On("^GET /v1/namespace/slow"))
+	p.Fail("plan").Has("would delete a volume that this resource holds", "terraform state rm")
+
+	p.Proxy.Inject(devnomad.Delay(300 * time.Millisecond).On("^GET /v1/namespace/slow"))
+	p.Apply().Has("Left in place").Lacks("may be empty")
+	wantCalls(p, "DeleteVolume", 0)
+	p.PlanNothing()
+	p.Destroy()
+	wantCalls(p, "DeleteVolume", 1)
 }
