@@ -61,6 +61,19 @@ func TestAccSwitching_EveryOfficialVolumeStateOpensWithAnEmptyPlan(t *testing.T)
 	}
 }
 
+func TestAccSwitching_VolumeOfSchemaVersionZeroOpens(t *testing.T) {
+	p, _ := officialVolumeProject(t, agentWithPlugin(t), "volume_minimal")
+	official := p.Read("terraform.tfstate")
+	p.Edit("  plugin_id", "mount_options { fs_type = \"ext4\" }\nplugin_id")
+	p.Apply()
+	older := strings.NewReplacer(`"schema_version": 1`, `"schema_version": 0`, `"mount_options": []`, `"mount_options": {"fs_type": "ext4"}`,
+		`"capability": [],`, "", `"topology_request": [],`, "").Replace(official)
+	acctest.NewOutput(t, older).Has(`"schema_version": 0`, "ext4").Lacks("capability")
+	p.Write("terraform.tfstate", older)
+	p.Run("plan", "-detailed-exitcode", "-refresh=false")
+	p.PlanNothing()
+}
+
 func TestAccSwitching_DeprecatedVolumeMovesToItsSuccessor(t *testing.T) {
 	agent := agentWithPlugin(t)
 	successors := map[string]string{"external_volume": "nomad_csi_volume", "volume": "nomad_csi_volume_registration"}

@@ -20,6 +20,7 @@ func meaning(err error) string {
 	for name, sentinel := range map[string]error{
 		"not found": ErrNotFound, "conflict": ErrConflict, "in use": ErrInUse, "unknown region": ErrUnknownRegion, "no ACLs": ErrACLsDisabled,
 		"bootstrapped": ErrBootstrapped, "name taken": ErrNameTaken, "default taken": ErrDefaultTaken,
+		"not ready": ErrNotReady, "node lost": ErrNodeLost, "community": ErrEnterpriseOnly, "bare 404": ErrBareNotFound,
 	} {
 		if errors.Is(err, sentinel) {
 			return name
@@ -72,6 +73,14 @@ func TestInterpret(t *testing.T) {
 		"a firewall's 403":                 {read, 403, htmlPage, `<html>Forbidden</html>`, "lost"},
 		"a proxy's 401":                    {write, 401, plainText, `Unauthorized`, "not delivered"},
 		"a refused login":                  {Request{Path: loginPath}, 401, plainText, `unable to validate provided token`, "rejected"},
+		"a 404 to be confirmed":            {Request{BareNotFound: true}, 404, plainText, `Quota not found`, "bare 404"},
+		"a proxy's page in its place":      {Request{BareNotFound: true}, 404, htmlPage, `<html>`, "lost"},
+		"the community edition":            {read, 501, plainText, `Nomad Enterprise only endpoint`, "community"},
+		"a plugin without a controller":    {write, 500, plainText, `rpc error: no healthy controllers for CSI plugin: ebs`, "not ready"},
+		"a plugin that is still at work":   {write, 500, plainText, "1 error occurred:\n\t* controller create volume: rpc error: code = Aborted desc = pending", "not ready"},
+		"a plugin that refuses":            {write, 500, plainText, `controller create volume: rpc error: code = InvalidArgument desc = no`, "rejected"},
+		"a node that is not connected":     {write, 500, plainText, `HostVolume.Create error: No path to node`, "not ready"},
+		"a node that is lost":              {write, 500, plainText, `volume cannot be removed from unknown node without force=true`, "node lost"},
 		"the connection limit":             {write, 429, plainText, `Your IP is issuing too many concurrent connections`, "not delivered"},
 		"HTTP to a TLS port":               {write, 400, nil, `Client sent an HTTP request to an HTTPS server.`, "not delivered"},
 		"a gateway's time-out":             {write, 504, htmlPage, `<html>`, "lost"},

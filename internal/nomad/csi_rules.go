@@ -3,8 +3,10 @@ package nomad
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -24,7 +26,7 @@ func CheckCSIVolume(v CSIVolume) error {
 	return checkCapabilities(v.RequestedCapabilities)
 }
 
-// CSIObstacles replace a volume where the official provider does, but not for an argument that was only left out.
+// CSIObstacles replace a volume where the official provider does, but not for an argument that was only left out or reordered.
 func CSIObstacles(before, after CSIVolume) []Obstacle {
 	var found obstacles
 	origin := func(argument string, changed, omitted bool) {
@@ -38,7 +40,10 @@ func CSIObstacles(before, after CSIVolume) []Obstacle {
 	origin("snapshot_id", before.SnapshotID != after.SnapshotID, after.SnapshotID == "")
 	origin("clone_id", before.CloneID != after.CloneID, after.CloneID == "")
 	old, wanted := before.Placement(), after.Placement()
-	origin("topology_request", !sameTopologies(old.Required, wanted.Required) || !sameTopologies(old.Preferred, wanted.Preferred), len(wanted.Required)+len(wanted.Preferred) == 0)
+	changed := !sameTopologies(old.Required, wanted.Required) || !sameTopologies(old.Preferred, wanted.Preferred)
+	samePlaces := sameTopologies(sorted(old.Required), sorted(wanted.Required)) && sameTopologies(sorted(old.Preferred), sorted(wanted.Preferred))
+	found.refuse(changed && samePlaces, "topology_request", "cannot be reordered")
+	origin("topology_request", !samePlaces, len(wanted.Required)+len(wanted.Preferred) == 0)
 
 	found.fixed("name", before.Name, after.Name)
 	found.refuse(!maps.Equal(before.Parameters, after.Parameters), "parameters", "cannot be changed or removed")
@@ -54,6 +59,10 @@ func (v CSIVolume) sizes() sizes {
 
 func sameTopologies(a, b []Topology) bool {
 	return slices.EqualFunc(a, b, func(a, b Topology) bool { return maps.Equal(a.Segments, b.Segments) })
+}
+
+func sorted(all []Topology) []Topology {
+	return slices.SortedFunc(slices.Values(all), func(a, b Topology) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 }
 
 // CSIPending does not wait for a plugin that is not meant to run on any node yet.

@@ -19,13 +19,17 @@ func named(found []Obstacle) string {
 	return strings.Join(names, " ")
 }
 
-func zone(name string) *TopologyRequest {
-	return &TopologyRequest{Required: []Topology{{map[string]string{"zone": name}}}}
+func zones(names ...string) *TopologyRequest {
+	request := &TopologyRequest{}
+	for _, name := range names {
+		request.Required = append(request.Required, Topology{map[string]string{"zone": name}})
+	}
+	return request
 }
 
 func TestCSIObstacles(t *testing.T) {
 	before := CSIVolume{CSIStatus: CSIStatus{Capacity: 4 * gib}, CSIRequest: CSIRequest{
-		ID: "data", Name: "disk", PluginID: "p", SnapshotID: "s", RequestedCapacityMin: 2 * gib, RequestedCapacityMax: 8 * gib, RequestedTopologies: zone("a"),
+		ID: "data", Name: "disk", PluginID: "p", SnapshotID: "s", RequestedCapacityMin: 2 * gib, RequestedCapacityMax: 8 * gib, RequestedTopologies: zones("a", "b"),
 		Parameters: map[string]string{"a": "b"}, Context: map[string]string{"a": "b"},
 	}}
 	for name, c := range map[string]struct {
@@ -47,7 +51,8 @@ func TestCSIObstacles(t *testing.T) {
 		"a name and no parameters":    {func(v *CSIVolume) { v.Name, v.Parameters = "other", nil }, "name parameters"},
 		"no context":                  {func(v *CSIVolume) { v.Context = nil }, "context"},
 		"no snapshot and no topology": {func(v *CSIVolume) { v.SnapshotID, v.RequestedTopologies = "", nil }, "snapshot_id topology_request"},
-		"another source and zone":     {func(v *CSIVolume) { v.SnapshotID, v.CloneID, v.RequestedTopologies = "t", "c", zone("b") }, "snapshot_id* clone_id* topology_request*"},
+		"another source and zone":     {func(v *CSIVolume) { v.SnapshotID, v.CloneID, v.RequestedTopologies = "t", "c", zones("b") }, "snapshot_id* clone_id* topology_request*"},
+		"zones in another order":      {func(v *CSIVolume) { v.RequestedTopologies = zones("b", "a") }, "topology_request"},
 		"another identity":            {func(v *CSIVolume) { v.ID, v.Namespace, v.PluginID, v.ExternalID = "a", "b", "c", "d" }, "volume_id* namespace* plugin_id* external_id*"},
 	} {
 		after := before

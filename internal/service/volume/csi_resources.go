@@ -96,7 +96,7 @@ func csiSchema(ctx context.Context) schema.Schema {
 	secrets := lifecycle.OptionalMap("Credentials for the plugin, which each write sends, since Nomad hides and overwrites them. They are kept in state, which `secrets_wo` avoids.")
 	secrets.Sensitive, secrets.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("secrets_wo"))}
 
-	attributes := sizeAttributes(" Without both sizes, the volume may grow outside Terraform.")
+	attributes := sizeAttributes(" With neither size, the volume may grow outside Terraform.")
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"volume_id":  lifecycle.RequiredString("The ID by which jobs name the volume."+aboutReplacing, lifecycle.StringRule("Invalid volume ID", nomad.CheckPathSegment)),
 		"namespace":  lifecycle.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutReplacing, isNamespace),
