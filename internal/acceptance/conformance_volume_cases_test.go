@@ -38,7 +38,8 @@ func csiCase(current bool, externalID string) conformanceCase {
 				return
 			}
 			v.ExternalID = "disk"
-			_, err := p.Nomad.API.CSIVolumes().Register(v, nil)
+			// The client's own method wants an answer, which older releases do not give.
+			_, err := p.Nomad.API.Raw().Write("/v1/volume/csi/subject", api.CSIVolumeRegisterRequest{Volumes: []*api.CSIVolume{v}}, nil, nil)
 			acctest.Check(p.T, err)
 		},
 	}

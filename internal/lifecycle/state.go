@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"path"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -19,7 +19,8 @@ func AdoptState(typeName string, former ...string) []resource.StateMover {
 	return []resource.StateMover{{StateMover: func(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 		target := resp.TargetState.Schema
 		readable := req.SourceTypeName == typeName && req.SourceSchemaVersion <= target.GetVersion() || slices.Contains(former, req.SourceTypeName)
-		if !readable || !strings.HasSuffix(req.SourceProviderAddress, "/nomad") {
+		// OpenTofu gives only the last part of the address.
+		if !readable || path.Base(req.SourceProviderAddress) != "nomad" {
 			return
 		}
 		state, err := readOlderState(req.SourceRawState, target.Type().TerraformType(ctx))

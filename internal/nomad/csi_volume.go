@@ -118,6 +118,10 @@ func (s csiVolumes) Create(ctx context.Context, client cluster.Client, key Key, 
 func (s csiVolumes) Update(ctx context.Context, client cluster.Client, live *Object[CSIVolume], value CSIVolume) (*Object[CSIVolume], error) {
 	// While the volume is in use, Nomad takes no options for a change from empty ones. It tells two empty topology requests apart too.
 	value.MountOptions, value.RequestedTopologies = new(value.Mount()), live.Value.RequestedTopologies
+	// Older releases erase a context that is left out, and the plugin may need it to mount the disk.
+	if s.ownsDisk || len(value.Context) == 0 {
+		value.Context = live.Value.Context
+	}
 	stored, err := s.put(ctx, client, live.Key, value)
 	if errors.Is(err, cluster.ErrInUse) {
 		if now, _ := s.Get(ctx, client, live.Key); now != nil && len(now.Value.Claims()) > 0 {
@@ -131,8 +135,7 @@ func (s csiVolumes) Update(ctx context.Context, client cluster.Client, live *Obj
 func (s csiVolumes) put(ctx context.Context, client cluster.Client, key Key, value CSIVolume) (*Object[CSIVolume], error) {
 	path := csiPath(key)
 	if s.ownsDisk {
-		// These are the plugin's to say.
-		path, value.ExternalID, value.Context = path+"/create", "", nil
+		path, value.ExternalID = path+"/create", ""
 	}
 	request := cluster.Request{
 		Method: http.MethodPut, Path: path, Namespace: key.Namespace, Needs: needsCSIWrite, Repeat: cluster.Freely, Slow: pluginTime,

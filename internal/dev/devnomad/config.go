@@ -74,7 +74,8 @@ server {
 	if a.Client {
 		drivers, chroot := "raw_exec", ""
 		if a.Sleeper != "" {
-			drivers, chroot = "raw_exec,exec", fmt.Sprintf(`%q = "/bin/sleep"`, a.Sleeper)
+			// Older releases look up the task's user inside the chroot.
+			drivers, chroot = "raw_exec,exec", fmt.Sprintf(`%q = "/bin/sleep", "/etc/passwd" = "/etc/passwd"`, a.Sleeper)
 		}
 		fmt.Fprintf(&config, clientConfig, fmt.Sprintf("127.0.0.1:%d", cmp.Or(a.ClientOf, a).rpc), !a.SameNode, drivers, chroot)
 	}

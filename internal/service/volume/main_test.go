@@ -46,7 +46,9 @@ func with(config, lines string) string { return strings.Replace(config, "# more"
 
 func csiProject(t *testing.T, config string) *acctest.Project {
 	t.Helper()
-	p := acctest.NewProject(t, acctest.StorageAgent(t), config)
+	agent := acctest.StorageAgent(t)
+	agent.Since = ""
+	p := acctest.NewProject(t, agent, config)
 	p.StartPlugin()
 	return p
 }
