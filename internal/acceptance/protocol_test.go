@@ -46,21 +46,35 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 
 	wantDeferred := func(what string, deferred *tfprotov6.Deferred, diagnostics []*tfprotov6.Diagnostic) {
 		t.Helper()
-		if deferred == nil || deferred.Reason != tfprotov6.DeferredReasonProviderConfigUnknown || len(diagnostics) > 0 {
-			t.Errorf("%s: deferred %v, diagnostics %v", what, deferred, diagnostics)
+		if deferred == nil || deferred.Reason != tfprotov6.DeferredReasonProviderConfigUnknown {
+			t.Errorf("%s: deferred %v", what, deferred)
+		}
+		for _, diagnostic := range diagnostics {
+			t.Errorf("%s: %s: %s", what, diagnostic.Summary, diagnostic.Detail)
 		}
 	}
 	text := func(value string) tftypes.Value { return tftypes.NewValue(tftypes.String, value) }
-	link := tftypes.NewValue(tftypes.Object{AttributeTypes: map[string]tftypes.Type{"name": tftypes.String}}, map[string]tftypes.Value{"name": text("a")})
 	arguments := map[string]tftypes.Value{
 		"jobspec": text(`job "a" {}`), "path": text("a"), "job_id": text("a"), "type": text("management"), "bind_type": text("management"),
-		"policy": tftypes.NewValue(tftypes.Set{ElementType: link.Type()}, []tftypes.Value{link}),
 	}
-	stored := maps.Clone(arguments)
-	stored["id"], stored["name"] = text("a"), text("a")
+	blocks := map[string]map[string]tftypes.Value{
+		"policy":     {"name": text("a")},
+		"capability": {"access_mode": text("single-node-writer"), "attachment_mode": text("file-system")},
+	}
 
 	for name, schema := range schemas.ResourceSchemas {
-		config, state, none := objectOf(t, schema, arguments), objectOf(t, schema, stored), objectOf(t, schema, nil)
+		configured := maps.Clone(arguments)
+		for _, block := range schema.Block.BlockTypes {
+			if members, needed := blocks[block.TypeName]; needed {
+				configured[block.TypeName] = tftypes.NewValue(block.ValueType(), []tftypes.Value{tftypes.NewValue(block.Block.ValueType(), members)})
+			}
+		}
+		// Several types can name one volume, which would get a warning.
+		configured["volume_id"] = text(name)
+		stored := maps.Clone(configured)
+		stored["id"], stored["name"] = text(name), text("a")
+
+		config, state, none := objectOf(t, schema, configured), objectOf(t, schema, stored), objectOf(t, schema, nil)
 		read, err := plugin.ReadResource(ctx, &tfprotov6.ReadResourceRequest{
 			TypeName: name, CurrentState: state, ClientCapabilities: &tfprotov6.ReadResourceClientCapabilities{DeferralAllowed: true},
 		})
@@ -87,7 +101,7 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 		acctest.Check(t, err)
 		wantDeferred("reading data."+name, read.Deferred, read.Diagnostics)
 	}
-	for _, name := range []string{"nomad_acl_bootstrap", "nomad_acl_token", "nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable"} {
+	for _, name := range []string{"nomad_acl_bootstrap", "nomad_acl_token", "nomad_csi_volume", "nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable"} {
 		imported, err := plugin.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
 			TypeName: name, ID: "a", ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{DeferralAllowed: true},
 		})
