@@ -25,7 +25,7 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,holder,notice,nomad,jobspec,job,rollout,deploy}/**"]
+          files: ["**/internal/{cluster,holder,notice,nomad,jobspec,job,reading,rollout,deploy}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only lifecycle and what stands above it know Terraform
@@ -47,13 +47,14 @@ linters:
               desc: nomad knows only the connection
         jobs:
           list-mode: lax
-          files: ["**/internal/{job,rollout,deploy}/**", "!$test"]
+          files: ["**/internal/{job,reading,rollout,deploy}/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
@@ -79,6 +80,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$

@@ -40,6 +40,7 @@ lint:
 fuzz:
 	go test ./internal/jobspec -run '^$$' -fuzz FuzzQuote -fuzztime 20s
 	go test ./internal/jobspec -run '^$$' -fuzz FuzzLoad -fuzztime 2m $(ARGS)
+	go test ./internal/reading -run '^$$' -fuzz FuzzRead -fuzztime 1m $(ARGS)
 
 corpus:
 	@go run ./internal/dev/cmd/corpus "$(JOBSPECS)"

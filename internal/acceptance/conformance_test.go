@@ -121,7 +121,8 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 			step(one, "one", plancheck.ResourceActionCreate),
 			step(two, "two", plancheck.ResourceActionUpdate),
 			{
-				ResourceName: s.address, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: s.notImported,
+				// The state that this compares with has had no refresh to empty its changes.
+				ResourceName: s.address, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: append(s.notImported, "changes"),
 				ImportStateIdFunc: func(*terraform.State) (string, error) { return s.importID(s.Project), nil },
 			},
 		}

@@ -149,9 +149,9 @@ func TestAccDeferral_BlindApplyLeavesAnOutsideEditForTheNextPlan(t *testing.T) {
 	p.Apply()
 	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
 
-	p.Apply("-replace=terraform_data.cluster").Has("The job differs from what was last applied", "Meta: changed")
+	p.Apply("-replace=terraform_data.cluster").Has("The job differs from what was last applied", "Meta.rev: changed")
 	p.WantMeta("rev", "hotfix")
-	p.Plan().Repairs("Meta: changed").Apply()
+	p.Plan().Repairs("Meta.rev: changed").Apply()
 	p.WantMeta("rev", "1")
 }
 

@@ -33,7 +33,7 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 
 			// Only the private state knows the side file and the job as they were.
 			p.Write("command", "/bin/false")
-			p.Plan().Has("A file that the job reads has changed")
+			p.Plan().Has("A file that the job reads has changed", "group[g].task[t].config.command: ")
 			p.Tamper(func(j *api.Job) { j.Priority = new(60) })
 			p.Plan().Repairs("Priority: changed")
 		})

@@ -27,6 +27,9 @@ func (r *Record) drift(live *job.Job, s Settings) []string {
 		// It has run, and a repair would run it again.
 	case live != nil:
 		found = r.edits(live, s.Preserve)
+		if r.RevertedTo != nil {
+			found = slices.Insert(found, 0, fmt.Sprintf("job: reverted to version %d", *r.RevertedTo))
+		}
 		if s.RerunIfDead && live.Finished() {
 			found = append(found, driftFinished)
 		}

@@ -17,11 +17,8 @@ import (
 // A Preview is what an apply is expected to do.
 type Preview struct {
 	Key job.Key
-	// Job is the parsed job, and Counts those that it will get.
-	Job    *job.Job
-	Counts job.Counts
-	// Fresh means that the job is registered anew, not updated.
-	Fresh bool
+	// Job is the parsed job.
+	Job *job.Job
 	// Sizes are the counts that the jobspec itself asks for.
 	Sizes   Sizes
 	digest  string
@@ -31,7 +28,7 @@ type Preview struct {
 // ErrUnchecked means that the token may read the job but not have it parsed.
 var ErrUnchecked = errors.New("the token may not parse a jobspec")
 
-// Preview asks Nomad about the job. Its counts come from the record, so that a second plan agrees with the first.
+// Preview asks Nomad about the job. Nothing that it learns may become a planned value: the second plan could learn otherwise.
 func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, error) {
 	change, err := r.parse(ctx, client)
 	if cluster.IsDenied(err) && change.Key.ID != "" {
@@ -45,17 +42,14 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 	sizes := sizesOf(change, nil)
 	moves := r.Prior != nil && !r.Prior.Key.Matches(change.Key)
 	if r.Prior != nil {
-		change.Carried = r.Prior.Record.Seen.Counts.AtLeast(r.Prior.Record.Carried)
-		for _, leftover := range r.Prior.Record.Leftovers {
-			change.Carried = change.Carried.AtLeast(leftover.Seen.Counts)
-		}
+		change.Carried = r.Prior.Record.carriedCounts()
 	}
 	forecast, err := change.DryRun(ctx, client)
 	if err != nil {
 		return Preview{}, err
 	}
 
-	preview := Preview{Key: change.Key, Job: change.Job, Counts: change.Counts(nil), Sizes: sizes, Fresh: true, digest: change.Digest(nil)}
+	preview := Preview{Key: change.Key, Job: change.Job, Sizes: sizes, digest: change.Digest(nil)}
 	preview.Notices = slices.Concat(forecastNotices(change, forecast), r.strayExceptions(change.Job))
 	if forecast.Exists && (r.Prior == nil || moves) {
 		live, err := job.Get(ctx, client, change.Key)
@@ -69,9 +63,7 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 		}
 	}
 	if r.Prior != nil {
-		seen := r.Prior.Record.Seen
-		preview.Fresh = moves || seen.Missing || seen.Kind != "" && seen.Kind != change.Job.Kind()
-		preview.Notices = append(preview.Notices, r.countNotices(change, preview.Counts)...)
+		preview.Notices = append(preview.Notices, r.countNotices(change, change.Counts(nil))...)
 	}
 	return preview, nil
 }

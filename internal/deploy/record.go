@@ -22,6 +22,9 @@ type Record struct {
 	FilesSeen map[string]string `json:"files_seen,omitzero"`
 
 	Seen LastSeen `json:"seen"`
+	// Edits are how that job differed from Applied. RevertedTo is set if it was a copy of a version from before that.
+	Edits      []job.Edit `json:"edits,omitempty"`
+	RevertedTo *uint64    `json:"reverted_to,omitempty"`
 	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
 	Stale bool `json:"stale,omitempty"`
 	// Unfinished means that the last rollout failed, timed out or was interrupted.
@@ -52,15 +55,36 @@ type LastSeen struct {
 
 // baseline takes stored as what was last applied.
 func (r *Record) baseline(stored *job.Job) {
-	r.Applied, r.Counts = new(stored.Fingerprint()), stored.Counts()
+	r.Applied, r.Counts = r.fingerprint(stored), stored.Counts()
+}
+
+func (r *Record) fingerprint(j *job.Job) *job.Fingerprint {
+	if r.Source.Secret {
+		return new(j.Fingerprint().WithoutKeys())
+	}
+	return new(j.Fingerprint())
+}
+
+// carriedCounts are those that an update is expected to preserve.
+func (r *Record) carriedCounts() job.Counts {
+	counts := r.Seen.Counts.AtLeast(r.Carried)
+	for _, leftover := range r.Leftovers {
+		counts = counts.AtLeast(leftover.Seen.Counts)
+	}
+	return counts
 }
 
 func (r *Record) see(live *job.Job, preserve job.Preserve) {
 	if r.Stale = false; live == nil {
 		r.Seen = LastSeen{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
+		r.Edits, r.RevertedTo = nil, nil
 		return
 	}
-	r.Seen, r.Carried = lastSeen(live, *r.Applied, preserve), nil
+	seen := lastSeen(live, *r.Applied, preserve)
+	if r.Edits = r.Applied.Edits(live, preserve); len(r.Edits) == 0 || seen.Digest != r.Seen.Digest {
+		r.RevertedTo = nil
+	}
+	r.Seen, r.Carried = seen, nil
 	r.Seen.Differs = r.differs(live)
 }
 

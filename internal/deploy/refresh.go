@@ -39,7 +39,7 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 		unedited := live.Stamp() == record.Seen.Stamp && !record.Seen.Differs || !record.differs(live)
 		if unedited {
 			// This takes in the fields of a newer Nomad, so that a later edit of one shows.
-			record.Applied = new(live.Fingerprint())
+			record.Applied = record.fingerprint(live)
 		}
 		if unedited && record.Unfinished {
 			state, result, err := s.watch(live).Check(ctx, client)
@@ -53,7 +53,12 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 	if record.Leftovers, err = refreshLeftovers(ctx, client, record.Leftovers); err != nil {
 		return Status{}, err
 	}
-	record.see(live, s.Preserve)
+	// Once found, a revert stays on record: scaling soon pushes the version out of Nomad's history.
+	if record.see(live, s.Preserve); len(record.Edits) > 0 && record.RevertedTo == nil {
+		if record.RevertedTo, err = record.Applied.RevertedTo(ctx, client, live); err != nil {
+			return Status{}, err
+		}
+	}
 	status.Record, status.Drift = record, record.drift(live, s)
 	return status, nil
 }
@@ -75,7 +80,7 @@ func (r *Record) learnFields(ctx context.Context, client cluster.Client, live *j
 			then = next
 		}
 	}
-	r.Applied = new(then.Fingerprint())
+	r.Applied = r.fingerprint(then)
 	return nil
 }
 

@@ -23,9 +23,12 @@ type Change struct {
 	Force bool
 }
 
-// Scrubber hides the job's values.
+// Scrubber hides the job's values, and its tokens in any case.
 func (c Change) Scrubber() jobspec.Scrubber {
 	values, names := c.Job.Values()
+	if c.Spec.ShowValues {
+		values = nil
+	}
 	return c.Spec.Scrubber().With(append(values, c.ConsulToken, c.VaultToken), append(names, c.Key.Namespace))
 }
 

@@ -40,12 +40,37 @@ type Fingerprint struct {
 	// KnownFields holds a short hash of each field name that the server sent, even with a zero value.
 	// It tells the fields of a newer Nomad from an edit.
 	KnownFields []byte `json:"vocabulary"`
+	// NamesKeys means that the hashes have Keys.
+	NamesKeys bool `json:"names_keys,omitempty"`
 }
 
 // Hashes cover a job, a group or a task. Parts are its groups or tasks.
 type Hashes struct {
 	Fields map[string]string `json:"fields"`
 	Parts  map[string]Hashes `json:"parts,omitempty"`
+	// Keys has a hash for each key of the keyedFields.
+	Keys map[string]map[string]string `json:"keys,omitempty"`
+}
+
+var keyedFields = []string{"Env", "Meta", "Config"}
+
+func (h Hashes) withoutKeys() Hashes {
+	h.Keys, h.Parts = nil, maps.Clone(h.Parts)
+	for name, part := range h.Parts {
+		h.Parts[name] = part.withoutKeys()
+	}
+	return h
+}
+
+// WithoutKeys is for a job in which even a key may come from a secret.
+func (f Fingerprint) WithoutKeys() Fingerprint {
+	f.Job, f.NamesKeys = f.Job.withoutKeys(), false
+	return f
+}
+
+// SinceNomad111 reports whether the job had a field that came with that release.
+func (f Fingerprint) SinceNomad111() bool {
+	return decodeKnownFields(f.KnownFields)[hashField("Tasks", "Secrets")]
 }
 
 func hash(value any) string {
@@ -56,7 +81,7 @@ func hash(value any) string {
 // Fingerprint takes the job as Nomad stored it.
 func (j *Job) Fingerprint() Fingerprint {
 	p := newPruner(nil)
-	return Fingerprint{Job: p.hashes(j), KnownFields: p.seen.encode()}
+	return Fingerprint{Job: p.hashes(j), KnownFields: p.seen.encode(), NamesKeys: true}
 }
 
 // hashesOf covers only those fields of the job that the fingerprinted one could have had.
@@ -100,7 +125,7 @@ func (p *pruner) hashes(j *Job) Hashes {
 }
 
 func hashParts(block object, levels ...string) Hashes {
-	hashes := Hashes{Fields: map[string]string{}}
+	hashes := Hashes{Fields: map[string]string{}, Keys: map[string]map[string]string{}}
 	for name, value := range block {
 		if len(levels) > 0 && name == levels[0] {
 			hashes.Parts = map[string]Hashes{}
@@ -113,6 +138,12 @@ func hashParts(block object, levels ...string) Hashes {
 			value = order
 		}
 		hashes.Fields[name] = hash(value)
+		if entries, ok := value.(object); ok && slices.Contains(keyedFields, name) {
+			hashes.Keys[name] = map[string]string{}
+			for key, entry := range entries {
+				hashes.Keys[name][key] = hash(entry)
+			}
+		}
 	}
 	return hashes
 }

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
@@ -35,6 +36,29 @@ func (s Stamp) Find(live *Job, history []*Job) (version *Job, related bool) {
 		}
 	}
 	return nil, oldest.Version > 0 && oldest.JobModifyIndex > s.JobModifyIndex
+}
+
+// RevertedTo finds the version, from before the fingerprinted one, that live is a copy of. It is nil if Nomad keeps none.
+func (f Fingerprint) RevertedTo(ctx context.Context, client cluster.Client, live *Job) (*uint64, error) {
+	if live.Version < 2 {
+		return nil, nil
+	}
+	history, err := versions(ctx, client, live.Key())
+	if errors.Is(err, cluster.ErrNotFound) {
+		return nil, nil
+	}
+	return f.revertedTo(live, history), err
+}
+
+func (f Fingerprint) revertedTo(live *Job, history []*Job) *uint64 {
+	passedOurs := false
+	for _, version := range slices.Backward(history) {
+		if passedOurs && SameButForCounts(version, live) {
+			return &version.Version
+		}
+		passedOurs = passedOurs || len(f.Edits(version, Preserve{})) == 0
+	}
+	return nil
 }
 
 // HistorySince reads the versions of live only if Find needs them.

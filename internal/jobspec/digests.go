@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 func (s *site) written(arguments string) string {
@@ -16,10 +18,14 @@ func (f *fileCalls) hashes() map[string]string {
 	hashes := map[string]string{}
 	for _, s := range f.sites {
 		for arguments, result := range s.results {
-			hashes[s.written(arguments)] = fmt.Sprintf("%.8x", sha256.Sum256([]byte(literal(result))))
+			hashes[s.written(arguments)] = hashResult(result)
 		}
 	}
 	return hashes
+}
+
+func hashResult(result cty.Value) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(literal(result))))
 }
 
 // digests agree with Terraform's filesha256().

@@ -186,16 +186,12 @@ func (e *evaluator) expand(block *hclsyntax.Block, iterators scope) {
 		return
 	}
 
-	name := block.Labels[0]
-	if attribute := block.Body.Attributes["iterator"]; attribute != nil {
-		name = hcl.ExprAsKeyword(attribute.Expr)
-	}
 	repeated := &hclsyntax.Body{Attributes: maps.Clone(block.Body.Attributes), Blocks: block.Body.Blocks}
 	delete(repeated.Attributes, "for_each")
 	for key, element := range collection.Elements() {
 		inner := scope{}
 		maps.Copy(inner, iterators)
-		inner[name] = cty.ObjectVal(map[string]cty.Value{"key": key, "value": element})
+		inner[iteratorOf(block)] = cty.ObjectVal(map[string]cty.Value{"key": key, "value": element})
 		if e.walk(repeated, inner); e.failure != nil {
 			return
 		}

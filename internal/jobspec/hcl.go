@@ -61,7 +61,8 @@ func loadHCL(text string, input Input) (*Spec, error) {
 
 	spec := &Spec{
 		Source: text, VarFile: variables.file, Complete: variables.complete, Volatile: anyVolatile(calls),
-		Secret: len(input.SecretVars) > 0, values: variables.texts, secrets: variables.secrets, text: text,
+		Secret: len(input.SecretVars) > 0, ShowValues: input.ShowValues && len(input.SecretVars) == 0,
+		values: variables.texts, secrets: variables.secrets, text: text,
 	}
 	evaluator := newEvaluator(text, content.Blocks, variables.values, calls, files, spent)
 	if err := within(maxEvaluation, func() error { return spec.evaluate(job, evaluator) }); err != nil {

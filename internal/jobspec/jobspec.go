@@ -28,6 +28,9 @@ type Input struct {
 
 	AllowFS bool
 	BaseDir string
+
+	// ShowValues means that the jobspec holds no secret.
+	ShowValues bool
 }
 
 // Spec is what is known of a job before Nomad has seen it.
@@ -55,6 +58,8 @@ type Spec struct {
 
 	// Secret means that the job is built with SecretVars.
 	Secret bool
+	// ShowValues means that a message may repeat the job's values.
+	ShowValues bool
 
 	values, secrets []string
 	text            string
@@ -86,7 +91,7 @@ func Load(input Input) (*Spec, error) {
 	case input.JSON && len(input.Vars)+len(input.SecretVars) > 0:
 		return nil, errors.New("a JSON jobspec has no variables; remove them from the hcl2 block, or remove json = true")
 	case input.JSON:
-		return loadJSON(text)
+		return loadJSON(text, input.ShowValues)
 	}
 	return loadHCL(text, input)
 }

@@ -13,7 +13,7 @@ type jsonHead struct {
 	Periodic, ParameterizedJob, Multiregion *struct{}
 }
 
-func loadJSON(text string) (*Spec, error) {
+func loadJSON(text string, showValues bool) (*Spec, error) {
 	if first := strings.TrimSpace(text)[0]; first != '{' && first != '[' {
 		return nil, errors.New("json = true is set, but the jobspec is not a JSON object; if it is HCL, remove json = true")
 	}
@@ -26,7 +26,7 @@ func loadJSON(text string) (*Spec, error) {
 			"For HCL's own JSON syntax, remove json = true")
 	}
 	return &Spec{
-		JSON: job, Source: text, Complete: true, Files: map[string]string{}, Calls: map[string]string{},
+		JSON: job, Source: text, Complete: true, ShowValues: showValues, Files: map[string]string{}, Calls: map[string]string{},
 		ID: Field{head.ID, true}, Namespace: Field{head.Namespace, true}, Region: Field{head.Region, true}, Type: Field{head.Type, true},
 		Periodic: head.Periodic != nil, Parameterized: head.ParameterizedJob != nil, Multiregion: head.Multiregion != nil,
 	}, nil

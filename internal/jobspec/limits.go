@@ -25,6 +25,8 @@ const (
 	maxValues     = 1_000_000
 	maxValueBytes = 256 << 20
 	maxEvaluation = 30 * time.Second
+	// maxItems bounds the blocks and attributes that Evaluate gives. A larger job is still registered.
+	maxItems = 100_000
 )
 
 func tooLarge(text string) bool { return len(text) > maxSize || strings.Count(text, "\n") > maxLines }

@@ -9,8 +9,10 @@ import (
 	"unicode"
 )
 
+// Hidden stands in a message for a value.
+const Hidden = "(hidden)"
+
 const (
-	hidden = "(hidden)"
 	// Shorter values, and plain words, would match the message's own prose.
 	shortestBare = 4
 	longestWord  = 7
@@ -28,6 +30,9 @@ type Scrubber struct {
 
 // Scrubber hides the values of the variables.
 func (s *Spec) Scrubber() Scrubber {
+	if s.ShowValues {
+		return Scrubber{}
+	}
 	scrubber := Scrubber{values: s.values, secrets: s.secrets}
 	if s.Secret {
 		scrubber.source = s.text
@@ -45,16 +50,16 @@ func (s Scrubber) With(values, names []string) Scrubber {
 func (s Scrubber) Scrub(message string) string {
 	for _, secret := range longestFirst(s.secrets) {
 		if len(secret) >= shortestBare {
-			message = strings.NewReplacer(secret, hidden, escaped(secret), hidden).Replace(message)
+			message = strings.NewReplacer(secret, Hidden, escaped(secret), Hidden).Replace(message)
 		}
 	}
 	for _, value := range longestFirst(s.values) {
 		if value == "" || len(value) > len(message) || slices.Contains(s.names, value) {
 			continue
 		}
-		message = strings.NewReplacer(`"`+escaped(value)+`"`, hidden, `'`+value+`'`, hidden).Replace(message)
+		message = strings.NewReplacer(`"`+escaped(value)+`"`, Hidden, `'`+value+`'`, Hidden).Replace(message)
 		if len(value) > longestWord || len(value) >= shortestBare && strings.ContainsFunc(value, isNoLetter) {
-			message = strings.NewReplacer(value, hidden, escaped(value), hidden).Replace(message)
+			message = strings.NewReplacer(value, Hidden, escaped(value), Hidden).Replace(message)
 		}
 	}
 	if s.source == "" {
@@ -64,7 +69,7 @@ func (s Scrubber) Scrub(message string) string {
 		if inner := quotation[1 : len(quotation)-1]; strings.Contains(s.source, inner) || slices.Contains(s.names, inner) {
 			return quotation
 		}
-		return hidden
+		return Hidden
 	})
 }
 

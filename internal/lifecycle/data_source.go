@@ -79,6 +79,7 @@ func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureReq
 }
 
 func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	defer nameWarnings(&resp.Diagnostics, d.spec.Name, &req.Config.Raw)
 	if d.session.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed) != nil {
 		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
 		return

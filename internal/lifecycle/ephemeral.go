@@ -50,6 +50,7 @@ func (e *ephemeralResource[M]) Configure(_ context.Context, req ephemeral.Config
 
 // Open is called in the plan, whatever depends_on says, and again in the apply.
 func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
+	defer nameWarnings(&resp.Diagnostics, e.spec.Name, &req.Config.Raw)
 	var model M
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return

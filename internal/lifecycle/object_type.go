@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
@@ -44,6 +45,12 @@ func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 	t.schema.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
 		Computed: true, MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
 	}
+	if t.Changes != nil {
+		t.schema.Attributes[ChangesAttribute] = schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "What this plan's update adds, removes or changes, without values. The next refresh empties it.",
+		}
+	}
 	t.shape = shapeOf(t.schema)
 
 	tagged := map[string]bool{}
@@ -51,7 +58,7 @@ func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 		tagged[field.Tag.Get("tfsdk")] = true
 	}
 	t.modelSchema = schema.Schema{Attributes: maps.Clone(t.schema.Attributes), Blocks: maps.Clone(t.schema.Blocks)}
-	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock, deregisterAttribute} {
+	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock, deregisterAttribute, ChangesAttribute} {
 		if !tagged[name] {
 			delete(t.modelSchema.Attributes, name)
 			delete(t.modelSchema.Blocks, name)

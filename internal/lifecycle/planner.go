@@ -35,7 +35,7 @@ type planned struct {
 // planCreate takes the framework's proposal, in which defaults are set and what Nomad computes is unknown.
 func (t *objectType[M, T]) planCreate(ctx context.Context, config, proposed tftypes.Value) (planned, error) {
 	key, err := t.plannedKey(ctx, proposed)
-	plan := planned{value: t.withID(proposed, key), key: key}
+	plan := planned{value: t.withChanges(t.withID(proposed, key)), key: key}
 	if err == nil {
 		err = t.checkWritable(ctx, config, plan)
 	}
@@ -75,8 +75,8 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 		plan.value = withMembers(plan.value, members{t.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
 		plan.replacedBy = []string{t.ExpiresAt}
 	}
-	if !plan.edited {
-		return plan, nil
+	if plan.value, err = t.planChanges(ctx, state, plan, marked); err != nil || !plan.edited {
+		return plan, err
 	}
 	if t.Storage == nil {
 		plan.replacedBy = append(plan.replacedBy, t.replacedBy(state, plan.value, moves)...)

@@ -100,10 +100,12 @@ func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Clien
 }
 
 func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
 	if resp.Diagnostics.Append(Explain(err)...); err != nil {
 		return
 	}
+	h.state = r.withChanges(h.state)
 	resp.State.Raw = h.state
 	r.Identity.set(ctx, resp.Identity, h.key)
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {

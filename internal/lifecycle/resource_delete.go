@@ -14,6 +14,7 @@ import (
 )
 
 func (r *objectResource[M, T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
 	kept := membersOf(h.state)[deregisterAttribute].Equal(tftypes.NewValue(tftypes.Bool, false))
 	if err == nil && !kept && r.Store.Origin(h.key) == nomad.Created {

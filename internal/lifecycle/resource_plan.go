@@ -16,6 +16,7 @@ import (
 )
 
 func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer nameWarnings(&resp.Diagnostics, r.Name, &resp.Plan.Raw, &req.State.Raw)
 	if r.Session == nil {
 		return
 	}

@@ -21,6 +21,7 @@ type application struct {
 }
 
 func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer nameWarnings(&resp.Diagnostics, r.Name, &resp.State.Raw, &req.Plan.Raw)
 	err := r.create(ctx, application{req.Config.Raw, req.Plan.Raw, OutcomeOfCreate(resp)})
 	resp.Diagnostics.Append(Explain(err)...)
 }
@@ -83,6 +84,7 @@ func (r *objectResource[M, T]) createUnlessNamesake(ctx context.Context, a appli
 }
 
 func (r *objectResource[M, T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
 	if err == nil {
 		r.Identity.set(ctx, resp.Identity, h.key)

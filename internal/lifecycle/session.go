@@ -108,11 +108,11 @@ func (s *Session) OutageWasReported() bool {
 // WarnUnreachable gives a warning for the session's first outage or missing auth method, and nothing for any other error.
 func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok && !s.warned.Swap(true) {
-		diagnostics.AddWarning("Nomad is not reachable; it will be checked at apply",
+		diagnostics.AddWarning(unreachableSummary,
 			fmt.Sprintf("%s. State is unchanged. Apply waits up to %s for Nomad.%s", unreachable.Cause, brief(s.Cluster.ReadyTimeout()), dnsAdvice(unreachable)))
 	}
 	if denied, ok := errors.AsType[*cluster.DeniedError](err); ok && denied.MethodIsMissing && !s.warnedOfLogin.Swap(true) {
-		diagnostics.AddWarning("The auth method does not exist yet; Nomad will be checked at apply",
+		diagnostics.AddWarning(missingMethodSummary,
 			Sentence(denied.Message)+" That is fine if this apply creates it first. Otherwise the apply will fail: check auth_method in the provider block.")
 	}
 	return diagnostics

@@ -60,6 +60,8 @@ type Spec[M, T any] struct {
 	ExpiresAt string
 	// Forecast may look at Nomad, and warn of what a planned change will meet there. Before is nil for a create, and after for a delete.
 	Forecast func(ctx context.Context, client cluster.Client, before, after *T) *notice.Notice
+	// Changes names what an update alters, without values. With it, the type has the attribute of that name.
+	Changes func(before, after M) []string
 	// Repair corrects what the official provider has put into the state.
 	Repair func(*M)
 	// Formerly is the deprecated type from which a moved block may come, without the prefix.

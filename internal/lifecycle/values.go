@@ -1,12 +1,19 @@
 package lifecycle
 
 import (
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
 // IsSet reports whether a value is neither null nor unknown.
 func IsSet(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
+
+// IsWhollyKnown also looks at the elements.
+func IsWhollyKnown(collection Collection) bool {
+	return !collection.IsUnknown() && !slices.ContainsFunc(collection.Elements(), attr.Value.IsUnknown)
+}
 
 // A Collection is a list or a set.
 type Collection interface {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -105,4 +106,20 @@ func (s shape) writeDigests(ctx context.Context, config tftypes.Value, private P
 		}
 	}
 	return diagnostics
+}
+
+// NoteWriteOnly keeps a salted digest of a write-only value that has been applied.
+func NoteWriteOnly(ctx context.Context, private Private, name string, value attr.Value) diag.Diagnostics {
+	raw, err := value.ToTerraformValue(ctx)
+	if err != nil || !isPresent(raw) {
+		return private.SetKey(ctx, digestKey(name), nil)
+	}
+	return WritePrivate(ctx, private, digestKey(name), digestOf(raw, rand.Text()))
+}
+
+// WriteOnlyDiffers is true only if a digest was kept, and the value is known to be another.
+func WriteOnlyDiffers(ctx context.Context, private Private, name string, value attr.Value) bool {
+	stored, _ := ReadPrivate[digest](ctx, private, digestKey(name))
+	raw, err := value.ToTerraformValue(ctx)
+	return err == nil && stored.Hash != "" && raw.IsFullyKnown() && !stored.matches(raw)
 }

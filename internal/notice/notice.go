@@ -6,7 +6,7 @@ import "fmt"
 // A Notice is a warning, or as an error a reason to stop.
 type Notice struct{ Summary, Detail string }
 
-// New formats the detail. Terraform folds warnings with the same summary, so names belong in the detail.
+// New formats the detail. The resource adds its own name to a warning's summary.
 func New(summary, format string, args ...any) *Notice {
 	return &Notice{summary, fmt.Sprintf(format, args...)}
 }

@@ -79,7 +79,8 @@ func (c config) session() (*job.Session, error) {
 		Session: &lifecycle.Session{
 			Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error", ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
 		},
-		Region: c.Region.ValueString(), ConsulToken: c.ConsulToken.ValueString(), VaultToken: c.VaultToken.ValueString(),
+		Region: c.Region.ValueString(), RegionIsUnknown: c.Region.IsUnknown(),
+		ConsulToken: c.ConsulToken.ValueString(), VaultToken: c.VaultToken.ValueString(),
 		ReplaceOnRename: c.OnJobRename.ValueString() == "replace",
 	}, err
 }

@@ -38,3 +38,11 @@ func (p *Project) EverythingKept() Output {
 	}
 	return NewOutput(p.T, kept)
 }
+
+// Private is a resource's private state, decoded.
+func (p *Project) Private(address string) Output {
+	p.T.Helper()
+	var keys map[string][]byte
+	Check(p.T, json.Unmarshal(p.State()[address].Private, &keys))
+	return NewOutput(p.T, fmt.Sprintf("%s", keys))
+}

@@ -131,3 +131,11 @@ func (p *Plan) Repairs(drift ...string) *Plan {
 	Equal(p.t, "drift", string(got), string(want))
 	return p
 }
+
+// Changes checks the planned value of the attribute of that name.
+func (p *Plan) Changes(address string, entries ...string) *Plan {
+	p.t.Helper()
+	after, _ := p.Change(address).After.(map[string]any)
+	Equal(p.t, "changes", fmt.Sprintf("%q", after["changes"]), fmt.Sprintf("%q", entries))
+	return p
+}

@@ -104,6 +104,7 @@ type Instance struct {
 	Status     string                     `json:"status"`
 	Identity   json.RawMessage            `json:"identity"`
 	Attributes map[string]json.RawMessage `json:"attributes"`
+	Private    []byte                     `json:"private"`
 }
 
 // State gives the instances by their addresses, such as nomad_job.api or data.nomad_job_count.all["a"].

@@ -77,7 +77,7 @@ func computedAttributes() map[string]schema.Attribute {
 		"constraints":        computedList(constraintsType.ElemType, "The job's own constraints."),
 		"periodic_config":    computedList(periodicType.ElemType, "The job's `periodic` block, if it has one."),
 		"update_strategy":    computedList(updateType.ElemType, "What Nomad keeps of the job's own `update` block."),
-		"task_groups":        computedList(groupsType.ElemType, "The job's groups, with their counts, tasks and volumes."),
+		"task_groups":        computedList(groupsType.ElemType, "The job's groups, with their counts, tasks, volumes and `meta`. A plan prints these in clear, so keep secrets out of `meta`."),
 	}
 }
 

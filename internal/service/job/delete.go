@@ -23,6 +23,7 @@ type interrupted struct {
 }
 
 func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	defer finish(ctx, &resp.Diagnostics, req.State)
 	state := decode(ctx, req.State, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return

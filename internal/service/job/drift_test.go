@@ -47,12 +47,12 @@ func TestAccDrift_OutsideChangesAreNamedAndRepaired(t *testing.T) {
 		"job: stopped":            (*acctest.Project).Stop,
 		"job: not found in Nomad": (*acctest.Project).Purge,
 		"group[g].Count: changed": func(p *acctest.Project) { p.Scale("g", 3) },
-		"Meta: changed":           tamper(func(j *api.Job) { j.Meta["empty"] = "" }),
+		"Meta.empty: added":       tamper(func(j *api.Job) { j.Meta["empty"] = "" }),
 		"Spreads: added": tamper(func(j *api.Job) {
 			j.Spreads = []*api.Spread{{Attribute: "${node.datacenter}", Weight: new(int8(50))}}
 		}),
-		"group[g].task[t].Env: added":      tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"} }),
-		"group[g].task[t].Config: changed": tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Config["args"] = []int{3600} }),
+		"group[g].task[t].Env.PASSWORD: added":  tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"} }),
+		"group[g].task[t].Config.args: changed": tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Config["args"] = []int{3600} }),
 		"group[extra]: added": tamper(func(j *api.Job) {
 			extra := *j.TaskGroups[0]
 			extra.Name = new("extra")
@@ -82,12 +82,12 @@ func TestAccDrift_EditByTheCLIAndRevert(t *testing.T) {
 	p.PlanNothing()
 
 	p.RunOutside(`group "g" {` + acctest.OutsideTask + "\n}")
-	p.Plan().Does("update", acctest.ThisJob).Has("Meta: removed")
+	p.Plan().Does("update", acctest.ThisJob).Has("Meta.rev: removed")
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	p.Apply()
 
 	p.NomadCLI("job", "revert", "-detach", p.ID, "0")
-	p.Plan().Repairs("Meta: changed").Apply()
+	p.Plan().Repairs("job: reverted to version 0", "Meta.rev: changed").Apply()
 	p.WantMeta("rev", "2")
 }
 
@@ -96,7 +96,7 @@ func TestAccDrift_StaysUntilRepaired(t *testing.T) {
 	p.Apply()
 	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "hotfix" })
 	p.Apply("-refresh-only")
-	p.Plan().Repairs("Meta: changed")
+	p.Plan().Repairs("Meta.rev: changed")
 
 	p.Tamper(func(j *api.Job) { j.Meta["rev"] = "1" })
 	p.PlanNothing()
@@ -160,7 +160,7 @@ func TestAccDrift_ImplicitConstraintsAndSidecarsAreNone(t *testing.T) {
 
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	saved := p.Plan()
-	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob), "jobspec modify_index stable status submit_time version")
+	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob), "changes jobspec modify_index stable status submit_time version")
 	saved.Apply()
 	p.PlanNothing()
 }

@@ -1,7 +1,10 @@
 package job
 
 import (
+	"context"
 	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
@@ -10,16 +13,16 @@ import (
 
 // refreshFiles notes the files as they are at the plan, so that its apply can tell if they have changed since.
 // It also fills in what a state from another provider, an import or an older release lacks.
-func (m *model) refreshFiles(record *deploy.Record) {
+func (m *model) refreshFiles(ctx context.Context, private lifecycle.Private, record *deploy.Record) diag.Diagnostics {
 	record.FilesSeen = nil
 	if record.Source.Known && len(record.Source.Files) == 0 {
 		m.Files = lifecycle.MapValue(map[string]string{})
-		return
+		return nil
 	}
 	// A jobspec that does not load is reported by the plan. The state lacks the values of write-only variables.
 	spec, _ := m.loadJobspec()
 	if spec == nil || record.Source.Secret {
-		return
+		return nil
 	}
 	if !record.Source.Known {
 		record.Source = deploy.SourceOf(spec)
@@ -27,9 +30,16 @@ func (m *model) refreshFiles(record *deploy.Record) {
 	if len(spec.Files) > 0 {
 		record.FilesSeen = spec.Files
 	}
-	if m.Files.IsNull() && record.Source.Matches(deploy.SourceOf(spec)) {
+	if !record.Source.Matches(deploy.SourceOf(spec)) {
+		return nil
+	}
+	if m.Files.IsNull() {
 		m.Files = lifecycle.MapValue(spec.Files)
 	}
+	if kept, _ := private.GetKey(ctx, memoKey); len(kept) == 0 {
+		return m.writeMemo(ctx, private, spec)
+	}
+	return nil
 }
 
 // checkFiles gives our own error in the plan that apply makes, where Terraform would speak of a bug in the provider.

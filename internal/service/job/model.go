@@ -30,6 +30,7 @@ type model struct {
 	PolicyOverride        types.Bool     `tfsdk:"policy_override"`
 	WaitForCompletion     types.Bool     `tfsdk:"wait_for_completion"`
 	OnHealthyCanaries     types.String   `tfsdk:"on_healthy_canaries"`
+	ShowValues            types.Bool     `tfsdk:"show_values"`
 	RunOnce               types.Bool     `tfsdk:"run_once"`
 	PurgeOnDestroy        types.Bool     `tfsdk:"purge_on_destroy"`
 	StopChildrenOnDestroy types.Bool     `tfsdk:"stop_children_on_destroy"`
@@ -50,6 +51,7 @@ type results struct {
 	Datacenters      types.Set    `tfsdk:"datacenters"`
 	Files            types.Map    `tfsdk:"files"`
 	Drift            types.List   `tfsdk:"drift"`
+	Changes          types.List   `tfsdk:"changes"`
 	DeploymentID     types.String `tfsdk:"deployment_id"`
 	DeploymentStatus types.String `tfsdk:"deployment_status"`
 	AllocationIDs    types.List   `tfsdk:"allocation_ids"`
@@ -116,6 +118,24 @@ func (m model) groups(ctx context.Context, diagnostics *diag.Diagnostics) (group
 		diagnostics.Append(m.TaskGroups.ElementsAs(ctx, &groups, false)...)
 	}
 	return groups
+}
+
+// secretVariables has a type even without an hcl2 block.
+func (m model) secretVariables() types.Map {
+	if m.hcl2.VarsWO.IsNull() {
+		return types.MapNull(types.StringType)
+	}
+	return m.hcl2.VarsWO
+}
+
+// hidesValues reports whether a configuration has write-only variables, and whether that is known yet.
+func (m model) hidesValues() (hides, known bool) {
+	hcl2, open := m.hcl2, false
+	for _, text := range variables(hcl2.VarsWO) {
+		hides, open = hides || text != nil, open || text == nil
+	}
+	hides = hides || lifecycle.IsSet(hcl2.VarsWOVersion)
+	return hides, hides || !open && !hcl2.VarsWO.IsUnknown() && !hcl2.VarsWOVersion.IsUnknown()
 }
 
 // setJob leaves null, with secret, whatever could repeat a write-only variable.

@@ -16,9 +16,9 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
 )
 
 // unknownResults are those of a job of which nothing is known yet.
@@ -31,27 +31,6 @@ var unknownResults = sync.OnceValues(func() (results, diag.Diagnostics) {
 	unknown := decode(context.Background(), tfsdk.Plan{Schema: resourceSchema(), Raw: tftypes.NewValue(resourceType(), members)}, &diagnostics)
 	return unknown.results, diagnostics
 })
-
-func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	// This runs for every job in every plan, so it does not decode the whole model.
-	var runOnce, rerunIfDead types.Bool
-	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("run_once"), &runOnce)...)
-	if runOnce.ValueBool() {
-		resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("rerun_if_dead"), &rerunIfDead)...)
-	}
-	if rerunIfDead.ValueBool() {
-		resp.Diagnostics.AddError("Conflicting arguments", "run_once and rerun_if_dead ask for opposite things. Remove one of them.")
-	}
-	if r.Session != nil {
-		// With a configured provider a plan follows, which reads the jobspec anyway.
-		return
-	}
-	if config := decode(ctx, req.Config, &resp.Diagnostics); !config.JSON.ValueBool() && !config.JSON.IsUnknown() {
-		if err := jobspec.CheckSyntax(config.Jobspec.ValueString()); err != nil {
-			resp.Diagnostics.Append(lifecycle.Explain(invalidJobspec(err))...)
-		}
-	}
-}
 
 // A planner makes one plan. Whatever it plans as known must be the same when apply plans again.
 type planner struct {
@@ -66,11 +45,15 @@ type planner struct {
 	key       job.Key
 	kind      string
 	previewed deploy.Preview
+	blind     lifecycle.Blindness
+	// These are the job as last applied and as configured. Either is nil if it cannot be read.
+	before, after *reading.Reading
 
 	diagnostics *diag.Diagnostics
 }
 
 func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer finish(ctx, &resp.Diagnostics, &resp.Plan, req.State)
 	if r.Session == nil {
 		return
 	}
@@ -93,13 +76,13 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if req.State.Raw.IsNull() {
 		p.Request, err = r.createRequest(ctx, p.config)
 	} else {
-		p.state = decode(ctx, req.State, p.diagnostics)
+		p.state, p.blind = decode(ctx, req.State, p.diagnostics), lifecycle.BlindnessOf(ctx, req.Private)
 		p.Request, err = r.updateRequest(ctx, p.config, p.state, req.Private)
 	}
 	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if resp.Diagnostics.Append(lifecycle.Explain(p.run(ctx))...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(lifecycle.Explain(p.run(ctx, req.Private))...); resp.Diagnostics.HasError() {
 		return
 	}
 	if p.Prior == nil {
@@ -139,7 +122,7 @@ func planOmitted(req resource.ModifyPlanRequest) (tftypes.Value, error) {
 	})
 }
 
-func (p *planner) run(ctx context.Context) (err error) {
+func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error) {
 	if p.Spec != nil {
 		if p.key, err = p.Locate(p.Spec, nil, p.state.Region.ValueString()); err != nil {
 			return err
@@ -162,16 +145,43 @@ func (p *planner) run(ctx context.Context) (err error) {
 		return nil
 	}
 
-	if p.planLocally(); p.Prior != nil {
-		if p.warnOfFiles(); p.Prior.Blind {
-			return nil
-		}
+	if p.known = p.known && !p.regionIsUnknown(); p.known && p.OnlyLooks() {
+		p.planLook()
+		return nil
+	}
+
+	p.planLocally()
+	p.readJobspecs(ctx, private)
+	if p.planFromReading(ctx); p.Prior != nil {
+		p.planChanges(ctx, private)
+		p.warnOfFiles()
 	}
 	previewed, err := p.preview(ctx)
-	if !previewed && err == nil && p.Prior != nil {
+	if previewed || err != nil || p.Applying {
+		return err
+	}
+	if p.warn(problemsOf(p.after)); p.Prior != nil && !p.Prior.Blind && p.plan.Changes.IsUnknown() {
 		p.warn(p.Prior.Record.UnshownCounts(p.Prior.Key, p.Preserve))
 	}
-	return err
+	return nil
+}
+
+// regionIsUnknown is true if the provider's region may yet move the job.
+func (p *planner) regionIsUnknown() bool {
+	return p.RegionIsUnknown && (p.Spec == nil || !deploy.SourceOf(p.Spec).OwnRegion)
+}
+
+// planChanges leaves them unknown while an argument is, since a list cannot grow between the plan and the apply.
+func (p *planner) planChanges(ctx context.Context, private lifecycle.Private) {
+	if !p.known || p.before == nil || p.after == nil {
+		return
+	}
+	p.plan.Changes = lifecycle.ListValue(p.Changes(p.key, p.before, p.after))
+	if sameVersion := p.config.hcl2.VarsWOVersion.Equal(p.state.hcl2.VarsWOVersion); sameVersion && p.Spec.Secret && !p.Applying &&
+		lifecycle.WriteOnlyDiffers(ctx, private, varsWOName, p.config.secretVariables()) {
+		p.warn(notice.New("This update also deploys new values of vars_wo", "They are not those that %s was last applied with, although vars_wo_version is. "+
+			"So allocations may be replaced where changes does not say so. Change vars_wo_version to see where.", p.Prior.Key))
+	}
 }
 
 // planLocally plans what is known without Nomad.
@@ -189,8 +199,11 @@ func (p *planner) planLocally() {
 	if key.Namespace != "" {
 		plan.Namespace = types.StringValue(key.Namespace)
 	}
-	// A blind apply may find drift that it must leave.
-	if p.Prior == nil || !p.Prior.Blind && !p.state.Drift.IsNull() {
+	if p.Prior == nil {
+		plan.Changes = lifecycle.ListValue(nil)
+	}
+	// With an unknown argument, a blind apply may turn out to have no edit, and then leaves drift as it is.
+	if p.Prior == nil || !p.state.Drift.IsNull() && (!p.Prior.Blind || p.known || len(p.state.drift()) == 0) {
 		plan.Drift = lifecycle.ListValue(nil)
 	}
 	if p.known && !p.config.ReadAllocationIDs.ValueBool() {
@@ -203,10 +216,10 @@ func (p *planner) planLocally() {
 
 // preview asks Nomad, and reports whether it answered.
 func (p *planner) preview(ctx context.Context) (bool, error) {
-	if !p.known {
+	if !p.known || p.Prior != nil && p.Prior.Blind {
 		return false, nil
 	}
-	// The first plan of an update may have used Nomad's answers, so the second cannot do without them.
+	// The first plan may have learnt of a replacement from Nomad, so the second cannot do without them.
 	optional := p.Prior == nil || p.Refreshed()
 	client := p.Cluster.ForApply()
 	if optional {
@@ -223,52 +236,8 @@ func (p *planner) preview(ctx context.Context) (bool, error) {
 	case err != nil:
 		return false, err
 	}
-	p.warn(preview.Notices...)
-	if p.Spec.Volatile {
-		return true, nil
-	}
-	if p.key, p.kind, p.previewed = preview.Key, preview.Job.Kind(), preview; p.Prior != nil {
-		p.planFromPreview(ctx, preview)
+	if p.warn(preview.Notices...); !p.Spec.Volatile {
+		p.key, p.kind, p.previewed = preview.Key, preview.Job.Kind(), preview
 	}
 	return true, nil
-}
-
-func (p *planner) planFromPreview(ctx context.Context, preview deploy.Preview) {
-	expected := preview.Job.Expected(preview.Key, preview.Counts, p.sidecars(ctx))
-	plan := &p.plan
-	plan.setJob(expected, p.Spec.Secret || lifecycle.IsSet(p.config.hcl2.VarsWOVersion))
-	// These are known only once Nomad has stored the job.
-	plan.Status, plan.Stable, plan.Version = types.StringUnknown(), types.BoolUnknown(), types.Int64Unknown()
-	plan.ModifyIndex, plan.SubmitTime = types.StringUnknown(), types.StringUnknown()
-
-	if p.Preserve.Counts && !p.Prior.Key.Matches(preview.Key) {
-		// Whether the old job's counts come along depends on what the other resources do.
-		plan.TaskGroups = types.ListUnknown(groupsType.ElemType)
-	}
-
-	const usualPriority = 50
-	if expected.Priority == 0 && !plan.Priority.IsNull() {
-		// The servers choose, and may be set to another default.
-		if plan.Priority = types.Int64Value(usualPriority); !plan.Priority.Equal(p.state.Priority) {
-			plan.Priority = types.Int64Unknown()
-		}
-	}
-	if preview.Fresh {
-		plan.CreateIndex, plan.StatusDescription, plan.Region = types.Int64Unknown(), types.StringUnknown(), types.StringUnknown()
-	} else {
-		plan.CreateIndex, plan.StatusDescription = p.state.CreateIndex, p.state.StatusDescription
-	}
-}
-
-// sidecars are the tasks that Nomad has added to each group. The parsed job lacks them.
-func (p *planner) sidecars(ctx context.Context) map[string][]job.Task {
-	added := map[string][]job.Task{}
-	for _, group := range p.state.groups(ctx, p.diagnostics) {
-		for _, task := range group.Tasks {
-			if name, groupName := task.Name.ValueString(), group.Name.ValueString(); job.IsSidecarName(name) {
-				added[groupName] = append(added[groupName], job.Task{Name: name, Driver: task.Driver.ValueString(), Meta: lifecycle.StringMap(task.Meta)})
-			}
-		}
-	}
-	return added
 }

@@ -4,6 +4,8 @@ package job
 const (
 	// recordKey holds a deploy.Record.
 	recordKey = "job"
+	// memoKey holds a memo, for a job that reads files.
+	memoKey = "memo"
 	// holderKey holds the resource's holder ID. A refresh sets it and an apply takes it away,
 	// so it also tells that the plan may have had a refresh.
 	holderKey = "holder"

@@ -73,7 +73,7 @@ func (p *planner) planUpdate(resp *resource.ModifyPlanResponse) {
 	if !replaces {
 		return
 	}
-	// Terraform heeds only a path whose planned value differs, and planLocally leaves these unknown or new.
+	// Terraform heeds only a path whose planned value differs, and planLocally leaves these unknown or new. The plan of the create follows.
 	p.planLocally()
 	switch {
 	case !moves:

@@ -81,7 +81,7 @@ func (m model) jobspecInput() (jobspec.Input, bool) {
 	return jobspec.Input{
 		Text: m.Jobspec.ValueString(), JSON: m.JSON.ValueBool(),
 		Vars: variables(hcl2.Vars), SecretVars: variables(hcl2.VarsWO), MoreVars: hcl2.Vars.IsUnknown() || hcl2.VarsWO.IsUnknown(),
-		AllowFS: hcl2.AllowFS.ValueBool(), BaseDir: hcl2.BaseDir.ValueString(),
+		AllowFS: hcl2.AllowFS.ValueBool(), BaseDir: hcl2.BaseDir.ValueString(), ShowValues: m.ShowValues.ValueBool(),
 	}, !m.Jobspec.IsUnknown() && !m.JSON.IsUnknown() && !m.hcl2Unknown && !hcl2.AllowFS.IsUnknown() && !hcl2.BaseDir.IsUnknown()
 }
 

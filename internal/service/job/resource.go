@@ -47,6 +47,7 @@ func (*jobResource) MoveState(context.Context) []resource.StateMover {
 }
 
 func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	defer finish(ctx, &resp.Diagnostics, req.State)
 	state := decode(ctx, req.State, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
@@ -57,7 +58,8 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 	}
 	// State from an older official provider lacks some.
 	state.defaultedSwitches = state.withDefaults()
-	state.refreshFiles(&record)
+	state.Changes = lifecycle.ListValue(nil)
+	resp.Diagnostics.Append(state.refreshFiles(ctx, resp.Private, &record)...)
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		if listing, unchanged := r.listedUnchanged(ctx, client, state, record); unchanged {
 			state.Status, state.StatusDescription = types.StringValue(listing.Status), types.StringValue(listing.StatusDescription)
@@ -81,6 +83,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 }
 
 func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer finish(ctx, &resp.Diagnostics, req.Plan, &resp.State)
 	config := decode(ctx, req.Config, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
@@ -102,17 +105,18 @@ func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, re
 func (r *jobResource) create(ctx context.Context, config model, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
 	run, resumes := r.takeInterrupted(request)
 	if !resumes {
-		return r.apply(ctx, request, plan, out)
+		return r.apply(ctx, config, request, plan, out)
 	}
 	request.Prior, out.State.Raw = &run.prior, run.raw
 	request.Prior.SameSource, request.Prior.Drifted = sameSource(config, run.state, request.Spec, run.prior.Record.Source), true
 	// After a refusal the state is as it was before the delete.
 	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, run.prior.Record)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(run.prior.Key))...)
-	return r.apply(ctx, request, plan, out)
+	return r.apply(ctx, config, request, plan, out)
 }
 
 func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	defer finish(ctx, &resp.Diagnostics, req.Plan, req.State)
 	config, state := decode(ctx, req.Config, &resp.Diagnostics), decode(ctx, req.State, &resp.Diagnostics)
 	plan := decode(ctx, req.Plan, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -128,13 +132,13 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 		request.Prior.Record.FilesSeen = nil
 		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, request.Prior.Record)...)
 	default:
-		err = r.apply(ctx, request, req.Plan, lifecycle.OutcomeOfUpdate(resp))
+		err = r.apply(ctx, config, request, req.Plan, lifecycle.OutcomeOfUpdate(resp))
 	}
 	resp.Diagnostics.Append(lifecycle.Explain(err)...)
 }
 
 // apply leaves the state as it is unless Nomad has taken the job.
-func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
+func (r *jobResource) apply(ctx context.Context, config model, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
 	if request.Spec == nil || !request.Spec.Complete {
 		return errors.New("the jobspec or one of its variables is still unknown at apply")
 	}
@@ -169,6 +173,10 @@ func (r *jobResource) apply(ctx context.Context, request deploy.Request, plan tf
 	}
 	out.Diagnostics.Append(out.State.Set(ctx, actual)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(actual.key()))...)
+	if actual.hcl2.VarsWO = config.hcl2.VarsWO; !result.Status.Untouched {
+		out.Diagnostics.Append(lifecycle.NoteWriteOnly(ctx, out.Private, varsWOName, config.secretVariables())...)
+	}
+	out.Diagnostics.Append(actual.writeMemo(ctx, out.Private, request.Spec)...)
 	record := result.Status.Record
 	if live := out.State.Raw; err == nil {
 		out.State.Raw = lifecycle.AsPlanned(plan.Raw, live)

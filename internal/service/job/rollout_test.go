@@ -227,7 +227,7 @@ func TestAccRollout_AutomaticRevertIsAFailure(t *testing.T) {
 	p.Edit("exec sleep 3600", "exit 4")
 	p.ApplyFails().Has("failed, and Nomad reverted the job", "Exit Code: 4")
 	p.Until("the revert is healthy", func() bool { return deployment(p).Status == "successful" })
-	p.Plan().Repairs("group[web].task[server].Config: changed", unfinished).ApplyFails().Has("reverted")
+	p.Plan().Repairs("job: reverted to version 0", "group[web].task[server].Config.args: changed", unfinished).ApplyFails().Has("reverted")
 }
 
 func TestAccRollout_SupersededIsReportedAsThat(t *testing.T) {

@@ -45,7 +45,9 @@ var switchDescriptions = map[string]string{
 	"deregister_on_id_change":  "Stop the old job when the ID, namespace or region changes. Default: true.",
 	"purge_on_destroy":         "On destroy, also remove the job and its history from Nomad. Default: false.",
 	"stop_children_on_destroy": "For periodic and parameterized jobs: on destroy, also stop the jobs that it launched. Default: false.",
-	"read_allocation_ids":      "Fill in `allocation_ids`. Default: false.",
+	"show_values": "Set this if the jobspec holds no secret: `changes` and messages then show every value. " +
+		"It conflicts with `hcl2.vars_wo`. Default: false.",
+	"read_allocation_ids": "Fill in `allocation_ids`. Default: false.",
 }
 
 func (*jobResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -120,6 +122,11 @@ func otherAttributes() map[string]schema.Attribute {
 		"drift": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What differs from what was last applied, as paths and reasons without values. Empty when nothing does.",
+		},
+		"changes": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "What this plan's update does: each field that changes, and whether a group's allocations are replaced. " +
+				"It shows only images, numbers, switches and durations, unless `show_values` is set. The next refresh empties it.",
 		},
 		"files": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,

@@ -18,6 +18,7 @@ type Session struct {
 	*lifecycle.Session
 	// Region is the argument alone. Unlike the environment, it may move a job.
 	Region                  string
+	RegionIsUnknown         bool
 	ConsulToken, VaultToken string
 	ReplaceOnRename         bool
 

@@ -12,7 +12,7 @@ import (
 )
 
 // A Shortcut answers for a job that has not changed, before the framework converts its every value several times.
-// It never plans a change itself. In any doubt the request goes the long way, to the embedded server.
+// It never plans an edit itself. In any doubt the request goes the long way, to the embedded server.
 type Shortcut struct {
 	tfprotov6.ProviderServer
 	// Session gives nil until the provider is configured.
@@ -44,10 +44,13 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	private, state := splitPrivate(req.Private), decodeWire(req.CurrentState)
 	record, recorded := private.record()
 	// The long way reads the files, and deals with other holders.
-	if !recorded || state == nil || state.Files == nil || len(record.Source.Files)+len(record.Leftovers) > 0 || slices.Contains(state.Drift, deploy.DriftShared) {
+	if !recorded || private.blindness() != lifecycle.Sighted || state == nil || state.Files == nil || len(record.Source.Files)+len(record.Leftovers) > 0 || slices.Contains(state.Drift, deploy.DriftShared) {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	newState, key, blind := req.CurrentState, state.model().key(), session.OutageWasReported()
+	if state.Changes == nil || len(state.Changes) > 0 {
+		newState = wireAttributes{lifecycle.ChangesAttribute: wireValue([]string{})}.over(newState)
+	}
 	if blind {
 		private[lifecycle.BlindKey] = []byte(lifecycle.Unreachable)
 	} else {
@@ -67,7 +70,7 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: state.identity(), Private: private.encode()}, nil
 }
 
-// PlanResourceChange answers when there is no change.
+// PlanResourceChange answers when there is no edit.
 func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	// The CLI proposes the state itself if every argument that is set is as it was.
 	session := s.sessionFor(req.TypeName)
@@ -75,30 +78,32 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
 	private, config, state := splitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
-	switch record, recorded := private.record(); {
-	case config == nil || state == nil:
-	case recorded && session.plansNothing(config, state, record):
-		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, nil
-	case private.isBlind():
-		// A blind plan makes these unknown without looking at them, and they are most of the framework's work.
-		lighter := *req
-		lighter.PriorState = wireAttributes{"task_groups": wireNull, "update_strategy": wireNull, "constraints": wireNull}.over(req.PriorState)
-		lighter.ProposedNewState, req = lighter.PriorState, &lighter
+	record, recorded := private.record()
+	if config == nil || state == nil || !recorded {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	resp, blind := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, private.blindness()
+	switch request, same := session.unedited(config, state, record, blind != lifecycle.Sighted); {
+	case same && request.Idle():
+		return resp, nil
+	case same && request.OnlyLooks() && blind == lifecycle.Unreachable && !record.Unfinished && !record.Seen.Differs:
+		resp.PlannedState = wireAttributes{lifecycle.ChangesAttribute: wireValue([]string{blind.Reason()})}.over(req.PriorState)
+		return resp, nil
 	}
 	return s.ProviderServer.PlanResourceChange(ctx, req)
 }
 
-// plansNothing looks at what a proposed state cannot show, which is arguments that are omitted or write-only, and files.
+// unedited looks at what a proposed state cannot show, which is arguments that are omitted or write-only, and files.
 // Whether Nomad is to be left alone is then decided as on the long way.
-func (s *Session) plansNothing(config, state *wireJob, record deploy.Record) bool {
+func (s *Session) unedited(config, state *wireJob, record deploy.Record, blind bool) (deploy.Request, bool) {
 	asked, stored := config.model(), state.model()
 	now, before := config.hcl2(), state.hcl2()
 	// Whether a job has finished is not decoded here.
 	if asked.withDefaults() != stored.defaultedSwitches || now.AllowFS != before.AllowFS || stored.RerunIfDead.ValueBool() {
-		return false
+		return deploy.Request{}, false
 	}
-	prior, source := s.prior(stored, record, false), record.Source
+	prior, source := s.prior(stored, record, blind), record.Source
 	prior.Drifted = len(state.Drift) > 0
 	prior.SameSource = source.Known && len(source.Files) == 0 && !source.Secret && now.VarsWO == nil && len(now.Vars) == len(before.Vars)
-	return prior.SameSource && deploy.Request{Settings: s.settings(asked, 0), Prior: &prior}.Idle()
+	return deploy.Request{Settings: s.settings(asked, 0), Prior: &prior}, prior.SameSource
 }

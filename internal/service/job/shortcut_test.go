@@ -127,9 +127,6 @@ func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	short, _ := b.alone().PlanResourceChange(ctx, req)
 	blind := isBlind(req.PriorPrivate)
-	if blind {
-		short, _ = b.Shortcut.PlanResourceChange(ctx, req)
-	}
 	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
 	if short != nil {
 		b.compare(fmt.Sprint("plan, blind: ", blind), short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, long.Diagnostics)

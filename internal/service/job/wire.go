@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
-	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
@@ -29,6 +28,7 @@ type wireJob struct {
 	Namespace *string           `msgpack:"namespace"`
 	Region    *string           `msgpack:"region"`
 	Drift     []string          `msgpack:"drift"`
+	Changes   []string          `msgpack:"changes"`
 	Files     map[string]string `msgpack:"files"`
 	HCL2      []wireHCL2        `msgpack:"hcl2"`
 
@@ -82,9 +82,7 @@ func (w *wireJob) identity() *tfprotov6.ResourceIdentityData {
 // wireAttributes are still as the CLI encodes them.
 type wireAttributes map[string]msgpack.RawMessage
 
-var wireNull = msgpack.RawMessage{msgpcode.Nil}
-
-func wireValue[T string | bool](value T) msgpack.RawMessage {
+func wireValue[T string | bool | []string](value T) msgpack.RawMessage {
 	encoded, _ := msgpack.Marshal(value) // A plain value always encodes.
 	return encoded
 }
@@ -127,11 +125,13 @@ func splitPrivate(data []byte) (private wirePrivate) {
 	return private
 }
 
-func (p wirePrivate) isBlind() bool { return len(p[lifecycle.BlindKey]) > 0 }
+func (p wirePrivate) blindness() lifecycle.Blindness {
+	return lifecycle.Blindness(p[lifecycle.BlindKey])
+}
 
-// record reports false if there is none, or if the last refresh was blind.
+// record reports false if there is none.
 func (p wirePrivate) record() (record deploy.Record, ok bool) {
-	ok = !p.isBlind() && json.Unmarshal(p[recordKey], &record) == nil
+	ok = json.Unmarshal(p[recordKey], &record) == nil
 	return record, ok
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
@@ -48,6 +47,8 @@ func (r refusal) Error() string { return string(r) }
 type comparer struct {
 	lab     *lab.Lab
 	regions map[string]*region
+	// foreseen counts the jobs whose plan knew all of task_groups.
+	foreseen int
 }
 
 // A region is a server of its own, which holds one job at a time.
@@ -119,6 +120,9 @@ func (c *comparer) prepare(ctx context.Context, file jobFile) (*region, job.Key,
 		err = json.Unmarshal(output, &parsed)
 	}
 	if err == nil {
+		err = checkReading(file, output)
+	}
+	if err == nil {
 		r, err = c.region(ctx, cmp.Or(parsed.Job.Region, api.GlobalRegion))
 	}
 	if err != nil {
@@ -148,10 +152,7 @@ func (c *comparer) apply(ctx context.Context, r *region, file jobFile) error {
 		return err
 	}
 	workspace.Env = append(workspace.Env, "TF_VAR_path="+file.path, fmt.Sprintf("TF_VAR_json=%t", file.json))
-	if _, err = workspace.Run(ctx, tfcli.Apply...); err == nil {
-		_, err = workspace.Run(ctx, tfcli.PlanNothing...)
-	}
-	return err
+	return c.applyAsPlanned(ctx, workspace)
 }
 
 // registered gives the job that register stores, and purges it.

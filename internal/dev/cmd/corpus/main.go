@@ -1,4 +1,4 @@
-// Corpus applies every job in a folder, and compares each with what Nomad's CLI registers.
+// Corpus applies every job in a folder, and compares each with what Nomad's CLI registers and with its own plan.
 //
 // The jobs name real images and commands, so they only ever reach servers without clients.
 package main
@@ -64,7 +64,8 @@ func run(ctx context.Context, l *lab.Lab) error {
 			matched++
 		}
 	}
-	fmt.Printf("%d jobs: %d match, %d refused by Nomad itself, %d failed\n", len(files), matched, refused, failed)
+	fmt.Printf("%d jobs: %d match, %d refused by Nomad itself, %d failed; the plan knew all of task_groups for %d\n",
+		len(files), matched, refused, failed, comparer.foreseen)
 	if failed > 0 || matched == 0 {
 		return errors.New("every job that Nomad takes must match, and there must be one")
 	}

@@ -1,0 +1,45 @@
+resource "nomad_endpoint" "ready" {}
+
+resource "nomad_namespace" "this" {
+  name = "team"
+}
+
+resource "nomad_node_pool" "this" {
+  name = "pool"
+}
+
+resource "nomad_scheduler_config" "this" {
+  scheduler_algorithm = "spread"
+}
+
+resource "nomad_variable" "this" {
+  path  = "app/config"
+  items = { word = "one" }
+}
+
+resource "nomad_job" "this" {
+  preserve_counts = true
+  show_values     = true
+  hcl2 {
+    allow_fs = true
+    vars     = { rev = "1" }
+  }
+  jobspec = <<-EOT
+    variable "rev" {}
+    job "kept" {
+      meta { rev = var.rev }
+      update { max_parallel = 0 }
+      group "g" {
+        scaling { max = 9 }
+        volume "data" {
+          type   = "host"
+          source = "disk"
+        }
+        task "t" {
+          driver = "raw_exec"
+          config { command = file("command") }
+        }
+      }
+    }
+  EOT
+}

@@ -1,0 +1,57 @@
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// ChangesAttribute says what a plan's update does. A plan fills it, and the next refresh empties it.
+const ChangesAttribute = "changes"
+
+// Reason is the entry in changes for a resource that plans an update only because its refresh was blind.
+func (b Blindness) Reason() string {
+	if b == Unknown {
+		return "no edit: checked at apply, because the cluster may be a new one"
+	}
+	return "no edit: checked at apply, because Nomad is not reachable"
+}
+
+var changesType = tftypes.List{ElementType: tftypes.String}
+
+// withChanges does nothing for a type that has no such attribute.
+func (t *objectType[M, T]) withChanges(raw tftypes.Value, entries ...string) tftypes.Value {
+	if t.Changes == nil {
+		return raw
+	}
+	elements := make([]tftypes.Value, len(entries))
+	for i, entry := range entries {
+		elements[i] = tftypes.NewValue(tftypes.String, entry)
+	}
+	return withMembers(raw, members{ChangesAttribute: tftypes.NewValue(changesType, elements)})
+}
+
+// planChanges is for an update that has to look at Nomad.
+func (t *objectType[M, T]) planChanges(ctx context.Context, state tftypes.Value, plan planned, marked marks) (tftypes.Value, error) {
+	switch {
+	case t.Changes == nil:
+		return plan.value, nil
+	case !t.shape.arguments(plan.value).IsFullyKnown():
+		return withMembers(plan.value, members{ChangesAttribute: tftypes.NewValue(changesType, tftypes.UnknownValue)}), nil
+	case !plan.edited && marked.blind != Sighted:
+		return t.withChanges(plan.value, marked.blind.Reason()), nil
+	}
+	before, err := t.decode(ctx, state)
+	if err != nil {
+		return plan.value, err
+	}
+	after, err := t.decode(ctx, withoutUnknowns(plan.value))
+	entries := t.Changes(before, after)
+	if marked.outdated {
+		entries = append(entries, "contents: written outside Terraform, which is undone")
+	}
+	if marked.shared {
+		entries = append(entries, "another resource holds it too, so it is put back if that one removes it")
+	}
+	return t.withChanges(plan.value, entries...), err
+}
