@@ -43,10 +43,12 @@ func (r Request) Changes(key job.Key, before, after *reading.Reading) []string {
 	prior := r.Prior
 	comparison := reading.Comparison{
 		Before: before, After: after, LiveCounts: prior.Record.Seen.Counts, Counts: r.Counts(after), Values: r.Visibility(),
+		Renamed:            !prior.Key.Matches(job.Key{ID: key.ID}),
 		KeepsResources:     r.Preserve.Resources && prior.Key.Matches(key) && !prior.Record.Seen.Missing,
 		PreferencesInPlace: prior.Record.Applied != nil && prior.Record.Applied.SinceNomad111(),
 	}
-	if prior.Drifted && prior.Key.Matches(key) {
+	// The record also has what a blind apply found and left, which the state does not show yet.
+	if prior.Key.Matches(key) && (prior.Drifted || !r.RunOnce) {
 		comparison.Drift = prior.Record.Edits
 	}
 	report := comparison.Report()
@@ -96,8 +98,8 @@ func (r Request) reasons(key job.Key, edited bool) (found []reason) {
 	registers := edited || !r.RunOnce && !record.Stopped || record.Failed
 	add(registers && record.Seen.Missing, reading.Starts, "job: not found in Nomad, so it is registered again")
 	add(registers && record.Seen.Stop && !record.Stopped, reading.Starts, "job: stopped outside Terraform, so it is started again")
-	add(prior.Drifted && record.Stopped && !record.Seen.Stop && !record.Seen.Missing, reading.Stops, "job: started outside Terraform, so it is stopped again")
-	add(prior.Drifted && record.RevertedTo != nil, reading.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
+	add(record.Stopped && !record.Seen.Stop && !record.Seen.Missing, reading.Stops, "job: started outside Terraform, so it is stopped again")
+	add(registers && record.RevertedTo != nil, reading.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
 	add(r.RerunIfDead && prior.Finished, reading.Starts, "job: has ended, and rerun_if_dead runs it again")
 	add(record.Unfinished && !record.Seen.Missing, reading.MayReplace, "rollout: the last one did not succeed, so it is followed up or tried again")
 	add(r.promotes() && !prior.promotes(), reading.MayReplace, "rollout: healthy canaries are promoted")

@@ -25,6 +25,11 @@ type Attribute struct {
 	Line  int
 	Value cty.Value
 	Origin
+	// InBraces means that the expression is just { … }. In a driver's config, Nomad takes that for a block.
+	InBraces bool
+	// Undeclared is a reference such as var.x that made it fail, and Declared are those that would do.
+	Undeclared string
+	Declared   []string
 }
 
 // A Block that is Unknown stands for any number of its type. Its body is then only good for checking names.
@@ -148,21 +153,41 @@ func (t *tree) body(body hcl.Body, shape Shape, at place) (result Body) {
 	byPosition := func(a, b *hcl.Attribute) int { return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte) }
 	for _, attribute := range slices.SortedFunc(maps.Values(attributes), byPosition) {
 		t.items++
-		value, origin := t.valueOf(attribute.Expr, at)
-		result.Attributes = append(result.Attributes, Attribute{attribute.Name, attribute.NameRange.Start.Line, value, origin})
+		result.Attributes = append(result.Attributes, t.attribute(attribute, at))
 	}
 	return result
 }
 
-func (t *tree) valueOf(expression hcl.Expression, at place) (cty.Value, Origin) {
+func (t *tree) attribute(attribute *hcl.Attribute, at place) Attribute {
+	a := Attribute{Name: attribute.Name, Line: attribute.NameRange.Start.Line}
+	_, a.InBraces = attribute.Expr.(*hclsyntax.ObjectConsExpr)
+	var failed bool
+	if a.Value, a.Origin, failed = t.valueOf(attribute.Expr, at); !failed {
+		return a
+	}
+	declared := map[string][]string{
+		"var": slices.Sorted(maps.Keys(t.vars.Type().AttributeTypes())), "local": slices.Sorted(maps.Keys(t.localExpressions)),
+	}
+	for _, reference := range attribute.Expr.Variables() {
+		names, isDeclarable := declared[reference.RootName()]
+		if isDeclarable && len(reference) > 1 {
+			if step, byName := reference[1].(hcl.TraverseAttr); byName && !slices.Contains(names, step.Name) {
+				a.Undeclared, a.Declared = reference.RootName()+"."+step.Name, names
+			}
+		}
+	}
+	return a
+}
+
+func (t *tree) valueOf(expression hcl.Expression, at place) (_ cty.Value, _ Origin, failed bool) {
 	value, diagnostics := t.value(expression, at.iterators)
 	if diagnostics.HasErrors() {
 		value = cty.DynamicVal
 	}
 	if value.IsWhollyKnown() {
-		return value, ""
+		return value, "", false
 	}
-	return value, t.originOf(expression, at)
+	return value, t.originOf(expression, at), diagnostics.HasErrors()
 }
 
 // blocksInJSON leaves dynamic blocks unknown.
@@ -193,7 +218,7 @@ func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 	if made.Unknown = forEach == nil || content < 0; made.Unknown {
 		return []Block{made}
 	}
-	collection, origin := t.valueOf(forEach.Expr, at)
+	collection, origin, _ := t.valueOf(forEach.Expr, at)
 	enter := func(iterator cty.Value) place {
 		inner := place{iterators: scope{}, origin: at.origin}
 		maps.Copy(inner.iterators, at.iterators)
@@ -225,7 +250,7 @@ func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 }
 
 func (t *tree) labels(expression hcl.Expression, at place) (labels []string, known bool) {
-	value, _ := t.valueOf(expression, at)
+	value, _, _ := t.valueOf(expression, at)
 	value, err := convert.Convert(value, cty.List(cty.String))
 	if err != nil || value.IsNull() || !value.IsWhollyKnown() {
 		return nil, false

@@ -15,6 +15,8 @@ type Comparison struct {
 	Drift []job.Edit
 	// Counts replace the jobspecs' own, for each group that is in both.
 	LiveCounts, Counts job.Counts
+	// Renamed means that the caller names a new ID, from which the names of the job and its services may follow.
+	Renamed bool
 	// KeepsResources means that a task that exists keeps its live resources.
 	KeepsResources bool
 	// PreferencesInPlace is true of a Nomad that is known to keep allocations when an affinity or a spread changes.
@@ -27,7 +29,7 @@ func (c Comparison) Report() Report {
 	changes := slices.Concat(c.edits(), c.countChanges(), c.drift())
 	// What follows from another change is named only if nothing else is.
 	named := slices.DeleteFunc(slices.Clone(changes), change.isDerived)
-	if len(named) == 0 {
+	if len(named) == 0 && !c.Renamed {
 		named = changes
 	}
 
@@ -140,7 +142,7 @@ func (c Comparison) effectOn(name string, all []change) (effect Effect) {
 	switch {
 	case len(changes) == 0:
 		return NoEffect
-	case len(whole) > 1 || len(whole) == 1 && whole[0].verb == uncertain:
+	case len(whole) > 1 || len(whole) == 1 && whole[0].verb != added && whole[0].verb != removed:
 		return MayReplace
 	case after == nil:
 		return Stops

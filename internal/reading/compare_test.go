@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -21,17 +22,19 @@ const (
 func TestReport_Edits(t *testing.T) {
 	const first = "template {\n        destination = \"local/a\"\n        data        = \"first\\nsecond\\nthird\"\n      }"
 	for name, c := range map[string]struct{ edit, want []string }{
-		"an image":             {[]string{`"1.4"`, `"1.5"`}, []string{server + "config.image: api:1.4 -> api:1.5", replaces}},
-		"env":                  {[]string{"one", "two"}, []string{server + "env.DB_URL: changed", replaces}},
-		"a number in env":      {[]string{"8080", "8081"}, []string{server + "env.PORT: changed", replaces}},
-		"another spelling":     {[]string{"8080", `"8080"`}, nil},
-		"a block in config":    {[]string{"p1", "p2"}, []string{server + "config.auth.password: changed", replaces}},
-		"a block as a map":     {[]string{"auth {", "auth = {"}, []string{server + "config.auth: changed", replaces}},
-		"a bound":              {[]string{"max = 9", "max = 12"}, []string{"group[cache].scaling.max: 9 -> 12", "group[cache]: updates in place"}},
-		"a duration":           {[]string{"# task", `kill_timeout = "90s"`}, []string{server + "kill_timeout: 5s -> 1m30s", inPlace}},
-		"a default":            {[]string{"memory = 128 }", "memory = 128\ncpu = 100\nmemory_max = 0\n}", "resources {", "resources {\n"}, nil},
-		"the default identity": {[]string{"# task", "identity {}"}, nil},
-		"a priority":           {[]string{"# job", "priority = 70"}, []string{"priority: 50 -> 70", inPlace, "group[cache]: updates in place"}},
+		"an image":                  {[]string{`"1.4"`, `"1.5"`}, []string{server + "config.image: api:1.4 -> api:1.5", replaces}},
+		"env":                       {[]string{"one", "two"}, []string{server + "env.DB_URL: changed", replaces}},
+		"a number in env":           {[]string{"8080", "8081"}, []string{server + "env.PORT: changed", replaces}},
+		"another spelling":          {[]string{"8080", `"8080"`}, nil},
+		"a block in config":         {[]string{"p1", "p2"}, []string{server + "config.auth.password: changed", replaces}},
+		"a block as a map":          {[]string{"auth {", "auth = {"}, nil},
+		"a block as a computed map": {[]string{"auth {", "auth = merge({", `"p1" }`, `"p1" })`}, []string{server + "config.auth: changed", replaces}},
+		"a null in config":          {[]string{"auth {", "ports = null\nauth {"}, nil},
+		"a bound":                   {[]string{"max = 9", "max = 12"}, []string{"group[cache].scaling.max: 9 -> 12", "group[cache]: updates in place"}},
+		"a duration":                {[]string{"# task", `kill_timeout = "90s"`}, []string{server + "kill_timeout: 5s -> 1m30s", inPlace}},
+		"a default":                 {[]string{"memory = 128 }", "memory = 128\ncpu = 100\nmemory_max = 0\n}", "resources {", "resources {\n"}, nil},
+		"the default identity":      {[]string{"# task", "identity {}"}, nil},
+		"a priority":                {[]string{"# job", "priority = 70"}, []string{"priority: 50 -> 70", inPlace, "group[cache]: updates in place"}},
 		"what groups inherit": {
 			[]string{"max_parallel = 2", "max_parallel = 3"}, []string{"update.max_parallel: 2 -> 3", inPlace, "group[cache]: updates in place"},
 		},
@@ -50,8 +53,8 @@ func TestReport_Edits(t *testing.T) {
 		"reordered blocks":       {[]string{first, "", "resources {", first + "\nresources {"}, []string{server + "template: reordered", replaces}},
 		"reordered ports":        {[]string{`"http"`, `"x"`, `"admin"`, `"http"`, `"x"`, `"admin"`}, []string{"group[api].network.port: reordered", replaces}},
 		"a new task":             {[]string{"# group", `task "log" {}`}, []string{"group[api].task[log]: added", replaces}},
-		"a new group":            {[]string{"# job", `group "web" {}`}, []string{"group[web]: added", "group[web]: starts allocations"}},
-		"a renamed group":        {[]string{`"cache"`, `"kv"`}, []string{"group[kv]: added", "group[kv]: starts allocations", "group[cache]: removed", "group[cache]: stops allocations"}},
+		"a new group":            {[]string{"# job", `group "web" {}`}, []string{"group[web]: added"}},
+		"a renamed group":        {[]string{`"cache"`, `"kv"`}, []string{"group[kv]: added", "group[cache]: removed", "group[cache]: stops allocations"}},
 		"tags":                   {[]string{`["a"]`, `["a", "b"]`}, []string{"group[api].service.tags: changed", inPlace}},
 		"a first Consul service": {[]string{`"nomad"`, `"consul"`}, []string{"group[api].service.provider: changed", mayBe}},
 		"a constraint":           {[]string{"# group", "constraint { distinct_hosts = true }"}, []string{"group[api].constraint: added", mayBe}},
@@ -82,6 +85,7 @@ func TestReport_EffectOfPlacementAndMesh(t *testing.T) {
 		{"# job", `node_pool = "all"`, `node_pool = "a"`, MayReplace},
 		{"# job", `constraint { distinct_hosts = true }`, ``, InPlace},
 		{"# job", `constraint { semver = "> 1" }`, "constraint {\noperator = \"semver\"\nvalue = \"> 1\"\n}", NoEffect},
+		{"# group", "volume \"a\" {}\nvolume \"b\" {}", "volume \"b\" {}\nvolume \"a\" {}", NoEffect},
 		{"# group", consul, consul + mesh("sidecar_service {}"), Replaces},
 		{"# group", mesh("sidecar_service {}"), mesh(`sidecar_service { tags = ["a"] }`), InPlace},
 		{"# group", mesh("sidecar_service {}"), mesh("sidecar_service {}\nsidecar_task { user = \"u\" }"), Replaces},
@@ -235,5 +239,29 @@ func TestReport_EachSyntaxGivesTheSameJob(t *testing.T) {
 		if len(other.Problems) > 0 || other.Job.TaskGroups[1].Name != "a" {
 			t.Errorf("problems %v, groups %v", other.Problems, other.Job.TaskGroups)
 		}
+	}
+}
+
+func TestReport_EachValueOfALargeJobTakesAtMostThreeEntries(t *testing.T) {
+	head, api, _ := strings.Cut(sample, `  group "api"`)
+	api, tail, _ := strings.Cut(api, `  group "cache"`)
+	text := head
+	for i := range 9 {
+		text += fmt.Sprintf(`  group "api-%d"%s`, i, api)
+	}
+	text += `  group "cache"` + tail
+	before, values := readText(t, text), regexp.MustCompile(`[0-9a-z]"|= [0-9]`).FindAllStringIndex(text, -1)
+	for _, at := range values {
+		// The variables stand for several fields, and the job's ID is its caller's to name.
+		if at[0] < strings.Index(text, "# job") {
+			continue
+		}
+		end := at[1] - strings.Count(text[at[0]:at[1]], `"`)
+		if lines := changesBetween(before, readText(t, text[:end]+"1"+text[end:])); len(lines) == 0 || len(lines) > 3 {
+			t.Errorf("an edit of %q gives %q", text[at[0]-10:at[1]], lines)
+		}
+	}
+	if lines := strings.Count(text, "\n"); lines < 300 || len(values) < 100 {
+		t.Errorf("the job has only %d lines and %d values", lines, len(values))
 	}
 }

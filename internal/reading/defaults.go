@@ -2,7 +2,6 @@ package reading
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -16,12 +15,6 @@ import (
 
 // complete adds the defaults to the nodes, so that a value that only repeats one is no change.
 func complete(root *node) (parsed *job.Job, err error) {
-	defer func() {
-		// nomad/api takes for granted what Nomad's parser has checked.
-		if recover() != nil {
-			parsed, err = nil, errors.New("the job lacks a part that its defaults depend on")
-		}
-	}()
 	addServerDefaults(root)
 	var typed api.Job
 	fill(reflect.ValueOf(&typed).Elem(), jobSchema(), root)

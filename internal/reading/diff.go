@@ -117,14 +117,11 @@ func diffNamesakes(parent change, name string, before, after []*node) (changes [
 			}
 		}
 	}
-	if !slices.IsSorted(order) && !isUnordered(name) {
+	if !slices.IsSorted(order) {
 		changes = append(changes, change{path: append(slices.Clone(parent.path), step{name: name}), verb: reordered, foreign: parent.foreign})
 	}
 	return changes
 }
-
-// isUnordered is true of the blocks that the API holds in a map.
-func isUnordered(name string) bool { return name == "volume" || name == "envoy_gateway_bind_addresses" }
 
 // maxComparisons bounds the search for the most similar blocks.
 const maxComparisons = 10_000
@@ -182,9 +179,12 @@ func (n *node) written() []*node {
 
 // likeness counts the fields that both blocks spell out alike.
 func likeness(a, b *node) (shared int) {
-	others := b.written()
+	others := map[string]bool{}
+	for _, child := range b.written() {
+		others[child.digest] = child.digest != ""
+	}
 	for _, child := range a.written() {
-		if slices.ContainsFunc(others, func(other *node) bool { return same(child, other) }) {
+		if others[child.digest] {
 			shared++
 		}
 	}

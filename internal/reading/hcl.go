@@ -26,6 +26,7 @@ func (d *decoder) jobInHCL(input jobspec.Input, basis jobspec.Basis) (root *node
 			d.noteUnknown(b.Line, "block", b.Type, "a jobspec", topLevelNames)
 			continue
 		}
+		d.noteUndeclared(b.Body)
 		root = d.block(jobSchema(), b.Body)
 		root.putDefault(newText("id", b.Labels[0]))
 		root.putDefault(newText("name", b.Labels[0]))
@@ -95,6 +96,9 @@ func (d *decoder) known(f *field, b jobspec.Block) *node {
 	}
 	n := d.block(f, b.Body)
 	n.Label = strings.Join(b.Labels, "")
+	if f.name == "scaling" {
+		n.Label = strings.ToLower(n.Label)
+	}
 	if f.name == "constraint" || f.name == "affinity" {
 		spellOutOperator(n)
 	}
@@ -156,7 +160,7 @@ func spellOut(root *node) {
 			}
 			for _, policy := range task.all("scaling") {
 				if policy.Kind == blockNode {
-					policy.putDefault(newText("type", "vertical_"+strings.ToLower(policy.Label)))
+					policy.putDefault(newText("type", "vertical_"+policy.Label))
 				}
 			}
 		}

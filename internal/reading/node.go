@@ -162,7 +162,13 @@ func (n *node) without(values Visibility) *node {
 
 // seal sorts the fields, keeping the order among blocks of one name, and computes the digests.
 func (n *node) seal() {
-	slices.SortStableFunc(n.Children, func(a, b *node) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(n.Children, func(a, b *node) int {
+		// The API holds these blocks in a map.
+		if a.Name == b.Name && (a.Name == "volume" || a.Name == "envoy_gateway_bind_addresses") {
+			return strings.Compare(a.Label, b.Label)
+		}
+		return strings.Compare(a.Name, b.Name)
+	})
 	parts, steady := []string{n.Name, n.Label, fmt.Sprint(n.Kind), n.Sum}, n.Kind != unknown || n.Sum != ""
 	for _, child := range n.Children {
 		child.seal()

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agext/levenshtein"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 )
 
 // A Problem names blocks and attributes, and never a value.
@@ -26,6 +28,17 @@ const maxProblems = 20
 
 func (d *decoder) noteUnknown(line int, what, name, within string, known []string) {
 	d.note(line, "%s has no %s %q.%s", within, what, name, suggest(name, known))
+}
+
+func (d *decoder) noteUndeclared(body jobspec.Body) {
+	for _, a := range body.Attributes {
+		if _, name, found := strings.Cut(a.Undeclared, "."); found {
+			d.note(a.Line, "%s is not declared.%s", a.Undeclared, suggest(name, a.Declared))
+		}
+	}
+	for _, b := range body.Blocks {
+		d.noteUndeclared(b.Body)
+	}
 }
 
 func suggest(name string, known []string) string {

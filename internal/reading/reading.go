@@ -23,11 +23,16 @@ type Reading struct {
 }
 
 // Read fails only for a jobspec that cannot be made out at all.
-func Read(input jobspec.Input, basis jobspec.Basis) (*Reading, error) {
+func Read(input jobspec.Input, basis jobspec.Basis) (_ *Reading, err error) {
+	defer func() {
+		// nomad/api takes for granted what Nomad's parser has checked.
+		if recover() != nil {
+			err = errors.New("the job lacks a part that its defaults depend on")
+		}
+	}()
 	var (
-		d    decoder
+		d    = decoder{inJSON: input.JSON}
 		root *node
-		err  error
 	)
 	if input.JSON {
 		root, err = d.jobInJSON(input.Text)
@@ -38,7 +43,7 @@ func Read(input jobspec.Input, basis jobspec.Basis) (*Reading, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
-	r := &Reading{Problems: slices.Compact(d.problems), root: root}
+	r := &Reading{Problems: d.problems, root: root}
 	if r.Job, err = complete(root); err != nil {
 		return nil, err
 	}

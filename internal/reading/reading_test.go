@@ -24,6 +24,9 @@ func TestRead_Problems(t *testing.T) {
 		{"# task", `leader = "marker"`, `Line 22: "leader" must be true or false.`},
 		{"# job", `datacenters = "marker"`, `Line 5: "datacenters" must be a list of string.`},
 		{"8080", `["marker"]`, `Line 29: each value in "env" must be a string.`},
+		{"8080", "null", `Line 29: each value in "env" must be a string.`},
+		{"${var.tag}", "${var.tga}", `Line 24: var.tga is not declared. Did you mean "tag"?`},
+		{"${var.tag}", "${try(local.tag, 1)}", ``},
 		{"resources {", "resources = {", `Line 39: "resources" is a block: write it without the equals sign.`},
 		{"# task", "user {}", `Line 22: "user" is an attribute: write it with an equals sign.`},
 		{`port "http"`, "port", `Line 12: a "port" block takes one label.`},
@@ -119,6 +122,21 @@ func TestSchema_CoversTheAPIAndTheRules(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(sample, false)
+	f.Add(`variable "v" { default = { a = [1, null] } }
+		locals { l = [uuidv4(), var.v] }
+		job "j" {
+		  multiregion {}
+		  dynamic "task" {
+		    for_each = setunion(["a"], [uuidv4()])
+		    labels   = [task.key]
+		    content {
+		      env = { a = local.l[0], b = try(var.v.b, 1e99) }
+		      config { x = local.l }
+		      constraint { distinct_hosts = task.value }
+		    }
+		  }
+		}`, false)
+	f.Add(`{"job": {"j": {"meta": "${x}", "dynamic": {"group": {}}, "group": {"g": {"task": {"t": {"env": [{"a": 1}]}}}}}}}`, false)
 	f.Add(`{"ID": "j", "Periodic": {}, "TaskGroups": [{"Name": "g", "Scaling": {"Min": 1}, "Volumes": {"v": {}}, "Tasks": [{"Config": {"a": [{}]}}]}]}`, true)
 	f.Fuzz(func(t *testing.T, text string, inJSON bool) {
 		input := jobspec.Input{Text: text, JSON: inJSON}

@@ -27,6 +27,11 @@ func (r *Report) group(name string) *GroupReport {
 	return r.Groups[at]
 }
 
+// isNew is true of a group whose one entry says all.
+func (g *GroupReport) isNew() bool {
+	return len(g.Entries) == 1 && g.Entries[0] == pathText([]step{{"group", g.Name}})+": "+string(added)
+}
+
 // Lines gives each group's effect after its entries. So that one edit of the job stays short,
 // more than two groups that have no entries share a line for each effect.
 func (r Report) Lines() []string {
@@ -34,7 +39,7 @@ func (r Report) Lines() []string {
 	var bystanders []*GroupReport
 	for _, group := range r.Groups {
 		switch lines = append(lines, group.Entries...); {
-		case group.Effect == NoEffect:
+		case group.Effect == NoEffect, group.isNew():
 		case len(group.Entries) == 0:
 			bystanders = append(bystanders, group)
 		default:

@@ -14,7 +14,10 @@ import (
 )
 
 // A decoder turns a jobspec into nodes, and notes what does not fit.
-type decoder struct{ problems []Problem }
+type decoder struct {
+	inJSON   bool
+	problems []Problem
+}
 
 // conform converts a value as Nomad's parser does. Its error says what is wanted, and never what was given.
 func (f *field) conform(value cty.Value) (cty.Value, error) {
@@ -76,8 +79,8 @@ func originOfMisfit(a jobspec.Attribute) jobspec.Origin {
 func (d *decoder) entry(f *field, a jobspec.Attribute) *node {
 	value, err := f.conform(a.Value)
 	switch {
-	case err != nil:
-		d.note(a.Line, "each value in %q must be %v.", f.name, err)
+	case err != nil, value.IsNull() && !d.inJSON:
+		d.note(a.Line, "each value in %q must be %s.", f.name, f.wanted())
 		return newUnknown(a.Name, originOfMisfit(a))
 	case !value.IsWhollyKnown():
 		return newUnknown(a.Name, a.Origin)
@@ -128,7 +131,12 @@ func (d *decoder) keys(f *field, body jobspec.Body) *node {
 // freeBody gives a block the form that it has in JSON: a list of maps, with a level for each label.
 func freeBody(body jobspec.Body) (nodes []*node) {
 	for _, a := range body.Attributes {
-		nodes = append(nodes, freeValue(a.Name, a.Value, a.Origin)...)
+		if a.InBraces {
+			a.Value = cty.TupleVal([]cty.Value{a.Value})
+		}
+		if !a.Value.IsNull() {
+			nodes = append(nodes, freeValue(a.Name, a.Value, a.Origin)...)
+		}
 	}
 	for _, b := range body.Blocks {
 		if b.Unknown {

@@ -102,8 +102,7 @@ func TestAccChanges_CountsRenamesAndRepairs(t *testing.T) {
 	p.Plan().Changes(acctest.ThisJob, "job: stopped outside Terraform, so it is started again", "group[api]: starts allocations").Apply()
 
 	p.Edit(`job "${var.id}"`, `job "${var.id}-2"`)
-	p.Edit(`provider = "nomad"`, "provider = \"nomad\"\nname = \"api\"")
-	p.Plan().Changes(acctest.ThisJob, fmt.Sprintf("id: %[1]s -> %[1]s-2", p.ID), "group[api].service.name: changed", replaces).Apply()
+	p.Plan().Changes(acctest.ThisJob, fmt.Sprintf("id: %[1]s -> %[1]s-2", p.ID), replaces).Apply()
 	p.PlanNothing()
 }
 

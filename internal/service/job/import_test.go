@@ -43,7 +43,7 @@ func TestAccImport_ByCommandPlansNothing(t *testing.T) {
 	p.PlanNothing()
 
 	p.Tamper(func(j *api.Job) { j.Meta["note"] = "edited" })
-	p.Plan().Repairs("Meta.rev: changed")
+	p.Plan().Repairs("Meta.note: changed")
 }
 
 func TestAccImport_GeneratedConfigurationRestartsNothing(t *testing.T) {

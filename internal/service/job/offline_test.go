@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
@@ -56,6 +58,16 @@ func TestAccOffline_OutageCostsAnUnchangedJobTwelveLines(t *testing.T) {
 	acctest.Equal(t, "what changes", plan.Changed(b), "changes jobspec modify_index stable status submit_time version")
 	plan.Lacks("marker")
 	plan.Apply()
+	p.PlanNothing()
+}
+
+func TestAccOffline_EditNamesTheDriftThatABlindApplyLeft(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.Tamper(func(j *api.Job) { j.Meta["hotfix"] = "1" })
+	p.PlanDuringOutage().Apply().Has("The job differs from what was last applied")
+	p.Edit("count = 1", "count = 2")
+	p.PlanDuringOutage().Changes(acctest.ThisJob, "meta.hotfix: added"+undone, "group[g].count: 1 -> 2", "group[g]: replaces allocations").Apply()
 	p.PlanNothing()
 }
 

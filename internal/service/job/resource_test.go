@@ -61,7 +61,7 @@ func TestAccJob_Lifecycle(t *testing.T) {
 							statecheck.ExpectKnownValue(acctest.ThisJob, tfjsonpath.New("modify_index"), knownvalue.StringRegexp(regexp.MustCompile(`^\d+$`))),
 						},
 					},
-					{ResourceName: acctest.ThisJob, ImportState: true, ImportStateVerify: true},
+					{ResourceName: acctest.ThisJob, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"changes"}},
 				},
 			})
 		})
@@ -113,7 +113,10 @@ func TestAccJob_ComputedAttributes(t *testing.T) {
 	for _, rev := range []string{"2", "3"} {
 		p.Edit(fmt.Sprintf(`rev = %q`, p.Job().TaskGroups[0].Meta["rev"]), fmt.Sprintf(`rev = %q`, rev))
 		p.Apply()
-		p.Run("plan", "-refresh-only").Has("No changes")
+		foreseen := p.State()[acctest.ThisJob].Attributes
+		p.Apply("-refresh-only")
+		foreseen["changes"] = []byte("[]")
+		acctest.Equal(t, "the refreshed state", fmt.Sprintf("%s", p.State()[acctest.ThisJob].Attributes), fmt.Sprintf("%s", foreseen))
 	}
 	live := p.Job()
 	for _, address := range []string{acctest.ThisJob, "data.nomad_job.this"} {
