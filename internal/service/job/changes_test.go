@@ -242,3 +242,28 @@ func TestAccMessages_NameTheirJobAndShowValues(t *testing.T) {
 	p.WithArguments("show_values = true")
 	p.Fail("plan").Has("Static port 8080 already reserved").Lacks("(hidden)")
 }
+
+func TestAccChanges_InsertionAndUnknownText(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, sensitiveJob)
+	p.Apply()
+	p.Edit("template {", "template {\ndestination = \"local/first\"\ndata = \"new\"\n}\ntemplate {")
+	p.Plan().Changes(acctest.ThisJob, serverTask+"template[0]: added", replaces).Apply()
+
+	p.Write("later.tf", `resource "terraform_data" "later" {}`)
+	p.Edit("marker-env-1", "${terraform_data.later.id}")
+	p.Apply().Has("changes = [] -> (known after apply)")
+	p.WantAttributes(acctest.ThisJob, "changes", `["`+serverTask+`env.DB_URL: changed","`+replaces+`"]`)
+	p.PlanNothing()
+}
+
+func TestAccMessages_FailedRolloutShowsValuesAndItsRetryIsNamed(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p.Apply()
+	p.Edit(`"/bin/sh"`, `"/opt/app/v1.2.3/server"`)
+	p.Edit(`driver = "raw_exec"`, "driver = \"raw_exec\"\nenv { VERSION = \"v1.2.3\" }")
+	p.ApplyFails().Has("/opt/app/(hidden)/server", "set show_values = true")
+
+	p.WithArguments("show_values = true")
+	p.Plan().Changes(acctest.ThisJob, "rollout: the last one did not succeed, so it is followed up or tried again", "group[web]: may replace allocations").
+		ApplyFails().Has("/opt/app/v1.2.3/server").Lacks("(hidden)")
+}
