@@ -90,7 +90,7 @@ func (r Request) reasons(key job.Key, edited bool) (found []reason) {
 	for _, old := range record.Leftovers {
 		add(!old.Matches(key), reading.NoEffect, "%s: was replaced, and is stopped now", old.Key)
 	}
-	if len(found) > 0 && !prior.Key.Matches(key) {
+	if !prior.Key.Matches(key) {
 		return found
 	}
 

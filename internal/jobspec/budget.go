@@ -31,6 +31,15 @@ type budget struct {
 	overrun error
 }
 
+// budgetFor meters the body, if its syntax has a tree.
+func budgetFor(body hcl.Body) *budget {
+	b := &budget{}
+	if native, ok := body.(*hclsyntax.Body); ok {
+		b.meter(native)
+	}
+	return b
+}
+
 // spend reports whether there was enough.
 func (b *budget) spend(values, bytes float64) bool {
 	b.values, b.bytes = b.values+values, b.bytes+bytes

@@ -79,35 +79,31 @@ func (f *fileCalls) markConditional(root hclsyntax.Node) {
 }
 
 func (f *fileCalls) recorder(s *site) function.Function {
-	return function.New(&function.Spec{
-		VarParam: anyArguments,
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			s.reached = true
-			var texts []string
-			for _, arg := range args {
-				text, err := convert.Convert(arg, cty.String)
-				if err != nil || text.IsNull() {
-					s.failure = errors.New("each argument must be a string")
-					return cty.DynamicVal, s.failure
-				}
-				if !text.IsKnown() {
-					s.unknownArgument = true
-					return cty.DynamicVal, nil
-				}
-				texts = append(texts, text.AsString())
+	return untyped(func(args []cty.Value) (cty.Value, error) {
+		s.reached = true
+		var texts []string
+		for _, arg := range args {
+			text, err := convert.Convert(arg, cty.String)
+			if err != nil || text.IsNull() {
+				s.failure = errors.New("each argument must be a string")
+				return cty.DynamicVal, s.failure
 			}
-			result, err := f.disk.call(s.function, texts)
-			if errors.Is(err, errLimit) {
-				f.overLimit = errorAt(s.call.NameRange, "%v", err)
+			if !text.IsKnown() {
+				s.unknownArgument = true
+				return cty.DynamicVal, nil
 			}
-			if err != nil {
-				s.failure = err
-				return cty.DynamicVal, err
-			}
-			s.results[strings.Join(texts, "\n")] = result
-			return result, nil
-		},
+			texts = append(texts, text.AsString())
+		}
+		result, err := f.disk.call(s.function, texts)
+		if errors.Is(err, errLimit) {
+			f.overLimit = errorAt(s.call.NameRange, "%v", err)
+		}
+		if err != nil {
+			s.failure = err
+			return cty.DynamicVal, err
+		}
+		s.results[strings.Join(texts, "\n")] = result
+		return result, nil
 	})
 }
 

@@ -70,14 +70,17 @@ var reverse = function.New(&function.Spec{
 	},
 })
 
-var anyArguments = &function.Parameter{Type: cty.DynamicPseudoType, AllowUnknown: true, AllowNull: true, AllowDynamicType: true}
+// untyped makes a function that is called with whatever it is given, unknown values too.
+func untyped(call func(args []cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowUnknown: true, AllowNull: true, AllowDynamicType: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) },
+	})
+}
 
 // onlyNomadKnows stands for uuidv4, bcrypt and any function newer than this list.
-var onlyNomadKnows = function.New(&function.Spec{
-	VarParam: anyArguments,
-	Type:     function.StaticReturnType(cty.DynamicPseudoType),
-	Impl:     func([]cty.Value, cty.Type) (cty.Value, error) { return cty.DynamicVal, nil },
-})
+var onlyNomadKnows = untyped(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
 
 func isVolatile(call *hclsyntax.FunctionCallExpr) bool {
 	_, pure := pureFunctions[call.Name]

@@ -30,10 +30,7 @@ func loadHCL(text string, input Input) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	spent := &budget{}
-	if native, ok := body.(*hclsyntax.Body); ok {
-		spent.meter(native)
-	}
+	spent := budgetFor(body)
 	content, _, diagnostics := body.PartialContent(fileSchema)
 	if diagnostics.HasErrors() {
 		return nil, asError(diagnostics)

@@ -49,23 +49,19 @@ func (o *origins) assign(declared map[string]declaration, input Input, spent *bu
 
 // pinned is a file function that gives only the results that the basis names.
 func (t *tree) pinned(s *site) function.Function {
-	return function.New(&function.Spec{
-		VarParam: anyArguments,
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			texts, err := convert.Convert(cty.TupleVal(args), cty.List(cty.String))
-			if err != nil || !texts.IsWhollyKnown() {
-				return cty.DynamicVal, err
-			}
-			result, err := t.files.disk.call(s.function, stringsIn(texts))
-			expected, wasCalled := t.basis.Calls[s.written(strings.Join(stringsIn(texts), "\n"))]
-			// A call that failed then and fails now is one that try() has caught.
-			if err == nil && hashResult(result) == expected || err != nil && !wasCalled && t.basis.Calls != nil {
-				return result, err
-			}
-			t.withheld = true
-			return cty.DynamicVal, nil
-		},
+	return untyped(func(args []cty.Value) (cty.Value, error) {
+		texts, err := convert.Convert(cty.TupleVal(args), cty.List(cty.String))
+		if err != nil || !texts.IsWhollyKnown() {
+			return cty.DynamicVal, err
+		}
+		result, err := t.files.disk.call(s.function, stringsIn(texts))
+		expected, wasCalled := t.basis.Calls[s.written(strings.Join(stringsIn(texts), "\n"))]
+		// A call that failed then and fails now is one that try() has caught.
+		if err == nil && hashResult(result) == expected || err != nil && !wasCalled && t.basis.Calls != nil {
+			return result, err
+		}
+		t.withheld = true
+		return cty.DynamicVal, nil
 	})
 }
 

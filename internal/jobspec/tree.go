@@ -98,10 +98,7 @@ type place struct {
 }
 
 func newTree(text string, body hcl.Body, input Input, basis Basis) (*tree, error) {
-	spent := &budget{}
-	if native, ok := body.(*hclsyntax.Body); ok {
-		spent.meter(native)
-	}
+	spent := budgetFor(body)
 	content, _, _ := body.PartialContent(fileSchema)
 	calls, err := findCalls(body, text)
 	if err != nil {

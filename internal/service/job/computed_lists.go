@@ -38,23 +38,6 @@ var (
 	})
 )
 
-// groupModel reads an element of task_groups back.
-type groupModel struct {
-	Name           types.String `tfsdk:"name"`
-	Count          types.Int64  `tfsdk:"count"`
-	Meta           types.Map    `tfsdk:"meta"`
-	UpdateStrategy types.List   `tfsdk:"update_strategy"`
-	Volumes        types.List   `tfsdk:"volumes"`
-	Tasks          []taskModel  `tfsdk:"task"`
-}
-
-type taskModel struct {
-	Name         types.String `tfsdk:"name"`
-	Driver       types.String `tfsdk:"driver"`
-	Meta         types.Map    `tfsdk:"meta"`
-	VolumeMounts types.List   `tfsdk:"volume_mounts"`
-}
-
 func objects[T any](typ types.ListType, items []T, attributes func(T) attributeValues) types.List {
 	element, _ := typ.ElemType.(types.ObjectType)
 	values := make([]attr.Value, len(items))
@@ -135,5 +118,25 @@ func tasksOf(g job.Group, secret bool) types.List {
 			})
 		}
 		return task
+	})
+}
+
+func groupsByName(groups types.List) (names []string, byName map[string]attributeValues) {
+	byName = map[string]attributeValues{}
+	editGroups(groups, func(name string, group attributeValues) { names, byName[name] = append(names, name), group })
+	return names, byName
+}
+
+// editGroups gives a copy of task_groups.
+func editGroups(groups types.List, edit func(name string, group attributeValues)) types.List {
+	if !lifecycle.IsSet(groups) {
+		return groups
+	}
+	return objects(groupsType, groups.Elements(), func(element attr.Value) attributeValues {
+		object, _ := element.(types.Object)
+		group := object.Attributes()
+		name, _ := group["name"].(types.String)
+		edit(name.ValueString(), group)
+		return group
 	})
 }

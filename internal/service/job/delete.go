@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
@@ -28,7 +28,7 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	removal, next, err := r.removal(ctx, state, req.Private, &resp.Diagnostics)
+	removal, next, err := r.removal(ctx, state, req.Private)
 	switch {
 	case err != nil:
 	case next != nil && next.Tainted && next.RunOnce && removal.RunOnce && removal.Key.Matches(next.Successor.Key) && removal.Record.Resumes():
@@ -48,14 +48,14 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	}
 }
 
-func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private, diagnostics *diag.Diagnostics) (deploy.Removal, *replacement, error) {
+func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private) (deploy.Removal, *replacement, error) {
 	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
 	next, nextErr := lifecycle.ReadPrivate[*replacement](ctx, private, replacementKey)
 	if next != nil && next.Held != nil && next.Held.Key == state.key() {
 		record = next.Held.Record
 	}
 	if record.Applied == nil {
-		record.Seen, record.Unfinished = state.lastSeen(ctx, diagnostics), record.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
+		record.Seen, record.Unfinished = state.lastSeen(), record.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
 	}
 	removal := deploy.Removal{Prior: s.prior(state, record, lifecycle.IsBlind(ctx, private)), Deregister: state.withDefaults().DeregisterOnDestroy.ValueBool()}
 	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
@@ -66,14 +66,16 @@ func (s *Session) removal(ctx context.Context, state model, private lifecycle.Pr
 }
 
 // lastSeen stands in for a record that the state lacks, or that Terraform withholds.
-func (m model) lastSeen(ctx context.Context, diagnostics *diag.Diagnostics) deploy.LastSeen {
+func (m model) lastSeen() deploy.LastSeen {
 	seen := deploy.LastSeen{Counts: job.Counts{}}
 	// A part that is missing stays 0.
 	seen.JobModifyIndex, _ = strconv.ParseUint(m.ModifyIndex.ValueString(), 10, 64)
 	seen.SubmitTime, _ = strconv.ParseInt(m.SubmitTime.ValueString(), 10, 64)
 	seen.CreateIndex = uint64(m.CreateIndex.ValueInt64())
-	for _, group := range m.groups(ctx, diagnostics) {
-		seen.Counts[group.Name.ValueString()] = int(group.Count.ValueInt64())
+	_, groups := groupsByName(m.TaskGroups)
+	for name, group := range groups {
+		count, _ := group["count"].(types.Int64)
+		seen.Counts[name] = int(count.ValueInt64())
 	}
 	return seen
 }

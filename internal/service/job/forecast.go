@@ -38,7 +38,7 @@ func (p *planner) planFromReading(ctx context.Context) {
 	plan.PeriodicConfig = foresee(ctx, p, reading.Part{Name: "periodic"}, local.PeriodicConfig, state.PeriodicConfig)
 	plan.UpdateStrategy = foresee(ctx, p, reading.Part{Name: "update"}, local.UpdateStrategy, state.UpdateStrategy)
 	names, _ := groupsByName(local.TaskGroups)
-	if storedNames, stored := groupsByName(state.TaskGroups); p.after.Knows(reading.Part{Name: "group"}) && (!p.mayBeNoEdit() || slices.Equal(names, storedNames)) {
+	if storedNames, stored := groupsByName(state.TaskGroups); p.after.Knows(reading.Part{Name: "group"}) && (!p.mayBeNoEdit || slices.Equal(names, storedNames)) {
 		plan.TaskGroups = editGroups(local.TaskGroups, func(name string, group attributeValues) {
 			for attribute, part := range groupParts {
 				group[attribute] = foresee(ctx, p, reading.Part{Group: name, Name: part}, group[attribute], stored[name][attribute])
@@ -71,13 +71,8 @@ func foresee[T attr.Value](ctx context.Context, p *planner, part reading.Part, l
 	return unknownLike(ctx, local)
 }
 
-// mayBeNoEdit is true if the second plan may find every argument as it was, and then plans the state's values.
-func (p *planner) mayBeNoEdit() bool {
-	return p.Prior != nil && !p.known && sameText(p.config, p.state)
-}
-
 func settled[T attr.Value](ctx context.Context, p *planner, local, stored T) T {
-	if p.mayBeNoEdit() && !local.Equal(stored) {
+	if p.mayBeNoEdit && !local.Equal(stored) {
 		return unknownLike(ctx, local)
 	}
 	return local
@@ -98,9 +93,14 @@ func (p *planner) stateIsAsApplied(part reading.Part) bool {
 	})
 }
 
+// keepsKey is true of an update that is known not to move the job.
+func (p *planner) keepsKey() bool {
+	return p.Prior != nil && p.key.ID != "" && p.key.Namespace != "" && !p.regionIsUnknown() && p.Prior.Key.Matches(p.key)
+}
+
 // isFresh is true if the job may be registered anew, and not updated.
 func (p *planner) isFresh() bool {
-	if p.Prior == nil || p.key.ID == "" || p.key.Namespace == "" || p.regionIsUnknown() || !p.Prior.Key.Matches(p.key) {
+	if !p.keepsKey() {
 		return true
 	}
 	seen := p.Prior.Record.Seen
@@ -112,8 +112,7 @@ func (p *planner) countIsOpen(group string) bool {
 	if p.config.PreserveCounts.IsUnknown() || p.config.PreserveCounts.ValueBool() && !lifecycle.IsWhollyKnown(p.config.PreserveCountsExcept) {
 		return true
 	}
-	placed := p.Prior != nil && p.key.ID != "" && p.key.Namespace != "" && !p.regionIsUnknown() && p.Prior.Key.Matches(p.key)
-	return p.Preserve.Count(group) && (!placed || p.blind == lifecycle.Unknown)
+	return p.Preserve.Count(group) && (!p.keepsKey() || p.blind == lifecycle.Unknown)
 }
 
 // planLook is for a job that is only to be looked at. In an outage nothing that depends on it may change.
@@ -137,25 +136,5 @@ func (p *planner) planLook() {
 		if written, recorded := p.Prior.Record.Written[name]; recorded && !group["count"].Equal(types.Int64Value(int64(written))) {
 			group["count"] = types.Int64Unknown()
 		}
-	})
-}
-
-func groupsByName(groups types.List) (names []string, byName map[string]attributeValues) {
-	byName = map[string]attributeValues{}
-	editGroups(groups, func(name string, group attributeValues) { names, byName[name] = append(names, name), group })
-	return names, byName
-}
-
-// editGroups gives a copy of task_groups.
-func editGroups(groups types.List, edit func(name string, group attributeValues)) types.List {
-	if !lifecycle.IsSet(groups) {
-		return groups
-	}
-	return objects(groupsType, groups.Elements(), func(element attr.Value) attributeValues {
-		object, _ := element.(types.Object)
-		group := object.Attributes()
-		name, _ := group["name"].(types.String)
-		edit(name.ValueString(), group)
-		return group
 	})
 }

@@ -113,13 +113,6 @@ func (m model) drift() []string { return lifecycle.Strings(m.Drift) }
 
 func (m model) shared() bool { return slices.Contains(m.drift(), deploy.DriftShared) }
 
-func (m model) groups(ctx context.Context, diagnostics *diag.Diagnostics) (groups []groupModel) {
-	if !m.TaskGroups.IsNull() {
-		diagnostics.Append(m.TaskGroups.ElementsAs(ctx, &groups, false)...)
-	}
-	return groups
-}
-
 // secretVariables has a type even without an hcl2 block.
 func (m model) secretVariables() types.Map {
 	if m.hcl2.VarsWO.IsNull() {

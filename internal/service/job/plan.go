@@ -39,6 +39,8 @@ type planner struct {
 	config, state, plan model
 	// known is true if no argument is unknown.
 	known bool
+	// mayBeNoEdit is true if the second plan may find every argument as it was, and then plans the state's values.
+	mayBeNoEdit bool
 	// mayReplace is false in what may be the second plan, where an update must not become a replacement.
 	mayReplace bool
 	// These are the job's, as far as the jobspec or Nomad has told them.
@@ -134,7 +136,8 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 			return err
 		}
 	}
-	if p.Prior != nil && sameText(p.config, p.state) {
+	keepsText := p.Prior != nil && sameText(p.config, p.state)
+	if keepsText {
 		p.plan.Jobspec = p.state.Jobspec
 	}
 	if p.known && p.Idle() {
@@ -150,6 +153,7 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 		return nil
 	}
 
+	p.mayBeNoEdit = keepsText && !p.known
 	p.planLocally()
 	p.readJobspecs(ctx, private)
 	if p.planFromReading(ctx); p.Prior != nil {
