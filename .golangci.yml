@@ -25,7 +25,7 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,holder,notice,nomad,jobspec,job,reading,rollout,deploy}/**"]
+          files: ["**/internal/{cluster,holder,notice,nomad,jobspec,job,reading,rollout,deploy,operate}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only lifecycle and what stands above it know Terraform
@@ -47,7 +47,7 @@ linters:
               desc: nomad knows only the connection
         jobs:
           list-mode: lax
-          files: ["**/internal/{job,reading,rollout,deploy}/**", "!$test"]
+          files: ["**/internal/{job,reading,rollout,deploy,operate}/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
@@ -83,6 +83,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal

@@ -66,7 +66,7 @@ func localize(p *acctest.Project, folder string) {
 func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	for _, folder := range exampleFolders(t) {
-		if folder == securedCluster || folder == statefulService {
+		if folder == securedCluster || folder == statefulService || folder == operations || path.Dir(folder) == "actions" {
 			continue // It has tests of its own.
 		}
 		t.Run(folder, func(t *testing.T) {
@@ -144,6 +144,16 @@ func TestExamples_EachTypeHasOne(t *testing.T) {
 	schemas, err := newServer().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	acctest.Check(t, err)
 	folders := exampleFolders(t)
+	for name := range schemas.ActionSchemas {
+		if !slices.Contains(folders, "actions/"+name) {
+			t.Errorf("actions/%s has no example", name)
+		}
+	}
+	for name := range schemas.ListResourceSchemas {
+		if _, err := os.Stat(filepath.Join(examplesDir, "list-resources", name, "list-resource.tfquery.hcl")); err != nil {
+			t.Error(err)
+		}
+	}
 	for kind, types := range map[string]map[string]*tfprotov6.Schema{
 		"resources": schemas.ResourceSchemas, "data-sources": schemas.DataSourceSchemas, "ephemeral-resources": schemas.EphemeralResourceSchemas,
 	} {

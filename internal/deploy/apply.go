@@ -130,6 +130,9 @@ func (a *application) carryOut(ctx context.Context, claim *claim) (outcome job.O
 func (a *application) register(ctx context.Context, live Live, decision Decision) (job.Outcome, Decision, error) {
 	change := *live.Change
 	change.Carried, change.Force = decision.Carried, decision.Force
+	if a.Prior != nil {
+		change.UsedAttempt = a.Prior.Record.Restarted
+	}
 	outcome, err := change.Register(ctx, a.Cluster.ForApply(), live.Target.Job, func(now *job.Job) error {
 		live.Target.Job, live.Target.Written = now, live.Target.Written && job.SameButForCounts(now, live.Target.Job)
 		again := a.admit(live, sizesOf(change, now))

@@ -95,7 +95,13 @@ func (r Request) reasons(key job.Key, edited bool) (found []reason) {
 	}
 
 	// A job that has done its work stays as it is, unless it is edited.
-	registers := edited || !r.RunOnce && !record.Stopped || record.Failed
+	registers := edited || (!r.RunOnce || r.Restart) && !record.Stopped || record.Failed
+	restarted := reading.Replaces
+	if record.Seen.Missing || record.Seen.Stop {
+		restarted = reading.NoEffect
+	}
+	add(r.Restart, restarted, "restart_triggers: changed")
+	add(record.RestartUndone, restarted, "job: was reverted to before its last restart, so it is restarted again")
 	add(registers && record.Seen.Missing, reading.Starts, "job: not found in Nomad, so it is registered again")
 	add(registers && record.Seen.Stop && !record.Stopped, reading.Starts, "job: stopped outside Terraform, so it is started again")
 	add(record.Stopped && !record.Seen.Stop && !record.Seen.Missing, reading.Stops, "job: started outside Terraform, so it is stopped again")

@@ -105,6 +105,8 @@ func (r Request) Decide(live Live) Decision {
 		if r.Prior != nil {
 			decision.Warnings = append(decision.Warnings, purgedUnplanned(change, target))
 		}
+	case r.restarts():
+		decision.Action, decision.Force = Register, true
 	case live.Identical || r.isStored(change, target):
 		return r.decideRetry(live, decision)
 	default:
@@ -126,7 +128,7 @@ func (r Request) unchanged() bool {
 		source = SourceOf(r.Spec)
 	}
 	return prior.SameSource && prior.Preserve.Resources == r.Preserve.Resources && source.stays(prior.Key, r.Settings) &&
-		(!r.promotes() || prior.promotes())
+		(!r.promotes() || prior.promotes()) && !r.Restart
 }
 
 // blindPlanCovers names the little that a blind plan with unchanged inputs stands for.
@@ -168,7 +170,7 @@ func (r Request) hasRun(change job.Change, live *job.Job) bool {
 			return false
 		}
 	}
-	return r.RunOnce && !record.Failed || record.Stopped && live == nil
+	return r.RunOnce && !record.Failed && !r.Restart || record.Stopped && live == nil
 }
 
 // isStored spares a register that Nomad might turn into a version, as it does under another token.

@@ -26,8 +26,9 @@ type Settings struct {
 	ConsulToken, VaultToken string
 
 	// Wait makes apply follow the rollout, and destroy the allocations' end.
-	Wait    bool
-	Goal    rollout.Goal
+	Wait bool
+	Goal rollout.Goal
+	// Timeout is 0 if the user has set none.
 	Timeout time.Duration
 
 	RunOnce, RerunIfDead         bool

@@ -12,6 +12,7 @@ const (
 	driftMissing  = "job: not found in Nomad"
 	driftStopped  = "job: stopped"
 	driftFinished = "job: finished, and rerun_if_dead is set"
+	driftRestart  = "job: reverted to before its last restart"
 
 	// DriftUnfinished stands for Record.Unfinished.
 	DriftUnfinished = "rollout: the last one did not succeed"
@@ -29,6 +30,9 @@ func (r *Record) drift(live *job.Job, s Settings) []string {
 		found = r.edits(live, s.Preserve)
 		if r.RevertedTo != nil {
 			found = slices.Insert(found, 0, fmt.Sprintf("job: reverted to version %d", *r.RevertedTo))
+		}
+		if r.undoesRestart(live) {
+			found = append(found, driftRestart)
 		}
 		if s.RerunIfDead && live.Finished() {
 			found = append(found, driftFinished)

@@ -54,17 +54,23 @@ func (a *application) recordOf(stored *job.Job) Record {
 		Submitted: change.Digest(stored), Parsed: change.Digest(nil), Written: change.Job.Counts(), Source: SourceOf(a.Spec), Stopped: change.Job.Stop,
 		Leftovers: a.leftovers(stored.Key()),
 	}
+	if a.restarts() || a.Prior != nil && a.Prior.Record.Restarted > 0 && a.Prior.Record.Unfinished {
+		record.Restarted = stored.Attempt()
+	}
 	record.baseline(stored)
 	return record
 }
 
 func (a *application) await(ctx context.Context, stored *job.Job) error {
-	watch := rollout.Watch{Job: stored, Goal: a.Goal, Scrub: a.live.Change.Scrubber().Scrub, Progress: a.Progress}
+	watch := rollout.Watch{
+		Job: stored, Goal: a.Goal, Scrub: a.live.Change.Scrubber().Scrub,
+		Progress: func(text string) { a.Progress(fmt.Sprintf("%s (%s)", text, stored.Key())) },
+	}
 	record := &a.Status.Record
 	if len(record.Leftovers) > 0 {
 		watch.MakeRoom, watch.MustRun = a.makeRoom, stored.PerNode() && a.leftoversServe(ctx)
 	}
-	result, err := watch.Await(ctx, a.Cluster, a.Timeout)
+	result, err := watch.Await(ctx, a.Cluster, rollout.LimitOf(a.Timeout))
 	record.Unfinished, a.Status.Rollout = err != nil, &result
 	if result.Caveat != "" {
 		a.Notices = append(a.Notices, notice.New("The rollout needs attention", "About %s:\n\n%s", stored.Key(), result.Caveat))
@@ -75,7 +81,7 @@ func (a *application) await(ctx context.Context, stored *job.Job) error {
 	}
 	if failure, failed := errors.AsType[*rollout.Failure](err); failed {
 		record.Failed = failure.Final
-		return notice.New("The rollout of job \""+stored.ID+"\" "+failure.Summary, "%s", failure.Detail)
+		return failure.Notice("rollout", stored.ID)
 	}
 	return err
 }

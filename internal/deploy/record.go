@@ -25,6 +25,9 @@ type Record struct {
 	// Edits are how that job differed from Applied. RevertedTo is set if it was a copy of a version from before that.
 	Edits      []job.Edit `json:"edits,omitempty"`
 	RevertedTo *uint64    `json:"reverted_to,omitempty"`
+	// Restarted is the attempt under which the last apply restarted the job. RestartUndone means that Nomad has gone back before that.
+	Restarted     int  `json:"restarted,omitempty"`
+	RestartUndone bool `json:"restart_undone,omitempty"`
 	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
 	Stale bool `json:"stale,omitempty"`
 	// Unfinished means that the last rollout failed, timed out or was interrupted.
@@ -75,6 +78,7 @@ func (r *Record) carriedCounts() job.Counts {
 }
 
 func (r *Record) see(live *job.Job, preserve job.Preserve) {
+	r.RestartUndone = r.undoesRestart(live)
 	if r.Stale = false; live == nil {
 		r.Seen = LastSeen{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
 		r.Edits, r.RevertedTo = nil, nil
@@ -86,6 +90,10 @@ func (r *Record) see(live *job.Job, preserve job.Preserve) {
 	}
 	r.Seen, r.Carried = seen, nil
 	r.Seen.Differs = r.differs(live)
+}
+
+func (r *Record) undoesRestart(live *job.Job) bool {
+	return live.Runs() && live.Attempt() < r.Restarted
 }
 
 func lastSeen(live *job.Job, applied job.Fingerprint, preserve job.Preserve) LastSeen {

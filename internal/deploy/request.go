@@ -18,7 +18,12 @@ type Request struct {
 	Spec *jobspec.Spec
 	// Prior is nil for a create.
 	Prior *Prior
+	// Restart means that restart_triggers has changed.
+	Restart bool
 }
+
+// restarts reports whether the allocations are to be replaced, even if the job is as it was.
+func (r Request) restarts() bool { return r.Restart || r.Prior != nil && r.Prior.Record.RestartUndone }
 
 // Prior is the job that the state holds.
 type Prior struct {

@@ -21,6 +21,8 @@ type Change struct {
 	ConsulToken, VaultToken string
 	// Force makes a new version even of an identical job.
 	Force bool
+	// UsedAttempt is one that Force has to go beyond, since allocations may have it although the job was reverted.
+	UsedAttempt int
 }
 
 // Scrubber hides the job's values, and its tokens in any case.
@@ -131,10 +133,15 @@ func (c Change) attempt(live *Job) string {
 	case live == nil:
 		return ""
 	case c.Force:
-		last, _ := strconv.Atoi(live.Meta[RetryKey])
-		return strconv.Itoa(max(last, 1) + 1)
+		return strconv.Itoa(max(live.Attempt(), c.UsedAttempt, 1) + 1)
 	}
 	return live.Meta[RetryKey]
+}
+
+// Attempt is 0 for a job that has never been forced to a new version.
+func (j *Job) Attempt() int {
+	attempt, _ := strconv.Atoi(j.Meta[RetryKey])
+	return attempt
 }
 
 // refusal takes the job's values out of Nomad's complaint about it.

@@ -19,6 +19,8 @@ type Job struct {
 
 	Priority                int64
 	AllAtOnce, Stop, Stable bool
+	// Dispatched is true of a child, which keeps its parent's parameterized block.
+	Dispatched bool
 
 	Version, CreateIndex, ModifyIndex, JobModifyIndex uint64
 	SubmitTime                                        int64
@@ -130,7 +132,10 @@ func Kind(scheduler string, periodic, parameterized bool) string {
 }
 
 // Launches reports whether the job runs nothing itself, but launches children.
-func (j *Job) Launches() bool { return j.Periodic != nil || j.ParameterizedJob != nil }
+func (j *Job) Launches() bool { return j.Periodic != nil || j.Dispatchable() }
+
+// Dispatchable reports whether the job is a parameterized one.
+func (j *Job) Dispatchable() bool { return j.ParameterizedJob != nil && !j.Dispatched }
 
 // Finite reports whether the job runs to an end.
 func (j *Job) Finite() bool {

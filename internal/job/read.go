@@ -60,3 +60,11 @@ func Children(ctx context.Context, client cluster.Client, parent Key) ([]api.Job
 	})
 	return slices.DeleteFunc(listed, func(stub api.JobListStub) bool { return stub.ParentID != parent.ID }), err
 }
+
+// Adoptable lists the jobs that are neither stopped nor launched by another. The namespace may be "*".
+func Adoptable(ctx context.Context, client cluster.Client, namespace, prefix string) ([]Key, error) {
+	return cluster.List(ctx, client, cluster.Request{
+		Path: "/v1/jobs", Namespace: namespace, Needs: "list-jobs",
+		Query: url.Values{"prefix": {prefix}, "filter": {`ParentID == "" and Stop == false`}},
+	}, Key.String)
+}

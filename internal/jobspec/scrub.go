@@ -46,6 +46,12 @@ func (s Scrubber) With(values, names []string) Scrubber {
 	return s
 }
 
+// WithSecrets hides these even where they look like a plain word.
+func (s Scrubber) WithSecrets(secrets []string) Scrubber {
+	s.secrets = slices.Concat(s.secrets, secrets)
+	return s.With(secrets, nil)
+}
+
 // Scrub returns the message without the values.
 func (s Scrubber) Scrub(message string) string {
 	for _, secret := range longestFirst(s.secrets) {

@@ -153,12 +153,16 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 	}
 	live, err := r.find(ctx, blank, given)
 	if err == nil {
-		resp.State.Raw, err = r.absorb(ctx, blank, live.Value)
+		resp.State.Raw, err = r.imported(ctx, blank, live)
 	}
 	if resp.Diagnostics.Append(Explain(err)...); err == nil {
-		resp.State.Raw = r.withMetadata(r.shape.withDefaults(resp.State.Raw), live)
 		r.Identity.set(ctx, resp.Identity, live.Key)
 	}
+}
+
+func (r *objectResource[M, T]) imported(ctx context.Context, blank tftypes.Value, live *nomad.Object[T]) (tftypes.Value, error) {
+	state, err := r.absorb(ctx, blank, live.Value)
+	return r.withMetadata(r.shape.withDefaults(state), live), err
 }
 
 // find looks where a configuration with these arguments would put the object, and then under the very name given.

@@ -16,7 +16,7 @@ import (
 // A shape is what the schema says of an attribute or a block, and of all that is nested in it.
 type shape struct {
 	// An argument can be configured. A block is one.
-	argument, computed, writeOnly bool
+	argument, computed, writeOnly, sensitive bool
 	// hasDefault is also true of a default that is null, for which fallback is nil.
 	hasDefault bool
 	fallback   attr.Value
@@ -64,6 +64,7 @@ func blockShape(block schema.Block) shape {
 
 func attributeShape(attribute schema.Attribute) shape {
 	s := shape{argument: attribute.IsRequired() || attribute.IsOptional(), computed: attribute.IsComputed(), writeOnly: attribute.IsWriteOnly()}
+	s.sensitive = attribute.IsSensitive()
 	if field := reflect.ValueOf(attribute).FieldByName("Default"); field.IsValid() && !field.IsNil() {
 		s.hasDefault, s.fallback = true, primitiveDefault(attribute)
 	}
@@ -114,6 +115,18 @@ func (s shape) rewrite(value tftypes.Value, change func(shape, tftypes.Value) tf
 func (s shape) arguments(value tftypes.Value) tftypes.Value {
 	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
 		if !s.argument || s.writeOnly {
+			return null(value)
+		}
+		return value
+	})
+}
+
+// withoutSecrets empties a sensitive map that is set, so that generated configuration keeps a line for it, and drops any other sensitive value.
+func (s shape) withoutSecrets(value tftypes.Value) tftypes.Value {
+	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
+		if _, isMap := value.Type().(tftypes.Map); s.sensitive && isMap && isPresent(value) {
+			return tftypes.NewValue(value.Type(), members{})
+		} else if s.sensitive {
 			return null(value)
 		}
 		return value

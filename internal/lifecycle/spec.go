@@ -66,6 +66,8 @@ type Spec[M, T any] struct {
 	Repair func(*M)
 	// Formerly is the deprecated type from which a moved block may come, without the prefix.
 	Formerly string
+	// Listing lets terraform query find the type's objects.
+	Listing *Listing
 	// Storage is set for a volume.
 	Storage *Storage[T]
 }

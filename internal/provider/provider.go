@@ -5,8 +5,10 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
@@ -103,6 +105,12 @@ func (p *nomadProvider) EphemeralResources(context.Context) []func() ephemeral.E
 	}
 }
 
+func (p *nomadProvider) Actions(context.Context) []func() action.Action { return job.Actions() }
+
+func (p *nomadProvider) ListResources(ctx context.Context) []func() list.ListResource {
+	return append(lifecycle.Lists(p.Resources(ctx)), job.List)
+}
+
 // Configure makes no request: Nomad may not exist yet.
 func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	config, diagnostics := decodeConfig(ctx, req.Config)
@@ -119,6 +127,7 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	p.session.Store(session)
 	data := providerData{session}
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
+	resp.ActionData, resp.ListResourceData = data, data
 }
 
 // providerData lets each type take the session that it knows.

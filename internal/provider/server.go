@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"sync"
+
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -20,6 +22,9 @@ type server struct {
 	job.Shortcut
 	tfprotov6.ListResourceServer
 	tfprotov6.ActionServer
+
+	// invoking has a reader for each action that runs.
+	invoking sync.RWMutex
 }
 
 // NewServer returns the provider, on protocol 6.
@@ -29,5 +34,5 @@ func NewServer(version string) Server {
 	if !ok {
 		panic("this release of terraform-plugin-framework lacks a call that the provider needs")
 	}
-	return server{job.Shortcut{ProviderServer: framework, Session: p.session.Load}, framework, framework}
+	return &server{Shortcut: job.Shortcut{ProviderServer: framework, Session: p.session.Load}, ListResourceServer: framework, ActionServer: framework}
 }

@@ -55,6 +55,16 @@ func (w *watcher) takeCensus(ctx context.Context) (census, error) {
 	return c, err
 }
 
+func (c census) advance() (steps int) {
+	for _, count := range c.running {
+		steps += count
+	}
+	for _, count := range c.complete {
+		steps += 2 * count
+	}
+	return steps
+}
+
 // judgeAllocations is for a job that has no deployment.
 func (w *watcher) judgeAllocations(ctx context.Context) (verdict, error) {
 	c, err := w.takeCensus(ctx)
@@ -68,7 +78,7 @@ func (w *watcher) judgeAllocations(ctx context.Context) (verdict, error) {
 		return w.judgeFailed(ctx, c)
 	}
 
-	underway := verdict{text: w.describe(c), next: allocationFeed}
+	underway := verdict{text: w.describe(c), next: allocationFeed, advance: c.advance()}
 	switch {
 	case !w.enough(c) || c.old > 0 && !w.Job.PerNode() || !w.passive && len(c.signature) > 0 && !w.steady.since(c.signature, settleTime):
 		return underway, nil

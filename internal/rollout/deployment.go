@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
-
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
 func (w *watcher) judgeDeployment(ctx context.Context) (verdict, error) {
@@ -35,8 +32,14 @@ func (w *watcher) judgeDeployment(ctx context.Context) (verdict, error) {
 		}
 		return verdict{state: Failed, summary: "was cancelled", text: fmt.Sprintf("Deployment %.8s: %s.", d.ID, d.StatusDescription)}, nil
 	}
+	underway := verdict{text: state, next: deploymentFeed, advance: advance(d)}
+	if w.Promotion != nil {
+		if v, decided, err := w.judgePromotion(ctx, underway); decided {
+			return v, err
+		}
+	}
 	if d.Status != api.DeploymentStatusRunning || !awaitsPromotion(d) {
-		return verdict{text: state, next: deploymentFeed}, nil
+		return underway, nil
 	}
 
 	command := fmt.Sprintf("nomad deployment promote %s %.8s", w.flags(), d.ID)
@@ -44,27 +47,20 @@ func (w *watcher) judgeDeployment(ctx context.Context) (verdict, error) {
 	case w.Goal.Canaries == CanariesLeave:
 		return verdict{state: Healthy, text: "The canaries are healthy and have not been promoted. To promote them, run:\n\n  " + command}, nil
 	case w.Goal.Canaries == CanariesPromote && !w.passive:
-		return verdict{text: "the canaries are healthy and were promoted"}, w.promote(ctx)
+		return w.promote(ctx, Promotion{}.due(d))
 	}
-	return verdict{
-		text: fmt.Sprintf(`%s; its canaries are healthy and wait for promotion. Run "%s", or set on_healthy_canaries`, state, command),
-		next: deploymentFeed,
-	}, nil
+	underway.text = fmt.Sprintf(`%s; its canaries are healthy and wait for promotion. Run "%s", or set on_healthy_canaries`, state, command)
+	return underway, nil
 }
 
-func (w *watcher) promote(ctx context.Context) error {
-	_, err := cluster.Call[cluster.Nothing](ctx, w.client, cluster.Request{
-		Method: http.MethodPut, Path: "/v1/deployment/promote/" + w.deployment.ID, Namespace: w.Job.Namespace, Region: w.Job.Region,
-		Needs: "submit-job", Body: api.DeploymentPromoteRequest{DeploymentID: w.deployment.ID, All: true},
-		// Nomad refuses a second promotion.
-		Repeat: cluster.AfterLooking(func(ctx context.Context) (bool, error) {
-			live, err := cluster.Call[api.Deployment](ctx, w.client, cluster.Request{
-				Path: "/v1/deployment/" + w.deployment.ID, Namespace: w.Job.Namespace, Region: w.Job.Region, Needs: "read-job",
-			})
-			return err == nil && !awaitsPromotion(&live), err
-		}),
-	})
-	return err
+// advance counts no more placements than are wanted, since Nomad goes on replacing those that fail.
+func advance(d *api.Deployment) (steps int) {
+	for _, group := range d.TaskGroups {
+		if steps += group.HealthyAllocs + min(group.PlacedAllocs, group.DesiredTotal); group.Promoted {
+			steps++
+		}
+	}
+	return steps
 }
 
 // awaitsPromotion is true when nothing but a manual promotion holds the deployment up.

@@ -35,12 +35,17 @@ func (w *watcher) failure(ctx context.Context, nomad *cluster.Cluster, v verdict
 		defer cancel()
 		w.client, w.blockOn = nomad.Within(explainTime/2), ""
 
-		evaluations, _ := w.evaluations(ctx)
-		if reasons := Unplaced(w.unplaced(evaluations), w.Scrub); reasons != "" {
-			paragraphs = append(paragraphs, reasons)
-		}
 		allocations, _ := w.allocations(ctx)
-		for _, a := range w.worstOfEachGroup(allocations) {
+		if w.culprits != nil {
+			allocations = slices.DeleteFunc(allocations, func(a api.AllocationListStub) bool { return !slices.Contains(w.culprits, a.ID) })
+		} else {
+			evaluations, _ := w.evaluations(ctx)
+			if reasons := Unplaced(w.unplaced(evaluations), w.Scrub); reasons != "" {
+				paragraphs = append(paragraphs, reasons)
+			}
+			allocations = w.worstOfEachGroup(allocations)
+		}
+		for _, a := range allocations {
 			paragraphs = append(paragraphs, w.explainAllocation(ctx, a))
 		}
 	}
@@ -110,7 +115,8 @@ func (w *watcher) failingChecks(ctx context.Context, a api.AllocationListStub) [
 	})
 	var lines []string
 	for _, check := range checks {
-		if check.Status != "success" {
+		// Nomad's own verdict on health leaves out a readiness check too.
+		if check.Status != "success" && check.Mode != "readiness" {
 			line := fmt.Sprintf("  Check %q of service %q: %s", check.Check, check.Service, check.Status)
 			if check.StatusCode != 0 {
 				line += fmt.Sprintf(" (HTTP %d)", check.StatusCode)

@@ -37,6 +37,9 @@ func (w *watcher) look(ctx context.Context) (verdict, error) {
 	if !w.evaluated {
 		return verdict{text: "the scheduler has not looked at the job yet", next: evaluationFeed}, nil
 	}
+	if w.Promotion != nil && !w.Promotion.Wait {
+		return verdict{state: Healthy}, nil
+	}
 	return w.judgeAllocations(ctx)
 }
 

@@ -3,14 +3,13 @@ package rollout
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // What to do once the canaries are healthy.
@@ -38,6 +37,8 @@ type Watch struct {
 	MakeRoom func(ctx context.Context, unplaced map[string]*api.AllocationMetric) (bool, error)
 	// MustRun fails a system job that fits no node, which is otherwise a success.
 	MustRun bool
+	// Promotion, if set, promotes canaries whatever the goal says.
+	Promotion *Promotion
 }
 
 // A Result describes a rollout, also one that failed.
@@ -47,6 +48,8 @@ type Result struct {
 	Caveat string
 	// AwaitsPromotion means that nothing else holds the deployment up.
 	AwaitsPromotion bool
+	// Promoted means that this watch has promoted canaries.
+	Promoted bool
 }
 
 // A Failure is a rollout that did not succeed.
@@ -58,6 +61,11 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return "the rollout " + f.Summary + ": " + f.Detail }
+
+// Notice names what has failed, such as the "rollout" of the job with this ID.
+func (f *Failure) Notice(what, id string) *notice.Notice {
+	return notice.New(fmt.Sprintf("The %s of job %q %s", what, id, f.Summary), "%s", f.Detail)
+}
 
 // A State is how a rollout stands.
 type State int
@@ -76,6 +84,8 @@ type verdict struct {
 	// text is the last state seen, the cause of a failure, or a success's caveat.
 	text string
 	next feed
+	// advance rises with each step towards success. A retry of what has failed is none.
+	advance int
 	// explain asks for the allocations' and the scheduler's side of a failure.
 	explain bool
 	// overtaken is a failure by someone else's doing.
@@ -94,6 +104,9 @@ type watcher struct {
 	triedRoom  uint64
 	deployment *api.Deployment
 	steady     steadiness
+	promoted   bool
+	// culprits, if set, are the IDs of the allocations that a failure is about.
+	culprits []string
 }
 
 // Check takes one look.
@@ -103,52 +116,9 @@ func (w Watch) Check(ctx context.Context, client cluster.Client) (State, Result,
 	return v.state, watcher.result(), err
 }
 
-// Await waits for the verdict. A rollout that fails, times out or is interrupted gives a *Failure.
-func (w Watch) Await(ctx context.Context, nomad *cluster.Cluster, timeout time.Duration) (Result, error) {
-	watcher := &watcher{Watch: w, client: nomad.Within(timeout)}
-	waiting, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-
-	last, pace := verdict{text: "Nomad has not been heard from"}, cluster.NewBackOff()
-	var trouble error
-	for waiting.Err() == nil {
-		v, err := watcher.look(waiting)
-		switch {
-		case cluster.IsDenied(err):
-			return watcher.result(), err
-		case err != nil:
-			if !errors.Is(err, context.DeadlineExceeded) {
-				trouble = err
-			}
-			_ = cluster.Pause(waiting, pace.NextBackOff())
-			continue
-		case v.state == Healthy:
-			result := watcher.result()
-			result.Caveat = v.text
-			return result, nil
-		case v.state == Failed:
-			return watcher.result(), watcher.failure(ctx, nomad, v)
-		case v.text != last.text:
-			w.Progress(v.text)
-		}
-		pace.Reset()
-		last, trouble, watcher.blockOn = v, nil, v.next
-	}
-
-	last.text = "Last seen: " + last.text + "."
-	if ctx.Err() != nil {
-		return watcher.result(), &Failure{Summary: "was interrupted", Detail: "Nomad goes on with it. " + last.text}
-	}
-	if trouble != nil {
-		last.text += fmt.Sprintf(" Since then: %v.", trouble)
-	}
-	last.summary, last.explain = fmt.Sprintf("did not finish within %s", timeout), trouble == nil
-	return watcher.result(), watcher.failure(ctx, nomad, last)
-}
-
 func (w *watcher) result() Result {
 	if w.deployment == nil {
 		return Result{}
 	}
-	return Result{DeploymentID: w.deployment.ID, DeploymentStatus: w.deployment.Status, AwaitsPromotion: awaitsPromotion(w.deployment)}
+	return Result{DeploymentID: w.deployment.ID, DeploymentStatus: w.deployment.Status, AwaitsPromotion: awaitsPromotion(w.deployment), Promoted: w.promoted}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
@@ -31,18 +32,25 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	if err == nil && live == nil {
 		err = notice.New("No such job", "Nomad has no %s. The import ID is JOB or JOB@NAMESPACE.", key)
 	}
-	var input jobspec.Input
-	if err == nil {
-		input, err = job.Recover(ctx, client, live)
-	}
 	state := decode(ctx, resp.State, &resp.Diagnostics)
+	if err == nil {
+		err = state.adopt(ctx, client, live, &resp.Diagnostics)
+	}
 	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
 		return
 	}
-	state.Namespace, state.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
-	resp.Diagnostics.Append(state.setInput(ctx, input)...)
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(live.Key()))...)
+}
+
+// adopt sets the arguments that give the live job.
+func (m *model) adopt(ctx context.Context, client cluster.Client, live *job.Job, diagnostics *diag.Diagnostics) error {
+	input, err := job.Recover(ctx, client, live)
+	if err == nil {
+		m.Namespace, m.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
+		diagnostics.Append(m.setInput(ctx, input)...)
+	}
+	return err
 }
 
 func importKey(ctx context.Context, req resource.ImportStateRequest) (key job.Key, err error) {

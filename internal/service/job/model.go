@@ -27,6 +27,7 @@ type model struct {
 	JSON                  types.Bool     `tfsdk:"json"`
 	HCL2                  types.List     `tfsdk:"hcl2"`
 	PreserveCountsExcept  types.Set      `tfsdk:"preserve_counts_except"`
+	RestartTriggers       types.Map      `tfsdk:"restart_triggers"`
 	PolicyOverride        types.Bool     `tfsdk:"policy_override"`
 	WaitForCompletion     types.Bool     `tfsdk:"wait_for_completion"`
 	OnHealthyCanaries     types.String   `tfsdk:"on_healthy_canaries"`
@@ -37,6 +38,7 @@ type model struct {
 	ConsulToken           types.String   `tfsdk:"consul_token"`
 	VaultToken            types.String   `tfsdk:"vault_token"`
 	Timeouts              timeouts.Value `tfsdk:"timeouts"`
+	ReplacementWarning    types.String   `tfsdk:"replacement_warning"`
 
 	// hcl2 is the block in HCL2. It is all null where there is none, or where hcl2Unknown is set.
 	hcl2        hcl2Model

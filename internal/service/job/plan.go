@@ -23,12 +23,8 @@ import (
 
 // unknownResults are those of a job of which nothing is known yet.
 var unknownResults = sync.OnceValues(func() (results, diag.Diagnostics) {
-	members := map[string]tftypes.Value{}
-	for name, typ := range resourceType().AttributeTypes {
-		members[name] = tftypes.NewValue(typ, tftypes.UnknownValue)
-	}
 	var diagnostics diag.Diagnostics
-	unknown := decode(context.Background(), tfsdk.Plan{Schema: resourceSchema(), Raw: tftypes.NewValue(resourceType(), members)}, &diagnostics)
+	unknown := decode(context.Background(), tfsdk.Plan{Schema: resourceSchema(), Raw: filledWith(tftypes.UnknownValue)}, &diagnostics)
 	return unknown.results, diagnostics
 })
 
@@ -87,7 +83,8 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if resp.Diagnostics.Append(lifecycle.Explain(p.run(ctx, req.Private))...); resp.Diagnostics.HasError() {
 		return
 	}
-	if p.Prior == nil {
+	if p.plan.ReplacementWarning = p.state.ReplacementWarning; p.Prior == nil {
+		p.plan.ReplacementWarning = types.StringUnknown()
 		p.planCreate(ctx, resp.Private)
 	} else if !p.Idle() {
 		p.planUpdate(resp)

@@ -12,6 +12,11 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 )
 
+// replacementWarning is in every state, and unknown in the plan of a create, so the CLI prints it for each replacement.
+// A diagnostic cannot say it: the first plan call is not told of -replace, and the warnings of the second are dropped.
+// Nor can a planned value: under create_before_destroy, the plan at apply cannot tell a replacement from a create.
+const replacementWarning = "A replacement stops every allocation first. To restart without an outage, use restart_triggers."
+
 // A replacement is what the plan of a create tells the delete before it. Terraform hands that plan's
 // private state to the delete, and to nothing else. Under create_before_destroy it is lost.
 type replacement struct {
@@ -67,7 +72,7 @@ func (p *planner) planUpdate(resp *resource.ModifyPlanResponse) {
 			p.noteHandover(deploy.Party{Key: prior.Key, Moves: true})
 		}
 	}
-	if p.warn(p.KindNotice(p.key, p.kind)); p.RunOnce && p.Wait && prior.SameSource && !moves {
+	if p.warn(p.KindNotice(p.key, p.kind)); p.RunOnce && p.Wait && prior.SameSource && !moves && !p.Restart {
 		p.warn(prior.RunOnceNotice())
 	}
 	if !replaces {

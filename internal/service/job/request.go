@@ -3,8 +3,10 @@ package job
 import (
 	"cmp"
 	"context"
+	"math"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
@@ -46,7 +48,7 @@ func (m model) completedBy(config model) model {
 
 func (s *Session) createRequest(ctx context.Context, config model) (deploy.Request, error) {
 	spec, err := config.loadJobspec()
-	timeout, _ := config.Timeouts.Create(ctx, lifecycle.DefaultTimeout) // The schema has validated it.
+	timeout := given(config.Timeouts.Create(ctx, notGiven))
 	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec}, err
 }
 
@@ -58,8 +60,18 @@ func (s *Session) updateRequest(ctx context.Context, config, state model, privat
 	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
 	prior := s.prior(state, record, lifecycle.IsBlind(ctx, private))
 	prior.SameSource = sameSource(config, state, spec, record.Source)
-	timeout, _ := config.Timeouts.Update(ctx, lifecycle.DefaultTimeout) // The schema has validated it.
-	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Prior: &prior}, err
+	timeout := given(config.Timeouts.Update(ctx, notGiven))
+	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Prior: &prior, Restart: triggersRestart(state.RestartTriggers, config.RestartTriggers)}, err
+}
+
+const notGiven = time.Duration(math.MinInt64)
+
+// given is 0 only for a time-out that is not set. The schema has validated it.
+func given(timeout time.Duration, _ diag.Diagnostics) time.Duration {
+	if timeout == notGiven {
+		return 0
+	}
+	return max(timeout, time.Nanosecond)
 }
 
 func (s *Session) prior(state model, record deploy.Record, blind bool) deploy.Prior {

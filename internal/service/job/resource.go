@@ -58,7 +58,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 	}
 	// State from an older official provider lacks some.
 	state.defaultedSwitches = state.withDefaults()
-	state.Changes = lifecycle.ListValue(nil)
+	state.Changes, state.ReplacementWarning = lifecycle.ListValue(nil), types.StringValue(replacementWarning)
 	resp.Diagnostics.Append(state.refreshFiles(ctx, resp.Private, &record)...)
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		if listing, unchanged := r.listedUnchanged(ctx, client, state, record); unchanged {
@@ -109,6 +109,7 @@ func (r *jobResource) create(ctx context.Context, config model, request deploy.R
 	}
 	request.Prior, out.State.Raw = &run.prior, run.raw
 	request.Prior.SameSource, request.Prior.Drifted = sameSource(config, run.state, request.Spec, run.prior.Record.Source), true
+	request.Restart = triggersRestart(run.state.RestartTriggers, config.RestartTriggers)
 	// After a refusal the state is as it was before the delete.
 	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, run.prior.Record)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(run.prior.Key))...)
@@ -167,7 +168,7 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 	out.State.Raw = lifecycle.AsPlanned(plan.Raw, kept)
 	actual := decode(ctx, out.State, out.Diagnostics)
 	actual.setStatus(*result.Status)
-	actual.Files = lifecycle.MapValue(request.Spec.Files)
+	actual.Files, actual.ReplacementWarning = lifecycle.MapValue(request.Spec.Files), types.StringValue(replacementWarning)
 	if idsErr := actual.readAllocationIDs(ctx, r.Cluster.ForPlan()); idsErr != nil {
 		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", lifecycle.Sentence(idsErr.Error())))
 	}

@@ -44,7 +44,7 @@ func TestAccRollout_ApplyReturnsOnceHealthy(t *testing.T) {
 	p.Env = append(p.Env, "TF_LOG_PROVIDER=info")
 	for version, rev := range []string{"1", "2"} {
 		p.Edit(`rev = "1"`, `rev = "`+rev+`"`)
-		p.Apply().Has("rollout: deployment", `0 of 1 healthy`)
+		p.Apply().Has("rollout: deployment", `0 of 1 healthy`, `placed) (job "`+p.ID+`" in namespace`)
 		deployment := deployment(p)
 		acctest.Equal(t, "the deployment", fmt.Sprint(deployment.JobVersion, deployment.Status), fmt.Sprint(version, "successful"))
 		p.WantAttributes(acctest.ThisJob, "deployment_id", deployment.ID, "deployment_status", "successful", "status", "running", "stable", "true")
@@ -192,8 +192,8 @@ func TestAccRollout_TimedOutUpdateLeavesThePlanOnceHealthy(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
 	p.Apply()
 	p.Edit(`update = "1m"`, `update = "1s"`)
-	p.Edit(`min_healthy_time = "1s"`, `health_check = "manual"`)
-	p.ApplyFails().Has("did not finish within 1s")
+	p.Edit(`min_healthy_time = "1s"`, "health_check = \"manual\"\nauto_revert = true")
+	p.ApplyFails().Has("did not finish within 1s", "Nomad carries on with it, and may revert the job")
 	p.Plan().Repairs(unfinished)
 
 	p.Until("Nomad has taken the allocation's health", func() bool {

@@ -81,8 +81,8 @@ func resourceSchema() schema.Schema {
 		Blocks: map[string]schema.Block{
 			"hcl2": hcl2Block(),
 			"timeouts": timeouts.Block(context.Background(), timeouts.Opts{
-				Create: true, CreateDescription: "How long to wait for the first rollout. Default: `5m`.",
-				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: `5m`.",
+				Create: true, CreateDescription: "How long to wait for the first rollout. Default: until it has made no progress for `5m`.",
+				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: until it has made no progress for `5m`.",
 				Delete: true, DeleteDescription: "How long to wait for the job to stop. Default: `5m` more than its own `kill_timeout` and `shutdown_delay`.",
 			}),
 		},
@@ -113,6 +113,11 @@ func otherAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "With `detach = false`, what to do when canaries are healthy: `wait` for someone to promote them (the default), " +
 				"`promote` them and wait on, or `leave` them and succeed.",
 		},
+		"restart_triggers": schema.MapAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "Any change of this map replaces the allocations under the job's `update` rules, or runs a batch job again. " +
+				"Setting it for the first time, or removing it, restarts nothing. The values are kept in state, and never sent to Nomad.",
+		},
 		"consul_token": oldToken("Consul"),
 		"vault_token":  oldToken("Vault"),
 
@@ -133,6 +138,8 @@ func otherAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "The SHA-256 of each file that the jobspec reads, and of the result of each call such as `fileset()`. " +
 				"A plan shows an edit here, and apply registers nothing if the files are not as the plan saw them.",
 		},
+		"replacement_warning": computedString("A fixed text that the plan of a replacement shows: every allocation stops first, " +
+			"unless `create_before_destroy` is set or `deregister_on_destroy` is false."),
 		"deployment_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for."},
 		"deployment_status": schema.StringAttribute{Computed: true, MarkdownDescription: "That deployment's status when the wait ended."},
 		"allocation_ids": schema.ListAttribute{

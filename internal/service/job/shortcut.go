@@ -51,6 +51,9 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	if state.Changes == nil || len(state.Changes) > 0 {
 		newState = wireAttributes{lifecycle.ChangesAttribute: wireValue([]string{})}.over(newState)
 	}
+	if state.ReplacementWarning != replacementWarning {
+		newState = wireAttributes{"replacement_warning": wireValue(replacementWarning)}.over(newState)
+	}
 	if blind {
 		private[lifecycle.BlindKey] = []byte(lifecycle.Unreachable)
 	} else {

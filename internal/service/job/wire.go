@@ -32,6 +32,8 @@ type wireJob struct {
 	Files     map[string]string `msgpack:"files"`
 	HCL2      []wireHCL2        `msgpack:"hcl2"`
 
+	ReplacementWarning string `msgpack:"replacement_warning"`
+
 	Detach               *bool `msgpack:"detach"`
 	DeregisterOnDestroy  *bool `msgpack:"deregister_on_destroy"`
 	DeregisterOnIDChange *bool `msgpack:"deregister_on_id_change"`

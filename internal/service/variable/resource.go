@@ -20,9 +20,17 @@ import (
 var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: nomad.Variables, Identity: lifecycle.Named("path").InNamespace(),
 	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, Loses: lostKeys, Changes: changes,
+	Listing: &lifecycle.Listing{
+		Find: nomad.FindVariables, PrefixOf: "path",
+		Description: "Finds variables, but for those that are locked. Their items are never listed. It needs `list` on their paths, and `read` to generate configuration.",
+	},
 })
 
 func resourceSchema(context.Context) schema.Schema {
+	items := lifecycle.OptionalMap("The variable's keys and values: at least one, and at most 64 KiB. They are kept in state. " +
+		"A variable that was imported may omit both this and `items_wo`, and then keeps whatever items Nomad has.")
+	items.Sensitive, items.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("items_wo"))}
+	items.PlanModifiers = []planmodifier.Map{storableItems{}}
 	return schema.Schema{
 		MarkdownDescription: "A Nomad variable: items that jobs can read, which Nomad stores encrypted.",
 		Attributes: map[string]schema.Attribute{
@@ -30,11 +38,7 @@ func resourceSchema(context.Context) schema.Schema {
 				lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)),
 			"namespace": lifecycle.StringWithDefault(api.DefaultNamespace, "The variable's namespace. Default: `default`.",
 				lifecycle.StringRule("Invalid namespace name", nomad.CheckVariableNamespace)),
-			"items": schema.MapAttribute{
-				Optional: true, Sensitive: true, ElementType: types.StringType,
-				Validators: []validator.Map{mapvalidator.ExactlyOneOf(path.MatchRoot("items_wo"))}, PlanModifiers: []planmodifier.Map{storableItems{}},
-				MarkdownDescription: "The variable's keys and values: at least one, and at most 64 KiB. They are kept in state.",
-			},
+			"items": items,
 			"items_wo": schema.StringAttribute{
 				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{lifecycle.StringRule("Invalid items_wo", checkItemsJSON)},
 				MarkdownDescription: "The items as a JSON object, in place of `items`. They reach neither state nor plan. Any outside write counts as drift.",
@@ -62,7 +66,15 @@ func (storableItems) MarkdownDescription(context.Context) string {
 	return "must be items that Nomad stores"
 }
 
-func (storableItems) PlanModifyMap(_ context.Context, req planmodifier.MapRequest, resp *planmodifier.MapResponse) {
+func (storableItems) PlanModifyMap(ctx context.Context, req planmodifier.MapRequest, resp *planmodifier.MapResponse) {
+	var writeOnly types.String
+	if resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("items_wo"), &writeOnly)...); req.ConfigValue.IsNull() && writeOnly.IsNull() {
+		// Generated configuration has neither, since both are sensitive.
+		if resp.PlanValue = req.StateValue; req.StateValue.IsNull() {
+			resp.Diagnostics.AddAttributeError(req.Path, "The variable has no items", "Set items or items_wo. "+
+				"Both may be omitted only while the state holds the items of a variable that exists, as after an import.")
+		}
+	}
 	if !lifecycle.IsSet(req.ConfigValue) || req.ConfigValue.Equal(req.StateValue) {
 		return
 	}

@@ -23,12 +23,22 @@ import (
 // CSIResource is nomad_csi_volume.
 var CSIResource = lifecycle.NewResource(owningDisk(lifecycle.Spec[createdCSI, nomad.CSIVolume]{
 	Name: "csi_volume", Formerly: "external_volume", Schema: createdSchema, Repair: (*createdCSI).repair,
+	Listing: csiListing("Adopted under this type, a volume loses its data when it is destroyed."),
 }))
 
 // CSIRegistrationResource is nomad_csi_volume_registration.
 var CSIRegistrationResource = lifecycle.NewResource(csiSpec(lifecycle.Spec[registeredCSI, nomad.CSIVolume]{
 	Name: "csi_volume_registration", Formerly: "volume", Schema: registeredSchema, Repair: (*registeredCSI).repair,
+	Listing: csiListing("Adopted under this type, a volume keeps its data when it is destroyed."),
 }))
+
+func csiListing(consequence string) *lifecycle.Listing {
+	return &lifecycle.Listing{
+		Find: nomad.FindCSIVolumes, PrefixOf: "volume_id",
+		Description: "Finds all CSI volumes: Nomad does not record whether one was created or registered, so query only one of the two types. " + consequence +
+			" It needs the capability `csi-list-volume`, and `csi-read-volume` to generate configuration.",
+	}
+}
 
 type csiModel interface{ hidden() []string }
 

@@ -1,0 +1,4 @@
+list "nomad_acl_auth_method" "all" {
+  provider = nomad
+  limit    = 1000
+}

@@ -1,0 +1,4 @@
+list "nomad_acl_binding_rule" "all" {
+  provider = nomad
+  limit    = 1000
+}

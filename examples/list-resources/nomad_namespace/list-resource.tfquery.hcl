@@ -1,0 +1,4 @@
+list "nomad_namespace" "all" {
+  provider = nomad
+  limit    = 1000
+}

@@ -1,0 +1,30 @@
+package acctest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
+)
+
+// WithActions takes a Terraform that has actions and queries, whichever CLI is selected.
+func (p *Project) WithActions() *Project {
+	p.T.Helper()
+	cli, err := tfcli.New(p.T.Context(), tools.Terraform.AtLeast("1.14"))
+	Check(p.T, err)
+	cli.ConfigFile = p.ConfigFile
+	p.CLI = cli
+	return p
+}
+
+// Action writes the project's one action, such as "dispatch", and gives the command that invokes it. The job is var.id unless an argument names one.
+func (p *Project) Action(name string, arguments ...string) []string {
+	p.T.Helper()
+	if !slices.ContainsFunc(arguments, func(line string) bool { return strings.HasPrefix(line, "job_id") }) {
+		arguments = append(arguments, "job_id = var.id")
+	}
+	p.Write("action.tf", fmt.Sprintf("action \"nomad_job_%s\" \"this\" {\nconfig {\n%s\n}\n}\n", name, strings.Join(arguments, "\n")))
+	return slices.Concat(tfcli.Apply, []string{"-invoke=action.nomad_job_" + name + ".this"})
+}

@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+)
+
+// An action whose context has ended makes no further request, so this is ample.
+const actionsEndWithin = 3 * time.Second
+
+// GetProviderSchema marks the secret arguments of actions. The framework has no sensitive ones, and refuses any value for a write-only one.
+func (s *server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp, err := s.Shortcut.GetProviderSchema(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	for _, action := range resp.ActionSchemas {
+		for _, attribute := range action.Schema.Block.Attributes {
+			if slices.Contains(job.SecretActionArguments, attribute.Name) {
+				attribute.Sensitive, attribute.WriteOnly = true, true
+			}
+		}
+	}
+	return resp, nil
+}
+
+// InvokeAction holds invoking until the action's last event has been sent.
+func (s *server) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
+	stream, err := s.ActionServer.InvokeAction(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return &tfprotov6.InvokeActionServerStream{Events: func(push func(tfprotov6.InvokeActionEvent) bool) {
+		s.invoking.RLock()
+		defer s.invoking.RUnlock()
+		stream.Events(push)
+	}}, nil
+}
+
+// StopProvider lets the actions that it interrupts say so. Once it has returned, the plugin library
+// drops their events, and Terraform takes an action that ends in silence for a success.
+func (s *server) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+	resp, err := s.Shortcut.StopProvider(ctx, req)
+	awaitReaders(&s.invoking, actionsEndWithin)
+	return resp, err
+}
+
+func awaitReaders(lock *sync.RWMutex, limit time.Duration) {
+	free := make(chan struct{})
+	go func() {
+		lock.Lock()
+		defer lock.Unlock()
+		close(free)
+	}()
+	select {
+	case <-free:
+	case <-time.After(limit):
+	}
+}

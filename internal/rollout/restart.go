@@ -1,0 +1,227 @@
+package rollout
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+)
+
+// A client reports a restart to the servers well within this time.
+const reportTime = 10 * time.Second
+
+// Batches say which allocations a restart takes, and how many at a time.
+type Batches struct {
+	// Groups is empty for all.
+	Groups []string
+	Size   int
+}
+
+// ErrNothingRuns means that there is no allocation to restart.
+var ErrNothingRuns = errors.New("no allocation is running")
+
+type restarter struct {
+	*watcher
+	size int
+	// waiting are the IDs of the allocations that no batch has taken yet.
+	waiting     []string
+	batch       []*restart
+	total, done int
+}
+
+// A restart is that of one allocation.
+type restart struct {
+	before api.AllocationListStub
+	// doubt says how the answer to the request was lost, if it was.
+	doubt error
+	// at is when the request ended, and running since when the tasks have run again.
+	at, running time.Time
+}
+
+// Restart restarts the running tasks in place. It begins a batch once the one before has run steadily, and gives a *Failure if one does not.
+func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batches, limit Limit) error {
+	r := &restarter{watcher: &watcher{Watch: w, client: nomad.ForApply()}, size: batches.Size}
+	allocations, err := r.allocations(ctx)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(allocations, func(a, b api.AllocationListStub) int {
+		return cmp.Or(strings.Compare(a.TaskGroup, b.TaskGroup), cmp.Compare(len(a.Name), len(b.Name)), strings.Compare(a.Name, b.Name))
+	})
+	for _, a := range allocations {
+		if serves(a) && (len(batches.Groups) == 0 || slices.Contains(batches.Groups, a.TaskGroup)) {
+			r.waiting = append(r.waiting, a.ID)
+		}
+	}
+	if r.total = len(r.waiting); r.total == 0 {
+		return ErrNothingRuns
+	}
+
+	r.client = nomad.Within(limit.Duration)
+	v, err := r.await(ctx, limit, r.look, r.sequel)
+	if err != nil || v.state == Healthy {
+		return err
+	}
+	return r.failure(ctx, nomad, v)
+}
+
+func serves(a api.AllocationListStub) bool {
+	return a.ClientStatus == api.AllocClientStatusRunning && a.DesiredStatus == api.AllocDesiredStatusRun
+}
+
+func (r *restarter) sequel() string {
+	return fmt.Sprintf("Of %d allocations, %d are done, and %d after this batch were left as they were.", r.total, r.done, len(r.waiting))
+}
+
+func (r *restarter) look(ctx context.Context) (verdict, error) {
+	allocations, err := r.allocations(ctx)
+	if err != nil {
+		return verdict{}, err
+	}
+	now := map[string]api.AllocationListStub{}
+	for _, a := range allocations {
+		now[a.ID] = a
+	}
+
+	var awaited []string
+	for _, one := range r.batch {
+		switch state, text := r.judge(ctx, one, now[one.before.ID]); state {
+		case Failed:
+			return r.failed(one, text), nil
+		case Underway:
+			awaited = append(awaited, fmt.Sprintf("%s %s", one, text))
+		}
+	}
+	if len(awaited) > 0 {
+		return verdict{text: strings.Join(awaited, "; "), next: allocationFeed, advance: r.done}, nil
+	}
+	if r.done += len(r.batch); len(r.batch) > 0 {
+		r.Progress(fmt.Sprintf("%d of %d allocations run again", r.done, r.total))
+	}
+	if r.takeBatch(now); len(r.batch) == 0 {
+		return verdict{state: Healthy}, nil
+	}
+	return r.signal(ctx)
+}
+
+func (r *restart) String() string {
+	return fmt.Sprintf("allocation %.8s of group %q", r.before.ID, r.before.TaskGroup)
+}
+
+func (r *restarter) failed(one *restart, text string) verdict {
+	r.culprits = []string{one.before.ID}
+	return verdict{state: Failed, summary: "failed", text: fmt.Sprintf("The %s %s. %s", one, text, r.sequel()), explain: true}
+}
+
+// takeBatch passes over those that have ended meanwhile: what takes their place starts afresh anyway.
+func (r *restarter) takeBatch(now map[string]api.AllocationListStub) {
+	for r.batch, r.culprits = nil, nil; len(r.batch) < r.size && len(r.waiting) > 0; r.waiting = r.waiting[1:] {
+		if a := now[r.waiting[0]]; serves(a) {
+			r.batch, r.culprits = append(r.batch, &restart{before: a}), append(r.culprits, a.ID)
+		} else {
+			r.total--
+			r.Progress(fmt.Sprintf("allocation %.8s no longer runs, and is passed over", r.waiting[0]))
+		}
+	}
+}
+
+// signal ends the restart at any error but a lost answer, since the wait would otherwise send the batch again.
+func (r *restarter) signal(ctx context.Context) (verdict, error) {
+	names, errs := make([]string, len(r.batch)), make([]error, len(r.batch))
+	for i, one := range r.batch {
+		names[i] = one.String()
+	}
+	r.Progress("restarting " + strings.Join(names, ", "))
+	var requests sync.WaitGroup
+	for i, one := range r.batch {
+		requests.Go(func() {
+			_, errs[i] = cluster.Call[cluster.Nothing](ctx, r.client, cluster.Request{
+				Method: http.MethodPut, Path: "/v1/client/allocation/" + one.before.ID + "/restart", Namespace: r.Job.Namespace, Region: r.Job.Region,
+				Needs: "alloc-lifecycle", Body: struct{}{}, Shape: objectShape, BareNotFound: true, Slow: r.Job.TimeToStop(), Repeat: cluster.Never,
+			})
+			if one.at = time.Now(); cluster.MayHaveLanded(errs[i]) {
+				one.doubt, errs[i] = errs[i], nil
+			}
+		})
+	}
+	requests.Wait()
+	for i, err := range errs {
+		switch {
+		case cluster.IsDenied(err):
+			return verdict{}, err
+		case errors.Is(err, cluster.ErrBareNotFound):
+			return r.failed(r.batch[i], "could not be restarted, because Nomad cannot reach its node"), nil
+		case err != nil:
+			return r.failed(r.batch[i], "could not be restarted: "+r.Scrub(err.Error())), nil
+		}
+	}
+	return verdict{text: "waiting for the batch to run again", advance: r.done}, nil
+}
+
+// judge gives a text that continues the allocation's name.
+func (r *restarter) judge(ctx context.Context, one *restart, now api.AllocationListStub) (State, string) {
+	state, text := restartState(one.before, now, r.Job.Finite())
+	if state == Underway && one.doubt != nil && restarts(now) == restarts(one.before) && time.Since(one.at) > reportTime+r.Job.TimeToStop() {
+		return Failed, fmt.Sprintf("shows no restart, and the answer to the request was lost: %v", one.doubt)
+	}
+	if state != Healthy || ended(now) {
+		one.running = time.Time{}
+		return state, text
+	}
+	steady, checked := healthRules(r.Job.Group(now.TaskGroup))
+	if checked && len(r.failingChecks(ctx, now)) > 0 {
+		one.running = time.Time{}
+		return Underway, "runs, but its checks do not pass yet"
+	}
+	if one.running.IsZero() {
+		one.running = time.Now()
+	}
+	if time.Since(one.running) < steady {
+		return Underway, fmt.Sprintf("runs, and has to for %s", steady)
+	}
+	return Healthy, ""
+}
+
+// healthRules are those of the group's deployments, if it has any.
+func healthRules(group *job.Group) (steady time.Duration, checked bool) {
+	if group == nil || group.Update == nil || group.Update.MaxParallel == 0 {
+		return settleTime, false
+	}
+	return max(settleTime, group.Update.MinHealthyTime), group.Update.HealthCheck == "checks"
+}
+
+// restartState is Healthy once each task that ran before runs again, after just one restart.
+func restartState(before, now api.AllocationListStub, finite bool) (state State, text string) {
+	switch {
+	case failed(now):
+		return Failed, "failed after its restart"
+	case finite && now.ClientStatus == api.AllocClientStatusComplete && now.DesiredStatus == api.AllocDesiredStatusRun:
+		return Healthy, ""
+	case now.DesiredStatus != api.AllocDesiredStatusRun || ended(now):
+		return Failed, "was stopped or lost before it ran again"
+	}
+	state = Healthy
+	for _, name := range slices.Sorted(maps.Keys(before.TaskStates)) {
+		was, is := before.TaskStates[name], cmp.Or(now.TaskStates[name], &api.TaskState{})
+		switch {
+		case was.State != "running":
+		case is.Failed || is.Restarts > was.Restarts+1:
+			return Failed, fmt.Sprintf("did not keep running: task %q ended again after its restart", name)
+		// A hook that was still at work may end well.
+		case is.Restarts == was.Restarts && is.State != "dead" || is.State == "pending":
+			state, text = Underway, "is restarting"
+		}
+	}
+	return state, text
+}

@@ -1,0 +1,114 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+)
+
+// target holds the arguments that every action has.
+type target struct {
+	JobID     types.String `tfsdk:"job_id"`
+	Namespace types.String `tfsdk:"namespace"`
+	Region    types.String `tfsdk:"region"`
+	Timeout   types.String `tfsdk:"timeout"`
+}
+
+func (t target) common() target { return t }
+
+// A jobAction makes no request before it is invoked, so its plan needs no cluster. M is its model.
+type jobAction[M interface{ common() target }] struct {
+	name, description string
+	attributes        map[string]schema.Attribute
+	run               func(context.Context, operate.Operator, M) error
+
+	session *Session
+}
+
+// fresh is for the framework, which configures an action of its own for each request.
+func (a jobAction[M]) fresh() action.Action { return &a }
+
+func (a *jobAction[M]) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = typeName + "_" + a.name
+}
+
+func (a *jobAction[M]) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	notEmpty := []validator.String{stringvalidator.LengthAtLeast(1)}
+	attributes := map[string]schema.Attribute{
+		"job_id": schema.StringAttribute{
+			Required: true, Validators: []validator.String{lifecycle.StringRule("Unusable job ID", usableID)}, MarkdownDescription: "The job's ID.",
+		},
+		"namespace": schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "The job's namespace. Default: `default`."},
+		"region":    schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "The job's region. Default: the provider's."},
+		"timeout": schema.StringAttribute{
+			Optional: true, Validators: []validator.String{lifecycle.IsDuration},
+			MarkdownDescription: "How long to wait in all, such as `30m`. Default: until there has been no progress for `5m`.",
+		},
+	}
+	maps.Copy(attributes, a.attributes)
+	resp.Schema = schema.Schema{MarkdownDescription: a.description, Attributes: attributes}
+}
+
+func (a *jobAction[M]) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
+	if data, ok := req.ProviderData.(ProviderData); ok {
+		a.session = data.JobSession()
+	}
+}
+
+func (a *jobAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	var model M
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+		return
+	}
+	common := model.common()
+	key := job.Key{ID: common.JobID.ValueString(), Namespace: cmp.Or(common.Namespace.ValueString(), api.DefaultNamespace), Region: common.Region.ValueString()}
+	defer lifecycle.NameSubject(&resp.Diagnostics, func() string { return subject(key) })
+
+	// Terraform does not validate again what was unknown in the plan.
+	timeout, err := common.check(key)
+	if err == nil {
+		err = a.run(ctx, operate.Operator{
+			Cluster: a.session.Cluster, Key: key, Limit: rollout.LimitOf(timeout),
+			Progress: func(text string) { resp.SendProgress(action.InvokeProgressEvent{Message: text}) },
+			Warn:     func(warning *notice.Notice) { resp.Diagnostics.Append(lifecycle.Warnings(warning)...) },
+		}, model)
+	}
+	resp.Diagnostics.Append(lifecycle.Explain(err)...)
+}
+
+// check gives 0 only for a time-out that is not set.
+func (t target) check(key job.Key) (time.Duration, error) {
+	if err := usableID(key.ID); err != nil {
+		return 0, notice.New("Unusable job ID", "job_id %v.", err)
+	}
+	if t.Timeout.IsNull() {
+		return 0, nil
+	}
+	timeout, err := lifecycle.ParseDuration(t.Timeout.ValueString())
+	if err != nil {
+		return 0, notice.New("Invalid duration", "timeout %v.", err)
+	}
+	return max(timeout, time.Nanosecond), nil
+}
+
+func usableID(id string) error {
+	if err := job.CheckID(id); err != nil {
+		return fmt.Errorf("cannot be used: %w", err)
+	}
+	return nil
+}

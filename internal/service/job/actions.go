@@ -1,0 +1,149 @@
+package job
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+)
+
+// Actions are nomad_job_dispatch, _run_periodic, _restart, _promote and _wait.
+func Actions() []func() action.Action {
+	return []func() action.Action{dispatchAction.fresh, runPeriodicAction.fresh, restartAction.fresh, promoteAction.fresh, waitAction.fresh}
+}
+
+// SecretActionArguments are those that a plan must not print.
+var SecretActionArguments = []string{"meta", "payload"}
+
+type waiting struct {
+	Wait types.Bool `tfsdk:"wait"`
+}
+
+func (w waiting) waits() bool { return w.Wait.IsNull() || w.Wait.ValueBool() }
+
+func waitAttribute(until string) schema.Attribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: "Wait until " + until + ", and fail if it does not. Default: true."}
+}
+
+type grouped struct {
+	Groups types.Set `tfsdk:"groups"`
+}
+
+// groups refuses an empty set, which must not be taken for all.
+func (g grouped) groups() ([]string, error) {
+	names := lifecycle.Strings(g.Groups)
+	if !g.Groups.IsNull() && len(names) == 0 {
+		return nil, notice.New("No group is named", "groups is empty. Name at least one, or remove the argument to take all.")
+	}
+	return names, nil
+}
+
+func groupsAttribute(which string) schema.Attribute {
+	return schema.SetAttribute{
+		Optional: true, ElementType: types.StringType, Validators: []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
+		MarkdownDescription: "The groups " + which + ". Default: all.",
+	}
+}
+
+type dispatchModel struct {
+	target
+	waiting
+	Meta    types.Map    `tfsdk:"meta"`
+	Payload types.String `tfsdk:"payload"`
+}
+
+var dispatchAction = jobAction[dispatchModel]{
+	name: "dispatch",
+	description: "Runs a parameterized job once. A lost answer does not run it twice. " +
+		"It needs the capability `dispatch-job`, and `read-job` to wait.",
+	attributes: map[string]schema.Attribute{
+		"meta": schema.MapAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "Values for the keys in the job's `meta_required` and `meta_optional`. They are never printed, but Nomad stores them with the child job.",
+		},
+		"payload": schema.StringAttribute{
+			Optional: true,
+			MarkdownDescription: "The text for the tasks' `dispatch_payload`, of at most 16 KiB. It is never printed, but Nomad stores it with the child job.",
+		},
+		"wait": waitAttribute("the run succeeds"),
+	},
+	run: func(ctx context.Context, o operate.Operator, m dispatchModel) error {
+		return o.Dispatch(ctx, operate.Input{Meta: lifecycle.StringMap(m.Meta), Payload: m.Payload.ValueString()}, m.waits())
+	},
+}
+
+type runPeriodicModel struct {
+	target
+	waiting
+}
+
+var runPeriodicAction = jobAction[runPeriodicModel]{
+	name: "run_periodic",
+	description: "Launches a periodic job now, even under `prohibit_overlap`. A lost answer does not launch it twice. " +
+		"It needs the capability `dispatch-job` or `submit-job`, `read-job` to wait, and `list-jobs` to find the launch after a lost answer.",
+	attributes: map[string]schema.Attribute{"wait": waitAttribute("the run succeeds")},
+	run: func(ctx context.Context, o operate.Operator, m runPeriodicModel) error {
+		return o.RunPeriodic(ctx, m.waits())
+	},
+}
+
+type restartModel struct {
+	target
+	grouped
+	BatchSize types.Int64 `tfsdk:"batch_size"`
+}
+
+var restartAction = jobAction[restartModel]{
+	name: "restart",
+	description: "Restarts a job's running tasks in place, without a new version. Each batch of allocations has to run again before the next begins, " +
+		"and the first that does not ends the restart. It needs the capabilities `read-job` and `alloc-lifecycle`.",
+	attributes: map[string]schema.Attribute{
+		"groups": groupsAttribute("to restart"),
+		"batch_size": schema.Int64Attribute{
+			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: "How many allocations restart at once. Default: 1.",
+		},
+	},
+	run: func(ctx context.Context, o operate.Operator, m restartModel) error {
+		groups, err := m.groups()
+		if err != nil {
+			return err
+		}
+		return o.Restart(ctx, rollout.Batches{Groups: groups, Size: int(max(m.BatchSize.ValueInt64(), 1))})
+	},
+}
+
+type promoteModel struct {
+	target
+	grouped
+	waiting
+}
+
+var promoteAction = jobAction[promoteModel]{
+	name: "promote",
+	description: "Promotes the canaries of a job's current version, once they are healthy. If there are none, it warns. " +
+		"It needs the capabilities `read-job` and `submit-job`.",
+	attributes: map[string]schema.Attribute{"groups": groupsAttribute("whose canaries to promote"), "wait": waitAttribute("the rest of the rollout succeeds")},
+	run: func(ctx context.Context, o operate.Operator, m promoteModel) error {
+		groups, err := m.groups()
+		if err != nil {
+			return err
+		}
+		return o.Promote(ctx, rollout.Promotion{Groups: groups, Wait: m.waits()})
+	},
+}
+
+var waitAction = jobAction[target]{
+	name: "wait",
+	description: "Follows the rollout of a job's current version, or a batch job to its end, and prints the progress. " +
+		"Unlike `detach = false`, it holds back no resource that depends on the job. It needs the capability `read-job`.",
+	run: func(ctx context.Context, o operate.Operator, _ target) error { return o.Wait(ctx) },
+}

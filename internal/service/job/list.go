@@ -1,0 +1,76 @@
+package job
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// List is nomad_job in a query.
+func List() list.ListResource { return &jobResource{} }
+
+var listing = lifecycle.Listing{
+	Find: findJobs, PrefixOf: "id",
+	Description: "Finds jobs, but for those that are stopped, and those that a periodic or parameterized job has launched. " +
+		"It needs the capability `list-jobs`, and `read-job` to generate configuration. Without `plan-job` or `submit-job`, each jobspec is written as JSON.",
+}
+
+func findJobs(ctx context.Context, client cluster.Client, namespace, prefix string) (found []nomad.Found, err error) {
+	keys, err := job.Adoptable(ctx, client, namespace, prefix)
+	for _, key := range keys {
+		found = append(found, nomad.Found{Key: nomad.Key{Name: key.ID, Namespace: key.Namespace}, Label: key.ID})
+	}
+	return found, err
+}
+
+func (*jobResource) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+	resp.Schema = listing.Schema(true)
+}
+
+func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
+	stream.Results = listing.Results(ctx, r.Session.Session, req, typeName, func(client cluster.Client, found nomad.Key, result *list.ListResult) (bool, error) {
+		key := job.Key{ID: found.Name, Namespace: found.Namespace}
+		if err := job.CheckID(key.ID); err != nil {
+			result.Diagnostics = lifecycle.Warnings(notice.New("The list leaves out "+subject(key), "%v.", err))
+			return false, nil
+		}
+		if !req.IncludeResource {
+			result.Diagnostics = result.Identity.Set(ctx, identityOf(key))
+			return true, nil
+		}
+		live, err := job.Get(ctx, client, key)
+		if !live.Runs() {
+			return false, err
+		}
+		state := decode(ctx, blankState(), &result.Diagnostics)
+		if err := state.adopt(ctx, client, live, &result.Diagnostics); err != nil {
+			return false, err
+		}
+		state.defaultedSwitches = state.withDefaults()
+		state.setJob(live, false)
+		result.Diagnostics.Append(result.Resource.Set(ctx, state)...)
+		result.Diagnostics.Append(result.Identity.Set(ctx, identityOf(live.Key()))...)
+		return true, nil
+	})
+}
+
+func blankState() tfsdk.State {
+	return tfsdk.State{Schema: resourceSchema(), Raw: filledWith(nil)}
+}
+
+// filledWith is a job in which each attribute is nil, or tftypes.UnknownValue.
+func filledWith(value any) tftypes.Value {
+	members := map[string]tftypes.Value{}
+	for name, typ := range resourceType().AttributeTypes {
+		members[name] = tftypes.NewValue(typ, value)
+	}
+	return tftypes.NewValue(resourceType(), members)
+}
