@@ -73,7 +73,7 @@ func makeACLs(p *acctest.Project) (secrets []string) {
 	p.Write("policy.hcl", "# Readers.\nnamespace \"*\" {\n  policy = \"read\"\n}\n")
 	for i := range 10 {
 		name := fmt.Sprint("n", i)
-		p.NomadCLI("acl", "policy", "apply", name, "policy.hcl")
+		p.NomadCLI("acl", "policy", "apply", "-namespace=default", []string{"-description=", "-job=api"}[i%2], name, "policy.hcl")
 		p.NomadCLI("acl", "role", "create", "-name="+name, "-policy="+name)
 		var token api.ACLToken
 		link := []string{"-policy=" + name, "-role-name=" + name, "-type=management"}[i%3]
@@ -122,7 +122,8 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 	p.Write("pool.hcl", "node_pool \"gpu\" {\nmeta { kind = \"a100\" }\n}")
 	p.NomadCLI("node", "pool", "apply", "pool.hcl")
 	for _, team := range teams[1:] {
-		p.NomadCLI("namespace", "apply", "-description=Of "+team, team)
+		p.Write("namespace.hcl", fmt.Sprintf("name = %q\nmeta { owner = \"ops\" }\ncapabilities { disabled_task_drivers = [\"java\"] }", team))
+		p.NomadCLI("namespace", "apply", "namespace.hcl")
 	}
 	makeJobs(p)
 	secrets := append(makeACLs(p), itemValue, clientSecret, devnomad.RootToken)

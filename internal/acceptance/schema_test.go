@@ -113,6 +113,12 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 	for name, schema := range ours.EphemeralResourceSchemas {
 		walk("ephemeral."+name, schema.Block)
 	}
+	for name, schema := range ours.ActionSchemas {
+		walk("action."+name, schema.Block)
+	}
+	for name, schema := range ours.ListResourceSchemas {
+		walk("list."+name, schema.Block)
+	}
 	slices.Sort(undescribed)
 	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), "")
 }

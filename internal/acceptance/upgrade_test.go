@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
 // Each folder holds a configuration, and the state that a release wrote for it. None is ever edited.
@@ -36,6 +37,10 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			p.Plan().Has("A file that the job reads has changed", "group[g].task[t].config.command: ")
 			p.Tamper(func(j *api.Job) { j.Priority = new(60) })
 			p.Plan().Repairs("Priority: changed")
+			if p.Job().Meta[job.RetryKey] != "" {
+				p.Tamper(func(j *api.Job) { delete(j.Meta, job.RetryKey) })
+				p.Plan().Repairs("Priority: changed", "job: reverted to before its last restart")
+			}
 		})
 	}
 }

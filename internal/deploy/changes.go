@@ -43,9 +43,9 @@ func (r Request) Changes(key job.Key, before, after *reading.Reading) []string {
 	prior := r.Prior
 	comparison := reading.Comparison{
 		Before: before, After: after, LiveCounts: prior.Record.Seen.Counts, Counts: r.Counts(after), Values: r.Visibility(),
-		Renamed:            !prior.Key.Matches(job.Key{ID: key.ID}),
-		KeepsResources:     r.Preserve.Resources && prior.Key.Matches(key) && !prior.Record.Seen.Missing,
-		PreferencesInPlace: prior.Record.Applied != nil && prior.Record.Applied.SinceNomad111(),
+		Renamed:        !prior.Key.Matches(job.Key{ID: key.ID}),
+		KeepsResources: r.Preserve.Resources && prior.Key.Matches(key) && !prior.Record.Seen.Missing,
+		SinceNomad111:  prior.Record.Applied != nil && prior.Record.Applied.SinceNomad111(),
 	}
 	// The record also has what a blind apply found and left, which the state does not show yet.
 	if prior.Key.Matches(key) && (prior.Drifted || !r.RunOnce) {

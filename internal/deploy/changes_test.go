@@ -47,6 +47,10 @@ func TestRequest_Changes(t *testing.T) {
 		"a rerun": {batch, "", "", func(r *Request, _ *job.Key) {
 			r.RerunIfDead, r.Prior.Finished = true, true
 		}, "job: has ended, and rerun_if_dead runs it again"},
+		"a restart": {service, "", "", func(r *Request, _ *job.Key) { r.Restart = true }, "restart_triggers: changed; group[g]: replaces allocations"},
+		"a restart of a job that has run once": {batch, "", "", func(r *Request, _ *job.Key) {
+			r.Restart, r.RunOnce, r.Prior.Record.Seen = true, true, LastSeen{Missing: true}
+		}, "restart_triggers: changed; job: not found in Nomad, so it is registered again; group[g]: starts allocations"},
 		"a batch job that still runs": {batch, "2", "3", func(*Request, *job.Key) {}, "group[g].count: 2 -> 3; group[g]: may replace allocations"},
 		"a failed rollout": {service, "", "", func(r *Request, _ *job.Key) {
 			r.Prior.Record.Unfinished = true

@@ -15,6 +15,7 @@ type situation struct {
 	live, old *sample
 	settings  Settings
 	blind     bool
+	restart   bool
 	progress  Progress
 	// prior and found adjust what the other fields give.
 	prior func(*Prior)
@@ -30,7 +31,7 @@ func found(s *sample) Found {
 
 // decide hands over each part of what is live only when it is asked for, and lists those that were.
 func (s situation) decide() (Decision, job.Counts, []Action) {
-	request, all := Request{Settings: s.settings}, Live{Target: found(s.live), Rollout: &s.progress}
+	request, all := Request{Settings: s.settings, Restart: s.restart}, Live{Target: found(s.live), Rollout: &s.progress}
 	asked := s.asked
 	if s.was != nil {
 		prior := s.was.applied(s.settings)
@@ -151,6 +152,14 @@ func TestDecide(t *testing.T) {
 		"leave becomes promote": {situation{was: plain, live: plain, settings: Settings{Wait: true, Goal: rollout.Goal{Canaries: rollout.CanariesPromote}},
 			prior: func(p *Prior) { p.Goal.Canaries = rollout.CanariesLeave }}, "keep"},
 		"rerun_if_dead": {situation{was: batch, live: ended, settings: Settings{RerunIfDead: true}, prior: func(p *Prior) { p.Finished = true }}, "register at 1, forced"},
+
+		"a restart":                        {situation{was: plain, live: plain, restart: true}, "register at 1, forced"},
+		"a restart, blind":                 {situation{was: plain, live: plain, restart: true, blind: true}, "register at 1, forced"},
+		"a restart with an edit":           {situation{was: plain, asked: edit, live: plain, restart: true}, "register at 1, forced"},
+		"a restart of a scaled job":        {situation{was: plain, live: &sample{count: 4, version: 1}, restart: true, settings: preserve}, "register at 4, forced"},
+		"a restart that would lower":       {situation{was: plain, live: &sample{count: 4, version: 1}, restart: true}, lowers},
+		"a restart of run_once, collected": {situation{was: batch, restart: true, settings: once, prior: func(p *Prior) { p.Record.see(nil, p.Preserve) }}, "register at 1, forced"},
+		"a restart that was reverted":      {situation{was: plain, live: plain, prior: func(p *Prior) { p.Drifted, p.Record.RestartUndone = true, true }}, "register at 1, forced"},
 
 		"run_once, stopped after its end":   {situation{was: batch, asked: batch, live: &sample{kind: "batch", stopped: true, version: 1}, settings: once}, "leave"},
 		"run_once, collected":               {situation{was: batch, asked: batch, settings: once}, "leave"},

@@ -44,7 +44,7 @@ func Recover(ctx context.Context, client cluster.Client, live *Job) (jobspec.Inp
 		return jobspec.Input{}, cmp.Or(err, ctx.Err())
 	}
 	if err != nil {
-		return jobspec.Input{Text: live.asJobspec(), JSON: true}, nil
+		return jobspec.Input{Text: live.AsJobspec(), JSON: true}, nil
 	}
 	return input, nil
 }
@@ -115,8 +115,8 @@ func getSource(ctx context.Context, client cluster.Client, key Key, version uint
 	return cluster.Call[Source](ctx, client, request)
 }
 
-// asJobspec keeps zero values, because Nomad's default for an omitted one is often not zero.
-func (j *Job) asJobspec() string {
+// AsJobspec gives the job as JSON. It keeps zero values, because Nomad's default for an omitted one is often not zero.
+func (j *Job) AsJobspec() string {
 	document := j.document()
 	delete(field[object](document, "Meta"), RetryKey)
 	tidy("Job", document)

@@ -24,7 +24,7 @@ type server struct {
 	tfprotov6.ActionServer
 
 	// invoking has a reader for each action that runs.
-	invoking sync.RWMutex
+	invoking *sync.RWMutex
 }
 
 // NewServer returns the provider, on protocol 6.
@@ -34,5 +34,5 @@ func NewServer(version string) Server {
 	if !ok {
 		panic("this release of terraform-plugin-framework lacks a call that the provider needs")
 	}
-	return &server{Shortcut: job.Shortcut{ProviderServer: framework, Session: p.session.Load}, ListResourceServer: framework, ActionServer: framework}
+	return server{job.Shortcut{ProviderServer: framework, Session: p.session.Load}, framework, framework, &sync.RWMutex{}}
 }

@@ -19,13 +19,16 @@ type Comparison struct {
 	Renamed bool
 	// KeepsResources means that a task that exists keeps its live resources.
 	KeepsResources bool
-	// PreferencesInPlace is true of a Nomad that is known to keep allocations when an affinity or a spread changes.
-	PreferencesInPlace bool
-	Values             Visibility
+	// SinceNomad111 is true of a cluster that is known to be as new. It keeps allocations when an affinity or a spread changes.
+	SinceNomad111 bool
+	Values        Visibility
 }
 
 // Report names what changes, and the effect on each group.
 func (c Comparison) Report() Report {
+	if c.Before.stored && !c.After.stored {
+		c.Before, c.After = c.besideStored()
+	}
 	changes := slices.Concat(c.edits(), c.countChanges(), c.drift())
 	// What follows from another change is named only if nothing else is.
 	named := slices.DeleteFunc(slices.Clone(changes), change.isDerived)
@@ -150,7 +153,7 @@ func (c Comparison) effectOn(name string, all []change) (effect Effect) {
 		return Starts
 	}
 
-	pair := groupPair{before, after, c.PreferencesInPlace}
+	pair := groupPair{before, after, c.SinceNomad111}
 	// An edit may be what someone has already made by hand.
 	weigh := func(changes []change, effectOf func(change) Effect) {
 		for _, one := range changes {

@@ -184,7 +184,6 @@ func (g groupPair) effectOfService(c change, within []string) Effect {
 	inGroup := len(ownerOf(c.path)) == 1
 	meshed := inGroup && slices.ContainsFunc(slices.Concat(g.before.all("service"), g.after.all("service")), inMesh)
 	whole := c.verb == added || c.verb == removed
-	addsTask := func(n *node) bool { return n.child("sidecar_service") != nil || n.child("gateway") != nil }
 	switch {
 	case c.verb == reordered:
 		return InPlace
@@ -206,6 +205,10 @@ func (g groupPair) effectOfService(c change, within []string) Effect {
 		return MayReplace
 	}
 	return effectOfPath(namesIn(c.path))
+}
+
+func addsTask(connect *node) bool {
+	return connect.child("sidecar_service") != nil || connect.child("gateway") != nil
 }
 
 func usesConsul(group *node) bool {

@@ -92,5 +92,5 @@ func wantLines(t *testing.T, got []string, want ...string) {
 }
 
 func changesBetween(before, after *Reading) []string {
-	return Comparison{Before: before, After: after, Values: PublicValues, PreferencesInPlace: true}.Report().Lines()
+	return Comparison{Before: before, After: after, Values: PublicValues, SinceNomad111: true}.Report().Lines()
 }

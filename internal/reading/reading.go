@@ -20,6 +20,8 @@ type Reading struct {
 	Problems []Problem
 
 	root *node
+	// stored is true of JSON that was taken from Nomad.
+	stored bool
 }
 
 // Read fails only for a jobspec that cannot be made out at all.
@@ -43,7 +45,7 @@ func Read(input jobspec.Input, basis jobspec.Basis) (_ *Reading, err error) {
 		return nil, err
 	}
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
-	r := &Reading{Problems: d.problems, root: root}
+	r := &Reading{Problems: d.problems, root: root, stored: input.JSON && isStored(root)}
 	if r.Job, err = complete(root); err != nil {
 		return nil, err
 	}

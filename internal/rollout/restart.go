@@ -211,14 +211,16 @@ func restartState(before, now api.AllocationListStub, finite bool) (state State,
 	case now.DesiredStatus != api.AllocDesiredStatusRun || ended(now):
 		return Failed, "was stopped or lost before it ran again"
 	}
-	state = Healthy
+	if state = Healthy; now.ClientStatus != api.AllocClientStatusRunning {
+		state, text = Underway, "is restarting"
+	}
 	for _, name := range slices.Sorted(maps.Keys(before.TaskStates)) {
 		was, is := before.TaskStates[name], cmp.Or(now.TaskStates[name], &api.TaskState{})
 		switch {
 		case was.State != "running":
 		case is.Failed || is.Restarts > was.Restarts+1:
 			return Failed, fmt.Sprintf("did not keep running: task %q ended again after its restart", name)
-		// A hook that was still at work may end well.
+		// A dead one is a hook that was still at work, and has ended well.
 		case is.Restarts == was.Restarts && is.State != "dead" || is.State == "pending":
 			state, text = Underway, "is restarting"
 		}

@@ -37,8 +37,8 @@ func restartCounts(p *acctest.Project) (counts string) {
 func withSecondGroup(p *acctest.Project) {
 	p.T.Helper()
 	_, group, _ := strings.Cut(p.Read("main.tf"), `group "web"`)
-	group = group[:strings.LastIndex(group[:strings.Index(group, "EOT")], "}")]
-	p.Edit(`group "web"`, `group "jobs"`+group+"\n"+`group "web"`)
+	group, _, _ = strings.Cut(group, "EOT")
+	p.Edit(`group "web"`, `group "jobs"`+strings.TrimSuffix(strings.TrimSpace(group), "}")+"\n"+`group "web"`)
 }
 
 func TestAccRestart_GoesBatchByBatchAndStopsAtAFailure(t *testing.T) {
@@ -78,6 +78,31 @@ func TestAccRestart_NamesItsCapabilityAndEndsOnInterrupt(t *testing.T) {
 	interrupt(p, `/deployments\?index=`, p.Action("wait")).Has("was interrupted", "0 of 2 healthy")
 	p.UseToken(p.Token(`namespace "default" { capabilities = ["read-job", "alloc-lifecycle"] }`))
 	interrupt(p, `/allocations\?index=`, p.Action("restart")).Has("was interrupted", "1 after this batch were left")
+}
+
+func TestAccRestart_OfASystemJobWaitsForItsChecks(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob).WithActions()
+	p.Edit(`group "web"`, "type = \"system\"\n"+`group "web"`)
+	p.Apply()
+	p.Run(p.Action("restart")...).Has("1 of 1 allocations run again")
+
+	p.Edit("detach = false", "")
+	p.Edit("count = 1", `network {
+		  port "closed" {}
+		}
+		service {
+		  provider = "nomad"
+		  port     = "closed"
+		  check {
+		    type     = "tcp"
+		    interval = "1s"
+		    timeout  = "1s"
+		  }
+		}`)
+	before := p.Running()
+	p.Apply()
+	p.Until("the new version runs", func() bool { return len(p.Running()) == 1 && p.Running()[0] != before[0] })
+	p.Fail(p.Action("restart", `timeout = "8s"`)...).Has("did not finish within 8s", "its checks do not pass yet", "failure")
 }
 
 func TestAccPromote_WaitsForHealthyCanariesOfItsGroups(t *testing.T) {

@@ -71,7 +71,7 @@ var dispatchAction = jobAction[dispatchModel]{
 			MarkdownDescription: "Values for the keys in the job's `meta_required` and `meta_optional`. They are never printed, but Nomad stores them with the child job.",
 		},
 		"payload": schema.StringAttribute{
-			Optional: true,
+			Optional:            true,
 			MarkdownDescription: "The text for the tasks' `dispatch_payload`, of at most 16 KiB. It is never printed, but Nomad stores it with the child job.",
 		},
 		"wait": waitAttribute("the run succeeds"),

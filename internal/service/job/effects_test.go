@@ -175,6 +175,9 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 	number, _, _ := strings.Cut(self.Member.Tags["build"], ":")
 	release := version.Must(version.NewVersion(number)).Core()
 
+	imported, err := reading.Read(jobspec.Input{Text: live.AsJobspec(), JSON: true}, jobspec.Basis{})
+	acctest.Check(t, err)
+
 	for _, e := range fieldEdits {
 		if e.since != "" && release.LessThan(version.Must(version.NewVersion(e.since))) {
 			continue
@@ -188,18 +191,25 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 		acctest.Check(t, err)
 		updates := acctest.Answer(jobs.Plan(parsed, true, nil))(t).Annotations.DesiredTGUpdates["g"]
 
-		report := reading.Comparison{Before: read(base), After: read(text), PreferencesInPlace: live.Fingerprint().SinceNomad111()}.Report()
-		var agrees bool
-		switch replaced := updates.DestructiveUpdate+updates.Stop > 0; report.Groups[0].Effect {
-		case reading.Replaces:
-			agrees = replaced
-		case reading.MayReplace:
-			agrees = e.open
-		default:
-			agrees = !replaced
+		comparison := reading.Comparison{Before: read(base), After: read(text), SinceNomad111: live.Fingerprint().SinceNomad111()}
+		report := comparison.Report()
+		comparison.Before = imported
+		afterImport := comparison.Report()
+		agrees := func(report reading.Report) bool {
+			switch replaced := updates.DestructiveUpdate+updates.Stop > 0; report.Groups[0].Effect {
+			case reading.Replaces:
+				return replaced
+			case reading.MayReplace:
+				return e.open
+			default:
+				return !replaced
+			}
 		}
-		if lines := report.Lines(); !agrees || len(e.texts) == 2 && len(lines) > 3 {
+		if lines := report.Lines(); !agrees(report) || len(e.texts) == 2 && len(lines) > 3 {
 			t.Errorf("for %q the plan says %q, and the scheduler %+v", e.texts, lines, *updates)
+		}
+		if effect := report.Groups[0].Effect; !agrees(afterImport) || effect != reading.MayReplace && effect != afterImport.Groups[0].Effect {
+			t.Errorf("for %q the plan says %q, but %q after an import as JSON", e.texts, report.Lines(), afterImport.Lines())
 		}
 	}
 }

@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -103,8 +104,48 @@ func TestAccImport_OwnJobspecForAJobWithoutASourceRestartsNothing(t *testing.T) 
 	before := p.Running()
 
 	p.Write("import.tf", fmt.Sprintf("import {\nto = nomad_job.this\nid = %q\n}", p.ID))
-	p.Apply().Has("1 imported")
+	p.Plan().Changes(acctest.ThisJob).Apply().Has("1 imported")
 	p.AwaitScheduler()
 	acctest.Equal(t, "the allocations", fmt.Sprint(p.Running()), fmt.Sprint(before))
+	p.PlanNothing()
+}
+
+func TestAccImport_OwnJobspecShowsOnlyWhatReallyDiffers(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, jobFromFile)
+	text := fmt.Sprintf(`job %q {
+		  update { canary = 1 }
+		  group "g" {
+		    network { mode = "bridge" }
+		    service {
+		      name = "${JOB}-api"
+		      port = "8080"
+		      connect {
+		        sidecar_service {}
+		      }
+		      check {
+		        type     = "http"
+		        path     = "/health"
+		        expose   = true
+		        interval = "10s"
+		        timeout  = "2s"
+		      }
+		    }
+		    task "t" {
+		      driver      = "docker"
+		      kill_signal = "SIGTERM"
+		      config { image = "api:1" }
+		    }
+		  }
+		}`, p.ID)
+	parsed, err := p.Nomad.API.Jobs().ParseHCL(text, true)
+	acctest.Check(t, err)
+	acctest.Answer(p.Nomad.API.Jobs().Register(parsed, nil))(t)
+	p.Write("job.nomad", text)
+	p.Run("import", acctest.ThisJob, p.ID)
+	p.WantAttributes(acctest.ThisJob, "json", "true")
+	p.Plan().Changes(acctest.ThisJob)
+
+	p.Write("job.nomad", strings.NewReplacer("api:1", "api:2", "canary = 1", "canary = 2").Replace(text))
+	p.Plan().Changes(acctest.ThisJob, "group[g].task[t].config.image: api:1 -> api:2", "group[g].update.canary: 1 -> 2", "group[g]: replaces allocations").Apply()
 	p.PlanNothing()
 }

@@ -130,7 +130,7 @@ func TestAccOffline_NewJobIsKnownAtPlan(t *testing.T) {
 	p.WantNoRequests(acctest.AnyRequest)
 
 	plan := p.Plan().Does("create", `terraform_data.each["b"]`)
-	acctest.Equal(t, "what is unknown", unknownIn(plan, acctest.ThisJob), "create_index modify_index region stable status status_description submit_time version")
+	acctest.Equal(t, "what is unknown", unknownIn(plan, acctest.ThisJob), "create_index modify_index region replacement_warning stable status status_description submit_time version")
 	plan.Apply()
 	p.PlanNothing()
 }

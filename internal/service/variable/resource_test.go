@@ -212,12 +212,32 @@ func TestAccVariable_WhatNomadWouldRefuseIsAnErrorAtPlan(t *testing.T) {
 		{items, items + "\nnamespace = \"*\"", "Invalid namespace name"},
 		{items, `items = { log = null }`, "at least one value"},
 		{items, `items = { log = format("%065536d", 0) }`, "split the variable"},
+		{items, items + "\nitems_wo = jsonencode({ a = \"b\" })", "cannot be specified when"},
 		{items, `items_wo = "{}"`, "at least one value"},
 		{items, `items_wo = upper("` + secret + `")`, "must be a JSON object"},
 	} {
 		p.Write("main.tf", strings.Replace(plain, c[0], c[1], 1))
 		p.Fail("plan").Has(c[2]).Lacks(strings.ToUpper(secret))
 	}
+}
+
+func TestAccVariable_WithoutItemsKeepsThoseOfNomadAndNeverErasesThem(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, strings.Replace(plain, `items = { log = "one" }`, "# items", 1))
+	p.Fail("plan").Has("The variable has no items")
+	put(p, "log=theirs")
+	p.Run("import", this, p.ID)
+	p.Proxy.Requests()
+	p.PlanNothing()
+	p.PlanDuringOutage().Apply()
+	p.WantNoRequests(`^(PUT|DELETE) `)
+
+	// Its successor would have none.
+	p.Fail("plan", "-replace="+this).Has("The variable has no items")
+	p.Edit("# items", `items_wo = jsonencode({ log = "ours" })`)
+	p.Apply()
+	p.WantAttributes(this, "items", "null")
+	p.Edit("items_wo =", "# items_wo =")
+	p.Fail("plan").Has("The variable has no items")
 }
 
 func TestAccVariable_NullsAndEmptyValuesConverge(t *testing.T) {

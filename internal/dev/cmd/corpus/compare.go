@@ -87,6 +87,9 @@ func (c *comparer) compare(ctx context.Context, file jobFile) error {
 	if err != nil {
 		return err
 	}
+	if err := checkImport(file, want); err != nil {
+		return err
+	}
 	got, err := r.registered(ctx, key, func() error { return c.apply(ctx, r, file) })
 	if err != nil {
 		return err

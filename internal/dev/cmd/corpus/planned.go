@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,8 +11,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
 )
 
 const savedPlan = "saved.tfplan"
@@ -87,33 +82,4 @@ func fields(value any) map[string]any {
 		}
 	}
 	return all
-}
-
-// checkReading fails if a plan without a cluster would warn of a job that Nomad's CLI has parsed, or would take it for another.
-func checkReading(file jobFile, parsed json.RawMessage) error {
-	text, err := os.ReadFile(file.path)
-	if err != nil {
-		return err
-	}
-	input := jobspec.Input{Text: string(text), JSON: file.json, AllowFS: true, BaseDir: filepath.Dir(file.path)}
-	spec, err := jobspec.Load(input)
-	if err != nil {
-		return err
-	}
-	ours, err := reading.Read(input, jobspec.Basis{Calls: spec.Calls})
-	if err != nil {
-		return err
-	}
-	theirs, err := reading.Read(jobspec.Input{Text: string(parsed), JSON: true}, jobspec.Basis{})
-	if err != nil {
-		return err
-	}
-	if problems := slices.Concat(ours.Problems, theirs.Problems); len(problems) > 0 {
-		return fmt.Errorf("a plan without a cluster would warn: %.300q", problems)
-	}
-	report := reading.Comparison{Before: theirs, After: ours, Values: reading.AllValues}.Report()
-	if differences := report.Lines(); len(differences) > 0 && !spec.Volatile {
-		return fmt.Errorf("the CLI's job and the local reading differ: %.300q", differences)
-	}
-	return nil
 }

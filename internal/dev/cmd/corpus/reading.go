@@ -1,0 +1,62 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+)
+
+// checkReading fails if a plan without a cluster would warn of a job that Nomad's CLI has parsed, or would take it for another.
+func checkReading(file jobFile, parsed json.RawMessage) error {
+	comparison, differences, err := compareWithJSON(file, string(parsed), false)
+	if err != nil {
+		return err
+	}
+	if problems := slices.Concat(comparison.After.Problems, comparison.Before.Problems); len(problems) > 0 {
+		return fmt.Errorf("a plan without a cluster would warn: %.300q", problems)
+	}
+	if len(differences) > 0 {
+		return fmt.Errorf("the CLI's job and the local reading differ: %.300q", differences)
+	}
+	return nil
+}
+
+// checkImport fails if a job that was imported as JSON would show changes once it gets the very jobspec that it came from.
+func checkImport(file jobFile, stored json.RawMessage) error {
+	live := &job.Job{}
+	if err := json.Unmarshal(stored, live); err != nil {
+		return err
+	}
+	_, differences, err := compareWithJSON(file, live.AsJobspec(), live.Fingerprint().SinceNomad111())
+	if len(differences) > 0 {
+		return fmt.Errorf("after an import as JSON, changes would show: %.300q", differences)
+	}
+	return err
+}
+
+// compareWithJSON gives no differences for a jobspec that gives another job each time.
+func compareWithJSON(file jobFile, before string, sinceNomad111 bool) (c reading.Comparison, differences []string, err error) {
+	text, err := os.ReadFile(file.path)
+	if err != nil {
+		return c, nil, err
+	}
+	input := jobspec.Input{Text: string(text), JSON: file.json, AllowFS: true, BaseDir: filepath.Dir(file.path)}
+	spec, err := jobspec.Load(input)
+	if err != nil {
+		return c, nil, err
+	}
+	c = reading.Comparison{Values: reading.AllValues, SinceNomad111: sinceNomad111}
+	if c.After, err = reading.Read(input, jobspec.Basis{Calls: spec.Calls}); err != nil {
+		return c, nil, err
+	}
+	if c.Before, err = reading.Read(jobspec.Input{Text: before, JSON: true}, jobspec.Basis{}); err != nil || spec.Volatile {
+		return c, nil, err
+	}
+	return c, c.Report().Lines(), nil
+}
