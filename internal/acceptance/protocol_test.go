@@ -56,6 +56,7 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 	text := func(value string) tftypes.Value { return tftypes.NewValue(tftypes.String, value) }
 	arguments := map[string]tftypes.Value{
 		"jobspec": text(`job "a" {}`), "path": text("a"), "job_id": text("a"), "type": text("management"), "bind_type": text("management"),
+		"items": tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, map[string]tftypes.Value{"a": text("a")}),
 	}
 	blocks := map[string]map[string]tftypes.Value{
 		"policy":     {"name": text("a")},
