@@ -4,6 +4,9 @@ INSTALL_HOME ?= $(HOME)
 TESTS        ?= .
 ARGS         ?=
 
+# As in a release. Such a binary also starts sooner, and the tests start thousands.
+export CGO_ENABLED ?= $(if $(findstring -race,$(ARGS)),1,0)
+
 TOOL     = go run ./internal/dev/cmd/tools
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 
@@ -23,10 +26,10 @@ install:
 demo:
 	@go run ./internal/dev/cmd/demo
 
-# Most tests wait for an agent, so more run at once than there are cores, but only of one package at a time.
+# Many tests wait for an agent, so more run at once than there are cores. The target lint runs vet.
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
-	go test -count=1 -p=1 -parallel=6 -timeout=30m -run '$(TESTS)' $(ARGS) ./...
+	go test -count=1 -p=2 -parallel=6 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./...
 
 # The tools are made unfindable, so that a test which needs one fails here.
 test-unit:

@@ -95,7 +95,9 @@ func TestAccExamples(t *testing.T) {
 			p.Set("database_password", "example")
 			p.Set("bootstrap_token", devnomad.RootToken)
 			p.Set("client_secret", "example")
-			p.Run("get")
+			if path.Dir(folder) == "." {
+				p.Run("get")
+			}
 			p.Apply()
 			p.PlanNothing()
 

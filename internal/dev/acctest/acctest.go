@@ -44,6 +44,7 @@ func CLI(t *testing.T) tfcli.CLI {
 	t.Helper()
 	cli, err := built()
 	Check(t, err)
+	cli.Frugal = true
 	return cli
 }
 

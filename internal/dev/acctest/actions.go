@@ -14,7 +14,7 @@ func (p *Project) WithActions() *Project {
 	p.T.Helper()
 	cli, err := tfcli.New(p.T.Context(), tools.Terraform.AtLeast("1.14"))
 	Check(p.T, err)
-	cli.ConfigFile = p.ConfigFile
+	cli.ConfigFile, cli.Frugal = p.ConfigFile, p.Frugal
 	p.CLI = cli
 	return p
 }

@@ -96,9 +96,15 @@ func (p *Plan) Change(address string) *tfjson.Change {
 	return &tfjson.Change{Actions: tfjson.Actions{tfjson.ActionNoop}}
 }
 
+// headings are how a plan announces an action. They spare a run of the CLI for its JSON.
+var headings = map[string]string{"create": "created", "update": "updated in-place", "delete": "destroyed", "read": "read during apply"}
+
 // Does checks the action: "create", "update", "read", "no-op" and so on.
 func (p *Plan) Does(action, address string) *Plan {
 	p.t.Helper()
+	if heading, ok := headings[action]; ok && strings.Contains(p.Text, "# "+address+" will be "+heading+"\n") {
+		return p
+	}
 	if got := fmt.Sprint(p.Change(address).Actions); got != "["+action+"]" {
 		p.t.Fatalf("the plan for %s is %s, want %s:\n%s", address, got, action, p.Text)
 	}

@@ -18,7 +18,7 @@ var selectCLIForSteps = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
-	errs := []error{os.Setenv("TF_ACC_TERRAFORM_PATH", cli.Binary), os.Setenv("CHECKPOINT_DISABLE", "1")}
+	errs := []error{os.Setenv("TF_ACC_TERRAFORM_PATH", cli.Binary), os.Setenv("CHECKPOINT_DISABLE", "1"), os.Setenv("GOGC", "400")}
 	if cli.Name == tools.Tofu.Name {
 		errs = append(errs, os.Setenv("TF_ACC_PROVIDER_HOST", "registry.opentofu.org"), os.Setenv("TF_ACC_PROVIDER_NAMESPACE", "hashicorp"))
 	}

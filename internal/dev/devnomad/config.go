@@ -95,6 +95,11 @@ func FreePort() (int, error) {
 		if _, given := portsGiven.LoadOrStore(port, true); given {
 			continue
 		}
+		if ours, err := reserve(port); err != nil {
+			return 0, err
+		} else if !ours {
+			continue
+		}
 		// A child that is being forked would hold the listener open after its Close.
 		syscall.ForkLock.RLock()
 		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))

@@ -33,6 +33,8 @@ type CLI struct {
 	Name, Binary, Version string
 	// ConfigFile is empty for the user's own.
 	ConfigFile string
+	// Frugal halves the work of a small run: the CLI and the provider make no TLS keys for each other, and collect less garbage.
+	Frugal bool
 }
 
 // New finds the tool, and installs it if need be.

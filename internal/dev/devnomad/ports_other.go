@@ -1,0 +1,5 @@
+//go:build !linux
+
+package devnomad
+
+func reserve(int) (bool, error) { return true, nil }
