@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/hashicorp/nomad/api"
@@ -14,20 +15,22 @@ import (
 const children = 5000
 
 func measureChildren(ctx context.Context, l *lab.Lab, jobs int) error {
-	r, err := newRig(ctx, l, devnomad.Options{}, jobsConfig("fleet", "hcl", jobs))
+	r, err := builds[0].newRig(ctx, l, devnomad.Options{}, jobsConfig("fleet", "hcl", jobs))
 	if err != nil {
 		return err
 	}
-	var crowded life
-	err = lab.InTurn(
-		func() error { return dispatch(ctx, r.nomad) },
-		func() error { _, err := r.Run(ctx, tfcli.Apply...); return err },
-		func() error { return crowded.measurePlans(ctx, r.throughProxy(), 3**runs) })
+	if err = dispatch(ctx, r.nomad); err == nil {
+		_, err = r.Run(ctx, tfcli.Apply...)
+	}
+	var plans, limits samples
+	for i := 0; i < planRuns() && err == nil; i++ {
+		err = errors.Join(r.throughProxy().measure(ctx, &plans, tfcli.PlanNothing...), r.asLimit().measure(ctx, &limits, tfcli.PlanNothing...))
+	}
 	if err != nil {
 		return err
 	}
-	plan := crowded.plan.median()
-	fmt.Printf("Beside %d dispatched jobs, a plan of %d takes %.2f s%s and %.0f requests.\n", children, jobs, plan.seconds, crowded.ratio(), plan.requests)
+	plan := plans.median()
+	fmt.Printf("Beside %d dispatched jobs, a plan of %d takes %.2f times the limit, and %.0f requests.\n", children, jobs, plan.seconds/limits.median().seconds, plan.requests)
 	return nil
 }
 

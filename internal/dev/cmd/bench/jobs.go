@@ -1,11 +1,27 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
+
+// jobspecs are the same job in each form, with a verb for its name.
+var jobspecs = map[string]string{
+	"hcl":  hclJobspec,
+	"json": jsonJobspec,
+	"file": "hcl2 { allow_fs = true }" + strings.Replace(hclJobspec, `"listen = {{ env \"NOMAD_PORT_http\" }}"`, `file("`+sideFile+`")`, 1),
+	"vars_wo": "hcl2 {\nvars_wo = { level = \"info\" }\nvars_wo_version = 1\n}" +
+		strings.NewReplacer("<<-EOT", "<<-EOT\n    variable \"level\" {}", `"info"`, "var.level").Replace(hclJobspec),
+}
+
+const (
+	sideFile     = "app.conf"
+	sideFileText = `listen = {{ env "NOMAD_PORT_http" }}`
+)
 
 // jobsConfig is a resource block of like jobs. Only the first one takes var.rev.
 func jobsConfig(name, format string, jobs int) string {
-	jobspec := map[string]string{"hcl": hclJobspec, "json": jsonJobspec}[format]
-	return fmt.Sprintf("resource \"nomad_job\" %q {\n  count = %d\n  preserve_counts = true\n%s\n}\n", name, jobs, fmt.Sprintf(jobspec, name))
+	return fmt.Sprintf("resource \"nomad_job\" %q {\n  count = %d\n  preserve_counts = true\n%s\n}\n", name, jobs, fmt.Sprintf(jobspecs[format], name))
 }
 
 const revVariable = `variable "rev" { default = 0 }` + "\n"

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -12,14 +13,14 @@ import (
 	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 var (
-	sizes   = flag.String("jobs", "1,50,500", "the numbers of jobs")
-	formats = flag.String("formats", "hcl,json", "the forms of the jobspec")
-	runs    = flag.Int("runs", 3, "how often each operation runs; a plan runs three times as often")
-	parts   = flag.String("parts", "fleet,outage,children,rollout", `what to measure; "large" adds a plan of 5,000 jobs`)
+	sizes   = flag.String("jobs", "1,200", `the numbers of jobs for "fleet"; "outage" and "children" take the largest`)
+	formats = flag.String("formats", "", `the forms of the jobspec: hcl, json, file and vars_wo (default: hcl for "fleet", and all for "plans")`)
+	runs    = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
+	parts   = flag.String("parts", "platform,plans,fleet,lookups,outage,children,rollout", `what to measure; "large" adds a plan of ten times the platform`)
+	against = flag.String("against", "", `another build to run side by side in "platform", "plans" and "fleet": the path of a binary, or a git revision`)
 )
 
 func main() {
@@ -36,15 +37,24 @@ func run(ctx context.Context, l *lab.Lab) error {
 		}
 		jobs = append(jobs, size)
 	}
-	var err error
-	if l.CLI, err = tfcli.Build(ctx, "./internal/dev/cmd/bench/plugin", l.Dir); err != nil {
+	for format := range strings.SplitSeq(cmp.Or(*formats, "hcl"), ",") {
+		if jobspecs[format] == "" {
+			return fmt.Errorf("there is no form %q; see -help", format)
+		}
+	}
+	forms := func(fallback string) []string { return strings.Split(cmp.Or(*formats, fallback), ",") }
+	if err := prepareBuilds(ctx, l); err != nil {
 		return err
 	}
+	l.CLI = builds[0].cli
 	fmt.Printf("%s %s on %s/%s with %d cores\n\n", l.CLI.Name, l.CLI.Version, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 
 	for name := range strings.SplitSeq(*parts, ",") {
 		part := map[string]func(*lab.Lab) error{
-			"fleet":    func(l *lab.Lab) error { return measureFleets(ctx, l, jobs, strings.Split(*formats, ",")) },
+			"fleet":    func(l *lab.Lab) error { return measureFleets(ctx, l, jobs, forms("hcl")) },
+			"plans":    func(l *lab.Lab) error { return measurePlans(ctx, l, forms("hcl,json,file,vars_wo")) },
+			"platform": func(l *lab.Lab) error { return measurePlatform(ctx, l) },
+			"lookups":  func(l *lab.Lab) error { return measureLookups(ctx, l) },
 			"outage":   func(l *lab.Lab) error { return measureOutage(ctx, l, slices.Max(jobs)) },
 			"children": func(l *lab.Lab) error { return measureChildren(ctx, l, slices.Max(jobs)) },
 			"rollout":  func(l *lab.Lab) error { return measureRollout(ctx, l) },

@@ -11,7 +11,7 @@ import (
 )
 
 func measureOutage(ctx context.Context, l *lab.Lab, jobs int) error {
-	r, err := newRig(ctx, l, devnomad.Options{}, jobsConfig("fleet", "hcl", jobs))
+	r, err := builds[0].newRig(ctx, l, devnomad.Options{}, jobsConfig("fleet", "hcl", jobs))
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ resource "nomad_job" "web" {
 }`
 
 func measureRollout(ctx context.Context, l *lab.Lab) error {
-	r, err := newRig(ctx, l, devnomad.Options{Client: true}, rolloutConfig)
+	r, err := builds[0].newRig(ctx, l, devnomad.Options{Client: true}, rolloutConfig)
 	if err != nil {
 		return err
 	}

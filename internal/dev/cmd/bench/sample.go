@@ -4,14 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // A sample is one run of the CLI. Its CPU time and memory are the provider's.
@@ -38,39 +33,8 @@ func (all samples) median() sample {
 	}
 }
 
-// A rig is a configuration on a server of its own. It talks to the server directly until it is sent through the proxy.
-type rig struct {
-	*tfcli.Workspace
-	nomad *devnomad.Agent
-	proxy *devnomad.Proxy
-}
-
-func newRig(ctx context.Context, l *lab.Lab, options devnomad.Options, config string) (r rig, err error) {
-	if r.nomad, err = l.Agent(ctx, options); err != nil {
-		return r, err
-	}
-	if r.proxy, err = l.Proxy(r.nomad); err != nil {
-		return r, err
-	}
-	if r.Workspace, err = l.Workspace(r.nomad.Address, revVariable+config); err == nil {
-		r = r.with("BENCH_USAGE=" + filepath.Join(r.Dir, "usage"))
-	}
-	return r, err
-}
-
-// with gives the same rig with one more environment variable.
-func (r rig) with(variable string) rig {
-	workspace := *r.Workspace
-	workspace.Env = append(slices.Clone(workspace.Env), variable)
-	r.Workspace = &workspace
-	return r
-}
-
-func (r rig) throughProxy() rig { return r.with("NOMAD_ADDR=" + r.proxy.Address) }
-
 func (r rig) measure(ctx context.Context, into *samples, args ...string) error {
-	usageFile := filepath.Join(r.Dir, "usage")
-	_ = os.Remove(usageFile)
+	_ = os.Remove(r.usageFile)
 	r.proxy.Requests()
 	began := time.Now()
 	if _, err := r.Run(ctx, args...); err != nil {
@@ -78,8 +42,8 @@ func (r rig) measure(ctx context.Context, into *samples, args ...string) error {
 	}
 	s := sample{seconds: time.Since(began).Seconds(), requests: float64(len(r.proxy.Requests()))}
 
-	usage, err := os.ReadFile(usageFile)
-	if err != nil {
+	usage, err := os.ReadFile(r.usageFile)
+	if err != nil && r.usageFile != "" {
 		return err
 	}
 	for line := range strings.Lines(string(usage)) {
