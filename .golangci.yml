@@ -25,14 +25,14 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,holder,notice,nomad,jobspec,job,reading,rollout,deploy,operate}/**"]
+          files: ["**/internal/{cluster,holder,notice,packed,nomad,jobspec,job,reading,rollout,deploy,operate}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only lifecycle and what stands above it know Terraform
         # Imports point down. Each rule below lists all of the project that a layer may use.
         bottom:
           list-mode: lax
-          files: ["**/internal/{cluster,holder,notice,jobspec}/**", "!$test"]
+          files: ["**/internal/{cluster,holder,notice,packed,jobspec}/**", "!$test"]
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: these stand on nothing else
@@ -84,6 +84,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal

@@ -32,6 +32,10 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			// The first refresh may be a blind one, which has to give each resource its identity too.
 			p.PlanDuringOutage().Has("0 to add, 6 to change, 0 to destroy")
 
+			// The state is now in today's format, and has lost nothing by that.
+			p.Apply("-refresh-only")
+			p.Private(acctest.ThisJob).Lacks("vocabulary")
+
 			// Only the private state knows the side file and the job as they were.
 			p.Write("command", "/bin/false")
 			p.Plan().Has("A file that the job reads has changed", "group[g].task[t].config.command: ")

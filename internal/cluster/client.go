@@ -118,7 +118,7 @@ func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, e
 			return answer{}, interrupted(ctx, last, start)
 		case !unreachable:
 			return got, err
-		case failure.Waited > 0:
+		case failure.Waited > 0, r.Optional:
 			return answer{}, failure
 		}
 		last, maybeDelivered = failure, maybeDelivered || failure.maybeDelivered

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -47,6 +48,10 @@ type Request struct {
 	BareNotFound bool
 	// Slow is how much longer than usual Nomad may take to answer.
 	Slow time.Duration
+	// Optional is for a read that the caller can do without. It is tried once, and its failure is not taken for an outage.
+	Optional bool
+	// MaxBytes, if it is set, ends the download of a longer answer.
+	MaxBytes int64
 
 	// After makes this a blocking query: the answer comes once the index passes it, or after Wait.
 	After uint64
@@ -132,9 +137,12 @@ func (c *Cluster) exchange(ctx context.Context, t *target, r Request, body []byt
 		return answer{}, t.networkFailure(err, connected.Load())
 	}
 	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
+	content, err := io.ReadAll(io.LimitReader(response.Body, cmp.Or(r.MaxBytes, math.MaxInt64)))
 	if err != nil {
 		return answer{}, t.networkFailure(err, true)
+	}
+	if r.MaxBytes > 0 && int64(len(content)) == r.MaxBytes {
+		return answer{}, fmt.Errorf("the answer to %s is longer than %d bytes", r.Path, r.MaxBytes)
 	}
 	if response.StatusCode/100 != 2 {
 		content = []byte(c.config.withoutSecrets(string(content), append([]string{token}, r.Secrets...)))

@@ -37,11 +37,25 @@ const hashBytes = 6
 // A Fingerprint tells which fields of a job have changed, and holds none of their values.
 type Fingerprint struct {
 	Job Hashes `json:"job"`
-	// KnownFields holds a short hash of each field name that the server sent, even with a zero value.
+	// KnownFields stands for each field name that the server sent, even with a zero value.
 	// It tells the fields of a newer Nomad from an edit.
-	KnownFields []byte `json:"vocabulary"`
+	KnownFields []byte `json:"known"`
 	// NamesKeys means that the hashes have Keys.
 	NamesKeys bool `json:"names_keys,omitempty"`
+}
+
+// UnmarshalJSON migrates the form of older states, which list the hash of every known field.
+func (f *Fingerprint) UnmarshalJSON(data []byte) error {
+	type current Fingerprint
+	stored := struct {
+		*current
+		Vocabulary []byte `json:"vocabulary"`
+	}{current: (*current)(f)}
+	err := json.Unmarshal(data, &stored)
+	if stored.Vocabulary != nil {
+		f.KnownFields = fieldsIn(stored.Vocabulary).encode()
+	}
+	return err
 }
 
 // Hashes cover a job, a group or a task. Parts are its groups or tasks.

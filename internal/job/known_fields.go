@@ -3,9 +3,12 @@ package job
 import (
 	"bytes"
 	"crypto/sha256"
+	_ "embed"
 	"maps"
+	"math/big"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/nomad/api"
@@ -23,16 +26,63 @@ func hashField(block, name string) fieldHash {
 
 type knownFields map[fieldHash]bool
 
-func (v knownFields) encode() (encoded []byte) {
-	for _, sum := range slices.SortedFunc(maps.Keys(v), func(a, b fieldHash) int { return bytes.Compare(a[:], b[:]) }) {
+// fieldGroups has a line for each set of fields that Nomad sends together, in one release or another. A fingerprint
+// needs only a bit for each, so the lines are part of the state's format: add new ones at the end, and edit none.
+//
+//go:embed field_groups.txt
+var fieldGroups string
+
+var groupedFields = sync.OnceValue(func() (groups [][]fieldHash) {
+	for line := range strings.Lines(fieldGroups) {
+		block, names, _ := strings.Cut(line, ":")
+		group := []fieldHash{hashField(block, "")}
+		for name := range strings.FieldsSeq(names) {
+			group = append(group, hashField(block, name))
+		}
+		groups = append(groups, group)
+	}
+	return groups
+})
+
+// encode gives the length of a bitmap, the bitmap of the groups that are whole, and the hash of each other field.
+func (v knownFields) encode() []byte {
+	var bitmap big.Int
+	rest := maps.Clone(v)
+	for i, group := range groupedFields() {
+		if !slices.ContainsFunc(group, func(sum fieldHash) bool { return !v[sum] }) {
+			bitmap.SetBit(&bitmap, i, 1)
+			for _, sum := range group {
+				delete(rest, sum)
+			}
+		}
+	}
+	encoded := append([]byte{byte(len(bitmap.Bytes()))}, bitmap.Bytes()...)
+	for _, sum := range slices.SortedFunc(maps.Keys(rest), func(a, b fieldHash) int { return bytes.Compare(a[:], b[:]) }) {
 		encoded = append(encoded, sum[:]...)
 	}
 	return encoded
 }
 
 func decodeKnownFields(encoded []byte) knownFields {
+	if len(encoded) == 0 || len(encoded) <= int(encoded[0]) {
+		return knownFields{}
+	}
+	end := 1 + int(encoded[0])
+	v, bitmap := fieldsIn(encoded[end:]), new(big.Int).SetBytes(encoded[1:end])
+	for i, group := range groupedFields() {
+		if bitmap.Bit(i) == 1 {
+			for _, sum := range group {
+				v[sum] = true
+			}
+		}
+	}
+	return v
+}
+
+// fieldsIn takes one hash after another.
+func fieldsIn(hashes []byte) knownFields {
 	v := knownFields{}
-	for chunk := range slices.Chunk(encoded, fieldHashBytes) {
+	for chunk := range slices.Chunk(hashes, fieldHashBytes) {
 		if len(chunk) == fieldHashBytes {
 			v[fieldHash(chunk)] = true
 		}

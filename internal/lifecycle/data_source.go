@@ -40,6 +40,8 @@ type DataSourceSpec[M any] struct {
 	Schema func(context.Context) schema.Schema
 	// Read fills in the model, which holds the configuration. It may give a warning, or a NotFoundError.
 	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
+	// ReadWith takes the place of Read where a family has a session of its own.
+	ReadWith func(context.Context, ProviderData, cluster.Client, *M) (*notice.Notice, error)
 	// Alternative is another remedy to name when Nomad is unavailable.
 	Alternative string
 
@@ -53,8 +55,8 @@ func NewDataSource[M any](spec DataSourceSpec[M]) datasource.DataSource {
 }
 
 type dataSource[M any] struct {
-	spec    DataSourceSpec[M]
-	session *Session
+	spec DataSourceSpec[M]
+	data ProviderData
 }
 
 func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
@@ -73,14 +75,12 @@ func ReadTimeout(ctx context.Context, description string) map[string]schema.Bloc
 }
 
 func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	if data, ok := req.ProviderData.(ProviderData); ok {
-		d.session = data.Session()
-	}
+	d.data, _ = req.ProviderData.(ProviderData)
 }
 
 func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	defer nameWarnings(&resp.Diagnostics, d.spec.Name, &req.Config.Raw)
-	if d.session.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed) != nil {
+	if d.data.Session().DeferIfUnknown(req.ClientCapabilities.DeferralAllowed) != nil {
 		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
 		return
 	}
@@ -93,7 +93,7 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 	if resp.Diagnostics.Append(state.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return
 	}
-	warning, err := d.spec.Read(ctx, d.session.Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)
+	warning, err := d.read(ctx, d.data.Session().Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)
 	resp.Diagnostics.Append(Warnings(warning)...)
 	switch missing, isMissing := errors.AsType[NotFoundError](err); {
 	case isMissing && d.spec.nullIfMissing:
@@ -114,4 +114,11 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 		}
 		resp.State.Raw = withMembers(config, results)
 	}
+}
+
+func (d *dataSource[M]) read(ctx context.Context, client cluster.Client, model *M) (*notice.Notice, error) {
+	if d.spec.ReadWith != nil {
+		return d.spec.ReadWith(ctx, d.data, client, model)
+	}
+	return d.spec.Read(ctx, client, model)
 }

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"math/big"
@@ -22,6 +23,9 @@ type objectType[M, T any] struct {
 	Spec[M, T]
 	schema schema.Schema
 	shape  shape
+
+	stateType, identityType tftypes.Object
+	typeDigest              string
 
 	// modelSchema has only the attributes that the model has.
 	modelSchema schema.Schema
@@ -52,6 +56,9 @@ func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 		}
 	}
 	t.shape = shapeOf(t.schema)
+	t.stateType, _ = t.schema.Type().TerraformType(ctx).(tftypes.Object)
+	t.identityType, _ = t.Identity.schema("").Type().TerraformType(ctx).(tftypes.Object)
+	t.typeDigest = fmt.Sprintf("%.4x", sha256.Sum256([]byte(t.stateType.String())))
 
 	tagged := map[string]bool{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[M]()) {

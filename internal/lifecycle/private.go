@@ -19,10 +19,15 @@ type Private interface {
 func ReadPrivate[T any](ctx context.Context, private Private, key string) (value T, err error) {
 	if data, _ := private.GetKey(ctx, key); len(data) > 0 {
 		if err := json.Unmarshal(data, &value); err != nil {
-			return value, notice.New("The private state cannot be read", `%v. Remove the resource with "terraform state rm", and import it.`, err)
+			return value, UnreadablePrivate(err)
 		}
 	}
 	return value, nil
+}
+
+// UnreadablePrivate names the way out.
+func UnreadablePrivate(cause error) *notice.Notice {
+	return notice.New("The private state cannot be read", `%s Remove the resource with "terraform state rm", and import it.`, Sentence(cause.Error()))
 }
 
 // WritePrivate encodes a key.

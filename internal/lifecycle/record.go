@@ -25,6 +25,8 @@ type record struct {
 	Shared   bool        `json:"shared,omitempty"`
 	Expired  bool        `json:"expired,omitempty"`
 	LastSeen nomad.Stamp `json:"seen,omitzero"`
+	// Edition is set while the state is just what a read of that edition of the object would give.
+	Edition string `json:"edition,omitempty"`
 
 	// These have keys of their own.
 	blind    Blindness
@@ -41,14 +43,19 @@ func readRecord(ctx context.Context, private Private, state tftypes.Value) (reco
 		r.Holder = holder.NewID()
 	}
 	// An older release writes modify_index, but no record.
-	if index := membersOf(state)[modifyIndexAttribute]; isPresent(index) {
-		var number big.Float
-		_ = index.As(&number) // The schema says that it is one.
-		if written, _ := number.Uint64(); written != r.LastSeen.ModifyIndex {
-			r.LastSeen = nomad.Stamp{ModifyIndex: written}
-		}
+	if written, ok := modifyIndexOf(state); ok && written != r.LastSeen.ModifyIndex {
+		r.LastSeen, r.Edition = nomad.Stamp{ModifyIndex: written}, ""
 	}
 	return r, errors.Join(err, markErr)
+}
+
+func modifyIndexOf(state tftypes.Value) (index uint64, ok bool) {
+	var number big.Float
+	if value := membersOf(state)[modifyIndexAttribute]; !isPresent(value) || value.As(&number) != nil {
+		return 0, false
+	}
+	index, _ = number.Uint64()
+	return index, true
 }
 
 // write leaves the blind mark to the session.

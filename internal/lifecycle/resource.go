@@ -125,6 +125,7 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 			resp.Diagnostics.Append(Warnings(r.Warn(c.object.Value))...)
 		}
 		resp.State.Raw, h.LastSeen, h.Expired = c.observed, c.object.Stamp, r.hasExpired(c.observed, time.Now())
+		h.Edition = r.editionOf(ctx, c.observed, c.object)
 		return nil
 	})
 	if resp.State.Raw.IsNull() {

@@ -121,7 +121,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		a.Warn(expiredUnseen(h.name))
 	}
 
-	h.Shared = false
+	h.Shared, h.Edition = false, ""
 	switch verdict {
 	case write:
 		if found := r.obstacles(ctx, c.observed, a.plan); len(found) > 0 {
@@ -143,6 +143,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		// An outside write that the state cannot show must not become what it last saw.
 		h.outdated = c.contentIsWriteOnly && c.written()
 		a.State.Raw, h.LastSeen = AsPlanned(a.plan, c.observed), c.object.Stamp
+		h.Edition = r.editionOf(ctx, a.State.Raw, c.object)
 	default:
 		return refusal(verdict, h.name, c.changes)
 	}
@@ -211,7 +212,7 @@ func (r *objectResource[M, T]) save(ctx context.Context, a application, base tft
 		a.State.Raw = AsPlanned(a.plan, a.State.Raw)
 	}
 	r.Identity.set(ctx, a.Identity, stored.Key)
-	remembered.LastSeen, remembered.outdated = stored.Stamp, false
+	remembered.LastSeen, remembered.outdated, remembered.Edition = stored.Stamp, false, r.editionOf(ctx, a.State.Raw, stored)
 	a.Diagnostics.Append(remembered.write(ctx, a.Private)...)
 	a.Diagnostics.Append(r.shape.writeDigests(ctx, a.config, a.Private)...)
 	if stored.Unconfirmed != nil && succeeded {

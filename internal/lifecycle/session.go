@@ -14,6 +14,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
 const typePrefix = "nomad_"
@@ -35,6 +36,10 @@ type Session struct {
 	claims               holder.Claims[struct{}]
 	// fates are taken by a plan that keeps a shared volume, and carry whether it deletes one.
 	fates holder.Claims[bool]
+
+	lists SharedLists[*nomad.Catalog, nomad.Key, nomad.Edition]
+	// listedThings counts those that have been looked for in any shared list.
+	listedThings atomic.Int64
 
 	warned, warnedOfLogin, refreshed, awaitsBootstrap atomic.Bool
 }

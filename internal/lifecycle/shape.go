@@ -22,6 +22,8 @@ type shape struct {
 	fallback   attr.Value
 	// versioned is true of a write-only value whose version, if it is omitted, follows the value.
 	versioned bool
+	// hasOwnRule is true if a plan modifier of ours may give it a value.
+	hasOwnRule bool
 	// nested is nil unless the value is an object, or a collection of objects.
 	nested map[string]shape
 }
@@ -64,7 +66,7 @@ func blockShape(block schema.Block) shape {
 
 func attributeShape(attribute schema.Attribute) shape {
 	s := shape{argument: attribute.IsRequired() || attribute.IsOptional(), computed: attribute.IsComputed(), writeOnly: attribute.IsWriteOnly()}
-	s.sensitive = attribute.IsSensitive()
+	s.sensitive, s.hasOwnRule = attribute.IsSensitive(), hasOwnRule(attribute)
 	if field := reflect.ValueOf(attribute).FieldByName("Default"); field.IsValid() && !field.IsNil() {
 		s.hasDefault, s.fallback = true, primitiveDefault(attribute)
 	}

@@ -68,6 +68,8 @@ type Spec[M, T any] struct {
 	Formerly string
 	// Listing lets terraform query find the type's objects.
 	Listing *Listing
+	// Catalog lets a large plan find unchanged objects in one list, and answers for them without the framework.
+	Catalog *nomad.Catalog
 	// Storage is set for a volume.
 	Storage *Storage[T]
 }

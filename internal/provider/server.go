@@ -1,11 +1,13 @@
 package provider
 
 import (
+	"context"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
 )
 
@@ -17,7 +19,7 @@ type Server interface {
 	tfprotov6.ActionServer
 }
 
-// server is the framework's, with the shortcut for jobs in front.
+// server is the framework's, with the shortcuts for jobs and for objects in front.
 type server struct {
 	job.Shortcut
 	tfprotov6.ListResourceServer
@@ -34,5 +36,11 @@ func NewServer(version string) Server {
 	if !ok {
 		panic("this release of terraform-plugin-framework lacks a call that the provider needs")
 	}
-	return server{job.Shortcut{ProviderServer: framework, Session: p.session.Load}, framework, framework, &sync.RWMutex{}}
+	objects := lifecycle.NewShortcut(framework, p.Resources(context.Background()), func() *lifecycle.Session {
+		if session := p.session.Load(); session != nil {
+			return session.Session
+		}
+		return nil
+	})
+	return server{job.Shortcut{ProviderServer: job.Packing{ProviderServer: objects}, Session: p.session.Load}, framework, framework, &sync.RWMutex{}}
 }

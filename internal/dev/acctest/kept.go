@@ -8,6 +8,8 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
 )
 
 // TraceLog is the file that Trace names.
@@ -31,10 +33,8 @@ func (p *Project) EverythingKept() Output {
 		kept += string(content)
 	}
 	for _, word := range regexp.MustCompile(`"private": ?"([^"]+)"`).FindAllStringSubmatch(kept, -1) {
-		var keys map[string][]byte
 		outer, _ := base64.StdEncoding.DecodeString(word[1])
-		Check(p.T, json.Unmarshal(outer, &keys))
-		kept += fmt.Sprintf("%s", keys)
+		kept += p.decodePrivate(outer)
 	}
 	return NewOutput(p.T, kept)
 }
@@ -42,7 +42,18 @@ func (p *Project) EverythingKept() Output {
 // Private is a resource's private state, decoded.
 func (p *Project) Private(address string) Output {
 	p.T.Helper()
+	return NewOutput(p.T, p.decodePrivate(p.State()[address].Private))
+}
+
+func (p *Project) decodePrivate(data []byte) string {
+	p.T.Helper()
 	var keys map[string][]byte
-	Check(p.T, json.Unmarshal(p.State()[address].Private, &keys))
-	return NewOutput(p.T, fmt.Sprintf("%s", keys))
+	err := json.Unmarshal(data, &keys)
+	for key, value := range keys {
+		if err == nil {
+			keys[key], err = packed.Unpack(value)
+		}
+	}
+	Check(p.T, err)
+	return fmt.Sprintf("%s", keys)
 }

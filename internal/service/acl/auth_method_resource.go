@@ -19,6 +19,7 @@ import (
 var AuthMethodResource = lifecycle.NewResource(lifecycle.Spec[authMethod, nomad.AuthMethod]{
 	Name: "acl_auth_method", Schema: authMethodSchema, Store: nomad.AuthMethods, Identity: lifecycle.Named("name"), Check: nomad.CheckAuthMethod,
 	ContentIsWriteOnly: authMethod.hasSecrets, Secrets: authMethod.secrets, Loses: lostSecrets,
+	Catalog: nomad.AuthMethodCatalog,
 	Listing: &lifecycle.Listing{Find: nomad.FindAuthMethods, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets. It needs a management token."},
 })
 

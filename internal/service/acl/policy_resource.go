@@ -20,6 +20,7 @@ var (
 // PolicyResource is nomad_acl_policy.
 var PolicyResource = lifecycle.NewResource(lifecycle.Spec[policy, nomad.Policy]{
 	Name: "acl_policy", Schema: policySchema, Store: nomad.Policies, Identity: lifecycle.Named("name"), Check: nomad.CheckPolicy,
+	Catalog: nomad.PolicyCatalog,
 	Listing: &lifecycle.Listing{Find: nomad.FindPolicies, PrefixOf: "name", Description: "Finds ACL policies. It needs a management token."},
 })
 

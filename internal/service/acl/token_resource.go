@@ -16,6 +16,7 @@ import (
 var TokenResource = lifecycle.NewResource(lifecycle.Spec[token, nomad.Token]{
 	Name: "acl_token", Schema: tokenSchema, Store: nomad.Tokens, Identity: lifecycle.ServerAssigned(),
 	Check: nomad.CheckToken, ExpiresAt: "expiration_time", Warn: lostItsExpiry,
+	Catalog: nomad.TokenCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindTokens, PrefixOf: "name",
 		Description: "Finds ACL tokens, but for the bootstrap token and those that have expired. Their secrets are never listed. It needs a management token.",

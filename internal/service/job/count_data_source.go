@@ -25,7 +25,7 @@ var tallyType = types.ObjectType{AttrTypes: map[string]attr.Type{"desired": type
 // CountDataSource is nomad_job_count.
 func CountDataSource() datasource.DataSource {
 	return lifecycle.NewDataSource(lifecycle.DataSourceSpec[countModel]{
-		Name: "job_count", Schema: countSchema, Read: readCount,
+		Name: "job_count", Schema: countSchema, ReadWith: readCount,
 		Alternative: "Or set fallback_count, if a fixed number is safe while Nomad is away.",
 	})
 }
@@ -85,13 +85,14 @@ func countSchema(ctx context.Context) schema.Schema {
 	}
 }
 
-func readCount(ctx context.Context, provided cluster.Client, m *countModel) (*notice.Notice, error) {
+func readCount(ctx context.Context, data lifecycle.ProviderData, provided cluster.Client, m *countModel) (*notice.Notice, error) {
 	client, err := m.client(ctx, provided.Cluster())
 	if err != nil {
 		return nil, lifecycle.Titled("Invalid nomad_job_count", err)
 	}
 	key := job.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
-	scale, err := job.GetScale(ctx, client, key)
+	jobs, _ := data.(ProviderData) // The provider has only one kind.
+	scale, err := jobs.JobSession().getScale(ctx, client, key)
 	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
 		m.setValue(m.FallbackCount.ValueInt64(), "fallback")
 		m.Source = types.StringValue("fallback")

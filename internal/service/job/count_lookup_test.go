@@ -205,3 +205,34 @@ func TestAccCountLookup_FallbackDuringAShortOutageLowersNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestAccCountLookup_PlanAsksOnceForEachJobAndApplyEachTime(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob+`
+		data "nomad_job_count" "many" {
+		  count      = 20
+		  job_id     = count.index < 10 ? var.id : "${var.id}-missing"
+		  min_count  = count.index
+		  depends_on = [nomad_job.this]
+		}`)
+	const scaleReads = `^GET /v1/job/[^/]+/scale`
+	p.Apply()
+	p.Scale("g", 7)
+	p.Proxy.Requests()
+	p.Apply("-refresh-only")
+	acctest.Equal(t, "reads in a plan", len(p.Requests(scaleReads)), 2)
+	p.WantAttributes("data.nomad_job_count.many[1]", "value", "7")
+	p.WantAttributes("data.nomad_job_count.many[9]", "value", "9")
+	p.WantAttributes("data.nomad_job_count.many[11]", "value", "11", "exists", "false")
+
+	// The first lookup comes before the deploy, and the others after it.
+	p.Write("first.tf", `
+		resource "terraform_data" "first" {}
+		data "nomad_job_count" "first" {
+		  job_id     = var.id
+		  depends_on = [terraform_data.first]
+		}`)
+	p.Edit("preserve_counts = true", "depends_on = [data.nomad_job_count.first]")
+	p.Apply()
+	p.WantAttributes("data.nomad_job_count.first", "value", "7")
+	p.WantAttributes("data.nomad_job_count.many[1]", "value", "2")
+}

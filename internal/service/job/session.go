@@ -22,8 +22,10 @@ type Session struct {
 	ConsulToken, VaultToken string
 	ReplaceOnRename         bool
 
-	claims    deploy.Claims
-	index     job.Index
+	claims deploy.Claims
+	// lists has the job list of each region.
+	lists     lifecycle.SharedLists[string, job.Key, job.Listed]
+	scales    scales
 	holders   holders
 	handovers deploy.Handovers
 	// interrupted holds a run for each ID and namespace.
@@ -42,5 +44,12 @@ func (s *Session) listedUnchanged(ctx context.Context, client cluster.Client, st
 	if state.ReadAllocationIDs.ValueBool() || !record.Settled(state.RerunIfDead.ValueBool()) {
 		return job.Listing{}, false
 	}
-	return s.index.Unchanged(ctx, client, state.key(), record.Seen.Stamp)
+	key := state.key()
+	listed, found := s.lists.Of(key.Region).Find(ctx, s.Session, client, lifecycle.Source[job.Key, job.Listed]{
+		Starts: job.FirstPages,
+		Page: func(ctx context.Context, client cluster.Client, cursor string) (map[job.Key]job.Listed, []string) {
+			return job.ListPage(ctx, client, key.Region, cursor)
+		},
+	}, key)
+	return listed.Listing, found && listed.Stamp == record.Seen.Stamp
 }

@@ -1,14 +1,16 @@
 package job
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
 )
 
 // A Shortcut answers for a job that has not changed, before the framework converts its every value several times.
@@ -29,8 +31,10 @@ func (s Shortcut) sessionFor(name string) *Session {
 
 // UpgradeResourceState passes on a state that this provider wrote.
 func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if req.TypeName == typeName && req.Version == 0 && req.RawState != nil && hasOurAttributes(req.RawState.JSON) {
-		return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}, nil
+	if req.TypeName == typeName {
+		if resp := lifecycle.PassedOn(req, 0, resourceType()); resp != nil {
+			return resp, nil
+		}
 	}
 	return s.ProviderServer.UpgradeResourceState(ctx, req)
 }
@@ -41,10 +45,12 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	if session == nil {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
-	private, state := splitPrivate(req.Private), decodeWire(req.CurrentState)
-	record, recorded := private.record()
-	// The long way reads the files, and deals with other holders.
-	if !recorded || private.blindness() != lifecycle.Sighted || state == nil || state.Files == nil || len(record.Source.Files)+len(record.Leftovers) > 0 || slices.Contains(state.Drift, deploy.DriftShared) {
+	private, state := lifecycle.SplitPrivate(req.Private), decodeWire(req.CurrentState)
+	record, recorded := recordIn(private)
+	// The long way fills in what an older state lacks, and deals with other holders.
+	lacksMemo := len(record.Source.Files) > 0 && !record.Source.Secret && private[memoKey] == nil
+	if !recorded || private.Blindness() != lifecycle.Sighted || state == nil || state.Files == nil || lacksMemo ||
+		len(record.Leftovers) > 0 || slices.Contains(state.Drift, deploy.DriftShared) {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	newState, key, blind := req.CurrentState, state.model().key(), session.OutageWasReported()
@@ -64,28 +70,42 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		listed := wireAttributes{"status": wireValue(listing.Status), "status_description": wireValue(listing.StatusDescription), "stable": wireValue(listing.Stable)}
 		newState = listed.over(newState)
 	}
-	id := private.holder()
+	if seen := state.filesSeen(record.Source); !maps.Equal(seen, record.FilesSeen) || !packed.Is(private[recordKey]) {
+		record.FilesSeen = seen
+		private[recordKey], _ = json.Marshal(record) // It came from JSON.
+	}
+	id := holderIn(private)
 	if session.holders.note(key, id) {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	session.holders.keep(id, key, record, blind)
 	session.NoteRefresh()
-	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: state.identity(), Private: private.encode()}, nil
+	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: state.identity(), Private: packedOf(private).Encode()}, nil
+}
+
+// filesSeen is what refreshFiles notes.
+func (w *wireJob) filesSeen(applied deploy.Source) map[string]string {
+	if len(applied.Files) == 0 || applied.Secret {
+		return nil
+	}
+	if spec := w.loadJobspec(); spec != nil && len(spec.Files) > 0 {
+		return spec.Files
+	}
+	return nil
 }
 
 // PlanResourceChange answers when there is no edit.
 func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	// The CLI proposes the state itself if every argument that is set is as it was.
 	session := s.sessionFor(req.TypeName)
-	if session == nil || !bytes.Equal(req.ProposedNewState.MsgPack, req.PriorState.MsgPack) {
+	if session == nil || !proposesPrior(req.ProposedNewState, req.PriorState) {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	private, config, state := splitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
-	record, recorded := private.record()
+	private, config, state := lifecycle.SplitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
+	record, recorded := recordIn(private)
 	if config == nil || state == nil || !recorded {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	resp, blind := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, private.blindness()
+	resp, blind := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, private.Blindness()
 	switch request, same := session.unedited(config, state, record, blind != lifecycle.Sighted); {
 	case same && request.Idle():
 		return resp, nil
@@ -107,6 +127,15 @@ func (s *Session) unedited(config, state *wireJob, record deploy.Record, blind b
 	}
 	prior, source := s.prior(stored, record, blind), record.Source
 	prior.Drifted = len(state.Drift) > 0
-	prior.SameSource = source.Known && len(source.Files) == 0 && !source.Secret && now.VarsWO == nil && len(now.Vars) == len(before.Vars)
-	return deploy.Request{Settings: s.settings(asked, 0), Prior: &prior}, prior.SameSource
+	prior.SameSource = source.Known && len(now.Vars) == len(before.Vars)
+	request := deploy.Request{Settings: s.settings(asked, 0), Prior: &prior}
+	if len(source.Files) > 0 || source.Secret || now.VarsWO != nil {
+		// The plan that apply makes has had no refresh, and compares the files with those of the first.
+		if blind || !s.Refreshed() {
+			return request, false
+		}
+		request.Spec = config.loadJobspec()
+		prior.SameSource = prior.SameSource && request.Spec != nil && request.Spec.Complete && source.Matches(deploy.SourceOf(request.Spec))
+	}
+	return request, prior.SameSource
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/provider"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
 )
@@ -52,7 +53,10 @@ func (b bothWays) alone() job.Shortcut {
 }
 
 func privateKeys(private []byte) (keys map[string][]byte) {
-	_ = json.Unmarshal(private, &keys) // Without private state there are none.
+	keys = lifecycle.SplitPrivate(private)
+	for key, value := range keys {
+		keys[key], _ = packed.Unpack(value) // What is damaged differs.
+	}
 	return keys
 }
 
@@ -67,6 +71,9 @@ func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shor
 	if err != nil || long == nil || len(diagnostics) > 0 {
 		b.t.Errorf("%s: error %v; the long way says %+v", call, err, diagnostics)
 		return
+	}
+	if id, _ := lifecycle.ValueAt(ours, tftypes.NewAttributePath().WithAttributeName("id")); strings.Contains(id.String(), "files") {
+		b.taken.Store(call+" "+id.String(), true)
 	}
 	theirs, _ := long.Unmarshal(typ)
 	ourKeys, theirKeys := privateKeys(shortPrivate), privateKeys(longPrivate)
@@ -178,7 +185,10 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 		for i, pair := range arguments {
 			add(fmt.Sprintf("job%d", i), pair[step], "var.v")
 		}
-		add("files", "hcl2 { allow_fs = true }", fmt.Sprintf("file(%q)", side))
+		// Refreshed last, these find the list there.
+		const last = "depends_on = [nomad_job.job0, nomad_job.job1, nomad_job.job2, nomad_job.job3, nomad_job.job4]\n"
+		add("files", last+"hcl2 { allow_fs = true }", fmt.Sprintf("file(%q)", side))
+		add("secret-files", last+"hcl2 {\nallow_fs = true\nvars_wo = { v = \"secret\" }\n}", fmt.Sprintf("file(%q)", side))
 		return text.String()
 	}
 
@@ -206,7 +216,10 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 			{Config: config(1, "global")},
 		},
 	})
-	for _, call := range []string{"upgrade", "read, blind: false", "read, blind: true", "plan, blind: false", "plan, blind: true"} {
+	for _, call := range []string{
+		"upgrade", "read, blind: false", "read, blind: true", "plan, blind: false", "plan, blind: true",
+		`read, blind: false tftypes.String<"files">`, `plan, blind: false tftypes.String<"files">`, `plan, blind: false tftypes.String<"secret-files">`,
+	} {
 		if _, ok := taken.Load(call); !ok {
 			t.Errorf("the shortcut never answered %q", call)
 		}

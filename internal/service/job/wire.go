@@ -14,7 +14,9 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
 )
 
 var resourceType = sync.OnceValue(func() tftypes.Object {
@@ -24,13 +26,16 @@ var resourceType = sync.OnceValue(func() tftypes.Object {
 
 // A wireJob is the few attributes that the shortcut looks at, decoded without the framework.
 type wireJob struct {
-	ID        *string           `msgpack:"id"`
-	Namespace *string           `msgpack:"namespace"`
-	Region    *string           `msgpack:"region"`
-	Drift     []string          `msgpack:"drift"`
-	Changes   []string          `msgpack:"changes"`
-	Files     map[string]string `msgpack:"files"`
-	HCL2      []wireHCL2        `msgpack:"hcl2"`
+	ID         *string           `msgpack:"id"`
+	Namespace  *string           `msgpack:"namespace"`
+	Region     *string           `msgpack:"region"`
+	Drift      []string          `msgpack:"drift"`
+	Changes    []string          `msgpack:"changes"`
+	Files      map[string]string `msgpack:"files"`
+	HCL2       []wireHCL2        `msgpack:"hcl2"`
+	Jobspec    string            `msgpack:"jobspec"`
+	JSON       bool              `msgpack:"json"`
+	ShowValues bool              `msgpack:"show_values"`
 
 	ReplacementWarning string `msgpack:"replacement_warning"`
 
@@ -47,6 +52,7 @@ type wireHCL2 struct {
 	Vars    map[string]*string `msgpack:"vars"`
 	VarsWO  map[string]*string `msgpack:"vars_wo"`
 	AllowFS bool               `msgpack:"allow_fs"`
+	BaseDir string             `msgpack:"base_dir"`
 }
 
 // decodeWire gives nil if the job is null, or one of these attributes is unknown.
@@ -69,6 +75,22 @@ func (w *wireJob) model() (m model) {
 	return m
 }
 
+// loadJobspec gives nil for one that does not load. The long way says why.
+func (w *wireJob) loadJobspec() *jobspec.Spec {
+	hcl2 := w.hcl2()
+	spec, _ := jobspec.Load(jobspec.Input{
+		Text: w.Jobspec, JSON: w.JSON, Vars: withoutNulls(hcl2.Vars), SecretVars: withoutNulls(hcl2.VarsWO),
+		AllowFS: hcl2.AllowFS, BaseDir: hcl2.BaseDir, ShowValues: w.ShowValues,
+	})
+	return spec
+}
+
+func withoutNulls(values map[string]*string) map[string]*string {
+	values = maps.Clone(values)
+	maps.DeleteFunc(values, func(_ string, value *string) bool { return value == nil })
+	return values
+}
+
 func (w *wireJob) hcl2() wireHCL2 {
 	if len(w.HCL2) == 0 {
 		return wireHCL2{}
@@ -89,64 +111,74 @@ func wireValue[T string | bool | []string](value T) msgpack.RawMessage {
 	return encoded
 }
 
-// over gives the job with these attributes replaced. It has to be one that decodeWire takes.
-func (w wireAttributes) over(value *tfprotov6.DynamicValue) *tfprotov6.DynamicValue {
-	decoder := msgpack.NewDecoder(bytes.NewReader(value.MsgPack))
-	size, _ := decoder.DecodeMapLen()
+// splitWire gives nil for what is not an object.
+func splitWire(object []byte) wireAttributes {
+	decoder := msgpack.NewDecoder(bytes.NewReader(object))
+	size, err := decoder.DecodeMapLen()
+	if err != nil || size < 0 {
+		return nil
+	}
 	all := make(wireAttributes, size)
 	for range size {
 		name, _ := decoder.DecodeString()
-		all[name], _ = decoder.DecodeRaw()
+		if all[name], err = decoder.DecodeRaw(); err != nil {
+			return nil
+		}
 	}
+	return all
+}
+
+// over gives the job with these attributes replaced. It has to be one that decodeWire takes.
+func (w wireAttributes) over(value *tfprotov6.DynamicValue) *tfprotov6.DynamicValue {
+	all := splitWire(value.MsgPack)
 	maps.Copy(all, w)
 	encoded, _ := msgpack.Marshal(all)
 	return &tfprotov6.DynamicValue{MsgPack: encoded}
 }
 
-// hasOurAttributes reports whether a state has just the attributes of the schema.
-func hasOurAttributes(state []byte) bool {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(state, &members) != nil {
+// equalExcept is false if either is nil.
+func (w wireAttributes) equalExcept(name string, other wireAttributes) bool {
+	if w == nil || len(w) != len(other) {
 		return false
 	}
-	for name := range members {
-		if resourceType().AttributeTypes[name] == nil {
+	for key, value := range w {
+		if key != name && !bytes.Equal(value, other[key]) {
 			return false
 		}
 	}
-	return len(members) == len(resourceType().AttributeTypes)
+	return true
 }
 
-// wirePrivate is private state as the framework encodes it. Another provider's has no keys.
-type wirePrivate map[string][]byte
-
-func splitPrivate(data []byte) (private wirePrivate) {
-	if json.Unmarshal(data, &private) != nil {
+// onlyBlock gives nil unless there is exactly one of that name.
+func (w wireAttributes) onlyBlock(name string) wireAttributes {
+	var blocks []msgpack.RawMessage
+	if msgpack.Unmarshal(w[name], &blocks) != nil || len(blocks) != 1 {
 		return nil
 	}
-	return private
+	return splitWire(blocks[0])
 }
 
-func (p wirePrivate) blindness() lifecycle.Blindness {
-	return lifecycle.Blindness(p[lifecycle.BlindKey])
+// proposesPrior reports whether every argument that is set is as it was. The CLI then proposes the state itself,
+// but with the write-only values, which no state has.
+func proposesPrior(proposed, prior *tfprotov6.DynamicValue) bool {
+	if bytes.Equal(proposed.MsgPack, prior.MsgPack) {
+		return true
+	}
+	now, before := splitWire(proposed.MsgPack), splitWire(prior.MsgPack)
+	return now.equalExcept("hcl2", before) && now.onlyBlock("hcl2").equalExcept("vars_wo", before.onlyBlock("hcl2"))
 }
 
-// record reports false if there is none.
-func (p wirePrivate) record() (record deploy.Record, ok bool) {
-	ok = json.Unmarshal(p[recordKey], &record) == nil
-	return record, ok
+// recordIn reports false if there is none.
+func recordIn(private lifecycle.WirePrivate) (record deploy.Record, ok bool) {
+	plain, err := packed.Unpack(private[recordKey])
+	return record, err == nil && json.Unmarshal(plain, &record) == nil
 }
 
-// holder gives the resource's holder ID, and makes one if it has none.
-func (p wirePrivate) holder() (id string) {
-	if json.Unmarshal(p[holderKey], &id) != nil || id == "" {
+// holderIn gives the resource's holder ID, and makes one if it has none.
+func holderIn(private lifecycle.WirePrivate) (id string) {
+	if json.Unmarshal(private[holderKey], &id) != nil || id == "" {
 		id = holder.NewID()
-		p[holderKey], _ = json.Marshal(id) // A string always encodes.
+		private[holderKey], _ = json.Marshal(id) // A string always encodes.
 	}
 	return id
-}
-
-func (p wirePrivate) encode() []byte {
-	data, _ := json.Marshal(p) // It holds only bytes.
-	return data
 }

@@ -12,6 +12,7 @@ import (
 // Resource is nomad_namespace.
 var Resource = lifecycle.NewResource(lifecycle.Spec[namespace, nomad.Namespace]{
 	Name: "namespace", Schema: resourceSchema, Store: nomad.Namespaces, Identity: lifecycle.Named("name"),
+	Catalog: nomad.NamespaceCatalog,
 	Listing: &lifecycle.Listing{Find: nomad.FindNamespaces, PrefixOf: "name", Description: "Finds the namespaces in which the token has some capability, but for `default`."},
 })
 

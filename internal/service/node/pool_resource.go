@@ -14,6 +14,7 @@ import (
 // PoolResource is nomad_node_pool.
 var PoolResource = lifecycle.NewResource(lifecycle.Spec[pool, nomad.NodePool]{
 	Name: "node_pool", Schema: poolSchema, Store: nomad.NodePools, Identity: lifecycle.Named("name"),
+	Catalog: nomad.NodePoolCatalog,
 	Listing: &lifecycle.Listing{Find: nomad.FindNodePools, PrefixOf: "name", Description: "Finds the node pools that the token may read, but for `all` and `default`."},
 })
 

@@ -20,6 +20,7 @@ import (
 var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: nomad.Variables, Identity: lifecycle.Named("path").InNamespace(),
 	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, Loses: lostKeys, Changes: changes,
+	Catalog: nomad.VariableCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindVariables, PrefixOf: "path",
 		Description: "Finds variables, but for those that are locked. Their items are never listed. It needs `list` on their paths, and `read` to generate configuration.",

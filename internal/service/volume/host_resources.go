@@ -16,6 +16,7 @@ import (
 var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostVolume]{
 	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: nomad.CreatedHostVolumes, Identity: lifecycle.ServerAssigned().InNamespace(),
 	Check: nomad.CheckHostVolume, Forecast: nomad.ForecastHostWrite, Repair: (*createdHost).repair,
+	Catalog: nomad.HostVolumeCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindCreatedHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later, and the capability `host-volume-read`.",
@@ -27,6 +28,7 @@ var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostV
 var HostRegistrationResource = lifecycle.NewResource(lifecycle.Spec[registeredHost, nomad.HostVolume]{
 	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: nomad.RegisteredHostVolumes, Identity: lifecycle.ServerAssigned().InNamespace(),
 	Check: nomad.CheckHostVolume, Forecast: nomad.ForecastHostWrite, Repair: (*registeredHost).repair,
+	Catalog: nomad.HostVolumeCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindRegisteredHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later, and the capability `host-volume-read`.",

@@ -1,0 +1,128 @@
+package acceptance
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+)
+
+// bothWays asks the framework whenever the shortcut for objects has answered by itself, and compares.
+type bothWays struct {
+	lifecycle.Shortcut
+	t     *testing.T
+	taken *sync.Map
+}
+
+func newBothWays(t *testing.T, taken *sync.Map) bothWays {
+	t.Helper()
+	jobs, _ := reflect.ValueOf(newServer()).Field(0).Interface().(job.Shortcut)
+	packing, _ := jobs.ProviderServer.(job.Packing)
+	objects, _ := packing.ProviderServer.(lifecycle.Shortcut)
+	return bothWays{objects, t, taken}
+}
+
+// alone has nothing behind the shortcut.
+func (b bothWays) alone() lifecycle.Shortcut {
+	b.ProviderServer = deadEnd{}
+	return b.Shortcut
+}
+
+type deadEnd struct{ tfprotov6.ProviderServer }
+
+func (deadEnd) UpgradeResourceState(context.Context, *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return nil, nil
+}
+
+func (deadEnd) ReadResource(context.Context, *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return nil, nil
+}
+
+func (deadEnd) PlanResourceChange(context.Context, *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return nil, nil
+}
+
+// An answer is what the calls have in common.
+type answer struct {
+	state       *tfprotov6.DynamicValue
+	identity    *tfprotov6.ResourceIdentityData
+	private     []byte
+	diagnostics []*tfprotov6.Diagnostic
+}
+
+func (b bothWays) compare(call, typeName string, short, long answer) {
+	b.taken.Store(call, true)
+	schemas, _ := b.GetProviderSchema(b.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	identities, _ := b.GetResourceIdentitySchemas(b.t.Context(), &tfprotov6.GetResourceIdentitySchemasRequest{})
+	describe := func(a answer) string {
+		state, err := a.state.Unmarshal(schemas.ResourceSchemas[typeName].ValueType())
+		identity := tftypes.NewValue(identities.IdentitySchemas[typeName].ValueType(), nil)
+		if a.identity != nil {
+			identity, _ = a.identity.IdentityData.Unmarshal(identity.Type())
+		}
+		return fmt.Sprintf("%v %v %v %s %d diagnostics", state, err, identity, lifecycle.SplitPrivate(a.private), len(a.diagnostics))
+	}
+	if ours, theirs := describe(short), describe(long); ours != theirs {
+		b.t.Errorf("the %s of %s gives\n%s\nand the long way\n%s", call, typeName, ours, theirs)
+	}
+}
+
+func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	short, _ := b.alone().UpgradeResourceState(ctx, req)
+	long, err := b.ProviderServer.UpgradeResourceState(ctx, req)
+	if short != nil {
+		b.compare("upgrade", req.TypeName, answer{state: short.UpgradedState}, answer{state: long.UpgradedState, diagnostics: long.Diagnostics})
+	}
+	return long, err
+}
+
+func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	short, _ := b.alone().ReadResource(ctx, req)
+	long, err := b.ProviderServer.ReadResource(ctx, req)
+	if short != nil {
+		b.compare("read", req.TypeName, answer{short.NewState, short.NewIdentity, short.Private, nil}, answer{long.NewState, long.NewIdentity, long.Private, long.Diagnostics})
+	}
+	return long, err
+}
+
+func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	short, _ := b.alone().PlanResourceChange(ctx, req)
+	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
+	if short != nil {
+		b.compare("plan", req.TypeName, answer{short.PlannedState, short.PlannedIdentity, short.PlannedPrivate, nil},
+			answer{long.PlannedState, long.PlannedIdentity, long.PlannedPrivate, long.Diagnostics})
+	}
+	return long, err
+}
+
+func TestAccShortcut_AnswersForObjectsAsTheLongWayDoes(t *testing.T) {
+	t.Parallel()
+	// The second step omits what a proposed state then still shows.
+	omitted := strings.NewReplacer(`description = "one"`, "", "\nname = \"one\"", "", `bound_issuer = ["one"]`, "", `job_id = "web"`, "", `parameters = { word = "one" }`, "")
+	for typeName := range listedKinds {
+		t.Run(typeName, func(t *testing.T) {
+			p, taken := platformProject(t, typeName), &sync.Map{}
+			p.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
+			config := p.Read("givens.tf") + p.Read("node.tf") + p.Read("provider.tf") + p.Read("main.tf")
+			acctest.RunSteps(t, func() tfprotov6.ProviderServer { return newBothWays(t, taken) }, resource.TestCase{
+				Steps: []resource.TestStep{{Config: config}, {Config: omitted.Replace(config)}},
+			})
+			for _, call := range []string{"upgrade", "read", "plan"} {
+				if _, ok := taken.Load(call); !ok {
+					t.Errorf("the shortcut never answered a %s", call)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,185 @@
+package lifecycle
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
+
+// A Shortcut answers for an object that has not changed, before the framework converts its every value several times.
+// It never plans an edit itself. In any doubt the request goes the long way, to the embedded server.
+type Shortcut struct {
+	tfprotov6.ProviderServer
+	session func() *Session
+	types   func() map[string]quickType
+}
+
+// A quickType gives nil for a request that has to go the long way.
+type quickType interface {
+	quickName() string
+	quickUpgrade(*tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse
+	quickRead(context.Context, *Session, *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse
+	quickPlan(context.Context, *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
+}
+
+// NewShortcut serves those of the resources that are generic ones with a catalog. The session is nil until the provider is configured.
+func NewShortcut(next tfprotov6.ProviderServer, resources []func() resource.Resource, session func() *Session) Shortcut {
+	return Shortcut{next, session, sync.OnceValue(func() map[string]quickType {
+		types := map[string]quickType{}
+		for _, newResource := range resources {
+			if t, ok := newResource().(quickType); ok && t.quickName() != "" {
+				types[t.quickName()] = t
+			}
+		}
+		return types
+	})}
+}
+
+// typeFor is nil unless the shortcut serves the type, on a known endpoint.
+func (s Shortcut) typeFor(name string) quickType {
+	if session := s.session(); session == nil || session.Cluster.Unknown() {
+		return nil
+	}
+	return s.types()[name]
+}
+
+// UpgradeResourceState passes on a state that this provider wrote.
+func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if t := s.typeFor(req.TypeName); t != nil {
+		if resp := t.quickUpgrade(req); resp != nil {
+			return resp, nil
+		}
+	}
+	return s.ProviderServer.UpgradeResourceState(ctx, req)
+}
+
+// ReadResource answers from the type's shared list.
+func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	if t := s.typeFor(req.TypeName); t != nil {
+		if resp := t.quickRead(ctx, s.session(), req); resp != nil {
+			return resp, nil
+		}
+	}
+	return s.ProviderServer.ReadResource(ctx, req)
+}
+
+// PlanResourceChange answers when there is no edit.
+func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	// The CLI proposes the state itself if every argument that is set is as it was.
+	if t := s.typeFor(req.TypeName); t != nil && bytes.Equal(req.ProposedNewState.MsgPack, req.PriorState.MsgPack) {
+		if resp := t.quickPlan(ctx, req); resp != nil {
+			return resp, nil
+		}
+	}
+	return s.ProviderServer.PlanResourceChange(ctx, req)
+}
+
+func (t *objectType[M, T]) quickName() string {
+	if t.Catalog == nil {
+		return ""
+	}
+	return typePrefix + t.Name
+}
+
+// quickUpgrade leaves blocks to the framework, which makes a missing one empty, and drops what they no longer have.
+func (t *objectType[M, T]) quickUpgrade(req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
+	resp := PassedOn(req, t.schema.Version, t.stateType)
+	if resp == nil || len(t.schema.Blocks) == 0 {
+		return resp
+	}
+	state, err := resp.UpgradedState.Unmarshal(t.stateType)
+	if err != nil || !t.shape.hasEveryBlock(state) {
+		return nil
+	}
+	return resp
+}
+
+// unmarked gives a state whose last refresh or write has left nothing to do.
+func (t *objectType[M, T]) unmarked(ctx context.Context, value *tfprotov6.DynamicValue, data []byte) (h held, ok bool) {
+	private := SplitPrivate(data)
+	if json.Unmarshal(private[recordKey], &h.record) != nil || private[BlindKey] != nil || private[outdatedKey] != nil || h.Shared || h.Expired {
+		return h, false
+	}
+	var err error
+	if h.state, err = value.Unmarshal(t.stateType); err != nil || !isPresent(h.state) {
+		return h, false
+	}
+	h.key, err = t.keyOf(ctx, h.state)
+	return h, err == nil
+}
+
+func (t *objectType[M, T]) quickRead(ctx context.Context, s *Session, req *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse {
+	h, ok := t.unmarked(ctx, req.CurrentState, req.Private)
+	if written, _ := modifyIndexOf(h.state); !ok || h.Edition == "" || written != h.LastSeen.ModifyIndex || t.hasExpired(h.state, time.Now()) {
+		return nil
+	}
+	if t.sealed(s.listedEdition(ctx, t.Catalog, h.key)) != h.Edition || s.holders.Note(t.Store.Describe(h.key), h.Holder) {
+		return nil
+	}
+	state, stateErr := tfprotov6.NewDynamicValue(t.stateType, t.withChanges(h.state))
+	identity, identityErr := tfprotov6.NewDynamicValue(t.identityType, tftypes.NewValue(t.identityType, t.Identity.members(h.key)))
+	if stateErr != nil || identityErr != nil {
+		return nil
+	}
+	s.NoteRefresh()
+	return &tfprotov6.ReadResourceResponse{NewState: &state, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: &identity}, Private: req.Private}
+}
+
+func (t *objectType[M, T]) quickPlan(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
+	h, ok := t.unmarked(ctx, req.PriorState, req.PriorPrivate)
+	if !ok {
+		return nil
+	}
+	config, err := req.Config.Unmarshal(t.stateType)
+	if err != nil || !config.IsFullyKnown() || !t.shape.omitsNothingSet(config, h.state) {
+		return nil
+	}
+	if key, err := t.plannedKey(ctx, h.state); err != nil || key != nil && *key != h.key {
+		return nil
+	}
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}
+}
+
+// editionOf is empty unless a refresh that found this object would leave the state as it is, and say nothing.
+func (t *objectType[M, T]) editionOf(ctx context.Context, state tftypes.Value, live *nomad.Object[T]) string {
+	if t.Catalog == nil || t.Warn != nil && t.Warn(live.Value) != nil {
+		return ""
+	}
+	if again, err := t.observe(ctx, t.shape.withDefaults(state), live); err != nil || !again.Equal(state) {
+		return ""
+	}
+	return t.sealed(live.Edition())
+}
+
+// sealed ties an edition to the schema, so that a release with a new attribute reads each object once.
+func (t *objectType[M, T]) sealed(edition nomad.Edition) string {
+	if edition == "" {
+		return ""
+	}
+	return t.typeDigest + string(edition)
+}
+
+// listedEdition is empty for an object that has to be read by name.
+func (s *Session) listedEdition(ctx context.Context, catalog *nomad.Catalog, key nomad.Key) nomad.Edition {
+	source := Source[nomad.Key, nomad.Edition]{Page: catalog.Page}
+	switch {
+	case catalog.ByPrefix:
+		source.Prefixed = func(key nomad.Key) string { return key.Name }
+	case catalog.Whole:
+		source.Prefixed = func(nomad.Key) string { return "" }
+	default:
+		source.Starts = []string{""}
+	}
+	if edition, found := s.lists.Of(catalog).Find(ctx, s, s.Cluster.ForPlan(), source, key); found {
+		return edition
+	}
+	return ""
+}

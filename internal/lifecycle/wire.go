@@ -1,0 +1,42 @@
+package lifecycle
+
+import (
+	"encoding/json"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// WirePrivate is private state as the framework encodes it, for those who answer without the framework.
+type WirePrivate map[string][]byte
+
+// SplitPrivate gives nil for that of another kind of provider.
+func SplitPrivate(data []byte) (private WirePrivate) {
+	if json.Unmarshal(data, &private) != nil {
+		return nil
+	}
+	return private
+}
+
+// Blindness is the mark of the last refresh.
+func (p WirePrivate) Blindness() Blindness { return Blindness(p[BlindKey]) }
+
+// Encode is what the CLI keeps.
+func (p WirePrivate) Encode() []byte {
+	data, _ := json.Marshal(p) // It holds only bytes.
+	return data
+}
+
+// PassedOn answers for a state that needs no upgrade, because it has this version and just these attributes. Otherwise it is nil.
+func PassedOn(req *tfprotov6.UpgradeResourceStateRequest, version int64, typ tftypes.Object) *tfprotov6.UpgradeResourceStateResponse {
+	var members map[string]json.RawMessage
+	if req.Version != version || req.RawState == nil || json.Unmarshal(req.RawState.JSON, &members) != nil || len(members) != len(typ.AttributeTypes) {
+		return nil
+	}
+	for name := range members {
+		if typ.AttributeTypes[name] == nil {
+			return nil
+		}
+	}
+	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}
+}

@@ -1,0 +1,113 @@
+package nomad
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"strconv"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+const (
+	catalogPage = 1000
+	// wholeListLimit is about a page, and ends the download of a list that Nomad does not page.
+	wholeListLimit = 256 << 10
+)
+
+// A Catalog is the list of a type, as far as it can show that an object is as it was read.
+//
+// CSI volumes have none, because their health changes under one index. Nor have the types
+// of Nomad Enterprise, whose lists nobody could check.
+type Catalog struct {
+	route string
+	key   func(stub) Key
+	// Whole is true of a list that Nomad does not page. ByPrefix adds that it takes a prefix of the key's name.
+	Whole, ByPrefix bool
+	namespaced      bool
+	query           url.Values
+}
+
+func nameKey(s stub) Key { return Key{Name: s.Name} }
+func idKey(s stub) Key   { return Key{s.ID, s.Namespace} }
+
+// The catalogs.
+var (
+	VariableCatalog    = &Catalog{route: "/v1/vars", namespaced: true, key: func(s stub) Key { return Key{s.Path, s.Namespace} }}
+	HostVolumeCatalog  = &Catalog{route: "/v1/volumes", namespaced: true, key: idKey, query: query("type", "host")}
+	TokenCatalog       = &Catalog{route: "/v1/acl/tokens", key: func(s stub) Key { return Key{Name: s.AccessorID} }}
+	NodePoolCatalog    = &Catalog{route: "/v1/node/pools", key: nameKey}
+	NamespaceCatalog   = &Catalog{route: "/v1/namespaces", key: nameKey, Whole: true, ByPrefix: true}
+	PolicyCatalog      = &Catalog{route: "/v1/acl/policies", key: nameKey, Whole: true, ByPrefix: true}
+	AuthMethodCatalog  = &Catalog{route: "/v1/acl/auth-methods", key: nameKey, Whole: true}
+	RoleCatalog        = &Catalog{route: "/v1/acl/roles", key: idKey, Whole: true}
+	BindingRuleCatalog = &Catalog{route: "/v1/acl/binding-rules", key: idKey, Whole: true}
+)
+
+// An Edition is the same for an object and for its entry in a list, until the object changes. It is empty where that would not hold.
+type Edition string
+
+// editionFields are those that an object and its entry share.
+type editionFields struct {
+	CreateIndex, ModifyIndex uint64
+	CreateTime, ModifyTime   moment
+	Hash                     string
+	// Roles are a token's. Nomad renames and drops them as it reads the token, under the same index.
+	Roles []struct{}
+	// An upgrade of Nomad fills this in for a node pool, under the same index too.
+	NodeIdentityTTL Duration
+}
+
+// edition needs a hash or a time, since another cluster may have reached the same indexes.
+func (f editionFields) edition() Edition {
+	if f.Hash != "" {
+		// Not every list has the times that its objects have.
+		f.CreateTime, f.ModifyTime = 0, 0
+	}
+	if f.CreateIndex == 0 || f.Hash == "" && f.ModifyTime == 0 || len(f.Roles) > 0 {
+		return ""
+	}
+	return Edition(fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendln(nil, f.CreateIndex, f.ModifyIndex, f.CreateTime, f.ModifyTime, f.Hash, f.NodeIdentityTTL))))
+}
+
+// Edition is the object's.
+func (o *Object[T]) Edition() Edition {
+	fields := editionFields{
+		CreateIndex: o.Stamp.CreateIndex, ModifyIndex: o.Stamp.ModifyIndex, CreateTime: moment(o.Stamp.CreateTime), ModifyTime: moment(o.Stamp.ModifyTime),
+	}
+	if o.Unconfirmed != nil || o.raw != nil && json.Unmarshal(o.raw, &fields) != nil {
+		return ""
+	}
+	return fields.edition()
+}
+
+// Page takes a prefix for a whole list, and otherwise a token. After an error the list ends, and each object's own read reports the cause.
+func (c *Catalog) Page(ctx context.Context, client cluster.Client, cursor string) (editions map[Key]Edition, next []string) {
+	request := cluster.Request{Path: c.route, Query: query("per_page", strconv.Itoa(catalogPage), "next_token", cursor), Optional: true}
+	if c.Whole {
+		request.Query, request.MaxBytes = query("prefix", cursor), wholeListLimit
+	}
+	if maps.Copy(request.Query, c.query); c.namespaced {
+		request.Namespace = api.AllNamespacesNamespace
+	}
+	entries, meta, err := cluster.Query[[]struct {
+		stub
+		editionFields
+	}](ctx, client, request)
+	if err != nil {
+		return nil, nil
+	}
+	editions = map[Key]Edition{}
+	for _, entry := range entries {
+		editions[c.key(entry.stub)] = entry.edition()
+	}
+	if meta.NextToken != "" && !c.Whole {
+		next = []string{meta.NextToken}
+	}
+	return editions, next
+}

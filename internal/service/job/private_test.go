@@ -1,0 +1,51 @@
+package job_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
+)
+
+func TestAccPrivateState_IsSmallAndDamageIsNamed(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	// A refresh adds the holder.
+	p.Apply("-refresh-only")
+	private := p.State()[acctest.ThisJob].Private
+	inState := base64.StdEncoding.EncodeToString(private)
+	if len(inState) > 800 {
+		t.Errorf("the private state takes %d bytes: %s", len(inState), p.Private(acctest.ThisJob).Text)
+	}
+
+	keys := lifecycle.SplitPrivate(private)
+	keys["job"] = keys["job"][:len(keys["job"])/2]
+	p.Write("terraform.tfstate", strings.Replace(p.Read("terraform.tfstate"), inState, base64.StdEncoding.EncodeToString(keys.Encode()), 1))
+	p.Fail("plan").Has("The private state cannot be read", "damaged", "state rm")
+	p.Fail("plan", "-refresh=false").Has("The private state cannot be read")
+}
+
+// The list spares most of these jobs the long way, and the first few take it.
+func TestAccPrivateState_PlainOneIsPackedByEveryRefresh(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ManyJobs)
+	p.Edit("count   = 40", "count = 8")
+	p.Apply()
+	state, before := p.Read("terraform.tfstate"), map[string]string{}
+	for address, instance := range p.State() {
+		keys := lifecycle.SplitPrivate(instance.Private)
+		plain, err := packed.Unpack(keys["job"])
+		acctest.Check(t, err)
+		acctest.Equal(t, "the record is JSON", json.Valid(plain), true)
+		before[address], keys["job"] = string(keys["job"]), plain
+		state = strings.Replace(state, base64.StdEncoding.EncodeToString(instance.Private), base64.StdEncoding.EncodeToString(keys.Encode()), 1)
+	}
+	p.Write("terraform.tfstate", state)
+	p.Apply().Has("0 added, 0 changed, 0 destroyed")
+	for address, instance := range p.State() {
+		acctest.Equal(t, "the record of "+address, string(lifecycle.SplitPrivate(instance.Private)["job"]), before[address])
+	}
+}
