@@ -39,6 +39,7 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 	if err != nil {
 		return Preview{}, err
 	}
+	r.Parsed.Keep(r.Spec, change.Job)
 	sizes := sizesOf(change, nil)
 	moves := r.Prior != nil && !r.Prior.Key.Matches(change.Key)
 	if r.Prior != nil {

@@ -20,6 +20,8 @@ type Request struct {
 	Prior *Prior
 	// Restart means that restart_triggers has changed.
 	Restart bool
+	// Parsed is nil unless an apply follows each preview.
+	Parsed *job.Parsed
 }
 
 // restarts reports whether the allocations are to be replaced, even if the job is as it was.
@@ -79,9 +81,11 @@ func (r Request) parse(ctx context.Context, client cluster.Client) (job.Change, 
 	if err != nil {
 		return job.Change{}, err
 	}
-	parsed, err := job.Parse(ctx, client, r.Spec, cmp.Or(key.Namespace, api.DefaultNamespace))
-	if err != nil {
-		return job.Change{Key: key}, err
+	parsed := r.Parsed.Take(r.Spec)
+	if parsed == nil {
+		if parsed, err = job.Parse(ctx, client, r.Spec, cmp.Or(key.Namespace, api.DefaultNamespace)); err != nil {
+			return job.Change{Key: key}, err
+		}
 	}
 	if key, err = r.Locate(r.Spec, parsed, r.currentRegion()); err != nil {
 		return job.Change{}, err

@@ -1,8 +1,10 @@
 package lifecycle
 
 import (
+	"context"
 	"encoding/json"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
@@ -39,4 +41,29 @@ func PassedOn(req *tfprotov6.UpgradeResourceStateRequest, version int64, typ tft
 		}
 	}
 	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}
+}
+
+// GetKey implements Private.
+func (p WirePrivate) GetKey(_ context.Context, key string) ([]byte, diag.Diagnostics) {
+	return p[key], nil
+}
+
+// SetKey implements Private.
+func (p WirePrivate) SetKey(_ context.Context, key string, value []byte) diag.Diagnostics {
+	if p[key] = value; len(value) == 0 {
+		delete(p, key)
+	}
+	return nil
+}
+
+// WireDiagnostics is for those that point to no attribute.
+func WireDiagnostics(diagnostics diag.Diagnostics) (wire []*tfprotov6.Diagnostic) {
+	for _, d := range diagnostics {
+		severity := tfprotov6.DiagnosticSeverityWarning
+		if d.Severity() == diag.SeverityError {
+			severity = tfprotov6.DiagnosticSeverityError
+		}
+		wire = append(wire, &tfprotov6.Diagnostic{Severity: severity, Summary: d.Summary(), Detail: d.Detail()})
+	}
+	return wire
 }

@@ -23,8 +23,8 @@ type interrupted struct {
 }
 
 func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	defer finish(ctx, &resp.Diagnostics, req.State)
-	state := decode(ctx, req.State, &resp.Diagnostics)
+	defer finish(&resp.Diagnostics, &req.State.Raw)
+	state := decode(ctx, req.State.Raw, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}

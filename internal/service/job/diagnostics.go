@@ -1,15 +1,13 @@
 package job
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
@@ -18,21 +16,12 @@ import (
 
 const hiddenAdvice = jobspec.Hidden + " stands for a value of the job, which may be a secret. If the jobspec holds none, set show_values = true to see it."
 
-// An attributeSource is a plan or a state.
-type attributeSource interface {
-	GetAttribute(ctx context.Context, at path.Path, target any) diag.Diagnostics
-}
-
-// finish is deferred by each method of the resource. The first source that knows the job's ID names it.
-func finish(ctx context.Context, diagnostics *diag.Diagnostics, sources ...attributeSource) {
+// finish is deferred by each method of the resource. The first plan or state that knows the job's ID names it.
+func finish(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
 	lifecycle.NameSubject(diagnostics, func() string {
-		for _, source := range sources {
-			var id, namespace, region types.String
-			for name, target := range map[string]*types.String{"id": &id, "namespace": &namespace, "region": &region} {
-				source.GetAttribute(ctx, path.Root(name), target) // What cannot be read stays out of the name.
-			}
-			if lifecycle.IsSet(id) {
-				return subject(job.Key{ID: id.ValueString(), Namespace: namespace.ValueString(), Region: region.ValueString()})
+		for _, value := range values {
+			if key := keyIn(*value); key.ID != "" {
+				return subject(key)
 			}
 		}
 		return ""
@@ -46,6 +35,16 @@ func finish(ctx context.Context, diagnostics *diag.Diagnostics, sources ...attri
 			(*diagnostics)[i] = diag.NewWarningDiagnostic(d.Summary(), detail)
 		}
 	}
+}
+
+// keyIn leaves empty what is null or unknown.
+func keyIn(object tftypes.Value) (key job.Key) {
+	for name, part := range map[string]*string{"id": &key.ID, "namespace": &key.Namespace, "region": &key.Region} {
+		if value, ok := lifecycle.ValueAt(object, tftypes.NewAttributePath().WithAttributeName(name)); ok {
+			_ = value.As(part) // It fails for one that is unknown.
+		}
+	}
+	return key
 }
 
 // subject is as short as it can be, and still tells two jobs apart.

@@ -32,7 +32,7 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	if err == nil && live == nil {
 		err = notice.New("No such job", "Nomad has no %s. The import ID is JOB or JOB@NAMESPACE.", key)
 	}
-	state := decode(ctx, resp.State, &resp.Diagnostics)
+	state := decode(ctx, resp.State.Raw, &resp.Diagnostics)
 	if err == nil {
 		err = state.adopt(ctx, client, live, &resp.Diagnostics)
 	}

@@ -19,8 +19,7 @@ func List() list.ListResource { return &jobResource{} }
 
 var listing = lifecycle.Listing{
 	Find: findJobs, PrefixOf: "id",
-	Description: "Finds jobs, but for those that are stopped, and those that a periodic or parameterized job has launched. " +
-		"It needs the capability `list-jobs`, and `read-job` to generate configuration. Without `plan-job` or `submit-job`, each jobspec is written as JSON.",
+	Description: "Finds jobs, except those that are stopped, and those that a periodic or parameterized job has launched.",
 }
 
 func findJobs(ctx context.Context, client cluster.Client, namespace, prefix string) (found []nomad.Found, err error) {
@@ -50,7 +49,7 @@ func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *li
 		if !live.Runs() {
 			return false, err
 		}
-		state := decode(ctx, blankState(), &result.Diagnostics)
+		state := decode(ctx, blankState().Raw, &result.Diagnostics)
 		if err := state.adopt(ctx, client, live, &result.Diagnostics); err != nil {
 			return false, err
 		}

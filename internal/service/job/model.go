@@ -8,8 +8,6 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -78,22 +76,6 @@ type hcl2Model struct {
 	AllowFS       types.Bool   `tfsdk:"allow_fs"`
 	BaseDir       types.String `tfsdk:"base_dir"`
 	Enabled       types.Bool   `tfsdk:"enabled"`
-}
-
-// A source is a configuration, a plan or a state as the framework holds it.
-type source interface {
-	Get(ctx context.Context, target any) diag.Diagnostics
-}
-
-func decode(ctx context.Context, from source, diagnostics *diag.Diagnostics) (m model) {
-	diagnostics.Append(from.Get(ctx, &m)...)
-	m.hcl2Unknown = m.HCL2.IsUnknown()
-	for _, element := range m.HCL2.Elements() {
-		if m.hcl2Unknown = element.IsUnknown(); !m.hcl2Unknown {
-			diagnostics.Append(tfsdk.ValueAs(ctx, element, &m.hcl2)...)
-		}
-	}
-	return m
 }
 
 // withDefaults also takes the default for a switch that is unknown.

@@ -96,8 +96,7 @@ func unpack(name string, private *[]byte) []*tfprotov6.Diagnostic {
 	for key, value := range keys {
 		var err error
 		if keys[key], err = packed.Unpack(value); err != nil {
-			problem := lifecycle.UnreadablePrivate(err)
-			return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: problem.Summary, Detail: problem.Detail}}
+			return lifecycle.WireDiagnostics(lifecycle.Explain(lifecycle.UnreadablePrivate(err)))
 		}
 	}
 	if keys != nil {

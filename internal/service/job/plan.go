@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -24,7 +23,7 @@ import (
 // unknownResults are those of a job of which nothing is known yet.
 var unknownResults = sync.OnceValues(func() (results, diag.Diagnostics) {
 	var diagnostics diag.Diagnostics
-	unknown := decode(context.Background(), tfsdk.Plan{Schema: resourceSchema(), Raw: filledWith(tftypes.UnknownValue)}, &diagnostics)
+	unknown := decode(context.Background(), filledWith(tftypes.UnknownValue), &diagnostics)
 	return unknown.results, diagnostics
 })
 
@@ -51,13 +50,13 @@ type planner struct {
 }
 
 func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	defer finish(ctx, &resp.Diagnostics, &resp.Plan, req.State)
+	defer finish(&resp.Diagnostics, &resp.Plan.Raw, &req.State.Raw)
 	if r.Session == nil {
 		return
 	}
 	p := &planner{Session: r.Session, known: req.Config.Raw.IsFullyKnown(), diagnostics: &resp.Diagnostics}
 	if req.Plan.Raw.IsNull() {
-		p.state = decode(ctx, req.State, p.diagnostics)
+		p.state = decode(ctx, req.State.Raw, p.diagnostics)
 		p.planDestroy()
 		return
 	}
@@ -70,32 +69,53 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	// Without a refresh it is a plan with -refresh=false, or the second plan. A refresh's mark, or leave to defer, speaks for the second.
 	mark, _ := req.Private.GetKey(ctx, holderKey)
 	p.mayReplace = r.Refreshed() || len(mark) == 0 && !req.ClientCapabilities.DeferralAllowed
-	p.config, p.plan = decode(ctx, req.Config, p.diagnostics), decode(ctx, resp.Plan, p.diagnostics)
+	p.config, p.plan = decode(ctx, req.Config.Raw, p.diagnostics), decode(ctx, resp.Plan.Raw, p.diagnostics)
 	if req.State.Raw.IsNull() {
-		p.Request, err = r.createRequest(ctx, p.config)
+		p.planNew(ctx, resp.Private)
 	} else {
-		p.state, p.blind = decode(ctx, req.State, p.diagnostics), lifecycle.BlindnessOf(ctx, req.Private)
-		p.Request, err = r.updateRequest(ctx, p.config, p.state, req.Private)
+		p.state, p.blind = decode(ctx, req.State.Raw, p.diagnostics), lifecycle.BlindnessOf(ctx, req.Private)
+		p.planExisting(ctx, resp)
 	}
-	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	if resp.Diagnostics.Append(lifecycle.Explain(p.run(ctx, req.Private))...); resp.Diagnostics.HasError() {
-		return
-	}
-	if p.plan.ReplacementWarning = p.state.ReplacementWarning; p.Prior == nil {
-		p.plan.ReplacementWarning = types.StringUnknown()
-		p.planCreate(ctx, resp.Private)
-	} else if !p.Idle() {
-		p.planUpdate(resp)
-	}
-	if !p.config.Namespace.IsNull() {
-		p.plan.Namespace = p.config.Namespace
-	}
-	resp.Diagnostics.Append(resp.Plan.Set(ctx, p.plan)...)
+	resp.Diagnostics.Append(p.plan.encode(ctx, &resp.Plan.Raw)...)
 	if now := p.config.hcl2.Vars; p.Prior != nil && len(now.Elements()) > 0 && len(p.state.hcl2.Vars.Elements()) > 0 && sameVars(p.config, p.state) {
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("hcl2").AtListIndex(0).AtName("vars"), p.state.hcl2.Vars)...)
 	}
+}
+
+func (p *planner) planNew(ctx context.Context, private lifecycle.Private) {
+	var err error
+	if p.Request, err = p.createRequest(ctx, p.config); p.fails(err) || p.fails(p.run(ctx, private)) {
+		return
+	}
+	p.plan.ReplacementWarning = types.StringUnknown()
+	p.planCreate(ctx, private)
+	p.keepNamespace()
+}
+
+func (p *planner) planExisting(ctx context.Context, resp *resource.ModifyPlanResponse) {
+	var err error
+	if p.Request, err = p.updateRequest(ctx, p.config, p.state, resp.Private); p.fails(err) || p.fails(p.run(ctx, resp.Private)) {
+		return
+	}
+	if p.plan.ReplacementWarning = p.state.ReplacementWarning; !p.Idle() {
+		p.planUpdate(resp)
+	}
+	p.keepNamespace()
+}
+
+func (p *planner) keepNamespace() {
+	if !p.config.Namespace.IsNull() {
+		p.plan.Namespace = p.config.Namespace
+	}
+}
+
+// fails reports the error, and whether the plan has any by now.
+func (p *planner) fails(err error) bool {
+	p.diagnostics.Append(lifecycle.Explain(err)...)
+	return p.diagnostics.HasError()
 }
 
 func (p *planner) warn(notices ...*notice.Notice) {

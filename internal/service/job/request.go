@@ -49,7 +49,7 @@ func (m model) completedBy(config model) model {
 func (s *Session) createRequest(ctx context.Context, config model) (deploy.Request, error) {
 	spec, err := config.loadJobspec()
 	timeout := given(config.Timeouts.Create(ctx, notGiven))
-	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec}, err
+	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Parsed: s.parsedJobs()}, err
 }
 
 func (s *Session) updateRequest(ctx context.Context, config, state model, private lifecycle.Private) (deploy.Request, error) {
@@ -61,7 +61,10 @@ func (s *Session) updateRequest(ctx context.Context, config, state model, privat
 	prior := s.prior(state, record, lifecycle.IsBlind(ctx, private))
 	prior.SameSource = sameSource(config, state, spec, record.Source)
 	timeout := given(config.Timeouts.Update(ctx, notGiven))
-	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Prior: &prior, Restart: triggersRestart(state.RestartTriggers, config.RestartTriggers)}, err
+	return deploy.Request{
+		Settings: s.settings(config, timeout), Spec: spec, Prior: &prior, Parsed: s.parsedJobs(),
+		Restart: triggersRestart(state.RestartTriggers, config.RestartTriggers),
+	}, err
 }
 
 const notGiven = time.Duration(math.MinInt64)

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -47,8 +46,8 @@ func (*jobResource) MoveState(context.Context) []resource.StateMover {
 }
 
 func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	defer finish(ctx, &resp.Diagnostics, req.State)
-	state := decode(ctx, req.State, &resp.Diagnostics)
+	defer finish(&resp.Diagnostics, &req.State.Raw)
+	state := decode(ctx, req.State.Raw, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
@@ -78,31 +77,33 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 	})
 	resp.Diagnostics.Append(r.noteHolder(ctx, &state, &record, resp.Private)...)
 	resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
-	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
+	resp.Diagnostics.Append(state.encode(ctx, &resp.State.Raw)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
 }
 
 func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	defer finish(ctx, &resp.Diagnostics, req.Plan, &resp.State)
-	config := decode(ctx, req.Config, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return
-	}
-	request, err := r.createRequest(ctx, config)
-	if err == nil {
-		err = r.create(ctx, config, request, req.Plan, lifecycle.OutcomeOfCreate(resp))
-	}
-	switch {
-	case resp.State.Raw.IsNull():
-		resp.Diagnostics.Append(lifecycle.Explain(err)...)
-	case request.RunOnce:
-		resp.Diagnostics.Append(lifecycle.ExplainWith(err, runOnceTaintAdvice)...)
-	default:
-		resp.Diagnostics.Append(lifecycle.ExplainWith(err, taintAdvice)...)
+	if config := decode(ctx, req.Config.Raw, &resp.Diagnostics); !resp.Diagnostics.HasError() {
+		r.create(ctx, config, req.Plan.Raw, lifecycle.OutcomeOfCreate(resp))
 	}
 }
 
-func (r *jobResource) create(ctx context.Context, config model, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
+func (r *jobResource) create(ctx context.Context, config model, plan tftypes.Value, out lifecycle.Outcome) {
+	defer finish(out.Diagnostics, &plan, &out.State.Raw)
+	request, err := r.createRequest(ctx, config)
+	if err == nil {
+		err = r.startOrResume(ctx, config, request, plan, out)
+	}
+	switch {
+	case out.State.Raw.IsNull():
+		out.Diagnostics.Append(lifecycle.Explain(err)...)
+	case request.RunOnce:
+		out.Diagnostics.Append(lifecycle.ExplainWith(err, runOnceTaintAdvice)...)
+	default:
+		out.Diagnostics.Append(lifecycle.ExplainWith(err, taintAdvice)...)
+	}
+}
+
+func (r *jobResource) startOrResume(ctx context.Context, config model, request deploy.Request, plan tftypes.Value, out lifecycle.Outcome) error {
 	run, resumes := r.takeInterrupted(request)
 	if !resumes {
 		return r.apply(ctx, config, request, plan, out)
@@ -117,9 +118,9 @@ func (r *jobResource) create(ctx context.Context, config model, request deploy.R
 }
 
 func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	defer finish(ctx, &resp.Diagnostics, req.Plan, req.State)
-	config, state := decode(ctx, req.Config, &resp.Diagnostics), decode(ctx, req.State, &resp.Diagnostics)
-	plan := decode(ctx, req.Plan, &resp.Diagnostics)
+	defer finish(&resp.Diagnostics, &req.Plan.Raw, &req.State.Raw)
+	config, state := decode(ctx, req.Config.Raw, &resp.Diagnostics), decode(ctx, req.State.Raw, &resp.Diagnostics)
+	plan := decode(ctx, req.Plan.Raw, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
@@ -133,13 +134,13 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 		request.Prior.Record.FilesSeen = nil
 		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, request.Prior.Record)...)
 	default:
-		err = r.apply(ctx, config, request, req.Plan, lifecycle.OutcomeOfUpdate(resp))
+		err = r.apply(ctx, config, request, req.Plan.Raw, lifecycle.OutcomeOfUpdate(resp))
 	}
 	resp.Diagnostics.Append(lifecycle.Explain(err)...)
 }
 
 // apply leaves the state as it is unless Nomad has taken the job.
-func (r *jobResource) apply(ctx context.Context, config model, request deploy.Request, plan tfsdk.Plan, out lifecycle.Outcome) error {
+func (r *jobResource) apply(ctx context.Context, config model, request deploy.Request, plan tftypes.Value, out lifecycle.Outcome) error {
 	if request.Spec == nil || !request.Spec.Complete {
 		return errors.New("the jobspec or one of its variables is still unknown at apply")
 	}
@@ -165,14 +166,14 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 	if result.Status.Untouched {
 		kept = out.State.Raw
 	}
-	out.State.Raw = lifecycle.AsPlanned(plan.Raw, kept)
-	actual := decode(ctx, out.State, out.Diagnostics)
+	out.State.Raw = lifecycle.AsPlanned(plan, kept)
+	actual := decode(ctx, out.State.Raw, out.Diagnostics)
 	actual.setStatus(*result.Status)
 	actual.Files, actual.ReplacementWarning = lifecycle.MapValue(request.Spec.Files), types.StringValue(replacementWarning)
 	if idsErr := actual.readAllocationIDs(ctx, r.Cluster.ForPlan()); idsErr != nil {
 		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", lifecycle.Sentence(idsErr.Error())))
 	}
-	out.Diagnostics.Append(out.State.Set(ctx, actual)...)
+	out.Diagnostics.Append(actual.encode(ctx, &out.State.Raw)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(actual.key()))...)
 	if actual.hcl2.VarsWO = config.hcl2.VarsWO; !result.Status.Untouched {
 		out.Diagnostics.Append(lifecycle.NoteWriteOnly(ctx, out.Private, varsWOName, config.secretVariables())...)
@@ -180,7 +181,7 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 	out.Diagnostics.Append(actual.writeMemo(ctx, out.Private, request.Spec)...)
 	record := result.Status.Record
 	if live := out.State.Raw; err == nil {
-		out.State.Raw = lifecycle.AsPlanned(plan.Raw, live)
+		out.State.Raw = lifecycle.AsPlanned(plan, live)
 		record.Stale = !out.State.Raw.Equal(live)
 	}
 	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)

@@ -1,4 +1,4 @@
-// Package job is the family of jobs: nomad_job as a resource and as a data source, and nomad_job_count.
+// Package job is the family of jobs: nomad_job, its data sources, its list and its actions.
 package job
 
 import (
@@ -26,10 +26,13 @@ type Session struct {
 	// lists has the job list of each region.
 	lists     lifecycle.SharedLists[string, job.Key, job.Listed]
 	scales    scales
+	parsed    job.Parsed
 	holders   holders
 	handovers deploy.Handovers
 	// interrupted holds a run for each ID and namespace.
 	interrupted sync.Map
+	// validShapes are those that the framework has found nothing to say about.
+	validShapes sync.Map
 }
 
 // ProviderData is what the provider hands to nomad_job.
@@ -37,6 +40,14 @@ type ProviderData interface{ JobSession() *Session }
 
 func (s *Session) deployer(ctx context.Context) deploy.Deployer {
 	return deploy.Deployer{Cluster: s.Cluster, Claims: &s.claims, Progress: func(text string) { tflog.Info(ctx, "rollout: "+text) }}
+}
+
+// parsedJobs is nil in a plan, where nobody would take them.
+func (s *Session) parsedJobs() *job.Parsed {
+	if !s.Applying {
+		return nil
+	}
+	return &s.parsed
 }
 
 // listedUnchanged reports whether Nomad's job list spares a read of the job.

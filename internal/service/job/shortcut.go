@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
@@ -13,7 +14,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
 )
 
-// A Shortcut answers for a job that has not changed, before the framework converts its every value several times.
+// A Shortcut answers for a job that is unchanged, new or removed, before the framework converts its every value several times.
 // It never plans an edit itself. In any doubt the request goes the long way, to the embedded server.
 type Shortcut struct {
 	tfprotov6.ProviderServer
@@ -80,7 +81,7 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	}
 	session.holders.keep(id, key, record, blind)
 	session.NoteRefresh()
-	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: state.identity(), Private: packedOf(private).Encode()}, nil
+	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: wireIdentity(key), Private: packedOf(private).Encode()}, nil
 }
 
 // filesSeen is what refreshFiles notes.
@@ -94,10 +95,19 @@ func (w *wireJob) filesSeen(applied deploy.Source) map[string]string {
 	return nil
 }
 
-// PlanResourceChange answers when there is no edit.
+// PlanResourceChange answers when there is no edit, and for a job that comes or goes.
 func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	session := s.sessionFor(req.TypeName)
-	if session == nil || !proposesPrior(req.ProposedNewState, req.PriorState) {
+	if session == nil {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	if resp := session.planPlainCreate(ctx, req); resp != nil {
+		return resp, nil
+	}
+	if resp := session.planPlainDestroy(req); resp != nil {
+		return resp, nil
+	}
+	if !proposesPrior(req.ProposedNewState, req.PriorState) {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
 	private, config, state := lifecycle.SplitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
@@ -114,6 +124,23 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 		return resp, nil
 	}
 	return s.ProviderServer.PlanResourceChange(ctx, req)
+}
+
+func (s *Session) planPlainDestroy(req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
+	if !isNull(req.ProposedNewState) {
+		return nil
+	}
+	state := decodeWire(req.PriorState)
+	if state == nil {
+		return nil
+	}
+	p := &planner{Session: s, state: state.model(), diagnostics: &diag.Diagnostics{}}
+	p.state.Drift = lifecycle.ListValue(state.Drift)
+	p.planDestroy()
+	lifecycle.NameSubject(p.diagnostics, func() string { return subject(p.state.key()) })
+	return &tfprotov6.PlanResourceChangeResponse{
+		PlannedState: req.ProposedNewState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate, Diagnostics: lifecycle.WireDiagnostics(*p.diagnostics),
+	}
 }
 
 // unedited looks at what a proposed state cannot show, which is arguments that are omitted or write-only, and files.

@@ -136,7 +136,16 @@ func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	blind := isBlind(req.PriorPrivate)
 	long, err := b.ProviderServer.PlanResourceChange(ctx, req)
 	if short != nil {
-		b.compare(fmt.Sprint("plan, blind: ", blind), short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, long.Diagnostics)
+		call := fmt.Sprint("plan, blind: ", blind)
+		if isNew, _ := req.PriorState.IsNull(); isNew {
+			call = "plan of a create"
+		} else if goes, _ := req.Config.IsNull(); goes {
+			call = "plan of a destroy"
+		}
+		if !reflect.DeepEqual(short.Diagnostics, long.Diagnostics) {
+			b.t.Errorf("%s says %+v, and the long way %+v", call, short.Diagnostics, long.Diagnostics)
+		}
+		b.compare(call, short.PlannedState, long.PlannedState, short.PlannedPrivate, long.PlannedPrivate, nil)
 		b.compareIdentities("plan", short.PlannedIdentity, long.PlannedIdentity)
 	}
 	return long, err
@@ -162,6 +171,7 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 		{"hcl2 { allow_fs = true }", "hcl2 {}"},
 		{`hcl2 { vars_wo = { v = "secret" } }`, "hcl2 {}"},
 		{"hcl2 {}", `hcl2 { vars_wo = { v = "secret" } }`},
+		{"hcl2 { enabled = true }\ntimeouts { create = \"1m\" }", ""},
 	}
 	config := func(step int, region string) string {
 		var text strings.Builder
@@ -217,11 +227,41 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 		},
 	})
 	for _, call := range []string{
-		"upgrade", "read, blind: false", "read, blind: true", "plan, blind: false", "plan, blind: true",
+		"upgrade", "read, blind: false", "read, blind: true", "plan, blind: false", "plan, blind: true", "plan of a create", "plan of a destroy",
 		`read, blind: false tftypes.String<"files">`, `plan, blind: false tftypes.String<"files">`, `plan, blind: false tftypes.String<"secret-files">`,
 	} {
 		if _, ok := taken.Load(call); !ok {
 			t.Errorf("the shortcut never answered %q", call)
 		}
+	}
+}
+
+func TestAccShortcut_ValidatesEachShapeOfJob(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, "")
+	// Only a configured provider sees these values, and only after a job that is valid.
+	for arguments, want := range map[[2]string]string{
+		{`on_healthy_canaries = each.value`, `["wait", "never"]`}:                                     "Invalid Attribute Value Match",
+		{`timeouts { create = each.value }`, `["1m", "1y"]`}:                                          "Invalid Attribute Value Time Duration",
+		{"show_values = true\nhcl2 { vars_wo = each.value }", `[tomap({}), tomap({ v = "secret" })]`}: "Conflicting arguments",
+	} {
+		var config string
+		for i, after := range []string{"", "depends_on = [nomad_job.job0]"} {
+			config += fmt.Sprintf("resource \"nomad_job\" \"job%d\" {\nfor_each = { only = %s[%[1]d] }\njobspec = %[3]q\n%s\n%s\n}\n",
+				i, arguments[1], "job \"shape\" {\ngroup \"g\" {\ntask \"t\" { driver = \"raw_exec\" }\n}\n}", arguments[0], after)
+		}
+		p.Write("main.tf", config)
+		p.Fail("plan").Has(want + ` with nomad_job.job1["only"]`)
+	}
+}
+
+func TestAccShortcut_ApplyHasEachJobParsedOnce(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob).WithActions()
+	for _, rev := range []string{"1", "2"} {
+		p.Edit(`rev = "1"`, fmt.Sprintf("rev = %q", rev))
+		saved := p.Plan()
+		p.Proxy.Requests()
+		saved.Apply()
+		acctest.Equal(t, "parses", len(p.Requests("/v1/jobs/parse")), 1)
+		p.WantMeta("rev", rev)
 	}
 }

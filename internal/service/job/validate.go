@@ -15,7 +15,7 @@ func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 	// This runs for every job in every plan, so it does not decode the whole model.
 	var runOnce, rerunIfDead, showValues types.Bool
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("show_values"), &showValues)...)
-	if showValues.ValueBool() && len(decode(ctx, req.Config, &resp.Diagnostics).hcl2.VarsWO.Elements()) > 0 {
+	if showValues.ValueBool() && len(decode(ctx, req.Config.Raw, &resp.Diagnostics).hcl2.VarsWO.Elements()) > 0 {
 		resp.Diagnostics.AddError("Conflicting arguments", "show_values says that the jobspec holds no secret, but hcl2.vars_wo gives it one. Remove one of them.")
 	}
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("run_once"), &runOnce)...)
@@ -29,7 +29,7 @@ func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 		// With a configured provider a plan follows, which reads the jobspec anyway.
 		return
 	}
-	if config := decode(ctx, req.Config, &resp.Diagnostics); !config.JSON.ValueBool() && !config.JSON.IsUnknown() {
+	if config := decode(ctx, req.Config.Raw, &resp.Diagnostics); !config.JSON.ValueBool() && !config.JSON.IsUnknown() {
 		if err := jobspec.CheckSyntax(config.Jobspec.ValueString()); err != nil {
 			resp.Diagnostics.Append(lifecycle.Explain(invalidJobspec(err))...)
 		}

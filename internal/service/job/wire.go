@@ -14,6 +14,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
@@ -98,8 +99,14 @@ func (w *wireJob) hcl2() wireHCL2 {
 	return w.HCL2[0]
 }
 
-func (w *wireJob) identity() *tfprotov6.ResourceIdentityData {
-	encoded, _ := msgpack.Marshal(identityOf(w.model().key())) // Plain values always encode.
+// isNull is false for what cannot be decoded.
+func isNull(value *tfprotov6.DynamicValue) bool {
+	null, err := value.IsNull()
+	return null && err == nil
+}
+
+func wireIdentity(key job.Key) *tfprotov6.ResourceIdentityData {
+	encoded, _ := msgpack.Marshal(identityOf(key)) // Plain values always encode.
 	return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: encoded}}
 }
 
