@@ -47,7 +47,7 @@ func buildRevision(ctx context.Context, revision, source, binary string) error {
 	root, err := tools.Root()
 	for _, args := range [][]string{
 		{"git", "clone", "--quiet", "--shared", "--no-checkout", root, source},
-		{"git", "-C", source, "checkout", "--quiet", "--detach", "--end-of-options", revision},
+		{"git", "-C", source, "checkout", "--quiet", "--detach", revision, "--"},
 		{"go", "-C", source, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "."},
 	} {
 		if err == nil {
