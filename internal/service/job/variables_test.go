@@ -194,7 +194,7 @@ func TestAccVariables_WriteOnlyValueIsKeptNowhere(t *testing.T) {
 	saved.Lacks(hidden...)
 	saved.Apply().Lacks(hidden...)
 	p.WantMeta("secret", marker+"-1")
-	p.EverythingKept().Has("vocabulary", "provider.terraform-provider-nomad").Lacks(hidden...)
+	p.EverythingKept().Has(`"known"`, "provider.terraform-provider-nomad").Lacks(hidden...)
 
 	p.Set("secret", marker+"-2")
 	p.PlanNothing()
