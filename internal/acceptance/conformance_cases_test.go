@@ -26,10 +26,17 @@ type conformanceCase struct {
 	object, builtIn bool
 	// assigned means that Nomad chooses the ID, and nameless that nothing else names the object.
 	assigned, nameless bool
+	// olderName means that the type is a deprecated name of another, with the same store and hooks.
+	olderName bool
 
 	// agent is the kind of cluster that the type needs, and prepare makes there what the resource refers to.
 	agent   acctest.Own
 	prepare func(*acctest.Project)
+}
+
+func (c conformanceCase) asOlderName() conformanceCase {
+	c.olderName = true
+	return c
 }
 
 func fixedID(id string) func(*acctest.Project) string {
@@ -46,8 +53,8 @@ var conformanceCases = map[string]conformanceCase{
 
 	"nomad_csi_volume":                       csiCase(true, ""),
 	"nomad_csi_volume_registration":          csiCase(true, `external_id = "disk"`),
-	"nomad_external_volume":                  csiCase(false, ""),
-	"nomad_volume":                           csiCase(false, `external_id = "disk"`),
+	"nomad_external_volume":                  csiCase(false, "").asOlderName(),
+	"nomad_volume":                           csiCase(false, `external_id = "disk"`).asOlderName(),
 	"nomad_dynamic_host_volume":              hostCase(`plugin_id = "mkdir"`),
 	"nomad_dynamic_host_volume_registration": hostCase(`host_path = "/tmp"`),
 	"nomad_quota_specification":              quotaCase,

@@ -16,6 +16,11 @@ func objects(c conformanceCase) bool          { return c.object }
 func deletableObjects(c conformanceCase) bool { return c.object && !c.builtIn }
 func namedObjects(c conformanceCase) bool     { return c.object && !c.nameless }
 
+// underOneName is for the longest scenarios.
+func underOneName(applies func(conformanceCase) bool) func(conformanceCase) bool {
+	return func(c conformanceCase) bool { return applies(c) && !c.olderName }
+}
+
 const changedOutside = "The object was changed outside Terraform"
 
 func TestAccLoseNothing_TakeoverWarnsAtPlanAndAtApply(t *testing.T) {
@@ -31,7 +36,7 @@ func TestAccLoseNothing_TakeoverWarnsAtPlanAndAtApply(t *testing.T) {
 }
 
 func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
-	forEachType(t, objects, func(s subject) {
+	forEachType(t, underOneName(objects), func(s subject) {
 		s.Apply()
 		s.Edit(`"one"`, `"two"`)
 		for _, plan := range []func(...string) *acctest.Plan{s.Plan, s.PlanDuringOutage} {
@@ -70,7 +75,7 @@ func TestAccLoseNothing_BlindApplyLeavesAnOutsideChangeForTheNextPlan(t *testing
 }
 
 func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
-	forEachType(t, deletableObjects, func(s subject) {
+	forEachType(t, underOneName(deletableObjects), func(s subject) {
 		config := s.Read("main.tf")
 		s.Apply()
 		s.Write("main.tf", "")
@@ -126,7 +131,7 @@ func TestAccLoseNothing_UpdateRefusesAnObjectThatWasDeletedSinceThePlan(t *testi
 }
 
 func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
-	forEachType(t, deletableObjects, func(s subject) {
+	forEachType(t, underOneName(deletableObjects), func(s subject) {
 		s.Edit(`"this" {`, `"this" {`+"\nlifecycle { create_before_destroy = true }")
 		s.Write("dependent.tf", `
 			resource "terraform_data" "dependent" {
@@ -155,7 +160,7 @@ func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
 
 func TestAccLoseNothing_TwoResourcesOnOneObject(t *testing.T) {
 	const warning = "Two resources hold one object"
-	forEachType(t, func(c conformanceCase) bool { return deletableObjects(c) && namedObjects(c) }, func(s subject) {
+	forEachType(t, underOneName(func(c conformanceCase) bool { return deletableObjects(c) && namedObjects(c) }), func(s subject) {
 		// Of two resources, the one that the other depends on is refreshed first.
 		first := s.config(s.typeName, "first")
 		s.Edit(`"this" {`, `"this" {`+"\ndepends_on = ["+s.typeName+".first]")

@@ -140,7 +140,7 @@ func (a *Agent) Launch() (err error) {
 		// A development agent ends its tasks when it stops.
 		process.Args = append(process.Args, "-dev")
 	}
-	process.Env, process.Stdout, process.Stderr, process.SysProcAttr = tools.Environment(), log, log, endWithParent()
+	process.Env, process.Stdout, process.Stderr, process.SysProcAttr = tools.Environment("GOGC=300"), log, log, endWithParent()
 	if err := process.Start(); err != nil {
 		return err
 	}

@@ -33,7 +33,8 @@ type CLI struct {
 	Name, Binary, Version string
 	// ConfigFile is empty for the user's own.
 	ConfigFile string
-	// Frugal halves the work of a small run: the CLI and the provider make no TLS keys for each other, and collect less garbage.
+	// Frugal halves the work of a small run: the CLI and the provider make no TLS keys for each other, collect less
+	// garbage, and each run on one core.
 	Frugal bool
 }
 

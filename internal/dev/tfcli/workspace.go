@@ -57,7 +57,7 @@ func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
 		command.Env = append(command.Env, "TF_CLI_CONFIG_FILE="+w.ConfigFile)
 	}
 	if w.Frugal {
-		command.Env = append(command.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400")
+		command.Env = append(command.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400", "GOMAXPROCS=1")
 	}
 	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, 30*time.Second
 	return command
