@@ -4,12 +4,24 @@ terraform {
   }
 }
 
-variable "nomad_address" {
-  type = string
+provider "nomad" {
+  address = "http://127.0.0.1:4646" # may be unknown, or not answer, until apply
 }
 
-# The address may come from another resource, and Nomad need not exist at plan.
-# The token comes from NOMAD_TOKEN.
-provider "nomad" {
-  address = var.nomad_address
+resource "nomad_job" "api" {
+  preserve_counts = true # a deploy keeps the live count
+
+  jobspec = <<-EOT
+    job "api" {
+      group "api" {
+        task "server" {
+          driver = "raw_exec"
+          config {
+            command = "/bin/sleep"
+            args    = ["3600"]
+          }
+        }
+      }
+    }
+  EOT
 }
