@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/manual"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
@@ -26,7 +26,6 @@ func inOwnNamespace(p *acctest.Project) {
 	p.WithArguments("namespace = var.id")
 }
 
-// These are the smallest policies that the guide on connecting gives.
 func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Guarded, acctest.WatchedJob+`
 		resource "nomad_endpoint" "ready" {}
@@ -37,14 +36,15 @@ func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
 	inOwnNamespace(p)
 	p.WithArguments("purge_on_destroy = true\non_healthy_canaries = \"promote\"")
 	p.Edit("max_parallel     = 1", "canary = 1")
-	applier := tokenFor(p, "read-job", "submit-job")
+	page := manual.Pages[manual.Resources]["nomad_job"]
+	applier := tokenWith(p, page.Apply, p.Namespace, "")
 	p.UseToken(applier)
 	p.Apply()
 	p.Edit(`rev = "1"`, `rev = "2"`)
 
 	p.UseToken(tokenFor(p, "read-job"))
 	p.Plan().Does("update", acctest.ThisJob).Has("The jobspec was not checked")
-	p.UseToken(tokenFor(p, "read-job", "parse-job"))
+	p.UseToken(tokenWith(p, page.Use, p.Namespace, ""))
 	saved := p.Plan().Does("update", acctest.ThisJob)
 	saved.Lacks("Warning: The jobspec")
 
@@ -59,31 +59,23 @@ func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
 	p.WantStatus("missing")
 }
 
-// These are the smallest policies that the guide on a secured cluster gives.
-func TestAccACL_EachTypeWorksWithItsSmallestPolicy(t *testing.T) {
+func TestAccACL_EachTypeWorksWithThePoliciesOfItsPage(t *testing.T) {
 	t.Parallel()
-	volumes := func(capabilities, more string) string {
-		return `namespace "default" { capabilities = [` + capabilities + "] }\n" + more
-	}
-	const variables = `namespace "default" { variables { path "subject" { capabilities = [%s] } } }`
-	for name, rules := range map[string]struct{ plan, apply string }{
-		"nomad_variable":                         {fmt.Sprintf(variables, `"read"`), fmt.Sprintf(variables, `"read", "write", "destroy"`)},
-		"nomad_node_pool":                        {`node_pool "subject" { policy = "read" }`, `node_pool "subject" { policy = "write" }`},
-		"nomad_scheduler_config":                 {`operator { policy = "read" }`, `operator { policy = "write" }`},
-		"nomad_csi_volume":                       {volumes(`"csi-read-volume"`, ""), volumes(`"csi-read-volume", "csi-write-volume"`, `plugin { policy = "read" }`)},
-		"nomad_dynamic_host_volume":              {volumes(`"host-volume-read"`, ""), volumes(`"host-volume-read", "host-volume-create", "host-volume-delete"`, "")},
-		"nomad_dynamic_host_volume_registration": {volumes(`"host-volume-read"`, ""), volumes(`"host-volume-read", "host-volume-register", "host-volume-delete"`, "")},
-		"nomad_namespace":                        {plan: `namespace "subject" { capabilities = ["list-jobs"] }`},
-	} {
+	for name, page := range manual.Pages[manual.Resources] {
+		// Jobs have the test above, and the stand-in for Nomad Enterprise checks no token.
+		if !page.Use.IsPolicy() || name == "nomad_job" || name == "nomad_quota_specification" {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			c := conformanceCases[name]
 			c.agent.ACL = true
 			p := acctest.NewProject(t, c.agent, c.config(name, "this"))
 			subject{Project: p, conformanceCase: c}.prepareCluster()
-			planner, applier := p.Token(rules.plan), devnomad.RootToken
-			if rules.apply != "" {
-				applier = p.Token(rules.apply)
+			namespace := "default"
+			if name == "nomad_namespace" {
+				namespace = "subject"
 			}
+			planner, applier := tokenWith(p, page.Use, namespace, "subject"), tokenWith(p, page.Apply, namespace, "subject")
 			p.UseToken(applier)
 			p.Apply()
 			p.Edit(`"one"`, `"two"`)
@@ -99,7 +91,8 @@ func TestAccACL_EachTypeWorksWithItsSmallestPolicy(t *testing.T) {
 		p, _ := ephemeralProject(t)
 		openedOnly, _, _ := strings.Cut(everyEphemeral, `resource "nomad_variable" "copy"`)
 		p.Write("main.tf", openedOnly)
-		secret := p.Token(`node { policy = "write" }` + strings.Replace(fmt.Sprintf(variables, `"read"`), "subject", "source", 1))
+		pages := manual.Pages[manual.EphemeralResources]
+		secret := tokenWith(p, pages["nomad_node_intro_token"].Use+"\n"+pages["nomad_variable"].Use, "default", "source")
 		p.UseToken(secret)
 		p.Set("accessor", p.TokenOf(secret).AccessorID)
 		p.Apply()

@@ -42,7 +42,7 @@ func exampleFolders(t *testing.T) (folders []string) {
 // localize makes what the example refers to, and puts this cluster's names into it.
 func localize(p *acctest.Project, folder string) {
 	p.T.Helper()
-	names := []string{exampleNode, p.Nomad.NodeID, "aws-ebs", acctest.PluginID, "/srv/media", p.T.TempDir()}
+	names := []string{exampleNode, p.Nomad.NodeID, "aws-ebs", acctest.PluginID, "/srv/media", p.T.TempDir(), "http://127.0.0.1:4646", p.Proxy.Address}
 	switch name := path.Base(folder); {
 	case path.Dir(folder) == "ephemeral-resources", folder == "data-sources/nomad_variable":
 		p.NomadCLI("var", "put", "shared/database", "password=example")
@@ -56,7 +56,7 @@ func localize(p *acctest.Project, folder string) {
 		p.StartPlugin()
 	}
 	serveEnterprise(p)
-	for _, file := range []string{"resource.tf", "data-source.tf"} {
+	for _, file := range []string{"resource.tf", "data-source.tf", "provider.tf"} {
 		if p.Exists(file) {
 			p.Write(file, strings.NewReplacer(names...).Replace(p.Read(file)))
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -22,7 +21,10 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
-const officialLookups = "testdata/official/data-sources"
+const (
+	officialLookups = "testdata/official/data-sources"
+	officialAddress = "http://127.0.0.1:14646"
+)
 
 // The client on which the official provider gave its values.
 const lookupClient = `
@@ -90,31 +92,34 @@ func sortKey(entry any) string {
 	return fmt.Sprint(entry)
 }
 
-func TestAccLookups_GiveTheOfficialProvidersValues(t *testing.T) {
+// fullCluster has a configuration with something of each type, and every lookup of it.
+func fullCluster(t *testing.T) *acctest.Project {
+	t.Helper()
 	p := acctest.NewProject(t, acctest.Own{Client: true, ACL: true, Release: "1.11.3", Config: lookupClient}, "")
 	p.UseToken(devnomad.RootToken)
 	p.Remove("versions.tf")
 	p.Remove("provider.tf")
-	here := strings.NewReplacer(
-		`"hashicorp/nomad"`, strconv.Quote(tfcli.Source), "http://127.0.0.1:14646", p.Proxy.Address, "/srv/data/memory-csi", acctest.PluginBinary(t),
+	p.Write("main.tf", strings.NewReplacer(
+		`"hashicorp/nomad"`, strconv.Quote(tfcli.Source), officialAddress, p.Proxy.Address, "/srv/data/memory-csi", acctest.PluginBinary(t),
 		// This is the order that the two jobs happened to have.
 		`resource "nomad_job" "plugin" {`, `resource "nomad_job" "plugin" {`+"\ndepends_on = [nomad_job.web]",
-		// The order of two allocations of one age follows their random IDs.
-		"web.g[1]", "web.g[0]",
-	)
-	read := func(name string) string {
-		text, err := os.ReadFile(filepath.Join(officialLookups, name))
-		acctest.Check(t, err)
-		return here.Replace(string(text))
-	}
-	p.Write("main.tf", read("main.tf"))
+	).Replace(textOf(t, filepath.Join(officialLookups, "main.tf"))))
+	return p
+}
+
+func TestAccLookups_GiveTheOfficialProvidersValues(t *testing.T) {
+	p := fullCluster(t)
 	p.Apply().Has("The object does not exist", "The type is ignored")
 	p.PlanNothing()
 
+	// The order of two allocations of one age follows their random IDs.
+	alike := func(text string) []byte {
+		return []byte(uuids.ReplaceAllString(strings.NewReplacer("web.g[1]", "web.g[0]", officialAddress, p.Proxy.Address).Replace(text), "ID"))
+	}
 	var got map[string]struct{ Value any }
 	var want map[string]any
-	acctest.Check(t, json.Unmarshal([]byte(uuids.ReplaceAllString(here.Replace(p.Run("output", "-json").Text), "ID")), &got))
-	acctest.Check(t, json.Unmarshal([]byte(uuids.ReplaceAllString(read("outputs.json"), "ID")), &want))
+	acctest.Check(t, json.Unmarshal(alike(p.Run("output", "-json").Text), &got))
+	acctest.Check(t, json.Unmarshal(alike(textOf(t, filepath.Join(officialLookups, "outputs.json"))), &want))
 	acctest.Equal(t, "outputs", len(got), len(want))
 	for name, official := range want {
 		sameLookup(t, name, got[name].Value, official)

@@ -13,7 +13,7 @@ import (
 )
 
 // EphemeralAdvice ends the description of each ephemeral resource.
-const EphemeralAdvice = " While Nomad is not there at plan, its values are unknown. OpenTofu then needs a `nomad_endpoint` in `depends_on`."
+const EphemeralAdvice = " In a plan that cannot reach Nomad, the values are unknown. OpenTofu then needs a `nomad_endpoint` in `depends_on`."
 
 // An EphemeralSpec states what is an ephemeral resource's own. M is its model. None is renewed or closed.
 type EphemeralSpec[M any] struct {

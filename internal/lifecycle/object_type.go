@@ -41,9 +41,9 @@ func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 		toAPI:   func(model *M) (T, error) { return P(model).ToAPI() },
 		fromAPI: func(model *M, value T) { P(model).FromAPI(value) },
 	}
-	aboutID := "The ID, which is also the one for an import."
+	aboutID := "The resource's ID, which an import takes too."
 	if t.Identity.bare && t.Identity.namespaced {
-		aboutID = "The ID. An import takes it as `ID@NAMESPACE`."
+		aboutID = "The resource's ID. An import takes it as `ID@NAMESPACE`."
 	}
 	t.schema.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
 	t.schema.Attributes[modifyIndexAttribute] = schema.Int64Attribute{

@@ -33,7 +33,7 @@ type Listing struct {
 func (l Listing) Schema(namespaced bool) schema.Schema {
 	attributes := map[string]schema.Attribute{}
 	if l.PrefixOf != "" {
-		attributes[prefixAttribute] = schema.StringAttribute{Optional: true, MarkdownDescription: "Only those whose `" + l.PrefixOf + "` begins with this."}
+		attributes[prefixAttribute] = schema.StringAttribute{Optional: true, MarkdownDescription: "Finds only those whose `" + l.PrefixOf + "` begins with this."}
 	}
 	if namespaced {
 		attributes[namespaceAttribute] = schema.StringAttribute{

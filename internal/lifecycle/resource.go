@@ -41,7 +41,7 @@ func (r *objectResource[M, T]) Schema(_ context.Context, _ resource.SchemaReques
 }
 
 func (r *objectResource[M, T]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = r.Identity.schema(strings.ReplaceAll(r.Name, "_", " "))
+	resp.IdentitySchema = r.Identity.schema(strings.NewReplacer("_", " ", "acl", "ACL", "csi", "CSI").Replace(r.Name))
 }
 
 func (r *objectResource[M, T]) MoveState(context.Context) []resource.StateMover {

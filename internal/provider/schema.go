@@ -27,8 +27,7 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 		return attribute
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Runs Nomad jobs. A plan needs no cluster: while any argument is unknown, or Nomad does not answer, " +
-			"the work moves to apply. An argument beats its environment variable.",
+		MarkdownDescription: "Manages Nomad jobs, ACLs, variables and volumes. A plan needs no cluster, and a deploy can keep an autoscaler's counts.",
 		Attributes: map[string]schema.Attribute{
 			"address":    text("Nomad's address, such as `https://nomad.example.com:4646` or `unix:///run/nomad.sock`. It may have a path prefix. Default: `NOMAD_ADDR`."),
 			"connect_to": text("A `host:port` to dial in place of the address's. The Host header and the TLS name stay those of `address`."),
@@ -41,11 +40,11 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 			"http_auth": secret("`user:password` for HTTP basic authentication. Default: `NOMAD_HTTP_AUTH`."),
 
 			"ca_file":         text("The path of the CA certificate that signed Nomad's. Default: `NOMAD_CACERT`, or the folder in `NOMAD_CAPATH`."),
-			"ca_pem":          text("The CA certificate itself, in PEM form."),
+			"ca_pem":          text("The CA certificate that signed Nomad's, in PEM form, in place of `ca_file`."),
 			"cert_file":       text("The path of a client certificate. Default: `NOMAD_CLIENT_CERT`."),
-			"cert_pem":        text("The client certificate itself, in PEM form."),
+			"cert_pem":        text("A client certificate in PEM form, in place of `cert_file`."),
 			"key_file":        text("The path of the client certificate's key. Default: `NOMAD_CLIENT_KEY`."),
-			"key_pem":         secret("The key itself, in PEM form."),
+			"key_pem":         secret("The client certificate's key in PEM form, in place of `key_file`."),
 			"tls_server_name": text("The name to verify in Nomad's certificate. Default: `NOMAD_TLS_SERVER_NAME`, or the host of the address."),
 			"skip_verify":     schema.BoolAttribute{Optional: true, MarkdownDescription: "Accept any certificate. Default: `NOMAD_SKIP_VERIFY`, or false."},
 

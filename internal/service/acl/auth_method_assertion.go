@@ -37,7 +37,7 @@ func assertionBlock() schema.Block {
 			Attributes: withSecret(nomad.PrivateKey, "The RSA private key in PEM form", map[string]schema.Attribute{
 				"pem_key_file":  lifecycle.NullableString("The absolute path of the private key on the servers."),
 				"pem_cert":      lifecycle.NullableString("The key's certificate in PEM form, whose thumbprint names the key."),
-				"pem_cert_file": lifecycle.NullableString("The absolute path of that certificate on the servers."),
+				"pem_cert_file": lifecycle.NullableString("The absolute path of the key's certificate on the servers."),
 				"key_id":        lifecycle.NullableString("The ID under which the OIDC provider knows the key."),
 				"key_id_header": header,
 			}),

@@ -20,7 +20,7 @@ var AuthMethodResource = lifecycle.NewResource(lifecycle.Spec[authMethod, nomad.
 	Name: "acl_auth_method", Schema: authMethodSchema, Store: nomad.AuthMethods, Identity: lifecycle.Named("name"), Check: nomad.CheckAuthMethod,
 	ContentIsWriteOnly: authMethod.hasSecrets, Secrets: authMethod.secrets, Loses: lostSecrets,
 	Catalog: nomad.AuthMethodCatalog,
-	Listing: &lifecycle.Listing{Find: nomad.FindAuthMethods, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets. It needs a management token."},
+	Listing: &lifecycle.Listing{Find: nomad.FindAuthMethods, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets."},
 })
 
 func authMethodSchema(context.Context) schema.Schema {
@@ -54,13 +54,13 @@ func configBlock() schema.Block {
 		MarkdownDescription: "How a login is verified. This block is required.", Validators: []validator.Object{objectvalidator.IsRequired()},
 		Attributes: withSecret(nomad.ClientSecret, "The OIDC client's secret", map[string]schema.Attribute{
 			"jwt_validation_pub_keys": lifecycle.OptionalList("Public keys in PEM form, one of which has to have signed a JWT."),
-			"jwks_url":                lifecycle.NullableString("The URL of a JSON Web Key Set with such keys."),
+			"jwks_url":                lifecycle.NullableString("The URL of a JSON Web Key Set, one of whose keys has to have signed a JWT."),
 			"jwks_ca_cert":            lifecycle.NullableString("The CA certificate for `jwks_url`, in PEM form. Default: those of the servers' system."),
 			"oidc_discovery_url":      lifecycle.NullableString("The OIDC provider's URL, without `/.well-known/…`."),
 			"discovery_ca_pem":        lifecycle.OptionalList("The CA certificates for `oidc_discovery_url`, in PEM form. Default: those of the servers' system."),
 			"oidc_client_id":          lifecycle.NullableString("The ID under which the OIDC provider knows Nomad."),
 			"oidc_enable_pkce":        lifecycle.OptionalBool("Whether an OIDC login uses PKCE, from Nomad 1.10 on. Default: `false`."),
-			"oidc_disable_userinfo":   lifecycle.OptionalBool("Whether Nomad does without the OIDC provider's UserInfo endpoint. Default: `false`."),
+			"oidc_disable_userinfo":   lifecycle.OptionalBool("Whether Nomad skips the OIDC provider's UserInfo endpoint. Default: `false`."),
 			"oidc_scopes":             lifecycle.OptionalList("The scopes that an OIDC login asks for."),
 			"allowed_redirect_uris":   lifecycle.OptionalList("The URIs to which an OIDC login may return."),
 			"bound_audiences":         lifecycle.OptionalList("The audiences, one of which a token's `aud` has to name."),

@@ -18,7 +18,7 @@ import (
 var BindingRuleResource = lifecycle.NewResource(lifecycle.Spec[bindingRule, nomad.BindingRule]{
 	Name: "acl_binding_rule", Schema: bindingRuleSchema, Store: nomad.BindingRules, Identity: lifecycle.ServerAssigned(), Check: nomad.CheckBindingRule,
 	Catalog: nomad.BindingRuleCatalog,
-	Listing: &lifecycle.Listing{Find: nomad.FindBindingRules, Description: "Finds ACL binding rules. It needs a management token."},
+	Listing: &lifecycle.Listing{Find: nomad.FindBindingRules, Description: "Finds ACL binding rules."},
 })
 
 func bindingRuleSchema(context.Context) schema.Schema {

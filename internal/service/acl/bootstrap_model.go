@@ -34,7 +34,7 @@ func bootstrapSchema(ctx context.Context) schema.Schema {
 			},
 			"secret_id_wo": schema.StringAttribute{
 				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{isSecret},
-				MarkdownDescription: "The secret, in place of `secret_id`. It reaches neither state nor plan.",
+				MarkdownDescription: "The secret of the first management token, in place of `secret_id`. It reaches neither state nor plan.",
 			},
 			"secret_id_wo_version": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Change this with `secret_id_wo`, whose own changes Terraform cannot see.",

@@ -12,11 +12,11 @@ import (
 // KeysDataSource is nomad_jwks.
 var KeysDataSource = lifecycle.NewLookup(lifecycle.Lookup[keySet]{
 	Name: "jwks", Read: readKeys,
-	Description: "Reads the public keys that verify workload identities, as for Vault's or Consul's JWT login. Nomad adds a key at each rotation. It needs no token.",
+	Description: "Reads the public keys that verify workload identities, as for Vault's or Consul's JWT login. Nomad adds a key at each rotation.",
 	Results: map[string]string{
 		"id":       lifecycle.AboutFixedID,
 		"keys":     "The JSON Web Keys. An RSA key has `modulus` and `exponent`, and an Ed25519 key `curve` and `x`.",
-		"pem_keys": "The same keys in PEM form.",
+		"pem_keys": "The public keys in PEM form.",
 	},
 })
 

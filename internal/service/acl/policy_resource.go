@@ -21,7 +21,7 @@ var (
 var PolicyResource = lifecycle.NewResource(lifecycle.Spec[policy, nomad.Policy]{
 	Name: "acl_policy", Schema: policySchema, Store: nomad.Policies, Identity: lifecycle.Named("name"), Check: nomad.CheckPolicy,
 	Catalog: nomad.PolicyCatalog,
-	Listing: &lifecycle.Listing{Find: nomad.FindPolicies, PrefixOf: "name", Description: "Finds ACL policies. It needs a management token."},
+	Listing: &lifecycle.Listing{Find: nomad.FindPolicies, PrefixOf: "name", Description: "Finds ACL policies."},
 })
 
 func policySchema(context.Context) schema.Schema {
@@ -38,7 +38,7 @@ func policySchema(context.Context) schema.Schema {
 				"namespace": lifecycle.StringWithDefault(api.DefaultNamespace, "The namespace of the workloads. Default: `default`."),
 				"job_id":    lifecycle.OptionalString("The job of the workloads. Default: every job in the namespace."),
 				"group":     lifecycle.OptionalString("The group of the workloads, which needs `job_id`. Default: every group."),
-				"task":      lifecycle.OptionalString("The task, which needs `group`. Default: every task."),
+				"task":      lifecycle.OptionalString("The task of the workloads, which needs `group`. Default: every task."),
 			}),
 		},
 	}

@@ -15,7 +15,7 @@ import (
 var RoleResource = lifecycle.NewResource(lifecycle.Spec[role, nomad.Role]{
 	Name: "acl_role", Schema: roleSchema, Store: nomad.Roles, Identity: lifecycle.ServerAssigned(), Check: nomad.CheckRole,
 	Catalog: nomad.RoleCatalog,
-	Listing: &lifecycle.Listing{Find: nomad.FindRoles, PrefixOf: "name", Description: "Finds ACL roles. It needs a management token."},
+	Listing: &lifecycle.Listing{Find: nomad.FindRoles, PrefixOf: "name", Description: "Finds ACL roles."},
 })
 
 func roleSchema(context.Context) schema.Schema {

@@ -77,7 +77,7 @@ func readToken(ctx context.Context, client cluster.Client, m *tokenLookup) (_ *n
 
 // TokensDataSource is nomad_acl_tokens.
 var TokensDataSource = lifecycle.NewLookup(lifecycle.Lookup[tokenList]{
-	Name: "acl_tokens", Description: "Lists ACL tokens, without their secrets. It needs a management token.", Read: readTokens,
+	Name: "acl_tokens", Description: "Lists ACL tokens, without their secrets.", Read: readTokens,
 	Attributes: map[string]schema.Attribute{"prefix": lifecycle.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything.")},
 	Results: map[string]string{
 		"id": lifecycle.AboutFixedID, "acl_tokens": "The tokens, with attributes as in `nomad_acl_token`. An expired one is listed until Nomad collects it.",

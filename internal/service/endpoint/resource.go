@@ -72,7 +72,7 @@ func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 			"triggers": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
-				MarkdownDescription: "Values whose change makes it wait again, such as the IDs of the servers.",
+				MarkdownDescription: "Values whose change makes the resource wait for Nomad again, such as the IDs of the servers.",
 			},
 		},
 		Blocks: map[string]schema.Block{

@@ -33,9 +33,9 @@ func quotaSchema(context.Context) schema.Schema {
 		Blocks: map[string]schema.Block{"limits": schema.SetNestedBlock{
 			MarkdownDescription: "The limits in one region. At least one block.", Validators: []validator.Set{setvalidator.IsRequired(), setvalidator.SizeAtLeast(1)},
 			NestedObject: schema.NestedBlockObject{
-				Attributes: map[string]schema.Attribute{"region": lifecycle.RequiredString("The region.")},
+				Attributes: map[string]schema.Attribute{"region": lifecycle.RequiredString("The region in which the limits apply.")},
 				Blocks: map[string]schema.Block{"region_limit": schema.SetNestedBlock{
-					MarkdownDescription: "What jobs may use there. Zero or no number is no limit, and a negative one allows nothing. Exactly one block.",
+					MarkdownDescription: "What jobs may use in the region. Zero or no number is no limit, and a negative one allows nothing. Exactly one block.",
 					Validators:          []validator.Set{setvalidator.IsRequired(), setvalidator.SizeBetween(1, 1)}, NestedObject: region,
 				}},
 			},
@@ -57,7 +57,7 @@ func allowanceObject() schema.NestedBlockObject {
 				MarkdownDescription: "A limit on devices.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 					"name":  lifecycle.RequiredString("The kind of device, as a jobspec names it, such as `nvidia/gpu`."),
-					"count": limit("How many may be used.", int64validator.AtLeast(0)),
+					"count": limit("How many devices of this kind may be used.", int64validator.AtLeast(0)),
 				}},
 			},
 			"storage": lifecycle.AtMostOneBlock("The limits on storage.", map[string]schema.Attribute{

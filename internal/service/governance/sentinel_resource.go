@@ -32,9 +32,9 @@ func sentinelSchema(context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"name":        nameOf("policy"),
 			"description": lifecycle.OptionalString("A description of the policy. At most 256 bytes.", isDescription),
-			"scope": lifecycle.RequiredString("What it applies to: `submit-job`, `submit-host-volume` or `submit-csi-volume`.",
+			"scope": lifecycle.RequiredString("What the policy applies to: `submit-job`, `submit-host-volume` or `submit-csi-volume`.",
 				stringvalidator.OneOf("submit-job", "submit-host-volume", "submit-csi-volume")),
-			"enforcement_level": lifecycle.RequiredString("What a failure does: `advisory` warns, `soft-mandatory` refuses but for `policy_override`, and `hard-mandatory` refuses.",
+			"enforcement_level": lifecycle.RequiredString("What a failure does: `advisory` warns, `soft-mandatory` refuses unless the job has `policy_override`, and `hard-mandatory` refuses.",
 				stringvalidator.OneOf("advisory", "soft-mandatory", "hard-mandatory")),
 			"policy": lifecycle.RequiredString("The policy's source. White space at its ends is no change."),
 		},

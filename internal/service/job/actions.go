@@ -62,9 +62,8 @@ type dispatchModel struct {
 }
 
 var dispatchAction = jobAction[dispatchModel]{
-	name: "dispatch",
-	description: "Runs a parameterized job once. A lost answer does not run it twice. " +
-		"It needs the capability `dispatch-job`, and `read-job` to wait.",
+	name:        "dispatch",
+	description: "Runs a parameterized job once. A lost answer does not run it twice.",
 	attributes: map[string]schema.Attribute{
 		"meta": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,
@@ -87,10 +86,9 @@ type runPeriodicModel struct {
 }
 
 var runPeriodicAction = jobAction[runPeriodicModel]{
-	name: "run_periodic",
-	description: "Launches a periodic job now, even under `prohibit_overlap`. A lost answer does not launch it twice. " +
-		"It needs the capability `dispatch-job` or `submit-job`, `read-job` to wait, and `list-jobs` to find the launch after a lost answer.",
-	attributes: map[string]schema.Attribute{"wait": waitAttribute("the run succeeds")},
+	name:        "run_periodic",
+	description: "Launches a periodic job now, even under `prohibit_overlap`. A lost answer does not launch it twice.",
+	attributes:  map[string]schema.Attribute{"wait": waitAttribute("the run succeeds")},
 	run: func(ctx context.Context, o operate.Operator, m runPeriodicModel) error {
 		return o.RunPeriodic(ctx, m.waits())
 	},
@@ -104,8 +102,8 @@ type restartModel struct {
 
 var restartAction = jobAction[restartModel]{
 	name: "restart",
-	description: "Restarts a job's running tasks in place, without a new version. Each batch of allocations has to run again before the next begins, " +
-		"and the first that does not ends the restart. It needs the capabilities `read-job` and `alloc-lifecycle`.",
+	description: "Restarts a job's running tasks in place, without a new version. Each batch of allocations has to be running again before the next begins. " +
+		"The restart stops at the first batch that is not.",
 	attributes: map[string]schema.Attribute{
 		"groups": groupsAttribute("to restart"),
 		"batch_size": schema.Int64Attribute{
@@ -128,10 +126,9 @@ type promoteModel struct {
 }
 
 var promoteAction = jobAction[promoteModel]{
-	name: "promote",
-	description: "Promotes the canaries of a job's current version, once they are healthy. If there are none, it warns. " +
-		"It needs the capabilities `read-job` and `submit-job`.",
-	attributes: map[string]schema.Attribute{"groups": groupsAttribute("whose canaries to promote"), "wait": waitAttribute("the rest of the rollout succeeds")},
+	name:        "promote",
+	description: "Promotes the canaries of a job's current version, once they are healthy. If there are none, it warns.",
+	attributes:  map[string]schema.Attribute{"groups": groupsAttribute("whose canaries to promote"), "wait": waitAttribute("the rest of the rollout succeeds")},
 	run: func(ctx context.Context, o operate.Operator, m promoteModel) error {
 		groups, err := m.groups()
 		if err != nil {
@@ -144,6 +141,6 @@ var promoteAction = jobAction[promoteModel]{
 var waitAction = jobAction[target]{
 	name: "wait",
 	description: "Follows the rollout of a job's current version, or a batch job to its end, and prints the progress. " +
-		"Unlike `detach = false`, it holds back no resource that depends on the job. It needs the capability `read-job`.",
+		"Unlike `detach = false`, it holds back no resource that depends on the job.",
 	run: func(ctx context.Context, o operate.Operator, _ target) error { return o.Wait(ctx) },
 }

@@ -54,12 +54,12 @@ func countSchema(ctx context.Context) schema.Schema {
 	count := []validator.Int64{int64validator.AtLeast(0)}
 	return schema.Schema{
 		MarkdownDescription: "Reads the live count of a job's group. To keep a count through a deploy, `preserve_counts` on `nomad_job` is simpler and safer. " +
-			"Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever Nomad is not there at plan.",
+			"Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever the plan cannot reach Nomad.",
 		Attributes: map[string]schema.Attribute{
 			"job_id":    schema.StringAttribute{Required: true, Validators: named, MarkdownDescription: "The job's ID."},
 			"namespace": schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The job's namespace. Default: `default`."},
 			"region":    schema.StringAttribute{Optional: true, MarkdownDescription: "The job's region. Default: the provider's."},
-			"group":     schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The group. It may be left out if the job has only one."},
+			"group":     schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The group whose count is `value`. It may be left out if the job has only one."},
 			"min_count": schema.Int64Attribute{
 				Optional: true, Validators: count, MarkdownDescription: "The least `value`, and the value while the job or the group does not exist. Default: 0.",
 			},

@@ -45,7 +45,7 @@ func dataSchema(context.Context) schema.Schema {
 	}
 	return schema.Schema{
 		MarkdownDescription: "Reads a job. A job that does not exist is an error. Put a `nomad_endpoint` in `depends_on`, " +
-			"so that the read moves to apply whenever Nomad is not there at plan.",
+			"so that the read moves to apply whenever the plan cannot reach Nomad.",
 		Attributes: attributes,
 	}
 }

@@ -19,8 +19,8 @@ import (
 var ParserDataSource = lifecycle.NewLookup(lifecycle.Lookup[parsing]{
 	Name: "job_parser", Description: "Has Nomad turn a jobspec into JSON, and registers nothing. The file functions cannot be used.", Read: readParsing,
 	Attributes: map[string]schema.Attribute{
-		"hcl": lifecycle.Needed("The jobspec."),
-		"variables": lifecycle.Optional("Values for its variables, in the form of a var file, such as `replicas = 3`. " +
+		"hcl": lifecycle.Needed("The text of the jobspec, in HCL."),
+		"variables": lifecycle.Optional("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +
 			"As in `nomad_job`, each has to be declared and of its type, and no error repeats one."),
 		"canonicalize": lifecycle.Switch("Whether to fill in the defaults."),
 	},

@@ -141,7 +141,7 @@ func otherAttributes() map[string]schema.Attribute {
 		"replacement_warning": computedString("A fixed text that the plan of a replacement shows: every allocation stops first, " +
 			"unless `create_before_destroy` is set or `deregister_on_destroy` is false."),
 		"deployment_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for."},
-		"deployment_status": schema.StringAttribute{Computed: true, MarkdownDescription: "That deployment's status when the wait ended."},
+		"deployment_status": schema.StringAttribute{Computed: true, MarkdownDescription: "The status of the deployment in `deployment_id`, when the wait for it ended."},
 		"allocation_ids": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType, MarkdownDescription: "With `read_allocation_ids`, the IDs of the job's allocations.",
 		},
@@ -160,7 +160,7 @@ func hcl2Block() schema.Block {
 			},
 			"vars_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "Like `vars`, but the values reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
+				MarkdownDescription: "Secret values for the jobspec's variables. Unlike `vars`, they reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
 			},
 			"vars_wo_version": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Change this to deploy new values of `vars_wo`, whose own changes Terraform cannot see.",
@@ -174,7 +174,7 @@ func hcl2Block() schema.Block {
 			},
 			"enabled": schema.BoolAttribute{
 				Optional: true, Computed: true, DeprecationMessage: "HCL jobspecs are always read as HCL2. Remove this argument.",
-				MarkdownDescription: "Has no effect.",
+				MarkdownDescription: "Has no effect: a jobspec is always HCL2, unless `json` is set.",
 			},
 		}},
 	}

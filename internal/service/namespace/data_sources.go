@@ -21,9 +21,9 @@ var DataSource = lifecycle.NewLookup(lifecycle.Lookup[lookup]{
 	Results: map[string]string{
 		"id":               lifecycle.AboutFixedID,
 		"description":      "The namespace's description.",
-		"quota":            "The name of its quota (Nomad Enterprise).",
-		"meta":             "Its keys and values.",
-		"capabilities":     "At most one entry, with the drivers and network modes that its jobs may and may not use.",
+		"quota":            "The name of the namespace's quota (Nomad Enterprise).",
+		"meta":             "The namespace's metadata.",
+		"capabilities":     "At most one entry, with the drivers and network modes that the namespace's jobs may and may not use.",
 		"node_pool_config": fmt.Sprintf(aboutChoice, "node pool"),
 		"vault_config":     fmt.Sprintf(aboutChoice, "Vault cluster"),
 		"consul_config":    fmt.Sprintf(aboutChoice, "Consul cluster"),
@@ -77,7 +77,7 @@ func found(c *nomad.Choice) []foundChoice {
 // ListDataSource is nomad_namespaces.
 var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[list]{
 	Name: "namespaces", Description: "Lists the namespaces that the token has some capability in.", Read: readList,
-	Results: map[string]string{"id": lifecycle.AboutFixedID, "namespaces": "Their names, newest first."},
+	Results: map[string]string{"id": lifecycle.AboutFixedID, "namespaces": "The namespaces' names, newest first."},
 })
 
 type list struct {

@@ -13,7 +13,7 @@ import (
 var Resource = lifecycle.NewResource(lifecycle.Spec[namespace, nomad.Namespace]{
 	Name: "namespace", Schema: resourceSchema, Store: nomad.Namespaces, Identity: lifecycle.Named("name"),
 	Catalog: nomad.NamespaceCatalog,
-	Listing: &lifecycle.Listing{Find: nomad.FindNamespaces, PrefixOf: "name", Description: "Finds the namespaces in which the token has some capability, but for `default`."},
+	Listing: &lifecycle.Listing{Find: nomad.FindNamespaces, PrefixOf: "name", Description: "Finds the namespaces in which the token has some capability, except `default`."},
 })
 
 func resourceSchema(ctx context.Context) schema.Schema {

@@ -25,20 +25,20 @@ var DataSource = lifecycle.NewLookup(lifecycle.Lookup[nodeLookup]{
 	Results: map[string]string{
 		"id":                     "The same as `node_id`.",
 		"name":                   "The node's name.",
-		"datacenter":             "Its datacenter.",
-		"node_class":             "Its class.",
-		"node_pool":              "Its pool.",
-		"status":                 "Its status, such as `ready` or `down`.",
-		"status_description":     "Why it has that status, if Nomad says.",
-		"scheduling_eligibility": "Whether it takes new allocations: `eligible` or `ineligible`.",
-		"drain":                  "Whether it is being drained.",
+		"datacenter":             "The node's datacenter.",
+		"node_class":             "The node's class.",
+		"node_pool":              "The node's pool.",
+		"status":                 "The node's status, such as `ready` or `down`.",
+		"status_description":     "Why the node has its `status`, if Nomad says.",
+		"scheduling_eligibility": "Whether the node takes new allocations: `eligible` or `ineligible`.",
+		"drain":                  "Whether the node is being drained.",
 		"http_addr":              "The address and port of its HTTP API.",
-		"attributes":             "What Nomad has found out about it, as constraints see it under `attr`.",
-		"meta":                   "Its keys and values, as constraints see them under `meta`.",
-		"drivers":                "Its task drivers, in the order of their names.",
-		"host_volumes":           "Its host volumes, in the order of their names. A static one has no `id`.",
-		"node_resources":         "One entry, with all that it has.",
-		"reserved_resources":     "One entry, with what it keeps from jobs.",
+		"attributes":             "What Nomad has found out about the node, as constraints see it under `attr`.",
+		"meta":                   "The node's metadata, as constraints see it under `meta`.",
+		"drivers":                "The node's task drivers, in the order of their names.",
+		"host_volumes":           "The node's host volumes, in the order of their names. A static one has no `id`.",
+		"node_resources":         "All of the node's CPU, memory, disk, devices and networks, as a list of one entry.",
+		"reserved_resources":     "The resources that the node keeps from jobs, as a list of one entry.",
 	},
 })
 
@@ -116,10 +116,10 @@ func readNodes(ctx context.Context, client cluster.Client, m *nodeList) (*notice
 var DatacentersDataSource = lifecycle.NewLookup(lifecycle.Lookup[datacenterList]{
 	Name: "datacenters", Description: "Lists the datacenters that have a client node.", Read: readDatacenters,
 	Attributes: map[string]schema.Attribute{
-		"prefix":            lifecycle.Optional("What their names begin with. Default: anything."),
-		"ignore_down_nodes": lifecycle.Switch("Whether to leave out one whose nodes are all down."),
+		"prefix":            lifecycle.Optional("What the datacenters' names begin with. Default: anything."),
+		"ignore_down_nodes": lifecycle.Switch("Whether to leave out a datacenter whose nodes are all down."),
 	},
-	Results: map[string]string{"id": lifecycle.AboutFixedID, "datacenters": "Their names, in alphabetical order."},
+	Results: map[string]string{"id": lifecycle.AboutFixedID, "datacenters": "The datacenters' names, in alphabetical order."},
 })
 
 type datacenterList struct {

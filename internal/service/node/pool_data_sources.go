@@ -18,7 +18,7 @@ var PoolDataSource = lifecycle.NewLookup(lifecycle.Lookup[poolLookup]{
 	Results: map[string]string{
 		"id":                "The same as `name`.",
 		"description":       "The pool's description.",
-		"meta":              "Its keys and values.",
+		"meta":              "The pool's metadata.",
 		"node_identity_ttl": "How long the identity of one of its nodes is valid. Empty before Nomad 1.11.",
 		"scheduler_config":  "At most one entry, with its `scheduler_algorithm` and `memory_oversubscription` (Nomad Enterprise).",
 	},

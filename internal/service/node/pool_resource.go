@@ -15,7 +15,7 @@ import (
 var PoolResource = lifecycle.NewResource(lifecycle.Spec[pool, nomad.NodePool]{
 	Name: "node_pool", Schema: poolSchema, Store: nomad.NodePools, Identity: lifecycle.Named("name"),
 	Catalog: nomad.NodePoolCatalog,
-	Listing: &lifecycle.Listing{Find: nomad.FindNodePools, PrefixOf: "name", Description: "Finds the node pools that the token may read, but for `all` and `default`."},
+	Listing: &lifecycle.Listing{Find: nomad.FindNodePools, PrefixOf: "name", Description: "Finds the node pools that the token may read, except `all` and `default`."},
 })
 
 func poolSchema(ctx context.Context) schema.Schema {

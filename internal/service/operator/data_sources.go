@@ -41,8 +41,8 @@ func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLooku
 
 // RegionsDataSource is nomad_regions.
 var RegionsDataSource = lifecycle.NewLookup(lifecycle.Lookup[regionList]{
-	Name: "regions", Description: "Lists the regions that the servers know. It needs no token.", Read: readRegions,
-	Results: map[string]string{"id": lifecycle.AboutFixedID, "regions": "Their names, in alphabetical order."},
+	Name: "regions", Description: "Lists the regions that the servers know.", Read: readRegions,
+	Results: map[string]string{"id": lifecycle.AboutFixedID, "regions": "The regions' names, in alphabetical order."},
 })
 
 type regionList struct {

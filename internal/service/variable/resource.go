@@ -23,7 +23,7 @@ var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
 	Catalog: nomad.VariableCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindVariables, PrefixOf: "path",
-		Description: "Finds variables, but for those that are locked. Their items are never listed. It needs `list` on their paths, and `read` to generate configuration.",
+		Description: "Finds variables, except those that are locked. Their items are never listed.",
 	},
 })
 

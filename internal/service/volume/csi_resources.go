@@ -35,8 +35,7 @@ var CSIRegistrationResource = lifecycle.NewResource(csiSpec(lifecycle.Spec[regis
 func csiListing(consequence string) *lifecycle.Listing {
 	return &lifecycle.Listing{
 		Find: nomad.FindCSIVolumes, PrefixOf: "volume_id",
-		Description: "Finds all CSI volumes: Nomad does not record whether one was created or registered, so query only one of the two types. " + consequence +
-			" It needs the capability `csi-list-volume`, and `csi-read-volume` to generate configuration.",
+		Description: "Finds all CSI volumes: Nomad does not record whether one was created or registered, so query only one of the two types. " + consequence,
 	}
 }
 
@@ -76,7 +75,7 @@ func createdSchema(ctx context.Context) schema.Schema {
 		},
 	})
 	s.Blocks["topology_request"] = topologyRequestBlock("Where the plugin is to put the volume."+aboutReplacing, map[string]string{
-		"required": "The places, from at least one of which it has to be reachable.", "preferred": "The places to try first, in order.",
+		"required": "The places, from at least one of which the volume has to be reachable.", "preferred": "The places to try first, in order.",
 	})
 	return s
 }
@@ -97,7 +96,7 @@ func registeredSchema(ctx context.Context) schema.Schema {
 		},
 	})
 	s.Blocks["topology_request"] = topologyRequestBlock("Where the disk is. A change replaces the registration.", map[string]string{
-		"required": "The places from which it can be reached.",
+		"required": "The places from which the disk can be reached.",
 	})
 	return s
 }
@@ -115,7 +114,7 @@ func csiSchema(ctx context.Context) schema.Schema {
 		"parameters": lifecycle.OptionalMap("Settings for the plugin. They cannot be changed."),
 
 		"secrets":            secrets,
-		"secrets_wo":         schema.MapAttribute{Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "The same as `secrets`, but kept in neither state nor plan."},
+		"secrets_wo":         schema.MapAttribute{Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "Credentials for the plugin, in place of `secrets`. They are kept in neither state nor plan."},
 		"secrets_wo_version": lifecycle.WriteOnlyVersion("secrets_wo"),
 
 		"capacity":                number("The volume's size in bytes, if the plugin has told it."),
@@ -149,7 +148,7 @@ func mountOptionsBlock(sensitive bool) schema.Block {
 		"fs_type":     lifecycle.NullableString("The type of file system, such as `ext4`."),
 		"mount_flags": flags,
 		"mount_flags_wo": schema.ListAttribute{
-			Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "The same as `mount_flags`, but kept in neither state nor plan.",
+			Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "Flags for `mount`, in place of `mount_flags`. They are kept in neither state nor plan.",
 		},
 		"mount_flags_wo_version": lifecycle.WriteOnlyVersion("mount_flags_wo"),
 	})

@@ -37,7 +37,7 @@ func topologyRequestBlock(description string, kinds map[string]string) schema.Bl
 		blocks[name] = schema.ListNestedBlock{
 			MarkdownDescription: about + " At most one block.", Validators: atMostOne,
 			NestedObject: schema.NestedBlockObject{Blocks: map[string]schema.Block{"topology": schema.ListNestedBlock{
-				MarkdownDescription: "One such place.",
+				MarkdownDescription: "One place, such as a zone or a rack.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{"segments": schema.MapAttribute{
 					Required: true, ElementType: types.StringType, MarkdownDescription: "The place in the plugin's terms, such as `{ zone = \"a\" }`.",
 				}}},

@@ -19,7 +19,7 @@ var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostV
 	Catalog: nomad.HostVolumeCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindCreatedHostVolumes, PrefixOf: "name",
-		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later, and the capability `host-volume-read`.",
+		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
 	},
 	Storage: &lifecycle.Storage[nomad.HostVolume]{Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, OwnsData: true},
 })
@@ -31,7 +31,7 @@ var HostRegistrationResource = lifecycle.NewResource(lifecycle.Spec[registeredHo
 	Catalog: nomad.HostVolumeCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindRegisteredHostVolumes, PrefixOf: "name",
-		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later, and the capability `host-volume-read`.",
+		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
 	},
 	Storage: &lifecycle.Storage[nomad.HostVolume]{Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending},
 })
@@ -65,7 +65,7 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 		"plugin_id": lifecycle.RequiredString("The host volume plugin, such as the built-in `mkdir`."+aboutFixed, notEmpty),
 		"node_id": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: []validator.String{lifecycle.StringRule("Invalid node ID", unlessBlank(nomad.CheckUUID))},
-			MarkdownDescription: "The node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
+			MarkdownDescription: "The ID of the volume's node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
 		},
 		"node_pool":  schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed},
 		"parameters": lifecycle.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, cannot be changed."),
@@ -76,9 +76,9 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 	s.Blocks["constraint"] = schema.ListNestedBlock{
 		MarkdownDescription: "What the node has to be like, as in a jobspec." + aboutFixed,
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-			"attribute": lifecycle.RequiredString("What to look at, such as `$${meta.rack}`."),
-			"operator":  lifecycle.StringWithDefault(defaultOperator, "How to compare it. Default: `=`."),
-			"value":     lifecycle.OptionalString("What to compare it with."),
+			"attribute": lifecycle.RequiredString("The node attribute to compare, such as `$${meta.rack}`."),
+			"operator":  lifecycle.StringWithDefault(defaultOperator, "How `attribute` is compared with `value`. Default: `=`."),
+			"value":     lifecycle.OptionalString("What `attribute` is compared with."),
 		}},
 	}
 	return s
@@ -86,7 +86,7 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 
 func registeredHostSchema(ctx context.Context) schema.Schema {
 	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.", map[string]schema.Attribute{
-		"node_id":    lifecycle.RequiredString("The node."+aboutFixed, lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)),
+		"node_id":    lifecycle.RequiredString("The ID of the node that has the path."+aboutFixed, lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)),
 		"host_path":  lifecycle.RequiredString("Where the volume is on its node.", notEmpty),
 		"capacity":   lifecycle.NullableString("The volume's size, such as `10GiB`, which Nomad does not check. To lower it is an error.", isSize),
 		"parameters": lifecycle.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),

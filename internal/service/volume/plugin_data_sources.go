@@ -50,7 +50,7 @@ var PluginDataSource = lifecycle.NewLookup(lifecycle.Lookup[pluginLookup]{
 	Attributes: map[string]schema.Attribute{
 		"plugin_id":             lifecycle.Needed("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
 		"wait_for_registration": lifecycle.Switch("Whether to wait until the plugin exists."),
-		"wait_for_healthy":      lifecycle.Switch("Whether to wait until it exists, and has at least one instance, and all are healthy."),
+		"wait_for_healthy":      lifecycle.Switch("Whether to wait until the plugin has at least one instance, and all its instances are healthy."),
 	},
 	Results: lifecycle.Merged(aboutHealth, map[string]string{
 		"id": "The same as `plugin_id`.", "plugin_provider": aboutProvider, "plugin_provider_version": aboutProviderVersion,

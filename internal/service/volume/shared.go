@@ -57,8 +57,8 @@ func number(description string) schema.Attribute {
 
 func capabilityObject(accessModes ...string) schema.NestedBlockObject {
 	return schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-		"access_mode":     lifecycle.RequiredString("Who may use it at once: `"+strings.Join(accessModes, "`, `")+"`.", stringvalidator.OneOf(accessModes...)),
-		"attachment_mode": lifecycle.RequiredString("How a task sees it: `file-system` or `block-device`.", isAttachmentMode),
+		"access_mode":     lifecycle.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.", stringvalidator.OneOf(accessModes...)),
+		"attachment_mode": lifecycle.RequiredString("How a task sees the volume: `file-system` or `block-device`.", isAttachmentMode),
 	}}
 }
 
@@ -66,7 +66,7 @@ func timeoutsBlock(ctx context.Context, awaited string) schema.Block {
 	const fallback = " Default: `10m`."
 	return timeouts.Block(ctx, timeouts.Opts{
 		Create: true, CreateDescription: "How long to wait for " + awaited + ", and for the volume to be ready." + fallback,
-		Update: true, UpdateDescription: "How long to wait for the same, and for a job that is stopping to let go of the volume." + fallback,
+		Update: true, UpdateDescription: "How long to wait for the volume to be ready again, and for a job that is stopping to let go of the volume." + fallback,
 		Delete: true, DeleteDescription: "How long to wait until nothing uses the volume." + fallback,
 	})
 }
@@ -101,8 +101,8 @@ type requestedSizes struct {
 
 func sizeAttributes(aboutMin string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"capacity_min":       lifecycle.NullableString("The least size, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
-		"capacity_max":       lifecycle.NullableString("The most that the plugin may give.", isSize),
+		"capacity_min":       lifecycle.NullableString("The smallest size of the volume, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
+		"capacity_max":       lifecycle.NullableString("The largest size that the plugin may give the volume, such as `20GiB`.", isSize),
 		"capacity_min_bytes": number("`capacity_min` in bytes."),
 		"capacity_max_bytes": number("`capacity_max` in bytes."),
 	}

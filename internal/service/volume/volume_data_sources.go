@@ -31,8 +31,8 @@ var HostDataSource = lifecycle.NewLookup(lifecycle.Lookup[hostLookup]{
 		"capability":         "The `access_mode` and `attachment_mode` of each way in which jobs may use the volume.",
 		"constraint":         "The `attribute`, `operator` and `value` of each constraint that chose the node.",
 		"capacity":           "The volume's size, rounded.",
-		"capacity_min":       "The least size that was asked for, rounded.",
-		"capacity_max":       "The most size that was asked for, rounded.",
+		"capacity_min":       "The smallest size that was asked for, rounded.",
+		"capacity_max":       "The largest size that was asked for, rounded.",
 		"capacity_min_bytes": "`capacity_min` in bytes.",
 		"capacity_max_bytes": "`capacity_max` in bytes.",
 	},
@@ -81,7 +81,7 @@ var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[volumeList]{
 	Results: map[string]string{
 		"id": lifecycle.AboutFixedID,
 		"volumes": "The volumes, newest first, each a map of strings: `id`, `namespace`, `name`, `external_id`, `plugin_id`, `plugin_provider`, `schedulable`, " +
-			"the counts of `nomad_plugins` and, while a job uses it, `access_mode` and `attachement_mode`, spelt so.",
+			"the numbers of controllers and nodes as in `nomad_plugins` and, while a job uses the volume, `access_mode` and `attachement_mode` (misspelt, as in the official provider).",
 	},
 })
 

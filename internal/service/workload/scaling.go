@@ -54,9 +54,9 @@ var ScalingPolicyDataSource = lifecycle.NewLookup(lifecycle.Lookup[policyLookup]
 	Results: map[string]string{
 		"enabled": "Whether an autoscaler acts on the policy.",
 		"type":    "The policy's type, such as `horizontal`.",
-		"target":  "What it scales: `Namespace`, `Job`, `Group` and, for a task, `Task`.",
-		"min":     "The least that it scales to.",
-		"max":     "The most that it scales to.",
+		"target":  "What the policy scales: `Namespace`, `Job`, `Group` and, for a task, `Task`.",
+		"min":     "The lowest count that the policy scales to.",
+		"max":     "The highest count that the policy scales to.",
 		"policy":  "The autoscaler's own settings, as JSON.",
 	},
 })

@@ -46,7 +46,7 @@ func readServices(ctx context.Context, client cluster.Client, m *serviceList) (*
 // ServiceDataSource is nomad_service.
 var ServiceDataSource = lifecycle.NewLookup(lifecycle.Lookup[serviceLookup]{
 	Name: "service", Read: readService,
-	Description: "Reads where a service with `provider = \"nomad\"` runs. One that does not has no registrations. " +
+	Description: "Reads where a service with `provider = \"nomad\"` runs. A service that does not run gives an empty `registrations`. " +
 		"To read those of a job in the same apply, depend on it, and set its `detach` to `false`.",
 	Attributes: map[string]schema.Attribute{
 		"service_name": lifecycle.Needed("The service's name."),
@@ -54,8 +54,8 @@ var ServiceDataSource = lifecycle.NewLookup(lifecycle.Lookup[serviceLookup]{
 		"filter":       lifecycle.Optional(lifecycle.AboutFilter),
 		"choose":       lifecycle.Optional("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
 		"registrations": lifecycle.NestedResults[registration]("The service's instances, in the order of their IDs, or of the choice.", map[string]string{
-			"id": "The registration's ID.", "namespace": "Its namespace.", "address": "The instance's address.", "port": "Its port, or 0.", "tags": "Its tags.",
-			"job_id": "Its job.", "alloc_id": "Its allocation.", "node_id": "Its node.", "datacenter": "The node's datacenter.",
+			"id": "The registration's ID.", "namespace": "The instance's namespace.", "address": "The instance's address.", "port": "The instance's port, or 0.", "tags": "The instance's tags.",
+			"job_id": "The ID of the instance's job.", "alloc_id": "The ID of the instance's allocation.", "node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
 			"create_index": "The Raft index at which it was registered.", "modify_index": "The Raft index of its last change.",
 		}),
 	},

@@ -1,4 +1,4 @@
-// Docs generates the reference from the provider's schema and the examples. The guides are written by hand.
+// Docs generates the reference from the provider's schema, the examples and the package manual. The guides are written by hand.
 package main
 
 import (
@@ -71,6 +71,7 @@ func generate(ctx context.Context, l *lab.Lab, root string) error {
 	schemaFile := filepath.Join(l.Dir, "schema.json")
 	return lab.InTurn(
 		func() error { return os.WriteFile(schemaFile, text, 0o600) },
+		func() error { return writeTemplates(filepath.Join(l.Dir, "templates")) },
 		func() error {
 			return os.CopyFS(filepath.Join(l.Dir, "examples"), os.DirFS(filepath.Join(root, "examples")))
 		},

@@ -1,0 +1,111 @@
+package acceptance
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/manual"
+)
+
+const (
+	readme  = "../../README.md"
+	docsDir = "../../docs"
+)
+
+func textOf(t *testing.T, file string) string {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	acctest.Check(t, err)
+	return string(text)
+}
+
+// filesUnder gives the text of each file that is wanted, by its path.
+func filesUnder(t *testing.T, dir string, wanted func(file string) bool) map[string]string {
+	t.Helper()
+	texts := map[string]string{}
+	acctest.Check(t, filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && wanted(filepath.ToSlash(file)) {
+			texts[file] = textOf(t, file)
+		}
+		return err
+	}))
+	return texts
+}
+
+func TestManual_EachTypeHasAPage(t *testing.T) {
+	schemas, err := newServer().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	acctest.Check(t, err)
+	for kind, names := range map[string][]string{
+		manual.Resources:          slices.Sorted(maps.Keys(schemas.ResourceSchemas)),
+		manual.DataSources:        slices.Sorted(maps.Keys(schemas.DataSourceSchemas)),
+		manual.EphemeralResources: slices.Sorted(maps.Keys(schemas.EphemeralResourceSchemas)),
+		manual.Actions:            slices.Sorted(maps.Keys(schemas.ActionSchemas)),
+		manual.Lists:              slices.Sorted(maps.Keys(schemas.ListResourceSchemas)),
+	} {
+		acctest.Equal(t, kind+" in manual.Pages", strings.Join(slices.Sorted(maps.Keys(manual.Pages[kind])), " "), strings.Join(names, " "))
+	}
+}
+
+func TestManual_ReadmeShowsTheExampleThatIsRun(t *testing.T) {
+	if !strings.Contains(textOf(t, readme), textOf(t, filepath.Join(examplesDir, "provider", "provider.tf"))) {
+		t.Error("the README's example differs from examples/provider")
+	}
+}
+
+func TestManual_LinksLeadSomewhere(t *testing.T) {
+	pages := filesUnder(t, docsDir, func(string) bool { return true })
+	pages[readme] = textOf(t, readme)
+	link, heading := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.+)$|<a id="(.+)">`)
+	dropped := regexp.MustCompile(`[^\w -]`)
+	for page, text := range pages {
+		for _, found := range link.FindAllStringSubmatch(text, -1) {
+			target, anchor := page, found[2]
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(page), found[1])
+			}
+			_, missing := os.Stat(target)
+			if missing != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
+				return h[2] == anchor || strings.ReplaceAll(strings.ToLower(dropped.ReplaceAllString(h[1], "")), " ", "-") == anchor
+			}) {
+				t.Errorf("%s has the dead link %s", page, found[0])
+			}
+		}
+	}
+}
+
+func TestManual_ListsEachErrorAndWarning(t *testing.T) {
+	source := strings.Join(slices.Collect(maps.Values(filesUnder(t, "..", func(file string) bool {
+		return strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") && !strings.HasPrefix(file, "../dev/")
+	}))), "\n")
+	var listed []string
+	for _, found := range regexp.MustCompile(`\*\*([^*]+)\*\*`).FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", "errors.md")), -1) {
+		listed = append(listed, found[1])
+		for part := range strings.SplitSeq(found[1], "…") {
+			if !strings.Contains(source, strings.TrimSpace(part)) {
+				t.Errorf("the page lists %q, which the provider never says", found[1])
+			}
+		}
+	}
+	summaries := regexp.MustCompile(`(?:(?:notice\.New|Titled|AddError|AddWarning|NewErrorDiagnostic|StringRule)\(|AddAttributeError\([\w.]+, |[sS]ummary *[=:] )"([A-Zp][^"]+)"[,\n]`).
+		FindAllStringSubmatch(source, -1)
+	if len(summaries) < len(listed)/2 {
+		t.Fatalf("only %d summaries were found in the source", len(summaries))
+	}
+	for _, found := range summaries {
+		if !slices.ContainsFunc(listed, func(entry string) bool {
+			start, isOpen := strings.CutSuffix(entry, "…")
+			return entry == found[1] || isOpen && strings.HasPrefix(found[1], start)
+		}) {
+			t.Errorf("the page lacks %q", found[1])
+		}
+	}
+}
