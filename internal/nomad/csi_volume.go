@@ -123,12 +123,17 @@ func (s csiVolumes) Update(ctx context.Context, client cluster.Client, live *Obj
 		value.Context = live.Value.Context
 	}
 	stored, err := s.put(ctx, client, live.Key, value)
-	if errors.Is(err, cluster.ErrInUse) {
-		if now, _ := s.Get(ctx, client, live.Key); now != nil && len(now.Value.Claims()) > 0 {
-			return nil, now.Value.Claims().blockedUpdate("the mount options, or the capability that a job has,")
-		}
+	if !errors.Is(err, cluster.ErrInUse) {
+		return stored, err
 	}
-	return stored, err
+	switch now, _ := s.Get(ctx, client, live.Key); {
+	case now == nil:
+		return nil, err
+	case len(now.Value.Claims()) > 0:
+		return nil, now.Value.Claims().blockedUpdate("the mount options, or the capability that a job has,")
+	}
+	// The last claim may have ended since. Waiting longer is no use: a volume that was written with an access mode is refused for good.
+	return s.put(ctx, client, live.Key, value)
 }
 
 // put can be repeated: Nomad takes a second one for an update, and a plugin has to give the same disk for the same name.

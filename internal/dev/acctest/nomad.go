@@ -218,6 +218,11 @@ func (p *Project) JustBefore(pattern string, act func()) {
 	}).On(pattern))
 }
 
+// JustAfter acts once Nomad has answered the first such request, and before the provider has the answer.
+func (p *Project) JustAfter(pattern string, act func()) {
+	p.Proxy.Inject(devnomad.Hold(act).First(1).On(pattern))
+}
+
 // Background starts the CLI, and returns a function that waits for it.
 func (p *Project) Background(ctx context.Context, args ...string) func() (Output, error) {
 	var text string

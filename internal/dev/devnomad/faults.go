@@ -72,6 +72,18 @@ func Rewrite(pairs ...string) Fault {
 	}
 }
 
+// Hold keeps Nomad's answer back until act has returned.
+func Hold(act func()) Fault {
+	return func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		answer := httptest.NewRecorder()
+		nomad.ServeHTTP(answer, r)
+		act()
+		maps.Copy(w.Header(), answer.Header())
+		w.WriteHeader(answer.Code)
+		_, _ = answer.Body.WriteTo(w)
+	}
+}
+
 // Stall never answers.
 func Stall(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() }
 

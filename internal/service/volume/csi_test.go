@@ -191,6 +191,23 @@ func TestAccCSI_UpdateAndImportOfAVolumeInUse(t *testing.T) {
 	wantCalls(p, "CreateVolume", 1)
 }
 
+func TestAccCSI_UpdateGoesOnIfTheClaimEndsRightAfterARefusal(t *testing.T) {
+	p := csiProject(t, plainCSI)
+	p.Apply()
+	useOutside(p, "csi")
+	p.Edit("# more", `mount_options { fs_type = "xfs" }`)
+	saved := p.Plan()
+
+	p.Proxy.Requests()
+	p.JustAfter("^PUT", func() {
+		p.Stop()
+		p.Until("the claim is gone", func() bool { return len(onlyCSI(p).WriteAllocs) == 0 })
+	})
+	saved.Apply()
+	acctest.Equal(t, "writes", len(p.Requests("^PUT")), 2)
+	acctest.Equal(t, "the file system", onlyCSI(p).MountOptions.FSType, "xfs")
+}
+
 func TestAccCSI_UnknownValueNeverReplacesAVolume(t *testing.T) {
 	p := csiProject(t, plainCSI+`
 		resource "nomad_endpoint" "ready" {}
