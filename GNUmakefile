@@ -29,7 +29,7 @@ demo:
 # Many tests wait for an agent, so more run at once than there are cores. The target lint runs vet.
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
-	go test -count=1 -p=2 -parallel=6 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./...
+	go test -count=1 -p=2 -parallel=10 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./...
 
 # The tools are made unfindable, so that a test which needs one fails here.
 test-unit:
