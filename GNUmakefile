@@ -8,6 +8,7 @@ ARGS         ?=
 export CGO_ENABLED ?= $(if $(findstring -race,$(ARGS)),1,0)
 
 TOOL     = go run ./internal/dev/cmd/tools
+TESTED   = $(CURDIR)/.tools/terraform-provider-nomad
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 
 .PHONY: build install demo test test-unit lint fuzz corpus faults bench docs docs-check release-check
@@ -27,9 +28,11 @@ demo:
 	@go run ./internal/dev/cmd/demo
 
 # Many tests wait for an agent, so more run at once than there are cores. The target lint runs vet.
+# The provider is built here, since each package would otherwise link its own.
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
-	go test -count=1 -p=2 -parallel=10 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./...
+	go build -buildvcs=false -ldflags "-s -w" -o "$(TESTED)" .
+	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./...
 
 # The tools are made unfindable, so that a test which needs one fails here.
 test-unit:
