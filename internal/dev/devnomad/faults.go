@@ -49,11 +49,17 @@ func Twice(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 	}
 }
 
-// CutOff sends half of Nomad's answer.
-func CutOff(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+// intercept gives Nomad's answer, of which w has only the headers so far.
+func intercept(w http.ResponseWriter, r *http.Request, nomad http.Handler) *httptest.ResponseRecorder {
 	answer := httptest.NewRecorder()
 	nomad.ServeHTTP(answer, r)
 	maps.Copy(w.Header(), answer.Header())
+	return answer
+}
+
+// CutOff sends half of Nomad's answer.
+func CutOff(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+	answer := intercept(w, r, nomad)
 	w.Header().Set("Content-Length", strconv.Itoa(answer.Body.Len()+1))
 	w.WriteHeader(answer.Code)
 	_, _ = w.Write(answer.Body.Bytes()[:answer.Body.Len()/2])
@@ -62,10 +68,8 @@ func CutOff(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 // Rewrite edits Nomad's answer. It takes old and new texts in turn.
 func Rewrite(pairs ...string) Fault {
 	return func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		answer := httptest.NewRecorder()
 		r.Header.Del("Accept-Encoding")
-		nomad.ServeHTTP(answer, r)
-		maps.Copy(w.Header(), answer.Header())
+		answer := intercept(w, r, nomad)
 		w.Header().Del("Content-Length")
 		w.WriteHeader(answer.Code)
 		_, _ = strings.NewReplacer(pairs...).WriteString(w, answer.Body.String())
@@ -75,10 +79,8 @@ func Rewrite(pairs ...string) Fault {
 // Hold keeps Nomad's answer back until act has returned.
 func Hold(act func()) Fault {
 	return func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		answer := httptest.NewRecorder()
-		nomad.ServeHTTP(answer, r)
+		answer := intercept(w, r, nomad)
 		act()
-		maps.Copy(w.Header(), answer.Header())
 		w.WriteHeader(answer.Code)
 		_, _ = answer.Body.WriteTo(w)
 	}
