@@ -129,6 +129,8 @@ func (s csiVolumes) Update(ctx context.Context, client cluster.Client, live *Obj
 	switch now, _ := s.Get(ctx, client, live.Key); {
 	case now == nil:
 		return nil, err
+	case now.Stamp.CreateIndex != live.Stamp.CreateIndex:
+		return nil, ErrChanged
 	case len(now.Value.Claims()) > 0:
 		return nil, now.Value.Claims().blockedUpdate("the mount options, or the capability that a job has,")
 	}

@@ -191,8 +191,8 @@ func TestAccCSI_UpdateAndImportOfAVolumeInUse(t *testing.T) {
 	wantCalls(p, "CreateVolume", 1)
 }
 
-func TestAccCSI_UpdateGoesOnIfTheClaimEndsRightAfterARefusal(t *testing.T) {
-	p := csiProject(t, plainCSI)
+// refusedOnce plans an update that Nomad refuses. Before the provider hears of that, the claim ends and meanwhile runs.
+func refusedOnce(p *acctest.Project, meanwhile func()) *acctest.Plan {
 	p.Apply()
 	useOutside(p, "csi")
 	p.Edit("# more", `mount_options { fs_type = "xfs" }`)
@@ -202,10 +202,28 @@ func TestAccCSI_UpdateGoesOnIfTheClaimEndsRightAfterARefusal(t *testing.T) {
 	p.JustAfter("^PUT", func() {
 		p.Stop()
 		p.Until("the claim is gone", func() bool { return len(onlyCSI(p).WriteAllocs) == 0 })
+		meanwhile()
 	})
-	saved.Apply()
+	return saved
+}
+
+func TestAccCSI_UpdateGoesOnIfTheClaimEndsRightAfterARefusal(t *testing.T) {
+	p := csiProject(t, plainCSI)
+	refusedOnce(p, func() {}).Apply()
 	acctest.Equal(t, "writes", len(p.Requests("^PUT")), 2)
 	acctest.Equal(t, "the file system", onlyCSI(p).MountOptions.FSType, "xfs")
+}
+
+func TestAccCSI_UpdateSparesAVolumeThatIsMadeAnewAfterARefusal(t *testing.T) {
+	p := csiProject(t, plainCSI)
+	refusedOnce(p, func() {
+		theirs := onlyCSI(p)
+		acctest.Check(t, p.Nomad.API.CSIVolumes().Deregister(theirs.ID, false, nil))
+		// The library's Register cannot read the empty answer of older releases.
+		_, err := p.Nomad.API.Raw().Write("/v1/volume/csi/"+theirs.ID, api.CSIVolumeRegisterRequest{Volumes: []*api.CSIVolume{theirs}}, nil, nil)
+		acctest.Check(t, err)
+	}).ApplyFails().Has("changed outside Terraform")
+	acctest.Equal(t, "writes", len(p.Requests("^PUT")), 1)
 }
 
 func TestAccCSI_UnknownValueNeverReplacesAVolume(t *testing.T) {
