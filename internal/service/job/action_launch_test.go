@@ -78,6 +78,24 @@ func TestAccDispatch_WaitsExplainsAndPrintsNoValue(t *testing.T) {
 	acctest.NewOutput(t, p.Read(acctest.TraceLog)).Lacks("hunter", "opensesame")
 }
 
+func TestAccDispatch_EndsOnInterrupt(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, recordedBatch(parameterized, "")).WithActions()
+	p.Apply()
+	p.Write("slow", "")
+	defer p.Remove("slow")
+	interrupt(p, `/allocations\?index=`, p.Action("dispatch", word)).Has("was interrupted", "Nomad carries on").Lacks("hunter")
+	wantChildren(p, 1)
+}
+
+func TestAccRunPeriodic_NamesItsCapability(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Guarded, recordedBatch(periodic, "")).WithActions()
+	p.UseToken(devnomad.RootToken)
+	p.Apply()
+	p.UseToken(p.Token(`namespace "default" { capabilities = ["read-job"] }`))
+	p.Fail(p.Action("run_periodic")...).Has("Permission denied", "dispatch-job")
+	wantChildren(p, 0)
+}
+
 func TestAccLaunch_LostAnswerRunsOnce(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -157,6 +175,7 @@ func TestAccActions_ErrorsNameTheCause(t *testing.T) {
 	p.Fail(p.Action("dispatch", word)...).Has("Permission denied", "dispatch-job")
 	p.UseToken(p.Token(`namespace "default" { capabilities = ["dispatch-job"] }`))
 	p.Fail(p.Action("dispatch", word)...).Has("Permission denied", "read-job")
+	p.Fail(p.Action("wait", service)...).Has("Permission denied", "read-job")
 	wantChildren(p, 0)
 	p.Fail(p.Action("dispatch", `job_id = "absent"`, "wait = false")...).Has("No such job")
 	p.Run(p.Action("dispatch", word, "wait = false")...)

@@ -132,4 +132,11 @@ func TestAccPromote_WaitsForHealthyCanariesOfItsGroups(t *testing.T) {
 	p.Apply()
 	p.Fail(p.Action("promote", "wait = false")...).Has(`The rollout of job "`+p.ID+`" failed`, "Exit Code: 3").Lacks("were promoted")
 	p.Fail(p.Action("wait")...).Has("Exit Code: 3")
+
+	p.Remove("broken")
+	p.Edit(`min_healthy_time = "1s"`, `min_healthy_time = "4m"`)
+	p.Edit(`rev = "3"`, `rev = "4"`)
+	p.Apply()
+	interrupt(p, `/deployments\?index=`, p.Action("promote")).Has("was interrupted").Lacks("were promoted")
+	acctest.Equal(t, "promoted", deployment(p).TaskGroups["web"].Promoted, false)
 }
