@@ -31,17 +31,17 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	switch {
 	case status == http.StatusNotFound && indexed && response.Header.Get("X-Nomad-KnownLeader") == "true":
 		return answer{Meta: got.Meta}, ErrNotFound
-	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText.MatchString(text):
+	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText().MatchString(text):
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s has no cluster leader to ask (%s)", t.label(), text), maybeDelivered: true}
 	case status == http.StatusNotFound && r.BareNotFound && isPlainText(response, text):
 		return answer{}, ErrBareNotFound
-	case status == http.StatusInternalServerError && startingText.MatchString(text):
+	case status == http.StatusInternalServerError && startingText().MatchString(text):
 		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s is still starting (%s)", t.label(), text)}
-	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText.MatchString(text):
+	case (status == http.StatusForbidden || status == http.StatusInternalServerError) && deniedText().MatchString(text):
 		return answer{}, &DeniedError{Message: text, Capability: r.Needs, Namespace: r.Namespace}
-	case status == http.StatusForbidden && frozenText.MatchString(text):
+	case status == http.StatusForbidden && frozenText().MatchString(text):
 		return answer{}, &RejectedError{Status: status, Message: text + " (reject_job_registration)"}
-	case status == http.StatusBadRequest && needsTLSText.MatchString(text):
+	case status == http.StatusBadRequest && needsTLSText().MatchString(text):
 		return answer{}, t.turnedAway("expects TLS; begin the address with https://")
 	case status == http.StatusConflict && json.Valid(body):
 		// The body is the variable that stands in the way, with its items.

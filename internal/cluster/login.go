@@ -107,7 +107,7 @@ func (c Client) sessionToken(ctx context.Context, dead string) (string, error) {
 	if rejected, ok := errors.AsType[*RejectedError](err); ok {
 		return "", &DeniedError{
 			Message:         fmt.Sprintf("the login with auth method %q failed: %s", jwt.AuthMethod, rejected.Message),
-			MethodIsMissing: noMethodText.MatchString(rejected.Message),
+			MethodIsMissing: noMethodText().MatchString(rejected.Message),
 		}
 	}
 	if err != nil {

@@ -36,7 +36,7 @@ func (t *objectType[M, T]) planChanges(ctx context.Context, state tftypes.Value,
 	switch {
 	case t.Changes == nil:
 		return plan.value, nil
-	case !t.shape.arguments(plan.value).IsFullyKnown():
+	case !t.shape().arguments(plan.value).IsFullyKnown():
 		return withMembers(plan.value, members{ChangesAttribute: tftypes.NewValue(changesType, tftypes.UnknownValue)}), nil
 	case !plan.edited && marked.blind != Sighted:
 		return t.withChanges(plan.value, marked.blind.Reason()), nil

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -19,17 +20,18 @@ import (
 )
 
 // An objectType is a spec with what follows from it. It converts between raw values, the model and Nomad's object.
+// Each part is worked out on first use, since a run needs few of the types and the framework makes them all.
 type objectType[M, T any] struct {
 	Spec[M, T]
-	schema schema.Schema
-	shape  shape
+	schema func() schema.Schema
+	shape  func() shape
 
-	stateType, identityType tftypes.Object
-	typeDigest              string
+	stateType, identityType func() tftypes.Object
+	typeDigest              func() string
 
 	// modelSchema has only the attributes that the model has.
-	modelSchema schema.Schema
-	modelType   tftypes.Type
+	modelSchema func() schema.Schema
+	modelType   func() tftypes.Type
 	toAPI       func(*M) (T, error)
 	fromAPI     func(*M, T)
 }
@@ -37,47 +39,63 @@ type objectType[M, T any] struct {
 func newObjectType[M, T any, P Model[M, T]](spec Spec[M, T]) *objectType[M, T] {
 	ctx := context.Background()
 	t := &objectType[M, T]{
-		Spec: spec, schema: spec.Schema(ctx),
+		Spec: spec, schema: sync.OnceValue(func() schema.Schema { return spec.wholeSchema(ctx) }),
 		toAPI:   func(model *M) (T, error) { return P(model).ToAPI() },
 		fromAPI: func(model *M, value T) { P(model).FromAPI(value) },
 	}
+	t.shape = sync.OnceValue(func() shape { return shapeOf(t.schema()) })
+	t.stateType = sync.OnceValue(func() tftypes.Object { return rawObject(ctx, t.schema().Type()) })
+	t.identityType = sync.OnceValue(func() tftypes.Object { return rawObject(ctx, t.Identity.schema("").Type()) })
+	t.typeDigest = sync.OnceValue(func() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(t.stateType().String()))) })
+	t.modelSchema = sync.OnceValue(func() schema.Schema { return narrowedTo[M](t.schema()) })
+	t.modelType = sync.OnceValue(func() tftypes.Type { return t.modelSchema().Type().TerraformType(ctx) })
+	return t
+}
+
+func rawObject(ctx context.Context, of attr.Type) tftypes.Object {
+	object, _ := of.TerraformType(ctx).(tftypes.Object)
+	return object
+}
+
+// wholeSchema adds the attributes that the generic resource keeps.
+func (s Spec[M, T]) wholeSchema(ctx context.Context) schema.Schema {
+	whole := s.Schema(ctx)
 	aboutID := "The resource's ID, which an import takes too."
-	if t.Identity.bare && t.Identity.namespaced {
+	if s.Identity.bare && s.Identity.namespaced {
 		aboutID = "The resource's ID. An import takes it as `ID@NAMESPACE`."
 	}
-	t.schema.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
-	t.schema.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
+	whole.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
+	whole.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
 		Computed: true, MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
 	}
-	if t.Changes != nil {
-		t.schema.Attributes[ChangesAttribute] = schema.ListAttribute{
+	if s.Changes != nil {
+		whole.Attributes[ChangesAttribute] = schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What this plan's update adds, removes or changes, without values. The next refresh empties it.",
 		}
 	}
-	t.shape = shapeOf(t.schema)
-	t.stateType, _ = t.schema.Type().TerraformType(ctx).(tftypes.Object)
-	t.identityType, _ = t.Identity.schema("").Type().TerraformType(ctx).(tftypes.Object)
-	t.typeDigest = fmt.Sprintf("%.4x", sha256.Sum256([]byte(t.stateType.String())))
+	return whole
+}
 
+// narrowedTo drops those of the generic resource's attributes that the model does not ask for.
+func narrowedTo[M any](whole schema.Schema) schema.Schema {
 	tagged := map[string]bool{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[M]()) {
 		tagged[field.Tag.Get("tfsdk")] = true
 	}
-	t.modelSchema = schema.Schema{Attributes: maps.Clone(t.schema.Attributes), Blocks: maps.Clone(t.schema.Blocks)}
+	narrow := schema.Schema{Attributes: maps.Clone(whole.Attributes), Blocks: maps.Clone(whole.Blocks)}
 	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock, deregisterAttribute, ChangesAttribute} {
 		if !tagged[name] {
-			delete(t.modelSchema.Attributes, name)
-			delete(t.modelSchema.Blocks, name)
+			delete(narrow.Attributes, name)
+			delete(narrow.Blocks, name)
 		}
 	}
-	t.modelType = t.modelSchema.Type().TerraformType(ctx)
-	return t
+	return narrow
 }
 
 // decode fails if the model and the schema disagree in any name or type.
 func (t *objectType[M, T]) decode(ctx context.Context, raw tftypes.Value) (model M, err error) {
-	state := tfsdk.State{Schema: t.modelSchema, Raw: narrowed(raw, t.modelType)}
+	state := tfsdk.State{Schema: t.modelSchema(), Raw: narrowed(raw, t.modelType())}
 	err = t.mismatch(state.Get(ctx, &model))
 	return model, err
 }
@@ -100,7 +118,7 @@ func (t *objectType[M, T]) valueOf(ctx context.Context, raw tftypes.Value) (valu
 
 // checkedValue is what is to be sent for a plan.
 func (t *objectType[M, T]) checkedValue(ctx context.Context, config, plan tftypes.Value) (T, error) {
-	value, err := t.valueOf(ctx, t.shape.withWriteOnly(plan, config))
+	value, err := t.valueOf(ctx, t.shape().withWriteOnly(plan, config))
 	if err == nil && t.Check != nil {
 		if err = t.Check(value); err != nil {
 			err = Titled("Invalid "+typePrefix+t.Name, err)
@@ -120,7 +138,7 @@ func (t *objectType[M, T]) edit(ctx context.Context, raw tftypes.Value, change f
 		return raw, err
 	}
 	change(&model)
-	state := tfsdk.State{Schema: t.modelSchema}
+	state := tfsdk.State{Schema: t.modelSchema()}
 	if err := t.mismatch(state.Set(ctx, model)); err != nil {
 		return raw, err
 	}
@@ -134,24 +152,24 @@ func (t *objectType[M, T]) canonical(ctx context.Context, raw tftypes.Value) tft
 	if value, err := t.valueOf(ctx, raw); err == nil {
 		raw, _ = t.absorb(ctx, raw, value)
 	}
-	return t.shape.arguments(raw)
+	return t.shape().arguments(raw)
 }
 
 // differences names the arguments that mean something else in a than in b.
 func (t *objectType[M, T]) differences(ctx context.Context, a, b tftypes.Value) []string {
-	if t.shape.arguments(a).Equal(t.shape.arguments(b)) {
+	if t.shape().arguments(a).Equal(t.shape().arguments(b)) {
 		return nil
 	}
-	return t.shape.differences("", t.canonical(ctx, a), t.canonical(ctx, b))
+	return t.shape().differences("", t.canonical(ctx, a), t.canonical(ctx, b))
 }
 
 // meaningIn judges each value against the state alone, so that both plans of an apply come to the same answer.
 func (t *objectType[M, T]) meaningIn(ctx context.Context, state tftypes.Value) sameMeaning {
-	arguments := t.shape.arguments(state)
+	arguments := t.shape().arguments(state)
 	meaning := sync.OnceValue(func() tftypes.Value { return t.canonical(ctx, state) })
 	return func(at *tftypes.AttributePath, candidate tftypes.Value) bool {
 		altered := withValueAt(state, at, candidate)
-		return t.shape.arguments(altered).Equal(arguments) || t.canonical(ctx, altered).Equal(meaning())
+		return t.shape().arguments(altered).Equal(arguments) || t.canonical(ctx, altered).Equal(meaning())
 	}
 }
 
@@ -161,7 +179,7 @@ func (t *objectType[M, T]) observe(ctx context.Context, state tftypes.Value, liv
 	if err != nil {
 		return state, err
 	}
-	return t.withMetadata(t.shape.keepSpelling(tftypes.NewAttributePath(), state, fresh, t.meaningIn(ctx, state)), live), nil
+	return t.withMetadata(t.shape().keepSpelling(tftypes.NewAttributePath(), state, fresh, t.meaningIn(ctx, state)), live), nil
 }
 
 func (t *objectType[M, T]) withMetadata(raw tftypes.Value, live *nomad.Object[T]) tftypes.Value {
@@ -177,7 +195,7 @@ func (t *objectType[M, T]) keyOf(ctx context.Context, raw tftypes.Value) (nomad.
 	if t.Key == nil {
 		return t.Identity.key(raw), nil
 	}
-	model, err := t.decode(ctx, t.shape.withoutBlocks(raw))
+	model, err := t.decode(ctx, t.shape().withoutBlocks(raw))
 	return t.Key(model), err
 }
 

@@ -43,11 +43,11 @@ func (t *objectType[M, T]) planCreate(ctx context.Context, config, proposed tfty
 }
 
 func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, proposed tftypes.Value, stored nomad.Key, marked marks) (plan planned, err error) {
-	plan.value = t.shape.keepPrior(tftypes.NewAttributePath(), config, state, proposed, t.meaningIn(ctx, state))
+	plan.value = t.shape().keepPrior(tftypes.NewAttributePath(), config, state, proposed, t.meaningIn(ctx, state))
 	if plan.key, err = t.plannedKey(ctx, plan.value); err != nil {
 		return plan, err
 	}
-	plan.edited = !t.shape.arguments(plan.value).IsFullyKnown() || len(t.differences(ctx, plan.value, state)) > 0
+	plan.edited = !t.shape().arguments(plan.value).IsFullyKnown() || len(t.differences(ctx, plan.value, state)) > 0
 	moves := !t.Identity.assigned && (plan.key == nil || *plan.key != stored)
 	if !plan.edited {
 		plan.value, plan.misplaced = AsPlanned(plan.value, state), moves
@@ -86,13 +86,13 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 
 // forAnotherCluster makes unknown what Nomad assigns, so that one apply can fill a cluster that turns out to be new.
 func (t *objectType[M, T]) forAnotherCluster(config, plan tftypes.Value) tftypes.Value {
-	plan = t.shape.withUnknownResults(plan)
+	plan = t.shape().withUnknownResults(plan)
 	if !t.Identity.assigned {
 		return plan
 	}
 	// What Nomad chose for such an object, such as its node, need not exist there.
 	all, configured := membersOf(plan), membersOf(config)
-	for name, attribute := range t.shape.nested {
+	for name, attribute := range t.shape().nested {
 		if attribute.chosenByNomad() && configured[name].IsNull() {
 			all[name] = unknown(all[name])
 		} else if attribute.chosenByNomad() && isBlank(configured[name]) {
@@ -126,7 +126,7 @@ func (t *objectType[M, T]) plannedKey(ctx context.Context, plan tftypes.Value) (
 	if t.Identity.assigned {
 		return nil, nil
 	}
-	key, err := t.keyOf(ctx, t.shape.arguments(plan))
+	key, err := t.keyOf(ctx, t.shape().arguments(plan))
 	return &key, err
 }
 

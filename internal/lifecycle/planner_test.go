@@ -95,7 +95,7 @@ func TestPlanner(t *testing.T) {
 		methodConfig = `{"name": "sso", "max_token_ttl": "1h", ` + block + `}`
 	)
 	edit := func(text, old, replacement string) string { return strings.Replace(text, old, replacement, 1) }
-	shapes := map[string]shape{"token": newObjectType(tokenSpec).shape, "method": newObjectType(methodSpec).shape}
+	shapes := map[string]shape{"token": newObjectType(tokenSpec).shape(), "method": newObjectType(methodSpec).shape()}
 	blind := func(why Blindness) map[string][]byte { return map[string][]byte{BlindKey: []byte(why)} }
 	unversioned := edit(methodConfig, `, "secret_wo_version": 1`, "")
 	written := func(value, salt string) map[string][]byte {
@@ -197,7 +197,7 @@ func configured(t *testing.T, typeName string) (tfprotov6.ProviderServer, tftype
 
 func TestObserve_KeepsTheSpellingOfWhatHasNotChanged(t *testing.T) {
 	methods := newObjectType(methodSpec)
-	state := parse(t, methods.schema.Type().TerraformType(t.Context()), `{"id": "sso", "modify_index": 7, "name": "sso", "max_token_ttl": "60m",
+	state := parse(t, methods.schema().Type().TerraformType(t.Context()), `{"id": "sso", "modify_index": 7, "name": "sso", "max_token_ttl": "60m",
 		"token_name_format": "chosen", "config": {"client_id": "ours", "secret_wo_version": 1}}`)
 	for name, c := range map[string]struct {
 		ttl          time.Duration
@@ -229,7 +229,7 @@ func TestDecode_ModelAndSchemaMustAgree(t *testing.T) {
 		return s
 	}
 	tokens := newObjectType(misspelt)
-	_, err := tokens.decode(t.Context(), parse(t, tokens.schema.Type().TerraformType(t.Context()), `{}`))
+	_, err := tokens.decode(t.Context(), parse(t, tokens.schema().Type().TerraformType(t.Context()), `{}`))
 	if err == nil || !strings.Contains(err.Error(), "title") {
 		t.Errorf("got %v, want an error that names the attribute", err)
 	}
@@ -269,7 +269,7 @@ func TestPlanner_WhatNomadChoseForAnObjectThatItNamesIsUnknownOnAnotherCluster(t
 	spec := methodSpec
 	spec.Identity = ServerAssigned()
 	assigned := newObjectType(spec)
-	typ := assigned.schema.Type().TerraformType(t.Context())
+	typ := assigned.schema().Type().TerraformType(t.Context())
 	state := parse(t, typ, `{"id": "uuid", "modify_index": 7, "name": "sso", "max_token_ttl": "1h", "token_name_format": "chosen"}`)
 	for _, c := range []struct {
 		blind        Blindness

@@ -37,7 +37,7 @@ func (r *objectResource[M, T]) Metadata(_ context.Context, _ resource.MetadataRe
 }
 
 func (r *objectResource[M, T]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	resp.Schema = r.schema
+	resp.Schema = r.schema()
 }
 
 func (r *objectResource[M, T]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
@@ -52,7 +52,7 @@ func (r *objectResource[M, T]) MoveState(context.Context) []resource.StateMover 
 }
 
 func (r *objectResource[M, T]) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
-	return upgraders(r.schema)
+	return upgraders(r.schema())
 }
 
 // held is an object as the state holds it.
@@ -65,7 +65,7 @@ type held struct {
 }
 
 func (r *objectResource[M, T]) hold(ctx context.Context, state tftypes.Value, private Private) (h held, err error) {
-	h.state = r.shape.withDefaults(state)
+	h.state = r.shape().withDefaults(state)
 	if r.Repair != nil {
 		if h.state, err = r.edit(ctx, h.state, r.Repair); err != nil {
 			return h, err
@@ -147,7 +147,7 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 		resp.Diagnostics.Append(Explain(Titled("Invalid import ID", err))...)
 		return
 	}
-	blank := withMembers(r.shape.blank(resp.State.Raw.Type()), r.Identity.members(given))
+	blank := withMembers(r.shape().blank(resp.State.Raw.Type()), r.Identity.members(given))
 	resp.State.Raw = withoutUnknowns(blank)
 	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
 		return
@@ -163,7 +163,7 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 
 func (r *objectResource[M, T]) imported(ctx context.Context, blank tftypes.Value, live *nomad.Object[T]) (tftypes.Value, error) {
 	state, err := r.absorb(ctx, blank, live.Value)
-	return r.withMetadata(r.shape.withDefaults(state), live), err
+	return r.withMetadata(r.shape().withDefaults(state), live), err
 }
 
 // find looks where a configuration with these arguments would put the object, and then under the very name given.

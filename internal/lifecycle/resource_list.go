@@ -50,9 +50,9 @@ func (r *objectResource[M, T]) List(ctx context.Context, req list.ListRequest, s
 		if live == nil {
 			return false, err
 		}
-		state, err := r.imported(ctx, withMembers(r.shape.blank(result.Resource.Raw.Type()), r.Identity.members(key)), live)
+		state, err := r.imported(ctx, withMembers(r.shape().blank(result.Resource.Raw.Type()), r.Identity.members(key)), live)
 		// The CLI prints a result whole under -json.
-		result.Resource.Raw = r.shape.withoutSecrets(state)
+		result.Resource.Raw = r.shape().withoutSecrets(state)
 		return true, err
 	})
 }

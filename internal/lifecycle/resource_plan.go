@@ -26,7 +26,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
-	req.Plan.Raw = r.shape.withVersions(req.Config.Raw, req.State.Raw, req.Plan.Raw, func(name string, value tftypes.Value) bool {
+	req.Plan.Raw = r.shape().withVersions(req.Config.Raw, req.State.Raw, req.Plan.Raw, func(name string, value tftypes.Value) bool {
 		stored, _ := ReadPrivate[digest](ctx, req.Private, digestKey(name)) // One that cannot be read matches nothing.
 		return stored.matches(value)
 	})
@@ -125,7 +125,7 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key
 }
 
 func (r *objectResource[M, T]) forecastTakeover(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) *notice.Notice {
-	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(plan, config), live)
+	overwritten, lost, err := r.takeover(ctx, r.shape().withWriteOnly(plan, config), live)
 	if refused, ok := errors.AsType[*notice.Notice](err); ok {
 		return notice.New("The object exists already", "Unless this plan destroys it first, the apply will fail. %s", refused.Detail)
 	}

@@ -27,7 +27,7 @@ func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRe
 }
 
 func (r *objectResource[M, T]) create(ctx context.Context, a application) error {
-	key, err := r.keyOf(ctx, r.shape.arguments(a.plan))
+	key, err := r.keyOf(ctx, r.shape().arguments(a.plan))
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 	if live == nil {
 		return r.send(ctx, a, key, nil, newRecord())
 	}
-	overwritten, lost, err := r.takeover(ctx, r.shape.withWriteOnly(a.plan, a.config), live)
+	overwritten, lost, err := r.takeover(ctx, r.shape().withWriteOnly(a.plan, a.config), live)
 	switch {
 	case err != nil:
 		return err
@@ -214,7 +214,7 @@ func (r *objectResource[M, T]) save(ctx context.Context, a application, base tft
 	r.Identity.set(ctx, a.Identity, stored.Key)
 	remembered.LastSeen, remembered.outdated, remembered.Edition = stored.Stamp, false, r.editionOf(ctx, a.State.Raw, stored)
 	a.Diagnostics.Append(remembered.write(ctx, a.Private)...)
-	a.Diagnostics.Append(r.shape.writeDigests(ctx, a.config, a.Private)...)
+	a.Diagnostics.Append(r.shape().writeDigests(ctx, a.config, a.Private)...)
 	if stored.Unconfirmed != nil && succeeded {
 		// An error would taint a new object, and so have it deleted.
 		a.Warn(notice.New("The write could not be read back", "Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",

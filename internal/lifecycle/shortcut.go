@@ -91,12 +91,12 @@ func (t *objectType[M, T]) quickName() string {
 
 // quickUpgrade leaves blocks to the framework, which makes a missing one empty, and drops what they no longer have.
 func (t *objectType[M, T]) quickUpgrade(req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse {
-	resp := PassedOn(req, t.schema.Version, t.stateType)
-	if resp == nil || len(t.schema.Blocks) == 0 {
+	resp := PassedOn(req, t.schema().Version, t.stateType())
+	if resp == nil || len(t.schema().Blocks) == 0 {
 		return resp
 	}
-	state, err := resp.UpgradedState.Unmarshal(t.stateType)
-	if err != nil || !t.shape.hasEveryBlock(state) {
+	state, err := resp.UpgradedState.Unmarshal(t.stateType())
+	if err != nil || !t.shape().hasEveryBlock(state) {
 		return nil
 	}
 	return resp
@@ -109,7 +109,7 @@ func (t *objectType[M, T]) unmarked(ctx context.Context, value *tfprotov6.Dynami
 		return h, false
 	}
 	var err error
-	if h.state, err = value.Unmarshal(t.stateType); err != nil || !isPresent(h.state) {
+	if h.state, err = value.Unmarshal(t.stateType()); err != nil || !isPresent(h.state) {
 		return h, false
 	}
 	h.key, err = t.keyOf(ctx, h.state)
@@ -124,8 +124,8 @@ func (t *objectType[M, T]) quickRead(ctx context.Context, s *Session, req *tfpro
 	if t.sealed(s.listedEdition(ctx, t.Catalog, h.key)) != h.Edition || s.holders.Note(t.Store.Describe(h.key), h.Holder) {
 		return nil
 	}
-	state, stateErr := tfprotov6.NewDynamicValue(t.stateType, t.withChanges(h.state))
-	identity, identityErr := tfprotov6.NewDynamicValue(t.identityType, tftypes.NewValue(t.identityType, t.Identity.members(h.key)))
+	state, stateErr := tfprotov6.NewDynamicValue(t.stateType(), t.withChanges(h.state))
+	identity, identityErr := tfprotov6.NewDynamicValue(t.identityType(), tftypes.NewValue(t.identityType(), t.Identity.members(h.key)))
 	if stateErr != nil || identityErr != nil {
 		return nil
 	}
@@ -138,8 +138,8 @@ func (t *objectType[M, T]) quickPlan(ctx context.Context, req *tfprotov6.PlanRes
 	if !ok {
 		return nil
 	}
-	config, err := req.Config.Unmarshal(t.stateType)
-	if err != nil || !config.IsFullyKnown() || !t.shape.omitsNothingSet(config, h.state) {
+	config, err := req.Config.Unmarshal(t.stateType())
+	if err != nil || !config.IsFullyKnown() || !t.shape().omitsNothingSet(config, h.state) {
 		return nil
 	}
 	if key, err := t.plannedKey(ctx, h.state); err != nil || key != nil && *key != h.key {
@@ -153,7 +153,7 @@ func (t *objectType[M, T]) editionOf(ctx context.Context, state tftypes.Value, l
 	if t.Catalog == nil || t.Warn != nil && t.Warn(live.Value) != nil {
 		return ""
 	}
-	if again, err := t.observe(ctx, t.shape.withDefaults(state), live); err != nil || !again.Equal(state) {
+	if again, err := t.observe(ctx, t.shape().withDefaults(state), live); err != nil || !again.Equal(state) {
 		return ""
 	}
 	return t.sealed(live.Edition())
@@ -164,7 +164,7 @@ func (t *objectType[M, T]) sealed(edition nomad.Edition) string {
 	if edition == "" {
 		return ""
 	}
-	return t.typeDigest + string(edition)
+	return t.typeDigest() + string(edition)
 }
 
 // listedEdition is empty for an object that has to be read by name.

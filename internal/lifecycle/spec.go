@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -78,6 +77,6 @@ type Spec[M, T any] struct {
 // states, and the refusals that keep an apply within what its plan could have shown.
 func NewResource[M, T any, P Model[M, T]](spec Spec[M, T]) func() resource.Resource {
 	// The framework makes a resource for each request.
-	shared := sync.OnceValue(func() *objectType[M, T] { return newObjectType[M, T, P](spec) })
-	return func() resource.Resource { return &objectResource[M, T]{objectType: shared()} }
+	shared := newObjectType[M, T, P](spec)
+	return func() resource.Resource { return &objectResource[M, T]{objectType: shared} }
 }

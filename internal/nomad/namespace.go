@@ -44,12 +44,14 @@ func ListNamespaces(ctx context.Context, client cluster.Client) ([]ListedNamespa
 	return newestFirst(all, func(n ListedNamespace) (uint64, string) { return n.CreateIndex, n.Name }), err
 }
 
-var plainName = regexp.MustCompile(`^[a-zA-Z0-9-]{1,128}$`)
+const maxNameLength = 128
+
+var plainName = regexp.MustCompile(`^[a-zA-Z0-9-]+$`)
 
 // CheckName refuses what Nomad would as the name of a namespace or an ACL object.
 // Like the other checks, its error continues the argument's name.
 func CheckName(name string) error {
-	if !plainName.MatchString(name) {
+	if len(name) > maxNameLength || !plainName.MatchString(name) {
 		return errors.New("must be 1 to 128 letters, digits and hyphens")
 	}
 	return nil

@@ -51,11 +51,11 @@ func (d *Duration) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-var nodePoolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
+var nodePoolName = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
 
 // CheckNodePoolName refuses what Nomad would.
 func CheckNodePoolName(name string) error {
-	if !nodePoolName.MatchString(name) {
+	if len(name) > maxNameLength || !nodePoolName.MatchString(name) {
 		return errors.New("must be 1 to 128 letters, digits, hyphens and underscores")
 	}
 	return nil
