@@ -57,6 +57,8 @@ func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
 		command.Env = append(command.Env, "TF_CLI_CONFIG_FILE="+w.ConfigFile)
 	}
 	if w.Frugal {
+		// Each start of Terraform runs uname three times, if it finds it. A provisioner's shell has a PATH of its own.
+		command.Env = slices.DeleteFunc(command.Env, func(variable string) bool { return strings.HasPrefix(variable, "PATH=") })
 		command.Env = append(command.Env, "TF_DISABLE_PLUGIN_TLS=1", "GOGC=400", "GOMAXPROCS=1")
 	}
 	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, 30*time.Second
