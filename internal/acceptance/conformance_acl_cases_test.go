@@ -12,10 +12,18 @@ import (
 
 const readNodes = `node { policy = "read" }`
 
-var withACLs = acctest.Own{ACL: true}
+var (
+	withACLs = acctest.Own{ACL: true}
+
+	namedACLs    = habitat{family: "ACL objects with names", agent: withACLs}
+	assignedACLs = habitat{family: "ACL objects with IDs", agent: withACLs, prepare: func(p *acctest.Project) {
+		p.PutPolicy("nodes", readNodes)
+		writeMethod(p, "nomad")
+	}}
+)
 
 var bootstrapCase = conformanceCase{
-	agent: acctest.Own{ACL: true, Unbootstrapped: true}, assigned: true, notImported: []string{"secret_id", "timeouts"},
+	habitat: habitat{agent: acctest.Own{ACL: true, Unbootstrapped: true}}, assigned: true, notImported: []string{"secret_id", "timeouts"},
 	arguments: "secret_id = " + strconv.Quote(devnomad.RootToken) + `
 		timeouts { update = "one" == lower("TWO") ? "2m" : "1m" }`,
 	importID: func(p *acctest.Project) string {
@@ -26,7 +34,7 @@ var bootstrapCase = conformanceCase{
 }
 
 var policyCase = conformanceCase{
-	agent: withACLs, object: true, importID: fixedID("subject"),
+	habitat: namedACLs, object: true, importID: fixedID("subject"),
 	arguments: `
 		name        = "subject"
 		description = "one"
@@ -45,12 +53,11 @@ var policyCase = conformanceCase{
 }
 
 var roleCase = conformanceCase{
-	agent: withACLs, object: true, assigned: true, importID: func(p *acctest.Project) string { return p.Roles()[0].ID },
+	habitat: assignedACLs, object: true, assigned: true, importID: func(p *acctest.Project) string { return p.Roles()[0].ID },
 	arguments: `
 		name        = "subject"
 		description = "one"
 		policy { name = "nodes" }`,
-	prepare: func(p *acctest.Project) { p.PutPolicy("nodes", readNodes) },
 	live: func(p *acctest.Project) (words []string) {
 		for _, role := range p.Roles() {
 			words = append(words, role.Description)
@@ -67,7 +74,7 @@ var roleCase = conformanceCase{
 }
 
 var tokenCase = conformanceCase{
-	agent: withACLs, object: true, assigned: true, nameless: true, importID: func(p *acctest.Project) string { return p.ClientTokens()[0].AccessorID },
+	habitat: assignedACLs, object: true, assigned: true, nameless: true, importID: func(p *acctest.Project) string { return p.ClientTokens()[0].AccessorID },
 	arguments: `
 		name     = "one"
 		type     = "client"
@@ -95,7 +102,7 @@ func writeMethod(p *acctest.Project, word string) {
 }
 
 var authMethodCase = conformanceCase{
-	agent: withACLs, object: true, importID: fixedID("subject"), notImported: []string{"config.oidc_client_secret"}, holdsSecret: true,
+	habitat: namedACLs, object: true, importID: fixedID("subject"), notImported: []string{"config.oidc_client_secret"}, holdsSecret: true,
 	arguments: `
 		name           = "subject"
 		type           = "OIDC"
@@ -116,13 +123,12 @@ var authMethodCase = conformanceCase{
 }
 
 var bindingRuleCase = conformanceCase{
-	agent: withACLs, object: true, assigned: true, nameless: true, importID: func(p *acctest.Project) string { return p.BindingRules()[0].ID },
+	habitat: assignedACLs, object: true, assigned: true, nameless: true, importID: func(p *acctest.Project) string { return p.BindingRules()[0].ID },
 	arguments: `
 		auth_method = "subject"
 		description = "one"
 		bind_type   = "policy"
 		bind_name   = "nodes"`,
-	prepare: func(p *acctest.Project) { writeMethod(p, "nomad") },
 	live: func(p *acctest.Project) (words []string) {
 		for _, rule := range p.BindingRules() {
 			words = append(words, rule.Description)

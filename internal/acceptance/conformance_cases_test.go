@@ -1,7 +1,7 @@
 package acceptance
 
 import (
-	"strings"
+	"fmt"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -29,9 +29,22 @@ type conformanceCase struct {
 	// olderName means that the type is a deprecated name of another, with the same store and hooks.
 	olderName bool
 
-	// agent is the kind of cluster that the type needs, and prepare makes there what the resource refers to.
+	habitat
+}
+
+// A habitat is what a type needs of a cluster.
+type habitat struct {
+	// family names the types that share this habitat, and do not see each other's objects. It is empty for a type that stays alone.
+	family string
+	// agent is the kind of cluster, and prepare makes there what the resources refer to.
 	agent   acctest.Own
 	prepare func(*acctest.Project)
+}
+
+var plainServer = habitat{family: "plain objects", prepare: serveEnterprise}
+
+func (c conformanceCase) config(typeName, name string) string {
+	return fmt.Sprintf("resource %q %q {\n%s\n}\n", typeName, name, c.arguments)
 }
 
 func (c conformanceCase) asOlderName() conformanceCase {
@@ -51,12 +64,12 @@ var conformanceCases = map[string]conformanceCase{
 	"nomad_acl_role":         roleCase,
 	"nomad_acl_token":        tokenCase,
 
-	"nomad_csi_volume":                       csiCase(true, ""),
-	"nomad_csi_volume_registration":          csiCase(true, `external_id = "disk"`),
-	"nomad_external_volume":                  csiCase(false, "").asOlderName(),
-	"nomad_volume":                           csiCase(false, `external_id = "disk"`).asOlderName(),
-	"nomad_dynamic_host_volume":              hostCase(`plugin_id = "mkdir"`),
-	"nomad_dynamic_host_volume_registration": hostCase(`host_path = "/tmp"`),
+	"nomad_csi_volume":                       csiCase("created", true, ""),
+	"nomad_csi_volume_registration":          csiCase("registered", true, "disk"),
+	"nomad_external_volume":                  csiCase("older-created", false, "").asOlderName(),
+	"nomad_volume":                           csiCase("older-registered", false, "older-disk").asOlderName(),
+	"nomad_dynamic_host_volume":              hostCase("created", `plugin_id = "mkdir"`),
+	"nomad_dynamic_host_volume_registration": hostCase("registered", `host_path = "/tmp"`),
 	"nomad_quota_specification":              quotaCase,
 	"nomad_sentinel_policy":                  sentinelCase,
 
@@ -88,21 +101,26 @@ var conformanceCases = map[string]conformanceCase{
 		},
 	},
 	"nomad_namespace": {
-		object: true, importID: fixedID("subject"),
+		habitat: plainServer, object: true, importID: fixedID("subject"),
 		arguments: `
 			name        = "subject"
 			description = "one"
 			meta        = { owner = "us" }
 			capabilities { enabled_task_drivers = ["raw_exec"] }`,
-		live: func(p *acctest.Project) []string {
-			return strings.Fields(p.NomadCLI("namespace", "list", "-t", `{{range .}}{{if ne .Name "default"}}{{.Description}} {{end}}{{end}}`))
+		live: func(p *acctest.Project) (words []string) {
+			for _, namespace := range acctest.Answer(p.Nomad.API.Namespaces().List(nil))(p.T) {
+				if namespace.Name != api.DefaultNamespace {
+					words = append(words, namespace.Description)
+				}
+			}
+			return words
 		},
 		write: func(p *acctest.Project, word string) {
 			p.NomadCLI("namespace", "apply", "-description="+word, "subject")
 		},
 	},
 	"nomad_node_pool": {
-		object: true, importID: fixedID("subject"),
+		habitat: plainServer, object: true, importID: fixedID("subject"),
 		arguments: `
 			name        = "subject"
 			description = "one"`,
@@ -120,7 +138,7 @@ var conformanceCases = map[string]conformanceCase{
 		},
 	},
 	"nomad_scheduler_config": {
-		object: true, builtIn: true, importID: fixedID("nomad-scheduler-configuration-global"), notImported: []string{"preemption_config"},
+		habitat: plainServer, object: true, builtIn: true, importID: fixedID("nomad-scheduler-configuration-global"), notImported: []string{"preemption_config"},
 		arguments: `
 			scheduler_algorithm             = "spread"
 			memory_oversubscription_enabled = "one" == lower("TWO")`,
@@ -143,7 +161,7 @@ var conformanceCases = map[string]conformanceCase{
 		},
 	},
 	"nomad_variable": {
-		object: true, importID: fixedID("subject@default"),
+		habitat: plainServer, object: true, importID: fixedID("subject@default"),
 		arguments: `
 			path  = "subject"
 			items = { word = "one" }`,
@@ -151,7 +169,7 @@ var conformanceCases = map[string]conformanceCase{
 			listed, _, err := p.Nomad.API.Variables().List(nil)
 			acctest.Check(p.T, err)
 			for _, stub := range listed {
-				words = append(words, p.NomadCLI("var", "get", "-item=word", stub.Path))
+				words = append(words, acctest.Answer(p.Nomad.API.Variables().Read(stub.Path, nil))(p.T).Items["word"])
 			}
 			return words
 		},

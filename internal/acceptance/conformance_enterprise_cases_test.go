@@ -17,7 +17,7 @@ func serveEnterprise(p *acctest.Project) {
 }
 
 var quotaCase = conformanceCase{
-	prepare: serveEnterprise, object: true, importID: fixedID("subject"),
+	habitat: plainServer, object: true, importID: fixedID("subject"),
 	arguments: `
 		name        = "subject"
 		description = "one"
@@ -39,7 +39,7 @@ var quotaCase = conformanceCase{
 }
 
 var sentinelCase = conformanceCase{
-	prepare: serveEnterprise, object: true, importID: fixedID("subject"),
+	habitat: plainServer, object: true, importID: fixedID("subject"),
 	arguments: `
 		name              = "subject"
 		description       = "one"

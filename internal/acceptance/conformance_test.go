@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,79 +19,9 @@ import (
 // outside is the word that someone other than Terraform writes.
 const outside = "outside"
 
-// A subject is one resource of a type, on a cluster of its own.
-type subject struct {
-	*acctest.Project
-	conformanceCase
-	typeName, address string
-}
+const writes = "^(PUT|POST|DELETE)"
 
 func newServer() tfprotov6.ProviderServer { return provider.NewServer("test") }
-
-func (c conformanceCase) config(typeName, name string) string {
-	return fmt.Sprintf("resource %q %q {\n%s\n}\n", typeName, name, c.arguments)
-}
-
-// forEachType runs the scenario on each registered type that it applies to.
-func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func(s subject)) {
-	t.Helper()
-	t.Parallel()
-	metadata, err := newServer().GetMetadata(t.Context(), &tfprotov6.GetMetadataRequest{})
-	acctest.Check(t, err)
-	for _, registered := range metadata.Resources {
-		name := registered.TypeName
-		c, ok := conformanceCases[name]
-		if !ok {
-			t.Errorf("%s has no conformance case", name)
-		} else if applies(c) {
-			t.Run(name, func(t *testing.T) {
-				s := subject{acctest.NewProject(t, c.agent, c.config(name, "this")), c, name, name + ".this"}
-				s.UseToken(devnomad.RootToken)
-				s.prepareCluster()
-				scenario(s)
-			})
-		}
-	}
-}
-
-func (s subject) prepareCluster() {
-	s.Write("node.tf", fmt.Sprintf("locals { node = %q }\n", s.Nomad.NodeID))
-	if s.prepare != nil {
-		s.prepare(s.Project)
-	}
-}
-
-func (s subject) ReplaceCluster() {
-	s.Project.ReplaceCluster()
-	s.prepareCluster()
-}
-
-// another is a second state with this configuration, on the same cluster.
-func (s subject) another(config string) *acctest.Project {
-	p := acctest.ProjectOn(s.T, s.Nomad, config)
-	p.UseToken(devnomad.RootToken)
-	p.Write("node.tf", s.Read("node.tf"))
-	return p
-}
-
-func everyType(conformanceCase) bool { return true }
-
-// want checks what Nomad holds. No word means nothing.
-func (s subject) want(words ...string) {
-	s.T.Helper()
-	if s.live != nil {
-		acctest.Equal(s.T, "in Nomad", strings.Join(s.live(s.Project), " "), strings.Join(words, " "))
-	}
-}
-
-func (s subject) wantDestroyed(last string) {
-	s.T.Helper()
-	if s.builtIn {
-		s.want(last)
-	} else {
-		s.want()
-	}
-}
 
 func TestConformance_EveryResourceTypeHasACaseAndAnIdentity(t *testing.T) {
 	schemas, err := newServer().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
@@ -143,62 +74,64 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 // terraform-plugin-testing cannot express the rest: each needs a saved plan, the warnings, or a new process for the apply.
 
 func TestAccConformance_UnknownEndpointOutageAndReplacedCluster(t *testing.T) {
-	forEachType(t, everyType, func(s subject) {
-		s.ProviderFromResource()
-		saved := s.Plan().Does("create", s.address)
-		s.WantNoRequests(acctest.AnyRequest)
+	forEachFamily(t, everyType, func(f family) {
+		f.ProviderFromResource()
+		saved := f.planned("create", f.Plan())
+		f.WantNoRequests(acctest.AnyRequest)
 		saved.Apply()
-		s.want("one")
+		f.want("one")
 
-		s.Proxy.Requests()
-		s.Plan("-replace=terraform_data.cluster").Does("update", s.address).Apply()
-		s.PlanDuringOutage().Does("update", s.address).Apply().Lacks("outside Terraform")
-		s.WantNoRequests("^(PUT|POST|DELETE)")
-		s.PlanNothing()
+		f.Proxy.Requests()
+		f.planned("update", f.Plan("-replace=terraform_data.cluster")).Apply()
+		f.planned("update", f.PlanDuringOutage()).Apply().Lacks("outside Terraform")
+		f.WantNoRequests(writes)
+		f.PlanNothing()
 
-		s.Edit(`"one"`, `"two"`)
-		s.PlanDuringOutage().Apply()
-		s.want("two")
+		f.Edit(`"one"`, `"two"`)
+		f.PlanDuringOutage().Apply()
+		f.want("two")
 
-		s.ReplaceCluster()
-		if saved := s.PlanDuringOutage(); s.assigned {
-			saved.ApplyFails().Has("is gone", "Plan again")
-			s.want()
-			s.Apply()
+		f.ReplaceCluster()
+		if saved := f.PlanDuringOutage(); f.members[0].assigned {
+			refused := saved.ApplyFails().Has("is gone")
+			acctest.Equal(f.T, "refusals in\n"+refused.Text, strings.Count(refused.Flat, "Plan again"), len(f.members))
+			f.want()
+			f.Apply()
 		} else {
 			saved.Apply()
 		}
-		s.want("two")
-		s.PlanNothing()
+		f.want("two")
+		f.PlanNothing()
 
-		s.ReplaceCluster()
-		s.Apply("-replace=terraform_data.cluster")
-		s.want("two")
-		s.PlanNothing()
+		f.ReplaceCluster()
+		f.Apply("-replace=terraform_data.cluster")
+		f.want("two")
+		f.PlanNothing()
 
-		s.PlanDuringOutage("-destroy").Apply()
-		s.wantDestroyed("two")
+		f.PlanDuringOutage("-destroy").Apply()
+		f.wantDestroyed("two")
 	})
 }
 
 func TestAccConformance_LostAnswerToEachWrite(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]devnomad.Fault{"before Nomad": devnomad.ResetBefore, "after Nomad": devnomad.ResetAfter} {
 		t.Run(name, func(t *testing.T) {
-			forEachType(t, everyType, func(s subject) {
-				losing := func(writes bool, run func()) {
-					s.Proxy.Inject(fault.OncePerRequest().On("^(PUT|POST|DELETE)"))
-					s.Proxy.Requests()
+			forEachFamily(t, everyType, func(f family) {
+				losing := func(mustWrite func(subject) bool, run func()) {
+					f.Proxy.Inject(fault.OncePerRequest().On(writes))
+					f.Proxy.Requests()
 					run()
-					acctest.Equal(s.T, "some write was hit", len(s.Requests("^(PUT|POST|DELETE)")) > 0, writes)
+					acctest.Equal(f.T, "some write was hit", len(f.Requests(writes)) > 0, slices.ContainsFunc(f.members, mustWrite))
 				}
-				losing(s.live != nil || s.assigned, func() { s.Apply().Lacks("taken over", "could not be read back") })
-				s.want("one")
-				s.Edit(`"one"`, `"two"`)
-				losing(s.live != nil, func() { s.Apply().Lacks("could not be read back") })
-				s.want("two")
-				s.PlanNothing()
-				losing(s.live != nil && !s.builtIn, func() { s.Destroy() })
-				s.wantDestroyed("two")
+				losing(func(s subject) bool { return s.live != nil || s.assigned }, func() { f.Apply().Lacks("taken over", "could not be read back") })
+				f.want("one")
+				f.Edit(`"one"`, `"two"`)
+				losing(func(s subject) bool { return s.live != nil }, func() { f.Apply().Lacks("could not be read back") })
+				f.want("two")
+				f.PlanNothing()
+				losing(func(s subject) bool { return s.live != nil && !s.builtIn }, func() { f.Destroy() })
+				f.wantDestroyed("two")
 			})
 		})
 	}

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -9,13 +10,20 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
+var (
+	withPlugin = habitat{family: "CSI volumes", agent: acctest.Own{Client: true, SameNode: true}, prepare: (*acctest.Project).StartPlugin}
+	withNode   = habitat{family: "host volumes", agent: acctest.Own{Client: true, SameNode: true, Since: acctest.HostVolumesSince}}
+)
+
 // csiCase registers the volume if it is given an external_id. The deprecated types share all that the refusals run through.
-func csiCase(current bool, externalID string) conformanceCase {
+func csiCase(id string, current bool, externalID string) conformanceCase {
+	names := fmt.Sprintf("volume_id = %[1]q\nname = %[1]q", id)
+	if externalID != "" {
+		names += fmt.Sprintf("\nexternal_id = %q", externalID)
+	}
 	return conformanceCase{
-		agent: acctest.Own{Client: true, SameNode: true}, prepare: (*acctest.Project).StartPlugin, object: current, importID: fixedID("subject@default"),
-		arguments: externalID + `
-			volume_id = "subject"
-			name      = "subject"
+		habitat: withPlugin, object: current, importID: fixedID(id + "@default"),
+		arguments: names + `
 			plugin_id = "memory"
 			mount_options { fs_type = "one" }
 			capability {
@@ -23,23 +31,23 @@ func csiCase(current bool, externalID string) conformanceCase {
 			  attachment_mode = "file-system"
 			}`,
 		live: func(p *acctest.Project) (words []string) {
-			for _, v := range p.CSIVolumes() {
-				words = append(words, v.MountOptions.FSType)
+			for _, stub := range acctest.Answer(p.Nomad.API.CSIVolumes().List(&api.QueryOptions{Prefix: id}))(p.T) {
+				words = append(words, acctest.Answer(p.Nomad.API.CSIVolumes().Info(stub.ID, nil))(p.T).MountOptions.FSType)
 			}
 			return words
 		},
 		write: func(p *acctest.Project, word string) {
 			v := &api.CSIVolume{
-				ID: "subject", Name: "subject", PluginID: acctest.PluginID, MountOptions: &api.CSIMountOptions{FSType: word},
+				ID: id, Name: id, PluginID: acctest.PluginID, MountOptions: &api.CSIMountOptions{FSType: word},
 				RequestedCapabilities: []*api.CSIVolumeCapability{{AccessMode: api.CSIVolumeAccessModeSingleNodeWriter, AttachmentMode: api.CSIVolumeAttachmentModeFilesystem}},
 			}
 			if externalID == "" {
 				acctest.Answer(p.Nomad.API.CSIVolumes().Create(v, nil))(p.T)
 				return
 			}
-			v.ExternalID = "disk"
+			v.ExternalID = externalID
 			// The client's own method wants an answer, which older releases do not give.
-			_, err := p.Nomad.API.Raw().Write("/v1/volume/csi/subject", api.CSIVolumeRegisterRequest{Volumes: []*api.CSIVolume{v}}, nil, nil)
+			_, err := p.Nomad.API.Raw().Write("/v1/volume/csi/"+id, api.CSIVolumeRegisterRequest{Volumes: []*api.CSIVolume{v}}, nil, nil)
 			acctest.Check(p.T, err)
 		},
 	}
@@ -51,19 +59,30 @@ var hostModes = map[string]api.HostVolumeAccessMode{
 	outside: api.HostVolumeAccessModeSingleNodeSingleWriter, "theirs": api.HostVolumeAccessModeSingleNodeMultiWriter,
 }
 
-func hostCase(source string) conformanceCase {
+// hostVolumesNamed reads no others, which another test may be deleting.
+func hostVolumesNamed(p *acctest.Project, name string) (volumes []*api.HostVolume) {
+	p.T.Helper()
+	for _, stub := range acctest.Answer(p.Nomad.API.HostVolumes().List(&api.HostVolumeListRequest{}, nil))(p.T) {
+		if stub.Name == name {
+			volumes = append(volumes, acctest.Answer(p.Nomad.API.HostVolumes().Get(stub.ID, nil))(p.T))
+		}
+	}
+	return volumes
+}
+
+func hostCase(name, source string) conformanceCase {
 	return conformanceCase{
-		agent: acctest.Own{Client: true, SameNode: true, Since: acctest.HostVolumesSince}, object: true, assigned: true,
-		importID: func(p *acctest.Project) string { return p.HostVolumes()[0].ID + "@default" },
+		habitat: withNode, object: true, assigned: true,
+		importID: func(p *acctest.Project) string { return hostVolumesNamed(p, name)[0].ID + "@default" },
 		arguments: source + `
-			name    = "subject"
+			name    = "` + name + `"
 			node_id = local.node
 			capability {
 			  access_mode     = "one" == lower("TWO") ? "single-node-reader-only" : "single-node-writer"
 			  attachment_mode = "file-system"
 			}`,
 		live: func(p *acctest.Project) (words []string) {
-			for _, v := range p.HostVolumes() {
+			for _, v := range hostVolumesNamed(p, name) {
 				for word, mode := range hostModes {
 					if v.RequestedCapabilities[0].AccessMode == mode {
 						words = append(words, word)
@@ -73,7 +92,7 @@ func hostCase(source string) conformanceCase {
 			return words
 		},
 		write: func(p *acctest.Project, word string) {
-			v := cmp.Or(append(p.HostVolumes(), &api.HostVolume{Name: "subject", NodeID: p.Nomad.NodeID, HostPath: "/tmp"})...)
+			v := cmp.Or(append(hostVolumesNamed(p, name), &api.HostVolume{Name: name, NodeID: p.Nomad.NodeID, HostPath: "/tmp"})...)
 			v.RequestedCapabilities = []*api.HostVolumeCapability{{AccessMode: hostModes[word], AttachmentMode: api.HostVolumeAttachmentModeFilesystem}}
 			if strings.Contains(source, "mkdir") {
 				v.PluginID = "mkdir"

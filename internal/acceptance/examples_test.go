@@ -21,6 +21,8 @@ const (
 	// exampleID stands in an example for one that Nomad assigns.
 	exampleID   = "5e1c7a52-90b4-4d3f-8a66-2f0c9d7b41e8"
 	exampleNode = "8d2b6f04-3c1e-4a7b-9f55-6e0a1c4d7b92"
+
+	hostVolumeLookup = "data-sources/nomad_dynamic_host_volume"
 )
 
 // exampleFolders are those with a configuration, less the modules inside them.
@@ -39,23 +41,33 @@ func exampleFolders(t *testing.T) (folders []string) {
 	return folders
 }
 
-// localize makes what the example refers to, and puts this cluster's names into it.
+// preparation makes what the example refers to. It is nil if that is nothing.
+func preparation(folder string) func(*acctest.Project) {
+	switch name := path.Base(folder); {
+	case path.Dir(folder) == "ephemeral-resources", folder == "data-sources/nomad_variable":
+		return func(p *acctest.Project) { p.NomadCLI("var", "put", "shared/database", "password=example") }
+	case strings.HasPrefix(folder, "data-sources/nomad_job"):
+		return func(p *acctest.Project) {
+			p.ID = "workers"
+			p.RunOutside(`group "g" {` + "\ncount = 0" + acctest.OutsideTask + "\n}")
+		}
+	case folder == hostVolumeLookup:
+		return func(p *acctest.Project) { hostCase("example", "mkdir").write(p, "one") }
+	case slices.Contains([]string{"nomad_csi_volume", "nomad_csi_volume_registration", "nomad_external_volume", "nomad_volume", "nomad_plugin"}, name):
+		return (*acctest.Project).StartPlugin
+	case path.Dir(folder) != "data-sources":
+		return serveEnterprise
+	}
+	return nil
+}
+
+// localize puts this cluster's names into the example.
 func localize(p *acctest.Project, folder string) {
 	p.T.Helper()
 	names := []string{exampleNode, p.Nomad.NodeID, "aws-ebs", acctest.PluginID, "/srv/media", p.T.TempDir(), "http://127.0.0.1:4646", p.Proxy.Address}
-	switch name := path.Base(folder); {
-	case path.Dir(folder) == "ephemeral-resources", folder == "data-sources/nomad_variable":
-		p.NomadCLI("var", "put", "shared/database", "password=example")
-	case strings.HasPrefix(folder, "data-sources/nomad_job"):
-		p.ID = "workers"
-		p.RunOutside(`group "g" {` + "\ncount = 0" + acctest.OutsideTask + "\n}")
-	case folder == "data-sources/nomad_dynamic_host_volume":
-		hostCase("mkdir").write(p, "one")
+	if folder == hostVolumeLookup {
 		names = append(names, exampleID, p.HostVolumes()[0].ID)
-	case slices.Contains([]string{"nomad_csi_volume", "nomad_csi_volume_registration", "nomad_external_volume", "nomad_volume", "nomad_plugin"}, name):
-		p.StartPlugin()
 	}
-	serveEnterprise(p)
 	for _, file := range []string{"resource.tf", "data-source.tf", "provider.tf"} {
 		if p.Exists(file) {
 			p.Write(file, strings.NewReplacer(names...).Replace(p.Read(file)))
@@ -65,13 +77,23 @@ func localize(p *acctest.Project, folder string) {
 
 func TestAccExamples(t *testing.T) {
 	t.Parallel()
+	emptyClusters := map[acctest.Own]acctest.AgentSource{}
 	for _, folder := range exampleFolders(t) {
 		if folder == securedCluster || folder == statefulService || folder == operations || path.Dir(folder) == "actions" {
 			continue // It has tests of its own.
 		}
+		bootstraps, prepare := strings.HasSuffix(folder, "_bootstrap"), preparation(folder)
+		own := acctest.Own{Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps, Since: acctest.HostVolumesSince}
+		var agent acctest.AgentSource = own
+		if prepare == nil {
+			// These only read.
+			if emptyClusters[own] == nil {
+				emptyClusters[own] = own.SharedWithin(t)
+			}
+			agent = emptyClusters[own]
+		}
 		t.Run(folder, func(t *testing.T) {
-			bootstraps := strings.HasSuffix(folder, "_bootstrap")
-			p := acctest.NewProject(t, acctest.Own{Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps, Since: acctest.HostVolumesSince}, "")
+			p := acctest.NewProject(t, agent, "")
 			p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address, "NOMAD_TOKEN="+devnomad.RootToken)
 			p.Remove("main.tf")
 			// The reference's examples leave out what the provider's own page shows.
@@ -82,6 +104,9 @@ func TestAccExamples(t *testing.T) {
 				p.Remove("versions.tf")
 			}
 			acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, folder))))
+			if prepare != nil {
+				prepare(p)
+			}
 			localize(p, folder)
 			// This one is for after the resource has been made and forgotten.
 			const byIdentity = "import-by-identity.tf"

@@ -1,13 +1,16 @@
 package acceptance
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // These run on each type that is on the generic resource.
@@ -36,7 +39,7 @@ func TestAccLoseNothing_TakeoverWarnsAtPlanAndAtApply(t *testing.T) {
 }
 
 func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
-	forEachType(t, underOneName(objects), func(s subject) {
+	forEachTypeAlone(t, underOneName(objects), func(s subject) {
 		s.Apply()
 		s.Edit(`"one"`, `"two"`)
 		for _, plan := range []func(...string) *acctest.Plan{s.Plan, s.PlanDuringOutage} {
@@ -75,7 +78,7 @@ func TestAccLoseNothing_BlindApplyLeavesAnOutsideChangeForTheNextPlan(t *testing
 }
 
 func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
-	forEachType(t, underOneName(deletableObjects), func(s subject) {
+	forEachTypeAlone(t, underOneName(deletableObjects), func(s subject) {
 		config := s.Read("main.tf")
 		s.Apply()
 		s.Write("main.tf", "")
@@ -131,30 +134,34 @@ func TestAccLoseNothing_UpdateRefusesAnObjectThatWasDeletedSinceThePlan(t *testi
 }
 
 func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
-	forEachType(t, underOneName(deletableObjects), func(s subject) {
-		s.Edit(`"this" {`, `"this" {`+"\nlifecycle { create_before_destroy = true }")
-		s.Write("dependent.tf", `
+	forEachFamily(t, deletableObjects, func(f family) {
+		f.Edit(`"this" {`, `"this" {`+"\nlifecycle { create_before_destroy = true }")
+		f.Write("dependent.tf", fmt.Sprintf(`
 			resource "terraform_data" "dependent" {
 			  lifecycle {
 			    create_before_destroy = true
-			    replace_triggered_by  = [`+s.address+`]
+			    replace_triggered_by  = [%[1]s]
 			  }
-			  depends_on = [`+s.address+`]
+			  depends_on = [%[1]s]
 			  provisioner "local-exec" { command = "test ! -e broken" }
-			}`)
-		s.Apply()
+			}`, strings.Join(f.addresses(), ", ")))
+		f.Apply()
+		replacement := slices.Clone(tfcli.Apply)
+		for _, address := range f.addresses() {
+			replacement = append(replacement, "-replace="+address)
+		}
 		// The deposed object and the current one are refreshed in no fixed order.
 		for range 3 {
-			s.Write("broken", "")
-			s.Fail("apply", "-auto-approve", "-replace="+s.address)
-			acctest.NewOutput(s.T, s.Read("terraform.tfstate")).Has(`"deposed"`)
-			s.Remove("broken")
-			s.Apply()
-			s.want("one")
-			s.PlanNothing()
+			f.Write("broken", "")
+			f.Fail(replacement...)
+			acctest.Equal(f.T, "deposed objects, with the dependent", strings.Count(f.Read("terraform.tfstate"), `"deposed"`), len(f.members)+1)
+			f.Remove("broken")
+			f.Apply()
+			f.want("one")
+			f.PlanNothing()
 		}
-		s.Destroy()
-		s.want()
+		f.Destroy()
+		f.want()
 	})
 }
 

@@ -60,15 +60,15 @@ func many(typeNames ...string) (config string) {
 	return config
 }
 
-func platformProject(t *testing.T, typeName string) *acctest.Project {
+func platformProject(t *testing.T, typeNames ...string) *acctest.Project {
 	t.Helper()
-	agent := withACLs
-	if strings.Contains(typeName, "volume") {
+	agent, config := withACLs, many(typeNames...)
+	if strings.Contains(config, "host_volume") {
 		agent.Client, agent.Since = true, acctest.HostVolumesSince
 	}
-	p := acctest.NewProject(t, agent, many(typeName))
+	p := acctest.NewProject(t, agent, config)
 	p.UseToken(devnomad.RootToken)
-	p.Write("node.tf", fmt.Sprintf("locals { node = %q }\n", p.Nomad.NodeID))
+	nameNode(p)
 	p.PutPolicy("nodes", readNodes)
 	acctest.Answer(p.Nomad.API.ACLAuthMethods().Create(&api.ACLAuthMethod{
 		Name: outside, Type: "JWT", TokenLocality: "local", MaxTokenTTL: 3600e9, Config: &api.ACLAuthMethodConfig{JWKSURL: "https://keys.invalid"},
@@ -92,7 +92,7 @@ func TestAccPlatform_EachTypeSharesAListAndStillFindsEveryChange(t *testing.T) {
 			// A copy of the state edits every object and deletes one, so the list is asked about some of each.
 			twin := acctest.ProjectOn(t, p.Nomad, strings.NewReplacer(`"one"`, `"two"`, fmt.Sprint("= ", eachOfAKind), fmt.Sprint("= ", eachOfAKind-1)).Replace(many(typeName)))
 			twin.UseToken(devnomad.RootToken)
-			twin.Write("node.tf", p.Read("node.tf"))
+			nameNode(twin)
 			twin.Write("terraform.tfstate", p.Read("terraform.tfstate"))
 			twin.Apply()
 			p.Plan().Has(fmt.Sprintf("1 to add, %d to change, 0 to destroy", eachOfAKind-1))

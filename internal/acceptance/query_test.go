@@ -129,7 +129,8 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 	secrets := append(makeACLs(p), itemValue, clientSecret, devnomad.RootToken)
 	makeVolumes(p)
 	for i := range 62 {
-		p.NomadCLI("var", "put", "-namespace="+teams[i%len(teams)], fmt.Sprint("app/", i/len(teams)), "key="+itemValue)
+		variable := &api.Variable{Path: fmt.Sprint("app/", i/len(teams)), Items: api.VariableItems{"key": itemValue}}
+		acctest.Answer(p.Nomad.API.Variables().Create(variable, &api.WriteOptions{Namespace: teams[i%len(teams)]}))(t)
 	}
 
 	examples, _ := filepath.Glob(filepath.Join(examplesDir, "list-resources", "*", "*.tfquery.hcl"))

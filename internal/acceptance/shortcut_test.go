@@ -3,7 +3,9 @@ package acceptance
 import (
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -61,10 +63,15 @@ type answer struct {
 	diagnostics []*tfprotov6.Diagnostic
 }
 
+var allSchemas = sync.OnceValues(func() (*tfprotov6.GetProviderSchemaResponse, *tfprotov6.GetResourceIdentitySchemasResponse) {
+	schemas, _ := newServer().GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
+	identities, _ := newServer().GetResourceIdentitySchemas(context.Background(), &tfprotov6.GetResourceIdentitySchemasRequest{})
+	return schemas, identities
+})
+
 func (b bothWays) compare(call, typeName string, short, long answer) {
-	b.taken.Store(call, true)
-	schemas, _ := b.GetProviderSchema(b.t.Context(), &tfprotov6.GetProviderSchemaRequest{})
-	identities, _ := b.GetResourceIdentitySchemas(b.t.Context(), &tfprotov6.GetResourceIdentitySchemasRequest{})
+	b.taken.Store(call+typeName, true)
+	schemas, identities := allSchemas()
 	describe := func(a answer) string {
 		state, err := a.state.Unmarshal(schemas.ResourceSchemas[typeName].ValueType())
 		identity := tftypes.NewValue(identities.IdentitySchemas[typeName].ValueType(), nil)
@@ -107,22 +114,20 @@ func (b bothWays) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 }
 
 func TestAccShortcut_AnswersForObjectsAsTheLongWayDoes(t *testing.T) {
-	t.Parallel()
+	typeNames := slices.Sorted(maps.Keys(listedKinds))
+	p, taken := platformProject(t, typeNames...), &sync.Map{}
+	p.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
+	config := p.Read("givens.tf") + p.Read("node.tf") + p.Read("provider.tf") + p.Read("main.tf")
 	// The second step omits what a proposed state then still shows.
 	omitted := strings.NewReplacer(`description = "one"`, "", "\nname = \"one\"", "", `bound_issuer = ["one"]`, "", `job_id = "web"`, "", `parameters = { word = "one" }`, "")
-	for typeName := range listedKinds {
-		t.Run(typeName, func(t *testing.T) {
-			p, taken := platformProject(t, typeName), &sync.Map{}
-			p.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
-			config := p.Read("givens.tf") + p.Read("node.tf") + p.Read("provider.tf") + p.Read("main.tf")
-			acctest.RunSteps(t, func() tfprotov6.ProviderServer { return newBothWays(t, taken) }, resource.TestCase{
-				Steps: []resource.TestStep{{Config: config}, {Config: omitted.Replace(config)}},
-			})
-			for _, call := range []string{"upgrade", "read", "plan"} {
-				if _, ok := taken.Load(call); !ok {
-					t.Errorf("the shortcut never answered a %s", call)
-				}
+	acctest.RunSteps(t, func() tfprotov6.ProviderServer { return newBothWays(t, taken) }, resource.TestCase{
+		Steps: []resource.TestStep{{Config: config}, {Config: omitted.Replace(config)}},
+	})
+	for _, typeName := range typeNames {
+		for _, call := range []string{"upgrade", "read", "plan"} {
+			if _, ok := taken.Load(call + typeName); !ok {
+				t.Errorf("the shortcut never answered a %s of %s", call, typeName)
 			}
-		})
+		}
 	}
 }

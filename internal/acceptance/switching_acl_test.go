@@ -36,10 +36,10 @@ func fillAndAdopt(p *acctest.Project) map[string]tfcli.Instance {
 	return fresh
 }
 
-func officialACLProject(t *testing.T, name string) (p *acctest.Project, ours map[string]tfcli.Instance) {
+func officialACLProject(t *testing.T, agent acctest.AgentSource, name string) (p *acctest.Project, ours map[string]tfcli.Instance) {
 	t.Helper()
 	t.Parallel()
-	p = officialProject(t, withACLs, filepath.Join(officialACLStates, name))
+	p = officialProject(t, agent, filepath.Join(officialACLStates, name))
 	p.UseToken(devnomad.RootToken)
 	p.Set("pem_key", acctest.NewIssuer(t).PrivateKey)
 	return p, fillAndAdopt(p)
@@ -49,9 +49,10 @@ func TestAccSwitching_EveryOfficialACLStateOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
 	states, err := os.ReadDir(officialACLStates)
 	acctest.Check(t, err)
+	agent := withACLs.SharedWithin(t)
 	for _, state := range states {
 		t.Run(state.Name(), func(t *testing.T) {
-			p, ours := officialACLProject(t, state.Name())
+			p, ours := officialACLProject(t, agent, state.Name())
 			// That release has "" for null, and its sensitive values under other paths, which only a refresh corrects.
 			older := strings.HasSuffix(state.Name(), "_2_5_2")
 			if !older {
@@ -99,7 +100,7 @@ func inOneOrder(value json.RawMessage) string {
 }
 
 func TestAccSwitching_OfficialHashShowsANewWriteOnlyValue(t *testing.T) {
-	p, _ := officialACLProject(t, "acl_auth_method_write_only")
+	p, _ := officialACLProject(t, withACLs, "acl_auth_method_write_only")
 	p.Edit(`"not-a-secret"`, `"another-one"`)
 	p.Apply().Has("oidc_client_secret_wo_version = 1 -> 2")
 	p.PlanNothing()

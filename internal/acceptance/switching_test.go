@@ -19,7 +19,7 @@ import (
 const officialStates = "testdata/official/states"
 
 // officialProject has the official provider's configuration and state, in which only source is edited.
-func officialProject(t *testing.T, agent acctest.Own, folder string) *acctest.Project {
+func officialProject(t *testing.T, agent acctest.AgentSource, folder string) *acctest.Project {
 	t.Helper()
 	return officialProjectOn(t, agent.Get(t), folder)
 }

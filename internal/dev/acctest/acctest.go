@@ -33,9 +33,7 @@ func Main(m *testing.M) {
 	defer os.RemoveAll(buildDir)
 	m.Run()
 	for _, shared := range []*sharedAgent{Server, Worker, Guarded} {
-		if shared.agent != nil {
-			shared.agent.Stop()
-		}
+		shared.stop()
 	}
 }
 

@@ -32,8 +32,22 @@ func (s *sharedAgent) Get(t *testing.T) *devnomad.Agent {
 	return s.agent
 }
 
+func (s *sharedAgent) stop() {
+	if s.agent != nil {
+		s.agent.Stop()
+	}
+}
+
 // Own is an agent for one test, which may change the whole cluster.
 type Own devnomad.Options
+
+// SharedWithin is one agent for t's subtests. The first that asks starts it.
+func (o Own) SharedWithin(t *testing.T) AgentSource {
+	t.Helper()
+	shared := &sharedAgent{options: devnomad.Options(o)}
+	t.Cleanup(shared.stop)
+	return shared
+}
 
 // Get starts the agent, and stops it when the test ends.
 func (o Own) Get(t *testing.T) *devnomad.Agent {
