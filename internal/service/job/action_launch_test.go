@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
@@ -137,14 +138,18 @@ func TestAccRunPeriodic_FailsTimesOutAndEndsOnInterrupt(t *testing.T) {
 	interrupt(p, `/allocations\?index=`, p.Action("run_periodic")).Has("was interrupted", "Nomad carries on")
 }
 
-// interrupt sends Ctrl-C once the CLI has made such a request.
+// interrupt sends Ctrl-C while the action waits for the answer to such a request.
+// Terraform before 1.16 crashes if a line of progress reaches it after the signal, so the last one gets time to arrive.
 func interrupt(p *acctest.Project, request string, command []string) acctest.Output {
 	p.T.Helper()
 	ctx, cancel := context.WithCancel(p.T.Context())
 	defer cancel()
 	p.Proxy.Requests()
+	p.Proxy.Inject(devnomad.Fault(devnomad.Stall).On(request))
+	defer p.Proxy.Inject(nil)
 	wait := p.Background(ctx, command...)
 	p.Until("the action waits", func() bool { return len(p.Requests(request)) > 0 })
+	time.Sleep(time.Second)
 	cancel()
 	out, _ := wait()
 	return out.Lacks("Apply complete")
