@@ -29,11 +29,11 @@ demo:
 
 # Many tests wait for an agent, so more run at once than there are cores. The target lint runs vet.
 # The provider is built here, since each package would otherwise link its own.
-# The services go first: their tests wait the most, which at the end would leave the cores idle.
+# Jobs and volumes go first: their tests wait the most, which at the end would leave the cores idle.
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
 	go build -buildvcs=false -ldflags "-s -w" -o "$(TESTED)" .
-	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./internal/service/... ./...
+	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./internal/service/job ./internal/service/volume ./...
 
 # The tools are made unfindable, so that a test which needs one fails here.
 test-unit:
