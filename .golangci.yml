@@ -25,14 +25,14 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,holder,notice,packed,nomad,jobspec,job,reading,rollout,deploy,operate}/**"]
+          files: ["**/internal/{cluster,ledger,notice,packed,nomad,jobspec,job,reading,rollout,deploy,operate}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only lifecycle and what stands above it know Terraform
         # Imports point down. Each rule below lists all of the project that a layer may use.
         bottom:
           list-mode: lax
-          files: ["**/internal/{cluster,holder,notice,packed,jobspec}/**", "!$test"]
+          files: ["**/internal/{cluster,ledger,notice,packed,jobspec}/**", "!$test"]
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: these stand on nothing else
@@ -41,6 +41,7 @@ linters:
           files: ["**/internal/nomad/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
@@ -50,7 +51,7 @@ linters:
           files: ["**/internal/{job,reading,rollout,deploy,operate}/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
@@ -64,7 +65,7 @@ linters:
           files: ["**/internal/lifecycle/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
           deny:
@@ -75,7 +76,7 @@ linters:
           files: ["**/internal/service/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$

@@ -20,24 +20,21 @@ func (r Request) admit(live Live, sizes Sizes) (decision Decision) {
 	if prior := r.Prior; prior != nil && prior.Blind && live.Target.before() == nil && prior.Key.Matches(live.Change.Key) {
 		warnings = append(warnings, registeredAgain(prior.Key))
 	}
-	if r.takesOver(live) && live.Target.Job.Runs() {
-		warnings = append(warnings, takenOver(live.Target.Job.Key()))
-	}
 	return Decision{Warnings: warnings}
 }
 
 func (r Request) admitJobs(live Live) *notice.Notice {
 	change, target := live.Change, live.Target
 	otherKind := target.Job != nil && target.Job.Kind() != change.Job.Kind()
-	if otherKind && target.Job.Runs() && r.takesOver(live) {
-		return otherKindExists(*change, target.Job)
+	if r.findsAnother(live) && !live.Equal() {
+		return existsAlready(*change, live.Differences, notice.SideBySide)
 	}
 	prior := r.Prior
 	switch {
 	case prior == nil:
 	case !prior.Key.Matches(change.Key):
 		for _, former := range live.Formers {
-			if former.Key == prior.Key && former.Job != nil && !former.spared() {
+			if former.Key == prior.Key && former.Job != nil && !former.Spared {
 				return r.admitUpdate(former.Found)
 			}
 		}
@@ -52,7 +49,6 @@ func (r Request) admitJobs(live Live) *notice.Notice {
 func (r Request) admitUpdate(held Found) *notice.Notice {
 	prior := r.Prior
 	switch seen := prior.Record.Seen; {
-	case held.Stopped != nil || held.Written:
 	case held.Job == nil && (prior.Blind || seen.Missing || seen.Finite || seen.Stop || prior.Record.Applied == nil):
 	case held.Job == nil:
 		return purgedSince(prior.Key)
@@ -65,7 +61,7 @@ func (r Request) admitUpdate(held Found) *notice.Notice {
 // admitCounts compares the counts to be stored with those of each job that they take the place of.
 func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, warnings []*notice.Notice) {
 	check := func(running *job.Job, seen job.Counts, unseen, named bool) {
-		for _, fall := range sizes.fallsFrom(running, false) {
+		for _, fall := range sizes.fallsFrom(running) {
 			if refusal == nil {
 				refusal = fall.refusal(seen, unseen)
 			}
@@ -75,15 +71,10 @@ func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, wa
 		}
 	}
 	switch target := live.Target.before(); {
-	case r.takesOver(live):
-		for _, fall := range sizes.fallsFrom(target, true) {
-			if warnings = append(warnings, fall.warning(live.Change.Key)); refusal == nil {
-				refusal = fall.refusal(nil, true)
-			}
-		}
+	case r.findsAnother(live):
 		for _, former := range live.Formers {
-			for _, fall := range sizes.fallsFrom(former.Job, false) {
-				if !former.spared() {
+			for _, fall := range sizes.fallsFrom(former.Job) {
+				if !former.Spared {
 					warnings = append(warnings, fall.warning(live.Change.Key))
 				}
 			}

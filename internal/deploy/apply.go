@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
@@ -15,6 +16,8 @@ type Result struct {
 	Notices []*notice.Notice
 	// Carried are the preserved counts of a job that was purged, if its successor then failed to register.
 	Carried job.Counts
+	// NextHolder goes into the state with the Status.
+	NextHolder ledger.Holder
 }
 
 // An application is one run of Apply. It reads what Decide asks for, and does what it says.
@@ -27,7 +30,7 @@ type application struct {
 
 // Apply makes Nomad run the job.
 func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
-	a := &application{Deployer: d, Request: request}
+	a := &application{Deployer: d, Request: request, Result: Result{NextHolder: d.Holder.Unmarked()}}
 	outcome, err := a.store(ctx)
 	if err != nil {
 		return a.Result, errors.Join(err, a.countsAtRisk())
@@ -44,53 +47,72 @@ func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
 
 // store leaves the outcome empty if the job is to be left alone.
 func (a *application) store(ctx context.Context) (outcome job.Outcome, err error) {
-	// Claimed before all else: even if this fails, a delete of the same job must not follow.
-	guess, _ := a.Locate(a.Spec, nil, a.currentRegion())
-	if a.Prior != nil && a.unchanged() {
-		guess = a.Prior.Key
-	}
-	early := a.Claims.Lock(guess.String())
-	early.Take(guess.Region)
-	a.Carried = a.releasedCounts(early.Carried)
-	early.Unlock()
-
 	decision := a.Decide(a.live)
 	if decision.Action == readHeld {
-		held, _, err := a.find(ctx, a.Prior.Key)
+		held, err := job.Get(ctx, a.Cluster.ForApply(), a.Prior.Key)
 		if err != nil {
 			return outcome, err
 		}
-		a.live.Held = &held
+		a.live.Held = &Found{Job: held}
 		decision = a.Decide(a.live)
 	}
 	if decision.Action == Leave {
+		a.Ledger.Claim(a.Holder, Thing(a.Prior.Key))
 		a.leaveAlone(decision, a.live.Held.Job)
 		return outcome, nil
 	}
 
 	change, err := a.parse(ctx, a.Cluster.ForApply())
+	if a.Prior == nil {
+		a.inherit(change.Key)
+	}
 	if err != nil {
 		return outcome, err
 	}
-	a.live.Change = &change
-	a.take(change.Key, guess.Region)
-	if err := a.findFormers(ctx); err != nil {
+	if a.live.Change = &change; a.Prior != nil {
+		if err := a.findFormers(ctx); err != nil {
+			return outcome, err
+		}
+	}
+	return a.storeInTurn(ctx)
+}
+
+// storeInTurn keeps any other resource's delete from coming between the read and the claim.
+func (a *application) storeInTurn(ctx context.Context) (outcome job.Outcome, err error) {
+	key := a.live.Change.Key
+	defer a.Ledger.Lock(Thing(key))()
+	if err := a.findTarget(ctx); err != nil {
 		return outcome, err
 	}
-	claim := a.Claims.Lock(change.Key.String())
-	defer claim.Unlock()
-	if err := a.findTarget(ctx, claim); err != nil {
+	if found := a.live.Target.Job; found != nil {
+		key = found.Key()
+		a.adopt(found)
+	}
+	if outcome, err = a.carryOut(ctx); err != nil {
 		return outcome, err
 	}
-	if outcome, err = a.carryOut(ctx, claim); err == nil && outcome.Stored != nil {
-		claim.Settle(change.Key.Region, outcome.Stored.Region)
-		claim.Carried.written = append(claim.Carried.written, outcome.Live.Stamp())
+	if outcome.Stored != nil {
+		key = outcome.Stored.Key()
 	}
-	return outcome, err
+	claimed := Thing(key)
+	claimed.ByDefault = a.live.Change.Key.Region == ""
+	a.Ledger.Claim(a.Holder, claimed)
+	return outcome, nil
+}
+
+// adopt is for a create that finds a job, which a deposed copy of the resource may hold.
+func (a *application) adopt(found *job.Job) {
+	if a.Prior != nil || len(a.live.Formers) > 0 {
+		return
+	}
+	if a.NextHolder = a.Holder.Adopter(); !found.Runs() {
+		// Far more often this follows a destroy, and then a plan without a refresh is not to show an update.
+		a.NextHolder = a.NextHolder.Unmarked()
+	}
 }
 
 // carryOut decides again after each thing that it learns.
-func (a *application) carryOut(ctx context.Context, claim *claim) (outcome job.Outcome, err error) {
+func (a *application) carryOut(ctx context.Context) (outcome job.Outcome, err error) {
 	live := a.live
 	outcome = job.Outcome{Stored: live.Target.Job, Live: live.Target.Job}
 	for {
@@ -105,7 +127,13 @@ func (a *application) carryOut(ctx context.Context, claim *claim) (outcome job.O
 			a.Notices = append(a.Notices, decision.Warnings...)
 			return outcome, nil
 		case Replace:
-			return a.replace(ctx, claim, decision)
+			return a.replace(ctx, decision)
+		case compare:
+			if live.Differences, err = live.Change.Differences(ctx, a.Cluster.ForApply(), live.Target.Job); err != nil {
+				return job.Outcome{}, err
+			}
+			live.Compared = true
+			continue
 		case readRollout:
 			state, result, err := a.watch(live.Target.Job).Check(ctx, a.Cluster.ForApply())
 			if err != nil {
@@ -134,7 +162,7 @@ func (a *application) register(ctx context.Context, live Live, decision Decision
 		change.UsedAttempt = a.Prior.Record.Restarted
 	}
 	outcome, err := change.Register(ctx, a.Cluster.ForApply(), live.Target.Job, func(now *job.Job) error {
-		live.Target.Job, live.Target.Written = now, live.Target.Written && job.SameButForCounts(now, live.Target.Job)
+		live.Target.Job, live.Compared = now, live.Compared && job.SameButForCounts(now, live.Target.Job)
 		again := a.admit(live, sizesOf(change, now))
 		if decision.Warnings = again.Warnings; again.Action == Refuse {
 			return again.Refusal

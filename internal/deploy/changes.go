@@ -110,7 +110,6 @@ func (r Request) reasons(key job.Key, edited bool) (found []reason) {
 	add(record.Unfinished && !record.Seen.Missing, reading.MayReplace, "rollout: the last one did not succeed, so it is followed up or tried again")
 	add(r.promotes() && !prior.promotes(), reading.MayReplace, "rollout: healthy canaries are promoted")
 	add(prior.Preserve.Resources && !r.Preserve.Resources, reading.MayReplace, "resources: no longer preserved, so those of the jobspec apply")
-	add(prior.Shared, reading.NoEffect, "job: another resource holds it too, so it is put back if that one removes it")
 	return found
 }
 

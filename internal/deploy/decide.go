@@ -29,6 +29,7 @@ const (
 	readHeld    Action = "read the job that the state holds"
 	readTarget  Action = "parse, and read the jobs concerned"
 	readRollout Action = "look at the rollout"
+	compare     Action = "compare with the job that is there"
 )
 
 // Live is as much of Nomad as has been read for a decision.
@@ -43,7 +44,13 @@ type Live struct {
 	// Identical means that a register has made no new version.
 	Identical bool
 	Rollout   *Progress
+	// Compared means that Differences has all that tells the change from a target that this resource has not held.
+	Compared    bool
+	Differences []string
 }
+
+// Equal reports whether the target is known to be what the change asks for.
+func (l Live) Equal() bool { return l.Compared && len(l.Differences) == 0 }
 
 // Progress is how the rollout of the target stands.
 type Progress struct {
@@ -85,7 +92,7 @@ func (r Request) Decide(live Live) Decision {
 	}
 
 	for _, former := range live.Formers {
-		if refusal := former.admitStop(); refusal != nil && former.Job.Runs() && !former.spared() {
+		if refusal := former.admitStop(); refusal != nil && former.Job.Runs() && !former.Spared {
 			return refuse(refusal)
 		}
 	}
@@ -95,6 +102,9 @@ func (r Request) Decide(live Live) Decision {
 			return refuse(outcomeUnknown(change.Key))
 		}
 		return r.leave(target)
+	}
+	if r.findsAnother(live) && !live.Compared {
+		return Decision{Action: compare}
 	}
 	change.Carried = r.carried(live)
 	decision := r.admit(live, sizesOf(change, target))
@@ -107,7 +117,7 @@ func (r Request) Decide(live Live) Decision {
 		}
 	case r.restarts():
 		decision.Action, decision.Force = Register, true
-	case live.Identical || r.isStored(change, target):
+	case live.Identical || live.Equal() || r.isStored(change, target):
 		return r.decideRetry(live, decision)
 	default:
 		decision.Action = Register
@@ -138,7 +148,7 @@ func (r Request) blindPlanCovers(held Found) bool {
 		// What depends on the job must not go ahead before its outcome is known.
 		return record.Unfinished
 	}
-	return !record.Stopped && (held.Job == nil || held.Stopped != nil)
+	return !record.Stopped && held.Job == nil
 }
 
 func (r Request) leave(live *job.Job) Decision {
@@ -225,20 +235,21 @@ func (r Request) carried(live Live) job.Counts {
 
 // givers are the formers whose counts the job continues.
 func (r Request) givers(live Live) []Former {
-	if r.takesOver(live) {
+	if r.findsAnother(live) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(live.Formers), func(f Former) bool { return f.Job == nil || f.spared() && !f.Key.Matches(live.Change.Key) })
+	return slices.DeleteFunc(slices.Clone(live.Formers), func(f Former) bool { return f.Job == nil || f.Spared && !f.Key.Matches(live.Change.Key) })
 }
 
-// takesOver reports whether the target is a job that this resource has not held.
-func (r Request) takesOver(live Live) bool {
-	key := live.Change.Key
-	own := r.Prior != nil && r.Prior.Key.Matches(key) || slices.ContainsFunc(live.Formers, func(f Former) bool { return f.Key.Matches(key) })
-	return !own && live.Target.before().Runs()
+// findsAnother reports whether the target is a job that runs, and that this resource has not held.
+func (r Request) findsAnother(live Live) bool {
+	if !live.Target.Job.Runs() {
+		return false
+	}
+	key := live.Target.Job.Key()
+	isFormer := slices.ContainsFunc(live.Formers, func(f Former) bool { return f.Key.Matches(key) })
+	return !isFormer && (r.Prior == nil || !r.Prior.Key.Matches(key))
 }
 
-// forgetsFailure is true of a create that takes over a running job. As a tainted one, the next apply would stop it.
-func (r Request) forgetsFailure(live Live) bool {
-	return r.Prior == nil && r.takesOver(live) && live.Target.Job.Runs()
-}
+// forgetsFailure is true of a create that adopts a running job. As a tainted one, the next apply would stop it.
+func (r Request) forgetsFailure(live Live) bool { return r.Prior == nil && r.findsAnother(live) }

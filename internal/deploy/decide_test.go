@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"maps"
 	"testing"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
@@ -58,6 +59,11 @@ func (s situation) decide() (Decision, job.Counts, []Action) {
 			live.Held = all.Held
 		case readTarget:
 			live, live.Rollout = all, nil
+		case compare:
+			if live.Compared = true; all.Change.Digest(nil) != s.live.change(s.settings.Preserve).Digest(nil) ||
+				!maps.Equal(all.Change.Counts(all.Target.Job), all.Target.Job.Counts()) {
+				live.Differences = []string{"something"}
+			}
 		case readRollout:
 			live.Rollout = all.Rollout
 		default:
@@ -74,7 +80,7 @@ func TestDecide(t *testing.T) {
 		lowers  = "refuse: Refusing to lower a live count"
 		outside = "refuse: The job was changed outside Terraform"
 		unknown = "refuse: The job's outcome is not known"
-		adopted = "An existing job was taken over"
+		exists  = "refuse: The job exists already"
 	)
 	plain, edit, renamed := &sample{}, &sample{rev: "2"}, &sample{id: "new"}
 	batch, ended := &sample{kind: "batch"}, &sample{kind: "batch", status: job.StatusDead}
@@ -84,7 +90,12 @@ func TestDecide(t *testing.T) {
 	unfinished := func(p *Prior) { p.Drifted, p.Record.Unfinished = true, true }
 	failed := func(p *Prior) { unfinished(p); p.Record.Failed = true }
 	saw := func(s sample) func(*Prior) { return func(p *Prior) { p.Record.see(s.job(), p.Preserve) } }
-	stoppedAt := func(s sample) func(*Live) { return func(l *Live) { l.Target.Stopped = s.job() } }
+	stoppedAt := func(s sample) func(*Live) {
+		return func(l *Live) {
+			l.Target.Stopped = s.job()
+			l.Formers = []Former{{Key: s.job().Key(), Found: found(&s), Released: true, Blind: true}}
+		}
+	}
 
 	for name, c := range map[string]struct {
 		situation
@@ -108,27 +119,31 @@ func TestDecide(t *testing.T) {
 		"an update, stopped since": {situation{was: plain, asked: edit, live: &sample{stopped: true, version: 1}}, outside},
 		"an update, purged since":  {situation{was: plain, asked: edit}, outside},
 		"an update, scaled since":  {situation{was: plain, asked: edit, live: &sample{count: 7, version: 1}, settings: preserve}, "register at 7"},
-		"an update, written by another holder": {situation{was: plain, asked: edit, live: &sample{rev: "x", version: 1},
-			found: func(l *Live) { l.Target.Written = true }}, "register at 1"},
-		"a later holder, after the other has purged the job": {situation{was: plain, blind: true, settings: preserve, found: stoppedAt(sample{count: 6})}, "register at 6"},
 
 		"a rename":                    {situation{was: &sample{count: 6}, asked: renamed, old: &sample{count: 6}, settings: preserve}, "register at 6"},
 		"a rename, old job edited":    {situation{was: plain, asked: renamed, old: &sample{rev: "x", version: 1}}, outside},
 		"a rename on another cluster": {situation{was: plain, asked: renamed, old: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
-		"a shift, old job taken and written": {situation{was: plain, asked: renamed, old: &sample{rev: "x", count: 6, version: 1}, settings: preserve,
-			found: func(l *Live) { l.Formers[0].Claimed = true }}, "register at 1"},
-		"a shift onto a running job": {situation{was: &sample{count: 9}, asked: renamed, old: &sample{count: 9}, live: &sample{id: "new", count: 3}, settings: preserve,
-			found: func(l *Live) { l.Formers[0].Claimed = true }}, "register at 3: " + adopted},
-		"a shift onto a job that it has stopped": {situation{was: &sample{count: 9}, asked: renamed, old: &sample{count: 9}, settings: preserve,
-			live: &sample{id: "new", count: 3, stopped: true}, found: stoppedAt(sample{id: "new", count: 3})}, "register at 3: " + lowered},
+		"a rename, old job claimed by another": {situation{was: plain, asked: renamed, old: &sample{rev: "x", count: 6, version: 1},
+			settings: preserve, found: func(l *Live) { l.Formers[0].Spared = true }}, "register at 1"},
+		"a rename onto another job":  {situation{was: plain, asked: renamed, old: plain, live: &sample{id: "new", rev: "x"}}, exists},
+		"a rename onto an equal job": {situation{was: plain, asked: renamed, old: plain, live: renamed}, "keep"},
+		"a rename onto a stopped job": {situation{was: &sample{count: 9}, asked: renamed, old: &sample{count: 9}, settings: preserve,
+			live: &sample{id: "new", count: 3, stopped: true}}, "register at 9"},
 		"the fix of a failed rename": {situation{was: plain, live: plain, settings: preserve, prior: drifted,
 			found: func(l *Live) {
 				l.Formers = []Former{{Key: renamed.job().Key(), Found: found(&sample{id: "new", count: 4})}}
 			}}, "register at 4"},
 
-		"a create":                          {situation{asked: plain}, "register at 1"},
-		"a takeover":                        {situation{asked: edit, live: plain}, "register at 1: " + adopted},
-		"a takeover of another type":        {situation{asked: batch, live: plain}, "refuse: Refusing to replace another job"},
+		"a create":                        {situation{asked: plain}, "register at 1"},
+		"a create over another job":       {situation{asked: edit, live: plain}, exists},
+		"a create over another type":      {situation{asked: batch, live: plain}, exists},
+		"a create over another count":     {situation{asked: plain, live: &sample{count: 10}}, exists},
+		"a create over an equal job":      {situation{asked: plain, live: plain}, "keep"},
+		"equal but for a preserved count": {situation{asked: plain, live: &sample{count: 10}, settings: preserve}, "keep"},
+		"a create over a stopped job":     {situation{asked: edit, live: &sample{stopped: true}}, "register at 1"},
+		"a create over its predecessor": {situation{asked: edit, live: plain, found: func(l *Live) {
+			l.Formers = []Former{{Key: plain.job().Key(), Found: found(plain), Released: true}}
+		}}, "register at 1"},
 		"a stopped job of another type":     {situation{asked: batch, live: &sample{stopped: true, count: 5}, settings: preserve}, "replace at 5"},
 		"a type that the plan did not know": {situation{was: plain, asked: batch, live: plain}, "replace at 1: The job was stopped and purged"},
 		"that type on another cluster":      {situation{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
@@ -138,11 +153,9 @@ func TestDecide(t *testing.T) {
 		"risen since the plan":          {situation{was: plain, asked: edit, live: &sample{count: 4, version: 1}}, lowers},
 		"risen since a rename's plan":   {situation{was: plain, asked: renamed, old: &sample{count: 4, version: 1}}, lowers},
 		"scaled, blind":                 {situation{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}, blind: true}, lowers},
-		"scaled, in a takeover":         {situation{asked: plain, live: &sample{count: 7, most: 9}}, lowers},
 		"scaled, stopped by this apply": {situation{asked: plain, live: &sample{count: 7, most: 9, stopped: true}, found: stoppedAt(sample{count: 7, most: 9})}, lowers + ", and restart"},
 		"scaled, and named by the plan": {situation{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}}, "register at 1"},
 		"not scaled, blind":             {situation{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}, blind: true}, "register at 1: " + lowered},
-		"not scaled, in a takeover":     {situation{asked: plain, live: &sample{count: 10}}, "register at 1: " + lowered + "; " + adopted},
 		"new bounds, blind": {situation{was: &sample{count: 15, most: 20}, asked: &sample{most: 5}, live: &sample{count: 15, most: 20}, blind: true, settings: preserve},
 			"register at 5: " + lowered},
 
@@ -205,14 +218,14 @@ func TestDecide_AsksForNoMoreThanItNeeds(t *testing.T) {
 	}
 }
 
-func TestResult_KeepsNoStateOfAFailedTakeover(t *testing.T) {
+func TestResult_KeepsNoStateOfAFailedAdoption(t *testing.T) {
 	plain := &sample{}
 	for name, c := range map[string]struct {
 		prior  *Prior
 		target *sample
 		forget bool
 	}{
-		"a takeover":    {nil, plain, true},
+		"an adoption":   {nil, plain, true},
 		"a new job":     {nil, nil, false},
 		"a stopped job": {nil, &sample{stopped: true}, false},
 		"a rename":      {new(sample{id: "old"}.applied(Settings{})), plain, false},

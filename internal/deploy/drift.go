@@ -16,8 +16,6 @@ const (
 
 	// DriftUnfinished stands for Record.Unfinished.
 	DriftUnfinished = "rollout: the last one did not succeed"
-	// DriftShared is the mark of a later holder. It is an attribute, since Terraform withholds a tainted resource's private state.
-	DriftShared = "job: another resource holds it too"
 )
 
 // drift lists what an apply would have to put right.
@@ -51,12 +49,6 @@ func (r *Record) drift(live *job.Job, s Settings) []string {
 
 func driftOfLeftover(key job.Key) string {
 	return fmt.Sprintf("%s: replaced, but not stopped yet", key)
-}
-
-// Forget takes a leftover off the record, and out of the drift that was found.
-func (r *Record) Forget(key job.Key, drift []string) []string {
-	r.Leftovers = slices.DeleteFunc(r.Leftovers, func(leftover Leftover) bool { return leftover.Key == key })
-	return slices.DeleteFunc(drift, func(entry string) bool { return entry == driftOfLeftover(key) })
 }
 
 // collected reports whether a job that is missing has done what it was for.

@@ -38,20 +38,20 @@ type fall struct {
 	from, to int
 	// scaled means that the group has a scaling block, before or after.
 	scaled bool
-	// meant means that the jobspec asks for the fall whatever the count: by new bounds, or by lacking the group.
+	// meant means that the jobspec asks for the fall whatever the count, by new bounds.
 	meant bool
 }
 
 // fallsFrom finds none in a job that does not run.
-func (s Sizes) fallsFrom(running *job.Job, withRemoved bool) (falls []fall) {
+func (s Sizes) fallsFrom(running *job.Job) (falls []fall) {
 	if !running.Runs() {
 		return nil
 	}
 	for _, group := range running.TaskGroups {
-		if count, stays := s.Counts[group.Name]; count < group.Count && (stays || withRemoved) {
+		if count, stays := s.Counts[group.Name]; count < group.Count && stays {
 			falls = append(falls, fall{
 				key: running.Key(), group: group.Name, from: group.Count, to: count,
-				scaled: group.Scaling != nil || slices.Contains(s.Scalable, group.Name), meant: !stays || s.Preserve.Count(group.Name),
+				scaled: group.Scaling != nil || slices.Contains(s.Scalable, group.Name), meant: s.Preserve.Count(group.Name),
 			})
 		}
 	}
@@ -59,22 +59,18 @@ func (s Sizes) fallsFrom(running *job.Job, withRemoved bool) (falls []fall) {
 }
 
 // refusal is nil if the plan could have shown the fall. With unseen, the plan had no live counts,
-// and seen holds those of an earlier run. A takeover has none.
+// and seen holds those of an earlier run.
 func (f fall) refusal(seen job.Counts, unseen bool) *notice.Notice {
 	const summary = "Refusing to lower a live count"
 	fall := fmt.Sprintf("Group %q of %s runs at %d, and this apply would set it to %d.", f.group, f.key, f.from, f.to)
-	remedy := "plan again now that Nomad answers"
-	if seen == nil {
-		remedy = "import the job and plan again to see the change. To rename a resource, use a moved block"
-	}
 	switch before, known := seen[f.group]; {
 	case f.meant:
 	case known && f.from > before:
 		return notice.New(summary, "%s It was at %d when Terraform last saw it, so the plan did not show this. Nothing was changed.\n\n"+
 			"%s, or plan again to see the change.", fall, before, keepCounts)
 	case unseen && f.scaled:
-		return notice.New(summary, "%s It has a scaling block, and the plan could not show the live count. Nothing was changed.\n\n%s, or %s.",
-			fall, keepCounts, remedy)
+		return notice.New(summary, "%s It has a scaling block, and the plan could not show the live count. Nothing was changed.\n\n"+
+			"%s, or plan again now that Nomad answers.", fall, keepCounts)
 	}
 	return nil
 }

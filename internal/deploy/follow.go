@@ -89,16 +89,16 @@ func (a *application) await(ctx context.Context, stored *job.Job) error {
 // catchUp is for a rename. An autoscaler goes on with the old job while the new one rolls out.
 func (a *application) catchUp(ctx context.Context) error {
 	change, live := *a.live.Change, a.Status.Live
-	if !a.Preserve.Counts || live.Finite() || a.takesOver(a.live) {
+	if !a.Preserve.Counts || live.Finite() || a.findsAnother(a.live) {
 		return nil
 	}
 	for i, leftover := range a.Status.Record.Leftovers {
-		old, claimed, err := a.find(ctx, leftover.Key)
+		old, err := job.Get(ctx, a.Cluster.ForApply(), leftover.Key)
 		if err != nil {
 			return err
 		}
-		if old.Job.Runs() && !claimed && !maps.Equal(old.Job.Counts(), leftover.Seen.Counts) {
-			change.Carried, a.Status.Record.Leftovers[i] = change.Carried.AtLeast(old.Job.Counts()), leftoverOf(old.Job)
+		if old.Runs() && !a.Ledger.Spares(a.Holder, Thing(leftover.Key)) && !maps.Equal(old.Counts(), leftover.Seen.Counts) {
+			change.Carried, a.Status.Record.Leftovers[i] = change.Carried.AtLeast(old.Counts()), leftoverOf(old)
 		}
 	}
 	if len(change.Carried) == 0 || maps.Equal(change.Counts(live), live.Counts()) {

@@ -5,14 +5,12 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-// Found is a job as an apply finds it, with what the apply's other resources have done to it.
+// Found is a job as an apply finds it, with what the delete of a replacement has done to it.
 type Found struct {
 	// Job is nil if Nomad has none.
 	Job *job.Job
 	// Stopped is the job as it was before this apply stopped it.
 	Stopped *job.Job
-	// Written means that this apply has registered the job as it is.
-	Written bool
 	// ToPurge means that the delete of a replacement has left its purge to the create.
 	ToPurge bool
 	// History holds the job's versions, where it takes them to recognise it.
@@ -37,15 +35,13 @@ type Former struct {
 	Preserve job.Preserve
 	// Blind means that the plan could not see the job.
 	Blind bool
-	// Shared means that the refresh met another holder of the job, and Claimed that one has come up in this apply.
-	Shared, Claimed bool
+	// Spared means that another resource holds the job now, so it is not to be stopped.
+	Spared bool
 	// Released means that the delete of a replacement has checked the job, and dealt with it.
 	Released bool
 	// lost means that no job in Nomad is left to give the counts, should that create fail.
 	lost bool
 }
-
-func (f Former) spared() bool { return f.Shared || f.Claimed }
 
 // A likeness is how a live job compares with the one that the state saw, scaling aside.
 type likeness int
@@ -59,7 +55,7 @@ const (
 
 func (f Former) likeness() likeness {
 	switch {
-	case f.Job == nil || f.Stopped != nil || f.Written || f.Released:
+	case f.Job == nil || f.Released:
 		return asSeen
 	case f.Seen.Missing:
 		return another

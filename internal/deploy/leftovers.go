@@ -34,7 +34,7 @@ func (a *application) leftovers(key job.Key) (leftovers []Leftover) {
 	for _, former := range a.live.Formers {
 		switch renamed := a.Prior != nil && former.Key == a.Prior.Key; {
 		case former.Released || former.Key.Matches(key) || former.Job == nil:
-		case former.spared():
+		case former.Spared:
 			a.Notices = append(a.Notices, leftRunning(former.Key))
 		case renamed && !a.StopOld:
 			a.Notices = append(a.Notices, notice.New("The old job was left running",
@@ -60,7 +60,7 @@ func (a *application) stopLeftovers(ctx context.Context, chosen func(Leftover) (
 			return fmt.Errorf("the old %s could not be stopped, and the next apply tries again: %w", leftover.Key, err)
 		}
 		if stop {
-			record.Forget(leftover.Key, nil)
+			record.Leftovers = slices.DeleteFunc(record.Leftovers, func(other Leftover) bool { return other.Key == leftover.Key })
 		}
 	}
 	return nil
@@ -71,7 +71,7 @@ func (a *application) stopLeftover(ctx context.Context, leftover Leftover) error
 	if spared {
 		a.Notices = append(a.Notices, leftRunning(leftover.Key))
 	}
-	for _, fall := range (Sizes{Counts: a.Status.Live.Counts()}).fallsFrom(before, false) {
+	for _, fall := range (Sizes{Counts: a.Status.Live.Counts()}).fallsFrom(before) {
 		if fall.from > leftover.Seen.Counts[fall.group] {
 			a.Notices = append(a.Notices, fall.warning(a.live.Change.Key))
 		}

@@ -36,10 +36,22 @@ func notRecognised(key job.Key) *notice.Notice {
 		"of its name. Nothing was stopped. Plan again now that Nomad answers.", key)
 }
 
-func otherKindExists(change job.Change, live *job.Job) *notice.Notice {
-	return notice.New("Refusing to replace another job", "Nomad already has %s as a %s job, and cannot turn it into a %s job. Nothing was changed.\n\n"+
-		"Choose another ID, or import the job so that a plan shows its replacement. If this is its replacement under create_before_destroy, "+
-		`stop it with "nomad job stop" and apply again.`, change.Key, live.Kind(), change.Job.Kind())
+// existsAlready has no differences for a job that has only just appeared.
+func existsAlready(change job.Change, differences []string, more ...string) *notice.Notice {
+	key, differs := change.Key, ""
+	if len(differences) > 0 {
+		differs = ", which differs in: " + strings.Join(differences, ", ")
+	}
+	block := notice.ImportByID("nomad_job", key.ID+"@"+key.Namespace)
+	if key.Region != "" && SourceOf(change.Spec).OwnRegion {
+		// An import by ID would look in the provider's region.
+		block = notice.ImportBlock("nomad_job", fmt.Sprintf("identity = { id = %s, namespace = %s, region = %s }",
+			notice.Quoted(key.ID), notice.Quoted(key.Namespace), notice.Quoted(key.Region)))
+	}
+	advice := append([]string{"Otherwise choose another ID, or stop that job. If you have renamed its resource, add a moved block."}, more...)
+	return notice.New("The job exists already", "Nomad already has %s%s. A create would overwrite it, so it was left as it is.\n\n"+
+		"To manage the existing one, add this import block, with the resource's name:\n\n%s\n\n%s",
+		key, differs, block, strings.Join(advice, "\n\n"))
 }
 
 const chooseOutcome = `If the resource is tainted, run "terraform untaint" with its address first. Then, to run the job again, apply with -replace. ` +
@@ -64,10 +76,6 @@ func leftForTheNextPlan(key job.Key, drift []string) *notice.Notice {
 		"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan will repair: %q.", key, drift)
 }
 
-func takenOver(key job.Key) *notice.Notice {
-	return notice.New("An existing job was taken over", "Nomad already had %s. Terraform manages it from now on.", key)
-}
-
 func purgedUnplanned(change job.Change, live *job.Job) *notice.Notice {
 	return notice.New("The job was stopped and purged", "The plan could not know that %s turns from a %s job into a %s job, and showed an update. "+
 		"Nomad allows that only after a purge, so the job was stopped, and its history is gone.", change.Key, live.Kind(), change.Job.Kind())
@@ -79,18 +87,7 @@ func movedUnplanned(from, to job.Key) *notice.Notice {
 }
 
 func leftRunning(key job.Key) *notice.Notice {
-	return notice.New("The job was left running", "Another resource holds %s, so this one did not stop it. To rename a resource, use a moved block.", key)
-}
-
-// HeldTwice is for the later of two resources that a refresh finds on one job.
-func HeldTwice(key job.Key) *notice.Notice {
-	return notice.New("Two resources hold one job", "More than one resource names %s. If an interrupted apply left the second, this apply clears it up. "+
-		"Otherwise they overwrite each other and plan a change each time: remove all but one, and the job keeps running.", key)
-}
-
-// Adopted is for the old job of an unfinished rename that a refresh finds with another resource.
-func Adopted(key job.Key) *notice.Notice {
-	return notice.New("The old job will be left running", "A rename had yet to stop %s, but another resource holds it now.", key)
+	return notice.New("The job was left running", "Another resource, or this one's replacement, holds %s now, so it was not stopped.", key)
 }
 
 func listCounts(counts job.Counts) string {

@@ -23,6 +23,9 @@ type Preview struct {
 	Sizes   Sizes
 	digest  string
 	Notices []*notice.Notice
+	// Existing is a job that runs under the key, and that this resource has not held.
+	Existing *job.Job
+	change   job.Change
 }
 
 // ErrUnchecked means that the token may read the job but not have it parsed.
@@ -50,7 +53,7 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 		return Preview{}, err
 	}
 
-	preview := Preview{Key: change.Key, Job: change.Job, Sizes: sizes, digest: change.Digest(nil)}
+	preview := Preview{Key: change.Key, Job: change.Job, Sizes: sizes, digest: change.Digest(nil), change: change}
 	preview.Notices = slices.Concat(forecastNotices(change, forecast), r.strayExceptions(change.Job))
 	if forecast.Exists && (r.Prior == nil || moves) {
 		live, err := job.Get(ctx, client, change.Key)
@@ -58,8 +61,7 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 			return Preview{}, err
 		}
 		if live.Runs() && (r.Prior == nil || !slices.ContainsFunc(r.Prior.Record.Leftovers, func(l Leftover) bool { return l.Key == live.Key() })) {
-			change.Carried = nil
-			preview.Notices = append(preview.Notices, r.takeoverForecast(change, live))
+			preview.Existing = live
 			return preview, nil
 		}
 	}
@@ -90,19 +92,13 @@ func nomadWarns(key job.Key, warnings string) *notice.Notice {
 	return notice.New("Nomad warns about the job", "About %s:\n\n%s", key, strings.TrimSpace(warnings))
 }
 
-// takeoverForecast only warns, since a replacement destroys the live job before it gets this far.
-func (r Request) takeoverForecast(change job.Change, live *job.Job) *notice.Notice {
-	warning := notice.New("The job exists already", "Nomad already has %s. Unless this plan destroys it first, apply takes it over.", change.Key)
-	sizes := sizesOf(change, live)
-	for _, fall := range sizes.fallsFrom(live, true) {
-		warning.Detail += fmt.Sprintf(" Group %q runs at %d, and would go to %d.", fall.group, fall.from, fall.to)
+// AdmitCreate refuses what the apply would: an existing job that differs.
+func (p Preview) AdmitCreate(ctx context.Context, client cluster.Client) error {
+	differences, err := p.change.Differences(ctx, client, p.Existing)
+	if len(differences) > 0 {
+		return existsAlready(p.change, differences)
 	}
-	warning.Detail += " To rename a resource, use a moved block: without one, the old resource's delete can stop the job first."
-	create := Request{Settings: r.Settings}
-	if refusal := create.admit(Live{Change: &change, Target: Found{Job: live}}, sizes).Refusal; refusal != nil {
-		warning.Detail += "\n\nA takeover will be refused as things stand. " + refusal.Detail
-	}
-	return warning
+	return err
 }
 
 // AdmitRerun is for the plan of a tainted run_once job. Its apply could not refuse under create_before_destroy, where it has no record.

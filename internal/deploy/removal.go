@@ -22,8 +22,9 @@ type Removal struct {
 // A Successor is what the plan of a replacement knows of the new job. It lets the delete refuse before anything is stopped.
 // It lives in a saved plan, and never in state.
 type Successor struct {
-	// Key may have empty parts.
-	Key job.Key
+	// Key may have empty parts. With KeyIsFinal, that is only a region that is left to the agent.
+	Key        job.Key
+	KeyIsFinal bool
 	// Sizes has no counts unless Nomad has checked the job.
 	Sizes
 	// Input has no write-only values. Files are those that the plan saw.
@@ -37,13 +38,13 @@ type Successor struct {
 func (r Removal) admitRemoval(formers []Former, next Sizes) *notice.Notice {
 	for _, former := range formers {
 		touched := r.Deregister && (former.Job.Runs() || r.Purge || r.StopChildren) || r.Successor != nil
-		if former.spared() || !touched {
+		if former.Spared || !touched {
 			continue
 		}
 		if refusal := former.admitStop(); refusal != nil {
 			return refusal
 		}
-		for _, fall := range next.fallsFrom(former.Job, false) {
+		for _, fall := range next.fallsFrom(former.Job) {
 			if refusal := fall.refusal(job.Counts{}.AtLeast(former.Seen.Counts), former.Blind); refusal != nil {
 				return refusal
 			}
@@ -87,13 +88,15 @@ func (d Deployer) Destroy(ctx context.Context, r Removal) (notices []*notice.Not
 	if !r.Deregister && r.Successor == nil {
 		return nil, nil
 	}
-	formers := append(r.Record.leftovers(r.Blind), r.former(Found{}))
+	held := r.former(Found{})
+	held.Spared = d.Holder.Superseded
+	formers := append(r.Record.leftovers(r.Blind), held)
 	runs := false
 	for i := range formers {
 		if formers[i], err = d.findFormer(ctx, formers[i]); err != nil {
 			return nil, err
 		}
-		runs = runs || formers[i].Job.Runs() && !formers[i].spared()
+		runs = runs || formers[i].Job.Runs() && !formers[i].Spared
 	}
 	var next Sizes
 	if r.Successor != nil && runs {
@@ -123,7 +126,7 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 	// Until its successor is registered, a stopped job is the only place that holds the counts.
 	defersPurge := knownKey && next.Key.Matches(former.Key) && next.Preserve.Counts && settings.Purge
 	settings.Purge = settings.Purge && !defersPurge
-	if spared = former.spared(); r.Deregister && !spared {
+	if spared = former.Spared; r.Deregister && !spared {
 		var createIndex uint64
 		if former.Job != nil {
 			createIndex = former.Job.CreateIndex
@@ -135,25 +138,20 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 		if before, spared, err = d.stop(ctx, former.Key, createIndex, justRead, settings); before != nil {
 			former.Job = before
 		}
+		if before.Runs() || settings.Purge {
+			former.Stopped = before
+		}
 	}
 	if next == nil || spared || err != nil {
 		return spared, err
 	}
-	if former.lost = r.Deregister && !next.Key.Matches(former.Key); former.Job == nil && len(r.Record.Carried) > 0 {
+	if former.lost = r.Deregister && (settings.Purge || !next.Key.Matches(former.Key)); former.Job == nil && len(r.Record.Carried) > 0 {
 		former.Job, former.lost = &job.Job{Stop: true}, true
 		for group, count := range r.Record.Carried {
 			former.Job.TaskGroups = append(former.Job.TaskGroups, job.Group{Name: group, Count: count})
 		}
 	}
-	heir := next.Key
-	if !knownKey {
-		// Most often the key stays. If it does not, nobody comes for this.
-		heir = former.Key
-	}
-	claim := d.Claims.Lock(heir.String())
-	defer claim.Unlock()
-	former.Released = true
-	claim.Carried.released = append(claim.Carried.released, former)
-	claim.Carried.toPurge = claim.Carried.toPurge || defersPurge && r.Deregister
+	former.Released, former.ToPurge = true, defersPurge && r.Deregister
+	d.Released.Leave(*next, former.Key, former)
 	return false, nil
 }

@@ -36,8 +36,8 @@ func TestAdmitRemoval(t *testing.T) {
 		"scaled often, without a record": {
 			history: []sample{{count: 2, version: 8}, {count: 3, version: 9}}, blind: true, adjust: withoutRecord, want: "The job cannot be recognised",
 		},
-		"held by another": {history: []sample{{born: 5}}, adjust: func(f *Former) { f.Shared = true }},
-		"claimed":         {history: []sample{{}, scaled}, next: 1, adjust: func(f *Former) { f.Claimed = true }},
+		"held by another": {history: []sample{{born: 5}}, adjust: func(f *Former) { f.Spared = true }},
+		"claimed":         {history: []sample{{}, scaled}, next: 1, adjust: func(f *Former) { f.Spared = true }},
 
 		"replaced, risen since":       {history: []sample{{}, scaled}, next: 1, want: lowers},
 		"replaced, risen, preserved":  {history: []sample{{}, scaled}, next: 1, preserve: true},
@@ -66,25 +66,24 @@ func TestAdmitRemoval(t *testing.T) {
 	}
 }
 
-func TestHandovers(t *testing.T) {
-	const passes, again = "A job passes to another resource", "A run_once job would run again"
-	key := sample{}.job().Key()
-	elsewhere := job.Key{ID: key.ID, Namespace: key.Namespace, Region: "west"}
+func TestBequests_GoToTheirOwnRegion(t *testing.T) {
+	in := func(region string) job.Key { return job.Key{ID: "api", Namespace: "default", Region: region} }
 	for name, c := range map[string]struct {
-		a, b Party
-		want string
+		next  Successor
+		taker job.Key
+		want  int
 	}{
-		"a renamed resource": {Party{Key: key}, Party{Key: key, Takes: true}, passes},
-		"a run_once job":     {Party{Key: key, Moves: true}, Party{Key: key, Takes: true, RunOnce: true}, again},
-		"another region":     {Party{Key: key, Moves: true}, Party{Key: elsewhere, Takes: true, Moves: true}, ""},
-		"two that give up":   {Party{Key: key}, Party{Key: key}, ""},
-		"unknown IDs":        {Party{}, Party{Takes: true}, ""},
+		"the same region":                {Successor{Key: in("west"), KeyIsFinal: true}, in("west"), 1},
+		"another region":                 {Successor{Key: in("west"), KeyIsFinal: true}, in("east"), 0},
+		"the agent's, after a named one": {Successor{Key: in("west"), KeyIsFinal: true}, in(""), 0},
+		"a named one, after the agent's": {Successor{Key: in(""), KeyIsFinal: true}, in("west"), 0},
+		"unknown, and it stays":          {Successor{}, in(""), 1},
+		"unknown, and it moves":          {Successor{}, in("east"), 0},
 	} {
-		for _, order := range [][2]Party{{c.a, c.b}, {c.b, c.a}} {
-			var handovers Handovers
-			if first, second := summaries(handovers.Note(order[0])), summaries(handovers.Note(order[1])); first != "" || second != c.want {
-				t.Errorf("%s: got %q and %q, want only %q", name, first, second, c.want)
-			}
+		var bequests Bequests[string]
+		bequests.Leave(c.next, in("west"), "counts")
+		if first, second := bequests.Take(c.taker), bequests.Take(c.taker); len(first) != c.want || len(second) != 0 {
+			t.Errorf("%s: got %q and then %q", name, first, second)
 		}
 	}
 }

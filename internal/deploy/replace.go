@@ -7,7 +7,7 @@ import (
 )
 
 // replace has Nomad check the new job before it purges the old one.
-func (a *application) replace(ctx context.Context, claim *claim, decision Decision) (job.Outcome, error) {
+func (a *application) replace(ctx context.Context, decision Decision) (job.Outcome, error) {
 	change, client, old := *a.live.Change, a.Cluster.ForApply(), a.live.Target.Job
 	change.Carried = decision.Carried
 	change.Carried = change.Counts(old)
@@ -20,7 +20,7 @@ func (a *application) replace(ctx context.Context, claim *claim, decision Decisi
 	}
 	purge := a.Settings
 	purge.Purge, purge.Timeout = true, 0
-	a.Carried, claim.Carried.toPurge = a.preserved(change.Carried), false
+	a.Carried = a.preserved(change.Carried)
 	if err := a.remove(ctx, old.Key(), old, purge, true); err != nil {
 		return job.Outcome{}, err
 	}
@@ -36,15 +36,16 @@ func (a *application) replace(ctx context.Context, claim *claim, decision Decisi
 	return outcome, err
 }
 
-// releasedCounts are the preserved counts that are lost if this register fails.
-func (a *application) releasedCounts(done deeds) job.Counts {
-	counts := done.purged
-	for _, former := range done.released {
-		if a.Prior == nil && former.lost {
-			counts = counts.AtLeast(former.Job.Counts())
+// inherit takes the jobs that the delete of a replacement has released, and notes the counts that are lost if this register fails.
+func (a *application) inherit(key job.Key) {
+	var atRisk job.Counts
+	a.live.Formers = a.Released.Take(key)
+	for _, former := range a.live.Formers {
+		if former.lost {
+			atRisk = atRisk.AtLeast(former.Job.Counts())
 		}
 	}
-	return a.preserved(counts)
+	a.Carried = a.preserved(atRisk)
 }
 
 func (a *application) preserved(counts job.Counts) job.Counts {

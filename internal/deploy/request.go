@@ -39,12 +39,10 @@ type Prior struct {
 	SameSource bool
 	// Drifted and Finished are what the plan's refresh found.
 	Drifted, Finished bool
-	// Shared means that it met another holder of the job first.
-	Shared bool
 }
 
 func (p Prior) former(found Found) Former {
-	former := Former{Found: found, Key: p.Key, Seen: p.Record.Seen, Preserve: p.Preserve, Blind: p.Blind, Shared: p.Shared}
+	former := Former{Found: found, Key: p.Key, Seen: p.Record.Seen, Preserve: p.Preserve, Blind: p.Blind}
 	if p.Record.Applied != nil {
 		former.Applied = *p.Record.Applied
 	}

@@ -14,26 +14,23 @@ const stopMargin = 5 * time.Minute
 // stop gives the job as it was before. It spares one that another resource has claimed, and ignores one that was made anew.
 // With justRead, that job is not read again.
 func (d Deployer) stop(ctx context.Context, key job.Key, createIndex uint64, justRead *job.Job, s Settings) (before *job.Job, spared bool, err error) {
-	claim := d.Claims.Lock(key.String())
-	defer claim.Unlock()
-	if claim.Taken(key.Region) {
+	defer d.Ledger.Lock(Thing(key))()
+	if d.Ledger.Spares(d.Holder, Thing(key)) {
 		return nil, true, nil
 	}
 	live := justRead
-	if live == nil || len(claim.Carried.stopped) > 0 {
+	if live == nil {
 		live, err = job.Get(ctx, d.Cluster.ForApply(), key)
 	}
 	if err != nil || live != nil && live.CreateIndex != createIndex {
 		return nil, false, err
 	}
-	if live.Runs() || live != nil && s.Purge {
-		claim.Carried.stopped = append(claim.Carried.stopped, live)
-	}
-	if live != nil && s.Purge {
-		claim.Carried.purged = live.Counts()
-	}
 	// A multiregion job may be wanted in another of its regions.
-	return live, false, d.remove(ctx, key, live, s, !claim.Taken(""))
+	everywhere := !d.Ledger.IsWantedElsewhere(Thing(key))
+	if err = d.remove(ctx, key, live, s, everywhere); err == nil {
+		d.Ledger.Gone(Thing(key))
+	}
+	return live, false, err
 }
 
 // remove takes a nil live for a job that is gone, whose children may still run.

@@ -75,12 +75,15 @@ func (c Change) resembles(ctx context.Context, client cluster.Client, live *Job)
 	c.Force = false
 	counts := c.Job.CountsOver(live.Counts(), Preserve{Counts: true})
 	plan, err := c.plan(ctx, client, c.body(live, counts), true)
-	if err != nil || plan.Diff == nil {
-		return false, c.refusal(err)
+	return err == nil && showsNoEdit(plan.Diff), c.refusal(err)
+}
+
+func showsNoEdit(diff *api.JobDiff) bool {
+	if diff == nil {
+		return false
 	}
-	diff := plan.Diff
 	return diff.Type == "None" || diff.Type == "Edited" && unedited(diff.Fields, diff.Objects) &&
-		!slices.ContainsFunc(diff.TaskGroups, func(group *api.TaskGroupDiff) bool { return !onlyStaleIndexes(group) }), nil
+		!slices.ContainsFunc(diff.TaskGroups, func(group *api.TaskGroupDiff) bool { return !onlyStaleIndexes(group) })
 }
 
 // onlyStaleIndexes allows for the empty edit that Nomad reports for a scaling block that it has stored once.

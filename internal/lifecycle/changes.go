@@ -40,6 +40,8 @@ func (t *objectType[M, T]) planChanges(ctx context.Context, state tftypes.Value,
 		return withMembers(plan.value, members{ChangesAttribute: tftypes.NewValue(changesType, tftypes.UnknownValue)}), nil
 	case !plan.edited && marked.blind != Sighted:
 		return t.withChanges(plan.value, marked.blind.Reason()), nil
+	case !plan.edited && !marked.outdated:
+		return t.withChanges(plan.value, GuardReason), nil
 	}
 	before, err := t.decode(ctx, state)
 	if err != nil {
@@ -49,9 +51,6 @@ func (t *objectType[M, T]) planChanges(ctx context.Context, state tftypes.Value,
 	entries := t.Changes(before, after)
 	if marked.outdated {
 		entries = append(entries, "contents: written outside Terraform, which is undone")
-	}
-	if marked.shared {
-		entries = append(entries, "another resource holds it too, so it is put back if that one removes it")
 	}
 	return t.withChanges(plan.value, entries...), err
 }

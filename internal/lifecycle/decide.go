@@ -1,6 +1,10 @@
 package lifecycle
 
-import "github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+import (
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+)
 
 // These rules keep an apply within what its plan could have shown. The refreshed state is the record of what the plan saw.
 
@@ -19,7 +23,31 @@ const (
 	refuseRemade   verdict = "refuse: made anew"
 	refuseAssigned verdict = "refuse: its assigned values are gone"
 	refuseUnseen   verdict = "refuse: never seen"
+	refuseExisting verdict = "refuse: it exists already"
 )
+
+// A finding is a live object under the name that a create wants.
+type finding struct {
+	// asState is the plan with the object's values.
+	asState tftypes.Value
+	// differences are the arguments that it has other values for, or may have.
+	differences []string
+	// builtIn means that every cluster has it, and holdsData that the resource's destroy would delete a disk.
+	builtIn, holdsData bool
+	// isPredecessor means that the delete of this very replacement has left it in Nomad.
+	isPredecessor bool
+}
+
+// decideCreate lets no create overwrite what may be someone else's. Keeping an equal object is how an interrupted apply converges.
+func decideCreate(found finding) verdict {
+	switch {
+	case found.builtIn, found.isPredecessor:
+		return write
+	case found.holdsData, len(found.differences) > 0:
+		return refuseExisting
+	}
+	return keep
+}
 
 // evidence compares the object as the state saw it with the live one.
 type evidence struct {
@@ -74,7 +102,7 @@ type intent struct {
 func decideUpdate(e evidence, plan intent) verdict {
 	blind := e.blind != Sighted
 	switch {
-	case e.live == nil && !blind && !e.shared:
+	case e.live == nil && !blind:
 		return refuseDeleted
 	case e.live == nil && plan.keepsAssigned:
 		return refuseAssigned

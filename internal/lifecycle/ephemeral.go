@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
@@ -65,7 +66,7 @@ func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenReque
 	switch {
 	case err == nil:
 		resp.Diagnostics.Append(resp.Result.Set(ctx, model)...)
-	case s.Cluster.Unknown(), !s.Applying && (s.Postpones(err) || isMissing && s.toBeCreated.First(string(missing)) != ""):
+	case s.Cluster.Unknown(), !s.Applying && (s.Postpones(err) || isMissing && s.Ledger.IsTaken(ledger.Thing{Name: string(missing)})):
 		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
 		resp.Result.Raw = e.withUnknownResults(req.Config.Raw)
 	case isMissing:

@@ -55,40 +55,37 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 		"Nothing was changed. Add the secret to the configuration or, to be rid of it, %s.", name, strings.Join(erased, " and "), riddance)
 }
 
-func restored(v verdict, name string, blind bool) *notice.Notice {
-	const summary = "A missing object was created"
-	switch {
-	case v == fillIn:
-		return notice.New("A built-in object was set up", "This plan was made without Nomad, where %s turned out to be as in a new cluster. It was written again.", name)
-	case blind:
-		return notice.New(summary, "This plan was made without Nomad, which turned out not to have %s. It was created again.", name)
+func restored(v verdict, name string) *notice.Notice {
+	if v == fillIn {
+		return notice.New("A built-in object was set up", "This plan was made without Nomad, where %s turned out to be as in a new cluster. "+
+			"It was written again.", name)
 	}
-	return notice.New(summary, "Another resource had deleted %s, which this one still holds. It was created again.", name)
+	return notice.New("A missing object was created", "This plan was made without Nomad, which turned out not to have %s. "+
+		"It was created again.", name)
 }
 
-func existsAlready(name string, overwritten []string) *notice.Notice {
-	return notice.New("The object exists already", "Nomad already has %s. Unless this plan destroys it first, apply takes it over%s. "+
-		"To see the differences in a plan, import it. To rename a resource, use a moved block.", name, listed(", and overwrites its ", overwritten, ""))
+func (t *objectType[M, T]) existsAlready(key nomad.Key, found finding) *notice.Notice {
+	consequence := "A create would overwrite it"
+	if found.holdsData {
+		consequence = "A destroy of this resource would delete its data"
+	}
+	return notice.New("The object exists already", "Nomad already has %s%s. %s, so it was left as it is.\n\n%s",
+		t.Store.Describe(key), listed(", which differs in: ", found.differences, ""), consequence, t.importAdvice(key))
 }
 
-func takenOver(name string, overwritten []string) *notice.Notice {
-	return notice.New("An existing object was taken over", "Nomad already had %s. Terraform manages it from now on%s.",
-		name, listed(", and has overwritten its ", overwritten, ""))
+func (t *objectType[M, T]) importAdvice(key nomad.Key) string {
+	return "To manage the existing one, add this import block, with the resource's name:\n\n" +
+		notice.ImportByID(typePrefix+t.Name, t.Identity.importID(key)) +
+		"\n\nOtherwise choose another name. If you have renamed its resource, add a moved block."
 }
 
-func (t *objectType[M, T]) wouldLose(key nomad.Key, lost []string) *notice.Notice {
-	return notice.New("Refusing to overwrite an existing object", "Nomad already has %s with %s, which this resource lacks and would erase. "+
-		"Add what is to stay to the configuration, or import it with the ID %q, so that a plan shows what it loses.",
-		t.Store.Describe(key), strings.Join(lost, ", "), t.Identity.importID(key))
-}
-
-func heldTwice(name string) *notice.Notice {
-	return notice.New("Two resources hold one object", "More than one resource names %s. If an interrupted replacement left the second, this apply "+
-		"clears it up. Otherwise they overwrite each other and plan a change each time: remove all but one, and the object stays.", name)
+func overwritesBuiltIn(name string, differences []string) *notice.Notice {
+	return notice.New("Settings of a built-in object will be overwritten", "Someone has set up %s, and apply overwrites its %s. "+
+		"To see the values in a plan, import it.", name, strings.Join(differences, ", "))
 }
 
 func leftInPlace(name string) *notice.Notice {
-	return notice.New("Left in place", "Another resource holds %s, so this one did not delete it. To rename a resource, use a moved block.", name)
+	return notice.New("Left in place", "Another resource, or this one's replacement, holds %s now, so it was not deleted.", name)
 }
 
 func misplaced(stored, wanted string) *notice.Notice {

@@ -13,8 +13,8 @@ import (
 // marks are what a refresh leaves for the plan and the apply. Each forces an update.
 type marks struct {
 	blind Blindness
-	// shared means that another resource in the state holds the object, and may delete it.
-	shared bool
+	// guarding means that a deposed copy of the resource may be about to delete the object.
+	guarding bool
 	// outdated means that the object has changed in a way that the state cannot show.
 	outdated bool
 	// expired forces a replacement instead.
@@ -56,9 +56,7 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 		}
 	}
 
-	// The other holder may delete it first, and then it can only be made again under a new ID.
-	_, indexed := t.Store.(nomad.NameIndex[T])
-	reassigned := marked.blind == Unknown || marked.shared && indexed
+	reassigned := marked.blind == Unknown
 	if reassigned {
 		plan.value = t.forAnotherCluster(config, plan.value)
 	}

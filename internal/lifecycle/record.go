@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
@@ -21,8 +20,6 @@ const (
 // A record is what is remembered of an object between runs. It holds no values.
 // Its JSON is part of the state's format: add fields, and never rename or reuse one.
 type record struct {
-	Holder   string      `json:"holder"`
-	Shared   bool        `json:"shared,omitempty"`
 	Expired  bool        `json:"expired,omitempty"`
 	LastSeen nomad.Stamp `json:"seen,omitzero"`
 	// Edition is set while the state is just what a read of that edition of the object would give.
@@ -33,15 +30,10 @@ type record struct {
 	outdated bool
 }
 
-func newRecord() record { return record{Holder: holder.NewID()} }
-
 func readRecord(ctx context.Context, private Private, state tftypes.Value) (record, error) {
 	r, err := ReadPrivate[record](ctx, private, recordKey)
 	outdated, markErr := ReadPrivate[bool](ctx, private, outdatedKey)
 	r.blind, r.outdated = BlindnessOf(ctx, private), outdated
-	if r.Holder == "" {
-		r.Holder = holder.NewID()
-	}
 	// An older release writes modify_index, but no record.
 	if written, ok := modifyIndexOf(state); ok && written != r.LastSeen.ModifyIndex {
 		r.LastSeen, r.Edition = nomad.Stamp{ModifyIndex: written}, ""
@@ -65,8 +57,4 @@ func (r record) write(ctx context.Context, private Private) diag.Diagnostics {
 		outdated = []byte("true")
 	}
 	return append(WritePrivate(ctx, private, recordKey, r), private.SetKey(ctx, outdatedKey, outdated)...)
-}
-
-func (r record) marks() marks {
-	return marks{blind: r.blind, shared: r.Shared, outdated: r.outdated, expired: r.Expired}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -60,7 +61,9 @@ type held struct {
 	state tftypes.Value
 	key   nomad.Key
 	// name is how messages speak of it.
-	name string
+	name   string
+	thing  ledger.Thing
+	holder ledger.Holder
 	record
 }
 
@@ -74,9 +77,13 @@ func (r *objectResource[M, T]) hold(ctx context.Context, state tftypes.Value, pr
 	if h.key, err = r.keyOf(ctx, h.state); err != nil {
 		return h, err
 	}
-	h.name = r.Store.Describe(h.key)
+	h.name, h.thing, h.holder = r.Store.Describe(h.key), r.heldThing(ctx, h.state, h.key), HolderOf(ctx, private)
 	h.record, err = readRecord(ctx, private, state)
 	return h, err
+}
+
+func (h held) marks() marks {
+	return marks{blind: h.blind, guarding: h.holder.Guarding, outdated: h.outdated, expired: h.Expired}
 }
 
 // A comparison is a held object beside the live one.
@@ -129,14 +136,12 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 		return nil
 	})
 	if resp.State.Raw.IsNull() {
+		// The plan of the create gets this private state, and must not pass for that of a replacement.
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, holderKey, nil)...)
+		r.Ledger.Gone(h.thing)
 		return
 	}
-	later := r.holders.Note(h.name, h.Holder)
-	if later {
-		resp.Diagnostics.Append(Warnings(heldTwice(h.name))...)
-	}
-	// Nobody deletes a built-in object, so nobody has to put it back.
-	h.Shared = later && r.Store.Origin(h.key) == nomad.Created
+	resp.Diagnostics.Append(r.NoteHeld(ctx, resp.Private, r.heldThing(ctx, resp.State.Raw, h.key))...)
 	resp.Diagnostics.Append(h.write(ctx, resp.Private)...)
 }
 
@@ -158,6 +163,7 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 	}
 	if resp.Diagnostics.Append(Explain(err)...); err == nil {
 		r.Identity.set(ctx, resp.Identity, live.Key)
+		resp.Diagnostics.Append(WriteHolder(ctx, resp.Private, ledger.Importer())...)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
@@ -16,8 +15,11 @@ import (
 func (r *objectResource[M, T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
-	kept := membersOf(h.state)[deregisterAttribute].Equal(tftypes.NewValue(tftypes.Bool, false))
-	if err == nil && !kept && r.Store.Origin(h.key) == nomad.Created {
+	switch {
+	case err != nil:
+	case r.leavesObject(h):
+		r.Ledger.Left(h.holder, h.thing)
+	default:
 		var warning *notice.Notice
 		warning, err = r.deleteWhenUnused(ctx, h)
 		resp.Diagnostics.Append(Warnings(warning)...)
@@ -29,7 +31,7 @@ func (r *objectResource[M, T]) Delete(ctx context.Context, req resource.DeleteRe
 func (r *objectResource[M, T]) deleteWhenUnused(ctx context.Context, h held) (warning *notice.Notice, err error) {
 	wait := r.waitFor("delete", h.state)
 	err = wait.while(ctx, cluster.ErrInUse, func() (err error) {
-		warning, err = r.delete(ctx, h)
+		warning, err = r.deleteUnlessWanted(ctx, h)
 		return err
 	})
 	if !errors.Is(err, cluster.ErrInUse) {
@@ -43,13 +45,21 @@ func (r *objectResource[M, T]) deleteWhenUnused(ctx context.Context, h held) (wa
 		"%s, or raise timeouts.delete.\n\n%s", h.name, brief(wait.limit), advice, Sentence(err.Error()))
 }
 
-// delete holds the claim for one attempt only, so that a resource that wants the object can step in during the wait.
-func (r *objectResource[M, T]) delete(ctx context.Context, h held) (*notice.Notice, error) {
-	claim := r.claims.Lock(h.name)
-	defer claim.Unlock()
-	if h.Shared || claim.Taken("") {
+// deleteUnlessWanted holds the lock for one attempt only, so that a resource that wants the object can step in during the wait.
+func (r *objectResource[M, T]) deleteUnlessWanted(ctx context.Context, h held) (*notice.Notice, error) {
+	defer r.Ledger.Lock(h.thing)()
+	if h.holder.Superseded || r.Ledger.Spares(h.holder, h.thing) {
+		r.Ledger.Left(h.holder, h.thing)
 		return leftInPlace(h.name), nil
 	}
+	warning, err := r.delete(ctx, h)
+	if err == nil {
+		r.Ledger.Gone(h.thing)
+	}
+	return warning, err
+}
+
+func (r *objectResource[M, T]) delete(ctx context.Context, h held) (*notice.Notice, error) {
 	c, err := r.compare(ctx, r.Cluster.ForApply(), h)
 	if err != nil {
 		return nil, err

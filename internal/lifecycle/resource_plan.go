@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -22,7 +22,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	}
 	if req.Plan.Raw.IsNull() {
 		resp.Diagnostics.Append(r.forecast(ctx, req.State.Raw, req.Plan.Raw)...)
-		resp.Diagnostics.Append(r.planDelete(ctx, req.State.Raw, resp.Private)...)
+		resp.Diagnostics.Append(r.planDestroy(ctx, req.State.Raw, resp.Private)...)
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
@@ -40,7 +40,10 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
 	}
 	if err == nil {
-		err = r.planKeep(h)
+		resp.Diagnostics.Append(r.planOwnership(ctx, req.Config.Raw, h, plan, resp.Private)...)
+	}
+	if resp.Diagnostics.HasError() {
+		return
 	}
 	if err == nil && plan.edited && r.Storage != nil {
 		var warning *notice.Notice
@@ -64,6 +67,26 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	}
 }
 
+func (r *objectResource[M, T]) planDestroy(ctx context.Context, state tftypes.Value, private Private) diag.Diagnostics {
+	h, err := r.hold(ctx, state, private)
+	if err != nil {
+		return Explain(err)
+	}
+	return r.NotePlan(ctx, private, r.givingUp(ctx, h)...)
+}
+
+func (r *objectResource[M, T]) planOwnership(ctx context.Context, config tftypes.Value, h held, plan planned, private Private) diag.Diagnostics {
+	if !r.moves(ctx, h, plan) {
+		return r.NotePlan(ctx, private, ledger.Entry{Thing: h.thing, Deed: ledger.Keeps})
+	}
+	diagnostics := r.NotePlan(ctx, private, append(r.givingUp(ctx, h), r.taking(ctx, plan)...)...)
+	// An object with an ID of its own is renamed in place, and Nomad refuses a name that is taken.
+	if diagnostics.HasError() || r.Identity.assigned {
+		return diagnostics
+	}
+	return r.forecastCreate(ctx, config, plan)
+}
+
 // modifyCreate also serves the second half of a replacement, for which it gets the old resource's private state.
 func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	plan, err := r.planCreate(ctx, req.Config.Raw, req.Plan.Raw)
@@ -71,21 +94,18 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 		return
 	}
 	resp.Plan.Raw, resp.Identity.Raw = plan.value, null(resp.Identity.Raw)
+	if plan.key != nil {
+		r.Identity.set(ctx, resp.Identity, *plan.key)
+	}
+	replaces := IsReplacement(ctx, req.Private)
+	if resp.Diagnostics.Append(r.NotePlannedCreate(ctx, resp.Private, r.taking(ctx, plan)...)...); resp.Diagnostics.HasError() {
+		return
+	}
 	if req.Config.Raw.IsFullyKnown() {
 		resp.Diagnostics.Append(r.forecast(ctx, req.State.Raw, plan.value)...)
 	}
-	if plan.key == nil {
-		resp.Diagnostics.Append(r.forecastNamesake(ctx, req.Config.Raw, plan.value)...)
-		return
-	}
-	r.Identity.set(ctx, resp.Identity, *plan.key)
-
-	name := r.Store.Describe(*plan.key)
-	if r.toBeCreated.Note(name, holder.NewID()) {
-		resp.Diagnostics.Append(Warnings(heldTwice(name))...)
-	}
-	if old, _ := ReadPrivate[record](ctx, req.Private, recordKey); old.Holder == "" || r.holders.First(name) != old.Holder {
-		resp.Diagnostics.Append(r.forecastCreate(ctx, *plan.key, req.Config.Raw, plan.value)...)
+	if !replaces {
+		resp.Diagnostics.Append(r.forecastCreate(ctx, req.Config.Raw, plan)...)
 	}
 }
 
@@ -108,57 +128,42 @@ func (r *objectResource[M, T]) forecast(ctx context.Context, before, after tftyp
 	return Warnings(r.Forecast(ctx, r.Cluster.ForPlan(), values[0], values[1]))
 }
 
-// forecastCreate only warns: the plan may destroy the live object first, and what fails here fails again at apply.
-func (r *objectResource[M, T]) forecastCreate(ctx context.Context, key nomad.Key, config, plan tftypes.Value) diag.Diagnostics {
-	live, err := r.Store.Get(ctx, r.Cluster.ForPlan(), key)
+// forecastCreate refuses what the apply would. Whatever keeps it from looking is left to the apply.
+func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftypes.Value, plan planned) diag.Diagnostics {
+	thing, known := r.plannedThing(ctx, plan.value, plan.key)
+	if !known {
+		return nil
+	}
+	live, err := r.inTheWay(ctx, r.Cluster.ForPlan(), plan)
 	switch {
 	case errors.Is(err, cluster.ErrEnterpriseOnly):
-		return Warnings(notice.New(enterpriseOnly, "Nomad is the community edition, so the apply will fail to create %s.", r.Store.Describe(key)))
+		return Warnings(notice.New(enterpriseOnly, "Nomad is the community edition, so the apply will fail to create %s.", thing))
 	case err != nil:
 		return r.WarnUnreachable(err)
-	case live != nil:
-		return Warnings(r.forecastTakeover(ctx, config, plan, live))
-	case r.toBeCreated.First(nomad.Namespaces.Describe(nomad.Key{Name: key.Namespace})) == "" && r.lacksNamespace(ctx, key):
-		return Warnings(notice.New("The namespace does not exist yet", "Nomad lacks the namespace of %s. That is fine if this apply creates it.", r.Store.Describe(key)))
+	case live != nil && !r.Ledger.MayBeTainted(thing):
+		return r.forecastFinding(ctx, config, plan.value, live)
+	case live == nil && plan.key != nil && !r.plansNamespace(*plan.key) && r.lacksNamespace(ctx, *plan.key):
+		return Warnings(notice.New("The namespace does not exist yet",
+			"Nomad lacks the namespace of %s. That is fine if this apply creates it.", thing))
 	}
 	return nil
 }
 
-func (r *objectResource[M, T]) forecastTakeover(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) *notice.Notice {
-	overwritten, lost, err := r.takeover(ctx, r.shape().withWriteOnly(plan, config), live)
-	if refused, ok := errors.AsType[*notice.Notice](err); ok {
-		return notice.New("The object exists already", "Unless this plan destroys it first, the apply will fail. %s", refused.Detail)
+func (r *objectResource[M, T]) forecastFinding(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) diag.Diagnostics {
+	found, err := r.examine(ctx, config, plan, live)
+	switch verdict := decideCreate(found); {
+	case err != nil:
+		return Explain(err)
+	case verdict == refuseExisting:
+		return Explain(r.existsAlready(live.Key, found))
+	case verdict == write && len(found.differences) > 0 && !live.Stamp.Pristine():
+		return Warnings(overwritesBuiltIn(r.Store.Describe(live.Key), found.differences))
 	}
-	if err != nil || r.isUnremarkable(live, overwritten) {
-		return nil
-	}
-	warning := existsAlready(r.Store.Describe(live.Key), overwritten)
-	// A value that is unknown would count as one that is left out.
-	if len(lost) > 0 && config.IsFullyKnown() {
-		warning.Detail += "\n\nThat will be refused as things stand. " + r.wouldLose(live.Key, lost).Detail
-	}
-	return warning
+	return nil
 }
 
-// takeover names the arguments that a create would overwrite, and what of the live object it would lose for good.
-func (r *objectResource[M, T]) takeover(ctx context.Context, plan tftypes.Value, live *nomad.Object[T]) (overwritten, lost []string, err error) {
-	now, err := r.absorb(ctx, withoutUnknowns(plan), live.Value)
-	if err != nil {
-		return nil, nil, err
-	}
-	value, err := r.valueOf(ctx, plan)
-	if err == nil && r.Loses != nil {
-		lost = r.Loses(live.Value, value)
-	}
-	if found := r.obstacles(ctx, now, plan); len(found) > 0 {
-		err = r.cannotTakeOver(live.Key, found)
-	}
-	return r.differences(ctx, AsPlanned(plan, now), now), lost, err
-}
-
-// isUnremarkable is true of a built-in object, unless its takeover undoes what someone has set.
-func (r *objectResource[M, T]) isUnremarkable(live *nomad.Object[T], overwritten []string) bool {
-	return r.Store.Origin(live.Key) != nomad.Created && (len(overwritten) == 0 || live.Stamp.Pristine())
+func (s *Session) plansNamespace(key nomad.Key) bool {
+	return s.Ledger.IsTaken(ledger.Thing{Name: nomad.Namespaces.Describe(nomad.Key{Name: key.Namespace})})
 }
 
 // lacksNamespace is asked because Nomad stores a variable in a namespace that does not exist. It is true only on Nomad's own word.

@@ -20,69 +20,6 @@ type application struct {
 	Outcome
 }
 
-func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	defer nameWarnings(&resp.Diagnostics, r.Name, &resp.State.Raw, &req.Plan.Raw)
-	err := r.create(ctx, application{req.Config.Raw, req.Plan.Raw, OutcomeOfCreate(resp)})
-	resp.Diagnostics.Append(Explain(err)...)
-}
-
-func (r *objectResource[M, T]) create(ctx context.Context, a application) error {
-	key, err := r.keyOf(ctx, r.shape().arguments(a.plan))
-	if err != nil {
-		return err
-	}
-	if r.Identity.assigned {
-		var exists bool
-		if key, exists, err = r.createUnlessNamesake(ctx, a, key); !exists {
-			return err
-		}
-	}
-	// Claimed before all else: even if this fails, a delete of the same object must not follow.
-	name := r.Store.Describe(key)
-	claim := r.claims.Lock(name)
-	defer claim.Unlock()
-	claim.Take("")
-
-	live, err := r.Store.Get(ctx, r.Cluster.ForApply(), key)
-	if err != nil {
-		return err
-	}
-	if live == nil {
-		return r.send(ctx, a, key, nil, newRecord())
-	}
-	overwritten, lost, err := r.takeover(ctx, r.shape().withWriteOnly(a.plan, a.config), live)
-	switch {
-	case err != nil:
-		return err
-	case len(lost) > 0:
-		return r.wouldLose(key, lost)
-	}
-	if err := r.send(ctx, a, key, live, newRecord()); err != nil {
-		// A tainted object would be deleted by the next apply.
-		a.State.RemoveResource(ctx)
-		return err
-	}
-	if !r.isUnremarkable(live, overwritten) {
-		a.Warn(takenOver(name, overwritten))
-	}
-	return nil
-}
-
-// createUnlessNamesake gives the key of the object to take over, if there is one.
-func (r *objectResource[M, T]) createUnlessNamesake(ctx context.Context, a application, key nomad.Key) (_ nomad.Key, exists bool, _ error) {
-	live, err := r.namesake(ctx, r.Cluster.ForApply(), a.plan)
-	if live != nil {
-		return live.Key, true, nil
-	}
-	if err == nil {
-		err = r.send(ctx, a, key, nil, newRecord())
-	}
-	if found, ok := errors.AsType[*nomad.ExistsError](err); ok {
-		return found.Key, true, nil
-	}
-	return key, false, err
-}
-
 func (r *objectResource[M, T]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
 	h, err := r.hold(ctx, req.State.Raw, req.Private)
@@ -92,13 +29,13 @@ func (r *objectResource[M, T]) Update(ctx context.Context, req resource.UpdateRe
 	}
 	if resp.Diagnostics.Append(Explain(err)...); err == nil {
 		resp.Diagnostics.Append(ClearBlind(ctx, resp.Private)...)
+		resp.Diagnostics.Append(WriteHolder(ctx, resp.Private, h.holder.Unmarked())...)
 	}
 }
 
 func (r *objectResource[M, T]) update(ctx context.Context, a application, h held) error {
-	claim := r.claims.Lock(h.name)
-	defer claim.Unlock()
-	claim.Take("")
+	defer r.Ledger.Lock(h.thing)()
+	r.Ledger.Claim(h.holder, h.thing)
 
 	planned, wanted := membersOf(a.plan), AsPlanned(a.plan, h.state)
 	if planned[modifyIndexAttribute].IsKnown() {
@@ -121,7 +58,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		a.Warn(expiredUnseen(h.name))
 	}
 
-	h.Shared, h.Edition = false, ""
+	h.Edition = ""
 	switch verdict {
 	case write:
 		if found := r.obstacles(ctx, c.observed, a.plan); len(found) > 0 {
@@ -133,7 +70,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		return r.send(ctx, a, h.key, c.object, h.record)
 	case createAgain, fillIn:
 		if err = r.send(ctx, a, h.key, c.object, h.record); err == nil {
-			a.Warn(restored(verdict, h.name, c.blind != Sighted), r.mayBeEmpty(h.name))
+			a.Warn(restored(verdict, h.name), r.mayBeEmpty(h.name))
 		}
 		return err
 	case keepAndWarn:

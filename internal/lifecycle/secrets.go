@@ -25,3 +25,6 @@ func (t *objectType[M, T]) checkNothingIsErased(ctx context.Context, a applicati
 	}
 	return nil
 }
+
+// Incomparable is the entry of HiddenDifferences for a secret. Taking it for equal would be a guess.
+func Incomparable(secret string) string { return secret + " (hidden by Nomad, so it may)" }

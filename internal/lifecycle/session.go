@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
@@ -22,7 +22,7 @@ const typePrefix = "nomad_"
 // DefaultTimeout bounds a wait for which the user has set no limit.
 const DefaultTimeout = 5 * time.Minute
 
-// A Session is one provider configuration during one plan or apply.
+// A Session is one provider configuration. It serves one plan or one apply, or under terraform test all those of a file.
 // It turns the cluster's four states into what Terraform is told, for every type alike.
 type Session struct {
 	Cluster *cluster.Cluster
@@ -31,11 +31,7 @@ type Session struct {
 	// Applying is true only of an apply. It is false too where the CLI gives no sign of one.
 	Applying bool
 
-	// The objects that the state holds, that this plan creates, and that this apply has written.
-	holders, toBeCreated holder.Registry
-	claims               holder.Claims[struct{}]
-	// fates are taken by a plan that keeps a shared volume, and carry whether it deletes one.
-	fates holder.Claims[bool]
+	Ledger ledger.Ledger
 
 	lists SharedLists[*nomad.Catalog, nomad.Key, nomad.Edition]
 	// listedThings counts those that have been looked for in any shared list.

@@ -45,6 +45,10 @@ type SharedList[K comparable, E any] struct {
 
 // Find reports false if the thing has to be read by name.
 func (l *SharedList[K, E]) Find(ctx context.Context, s *Session, client cluster.Client, source Source[K, E], key K) (entry E, found bool) {
+	if !s.Ledger.OnePlan {
+		// Nothing tells where one plan ends, and so when a list has become stale.
+		return entry, false
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	writes := client.Cluster().Writes()

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
@@ -24,10 +25,12 @@ type Shortcut struct {
 
 // A quickType gives nil for a request that has to go the long way.
 type quickType interface {
-	quickName() string
+	typeName() string
+	hasCatalog() bool
+	noteUpgraded(context.Context, *Session, *tfprotov6.DynamicValue)
 	quickUpgrade(*tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse
 	quickRead(context.Context, *Session, *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse
-	quickPlan(context.Context, *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
+	quickPlan(context.Context, *Session, *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
 }
 
 // NewShortcut serves those of the resources that are generic ones with a catalog. The session is nil until the provider is configured.
@@ -35,8 +38,8 @@ func NewShortcut(next tfprotov6.ProviderServer, resources []func() resource.Reso
 	return Shortcut{next, session, sync.OnceValue(func() map[string]quickType {
 		types := map[string]quickType{}
 		for _, newResource := range resources {
-			if t, ok := newResource().(quickType); ok && t.quickName() != "" {
-				types[t.quickName()] = t
+			if t, ok := newResource().(quickType); ok {
+				types[t.typeName()] = t
 			}
 		}
 		return types
@@ -48,11 +51,23 @@ func (s Shortcut) typeFor(name string) quickType {
 	if session := s.session(); session == nil || session.Cluster.Unknown() {
 		return nil
 	}
-	return s.types()[name]
+	if t := s.types()[name]; t != nil && t.hasCatalog() {
+		return t
+	}
+	return nil
 }
 
-// UpgradeResourceState passes on a state that this provider wrote.
+// UpgradeResourceState tells the ledger of each object in the state. Without a refresh, nothing else shows a tainted one.
 func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	resp, err := s.upgrade(ctx, req)
+	if t, session := s.types()[req.TypeName], s.session(); err == nil && resp.UpgradedState != nil && t != nil && session != nil {
+		t.noteUpgraded(ctx, session, resp.UpgradedState)
+	}
+	return resp, err
+}
+
+// upgrade passes on a state that this provider wrote.
+func (s Shortcut) upgrade(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if t := s.typeFor(req.TypeName); t != nil {
 		if resp := t.quickUpgrade(req); resp != nil {
 			return resp, nil
@@ -75,18 +90,25 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	// The CLI proposes the state itself if every argument that is set is as it was.
 	if t := s.typeFor(req.TypeName); t != nil && bytes.Equal(req.ProposedNewState.MsgPack, req.PriorState.MsgPack) {
-		if resp := t.quickPlan(ctx, req); resp != nil {
+		if resp := t.quickPlan(ctx, s.session(), req); resp != nil {
 			return resp, nil
 		}
 	}
 	return s.ProviderServer.PlanResourceChange(ctx, req)
 }
 
-func (t *objectType[M, T]) quickName() string {
-	if t.Catalog == nil {
-		return ""
+func (t *objectType[M, T]) typeName() string { return typePrefix + t.Name }
+func (t *objectType[M, T]) hasCatalog() bool { return t.Catalog != nil }
+
+func (t *objectType[M, T]) noteUpgraded(ctx context.Context, s *Session, upgraded *tfprotov6.DynamicValue) {
+	// The refresh or the plan reports a state that cannot be read.
+	state, err := upgraded.Unmarshal(t.stateType())
+	if err != nil || !isPresent(state) {
+		return
 	}
-	return typePrefix + t.Name
+	if key, err := t.keyOf(ctx, state); err == nil {
+		s.Ledger.Opened(t.heldThing(ctx, state, key))
+	}
 }
 
 // quickUpgrade leaves blocks to the framework, which makes a missing one empty, and drops what they no longer have.
@@ -105,7 +127,10 @@ func (t *objectType[M, T]) quickUpgrade(req *tfprotov6.UpgradeResourceStateReque
 // unmarked gives a state whose last refresh or write has left nothing to do.
 func (t *objectType[M, T]) unmarked(ctx context.Context, value *tfprotov6.DynamicValue, data []byte) (h held, ok bool) {
 	private := SplitPrivate(data)
-	if json.Unmarshal(private[recordKey], &h.record) != nil || private[BlindKey] != nil || private[outdatedKey] != nil || h.Shared || h.Expired {
+	if json.Unmarshal(private[recordKey], &h.record) != nil || private[BlindKey] != nil || private[outdatedKey] != nil || h.Expired {
+		return h, false
+	}
+	if h.holder = HolderOf(ctx, private); h.holder.Guarding {
 		return h, false
 	}
 	var err error
@@ -121,7 +146,7 @@ func (t *objectType[M, T]) quickRead(ctx context.Context, s *Session, req *tfpro
 	if written, _ := modifyIndexOf(h.state); !ok || h.Edition == "" || written != h.LastSeen.ModifyIndex || t.hasExpired(h.state, time.Now()) {
 		return nil
 	}
-	if t.sealed(s.listedEdition(ctx, t.Catalog, h.key)) != h.Edition || s.holders.Note(t.Store.Describe(h.key), h.Holder) {
+	if t.sealed(s.listedEdition(ctx, t.Catalog, h.key)) != h.Edition {
 		return nil
 	}
 	state, stateErr := tfprotov6.NewDynamicValue(t.stateType(), t.withChanges(h.state))
@@ -130,10 +155,15 @@ func (t *objectType[M, T]) quickRead(ctx context.Context, s *Session, req *tfpro
 		return nil
 	}
 	s.NoteRefresh()
-	return &tfprotov6.ReadResourceResponse{NewState: &state, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: &identity}, Private: req.Private}
+	private := SplitPrivate(req.Private)
+	problems := s.NoteHeld(ctx, private, t.heldThing(ctx, h.state, h.key))
+	return &tfprotov6.ReadResourceResponse{
+		NewState: &state, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: &identity},
+		Private: private.Encode(), Diagnostics: WireDiagnostics(problems),
+	}
 }
 
-func (t *objectType[M, T]) quickPlan(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
+func (t *objectType[M, T]) quickPlan(ctx context.Context, s *Session, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
 	h, ok := t.unmarked(ctx, req.PriorState, req.PriorPrivate)
 	if !ok {
 		return nil
@@ -145,7 +175,11 @@ func (t *objectType[M, T]) quickPlan(ctx context.Context, req *tfprotov6.PlanRes
 	if key, err := t.plannedKey(ctx, h.state); err != nil || key != nil && *key != h.key {
 		return nil
 	}
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}
+	private := SplitPrivate(req.PriorPrivate)
+	conflict := s.NotePlan(ctx, private, ledger.Entry{Thing: t.heldThing(ctx, h.state, h.key), Deed: ledger.Keeps})
+	return &tfprotov6.PlanResourceChangeResponse{
+		PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: private.Encode(), Diagnostics: WireDiagnostics(conflict),
+	}
 }
 
 // editionOf is empty unless a refresh that found this object would leave the state as it is, and say nothing.

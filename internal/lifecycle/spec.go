@@ -47,7 +47,9 @@ type Spec[M, T any] struct {
 	Key func(M) nomad.Key
 	// ContentIsWriteOnly reports whether the state lacks the object's contents, so that any outside write is drift.
 	ContentIsWriteOnly func(M) bool
-	// Loses names what could not be got back if planned took over live. That refuses the takeover.
+	// HiddenDifferences names what differs, or may, in values that the state or Nomad does not show. That refuses a create.
+	HiddenDifferences func(live, planned T) []string
+	// Loses names the secrets of live that a write of planned would erase.
 	Loses func(live, planned T) []string
 	// Secrets names, in the words of Loses, what the resource writes and Nomad hides. An update may lose only those that its plan drops.
 	Secrets func(M) []string

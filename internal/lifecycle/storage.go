@@ -24,7 +24,11 @@ type Storage[T any] struct {
 	Pending func(T) error
 	// OwnsData means that a delete destroys the data, and does not just make Nomad forget it.
 	OwnsData bool
+	// Disk names where the data is, which volumes of other names may share. It is empty while that is not known.
+	Disk func(T) string
 }
+
+func (t *objectType[M, T]) ownsData() bool { return t.Storage != nil && t.Storage.OwnsData }
 
 // obstacles takes an unknown value to stay as it is. The apply asks again.
 func (t *objectType[M, T]) obstacles(ctx context.Context, state, plan tftypes.Value) []nomad.Obstacle {
@@ -107,11 +111,6 @@ func (t *objectType[M, T]) cannotChange(name string, found []nomad.Obstacle) *no
 	return notice.New("The volume cannot be changed in this way", "Nomad would refuse or ignore this change of %s:%sThe volume was not changed. "+
 		`Write the arguments as "terraform state show" has them, or put them in ignore_changes. To %s, run "terraform taint" on this resource.`,
 		name, reasons(found), loss)
-}
-
-func (t *objectType[M, T]) cannotTakeOver(key nomad.Key, found []nomad.Obstacle) *notice.Notice {
-	return notice.New("Another volume is in the way", "Nomad already has %s, and cannot make it what this resource asks for:%s"+
-		"Choose another name, or import it with the ID %q and give the arguments its values.", t.Store.Describe(key), reasons(found), t.Identity.importID(key))
 }
 
 func (t *objectType[M, T]) replaced(name string, arguments []string) *notice.Notice {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
@@ -51,11 +52,11 @@ func (r roles) Get(ctx context.Context, client cluster.Client, key Key) (*Object
 	return r.Named.Get(ctx, client, key)
 }
 
-func (r roles) UniqueName(value Role) string {
-	if value.Name == "" {
-		return ""
+func (r roles) UniqueName(value Role) (thing ledger.Thing) {
+	if value.Name != "" {
+		thing.Name = r.Describe(Key{Name: value.Name})
 	}
-	return r.Describe(Key{Name: value.Name})
+	return thing
 }
 
 func (r roles) Namesake(ctx context.Context, client cluster.Client, value Role) (*Object[Role], error) {
@@ -86,5 +87,5 @@ func (r roles) Create(ctx context.Context, client cluster.Client, _ Key, value R
 		}
 	}
 	return nil, notice.New("The object exists already", "Nomad has another ACL role named %q, which this plan did not see. "+
-		"Nothing was changed. Plan again to take it over, or choose another name.", value.Name)
+		"Nothing was changed. Plan again to see how to import it, or choose another name.", value.Name)
 }

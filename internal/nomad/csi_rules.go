@@ -99,6 +99,14 @@ func ForecastCSIWrite(ctx context.Context, client cluster.Client, before, after 
 	return nil
 }
 
+// CSIDisk names the storage provider's disk.
+func CSIDisk(v CSIVolume) string {
+	if v.ExternalID == "" || v.PluginID == "" {
+		return ""
+	}
+	return fmt.Sprintf("the disk %q of plugin %q", v.ExternalID, v.PluginID)
+}
+
 func sameMount(a, b MountOptions) bool {
 	return a.FSType == b.FSType && slices.Equal(a.MountFlags, b.MountFlags)
 }

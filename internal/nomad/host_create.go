@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
@@ -19,7 +20,7 @@ import (
 var nameTurns turns[namesakeNotes]
 
 type namesakeNotes struct {
-	// ours are the IDs that this apply has created or taken over.
+	// ours are the IDs that this apply has created.
 	ours []string
 	// unsettled means that the next one to appear is spoken for.
 	unsettled bool
@@ -40,11 +41,14 @@ func namesakes(ctx context.Context, client cluster.Client, name Key) ([]listedHo
 	return slices.DeleteFunc(listed, func(v listedHostVolume) bool { return v.Name != name.Name }), err
 }
 
-func (hostVolumes) UniqueName(v HostVolume) string {
-	if v.Name == "" || v.NodeID == "" {
-		return ""
+func (s hostVolumes) UniqueName(v HostVolume) (thing ledger.Thing) {
+	if v.Name != "" {
+		thing.Name = s.Describe(Key{v.Name, v.Namespace})
 	}
-	return fmt.Sprintf("host volume %q of node %s", v.Name, v.NodeID)
+	if thing.Anywhere = v.NodeID == ""; !thing.Anywhere {
+		thing.Place = "node " + v.NodeID
+	}
+	return thing
 }
 
 func (s hostVolumes) Namesake(ctx context.Context, client cluster.Client, v HostVolume) (*Object[HostVolume], error) {
@@ -100,9 +104,7 @@ func (s hostVolumes) Create(ctx context.Context, client cluster.Client, _ Key, v
 		return nil, fmt.Errorf("the answer to the create of another host volume named %q was lost, so this one was not sent; apply again", value.Name)
 	}
 	stored, err := s.createInTurn(ctx, client, value, &turn.notes)
-	if exists, ok := errors.AsType[*ExistsError](err); ok {
-		turn.notes.ours = append(turn.notes.ours, exists.Key.Name)
-	} else if stored != nil {
+	if stored != nil {
 		turn.notes.ours = append(turn.notes.ours, stored.Key.Name)
 	}
 	return stored, err
@@ -153,7 +155,7 @@ func (s hostVolumes) createInTurn(ctx context.Context, client cluster.Client, va
 	return &Object[HostVolume]{Key: try.key(), Value: value, Unconfirmed: err}, err
 }
 
-// createOnNode can be repeated, since the node refuses a second volume of the name. The next apply takes over what a failed one made.
+// createOnNode can be repeated, since the node refuses a second volume of the name.
 func (s hostVolumes) createOnNode(ctx context.Context, client cluster.Client, value HostVolume) (*Object[HostVolume], error) {
 	created, err := s.put(ctx, client, value, cluster.Freely)
 	switch {
@@ -180,7 +182,7 @@ func explainTakenName(err error) error {
 
 func (s hostVolumes) exists(key Key) error {
 	return &ExistsError{key, notice.New("The object exists already", "Nomad has another volume of this name, %s, which this plan did not see. "+
-		"Nothing was changed. Plan again to take it over, or choose another name.", s.Describe(key))}
+		"Nothing was changed.", s.Describe(key))}
 }
 
 // noNodeLeft is nil if only another node can help. Otherwise the resource may mean a volume that is there already.
@@ -195,14 +197,12 @@ func (s hostVolumes) noNodeLeft(ctx context.Context, client cluster.Client, valu
 			fitting = append(fitting, v.ID)
 		}
 	}
-	switch len(fitting) {
-	case 0:
+	if len(fitting) == 0 {
 		return nil
-	case 1:
-		return s.exists(Key{fitting[0], value.Namespace})
 	}
-	return notice.New("No node is left for the volume", "Each node that could take a host volume named %q has one: %s. If you mean one of them, import it as ID@%s. "+
-		"If another node is about to join, depend on a nomad_endpoint with min_nodes.", value.Name, strings.Join(fitting, ", "), value.Namespace)
+	return &ExistsError{Key{fitting[0], value.Namespace}, notice.New("No node is left for the volume",
+		"Each node that could take a host volume named %q has one: %s. If another node is about to join, "+
+			"depend on a nomad_endpoint with min_nodes.", value.Name, strings.Join(fitting, ", "))}
 }
 
 // deleteCopies removes what an earlier attempt made after the look for it.

@@ -67,6 +67,14 @@ func (v HostVolume) couldMean(other HostVolume) bool {
 	return len(CreatedHostObstacles(other, v)) == 0
 }
 
+// HostDisk names the volume's folder.
+func HostDisk(v HostVolume) string {
+	if v.HostPath == "" || v.NodeID == "" {
+		return ""
+	}
+	return fmt.Sprintf("the folder %q of node %s", v.HostPath, v.NodeID)
+}
+
 // HostPending is nil once the node offers the volume.
 func HostPending(v HostVolume) error {
 	if v.State == string(api.HostVolumeStateReady) {
@@ -87,8 +95,9 @@ func ForecastHostWrite(ctx context.Context, client cluster.Client, before, after
 		}
 	case after.NodeID == "":
 		if others, _ := namesakes(ctx, client, Key{after.Name, after.Namespace}); len(others) > 0 {
-			return notice.New("The object exists already", "Nomad already has a host volume named %q, such as %s on node %s. Apply makes a new one on a node that has none. "+
-				"If there is no such node, it takes that one over. To mean that one, import it, or set node_id.", after.Name, others[0].ID, others[0].NodeID)
+			return notice.New("Another node has a volume of this name", "Nomad already has a host volume named %q, such as %s on node %s. "+
+				"Apply makes a new, empty one on a node that has none, and fails without such a node. If you mean that one, import it.",
+				after.Name, others[0].ID, others[0].NodeID)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
@@ -74,13 +75,13 @@ type Store[T any] interface {
 
 // A NameIndex is the store of a type whose ID Nomad assigns, but whose name is unique too.
 type NameIndex[T any] interface {
-	// UniqueName is how messages speak of what no two objects share. It is empty if the value leaves that open.
-	UniqueName(T) string
+	// UniqueName is what no two objects share. It has no name if the value leaves that open.
+	UniqueName(T) ledger.Thing
 	// Namesake is nil only if Nomad itself says that no object has the value's unique name.
 	Namesake(ctx context.Context, client cluster.Client, value T) (*Object[T], error)
 }
 
-// An ExistsError ends a create that only then found the object to be there already.
+// An ExistsError ends a create that only then found an object in its way, which the resource may mean.
 type ExistsError struct {
 	Key Key
 	*notice.Notice

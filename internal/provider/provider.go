@@ -31,6 +31,8 @@ const Address = "registry.terraform.io/terraformprovidernomad/nomad"
 type nomadProvider struct {
 	version string
 	session atomic.Pointer[job.Session]
+	// validated means that the CLI has had the provider block checked in this process.
+	validated atomic.Bool
 }
 
 func (p *nomadProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
@@ -111,6 +113,11 @@ func (p *nomadProvider) ListResources(ctx context.Context) []func() list.ListRes
 	return append(lifecycle.Lists(p.Resources(ctx)), job.List)
 }
 
+// ValidateConfig leaves the checks to the schema and to Configure.
+func (p *nomadProvider) ValidateConfig(context.Context, provider.ValidateConfigRequest, *provider.ValidateConfigResponse) {
+	p.validated.Store(true)
+}
+
 // Configure makes no request: Nomad may not exist yet.
 func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	config, diagnostics := decodeConfig(ctx, req.Config)
@@ -124,6 +131,8 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	}
 	// No released CLI allows deferral in a plan, and Terraform says that it does in every apply.
 	session.Applying = req.ClientCapabilities.DeferralAllowed
+	// Each plan and each apply does that first. Only terraform test does not, which keeps one process for all the runs of a file.
+	session.Ledger.OnePlan = p.validated.Load()
 	p.session.Store(session)
 	data := providerData{session}
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data

@@ -137,6 +137,15 @@ func lostSecrets(live, planned nomad.AuthMethod) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(live.Secrets())), func(name string) bool { return planned.Secrets()[name] != "" })
 }
 
+func incomparableSecrets(live, planned nomad.AuthMethod) (names []string) {
+	for _, name := range []string{nomad.ClientSecret, nomad.PrivateKey} {
+		if live.Secrets()[name] != "" || planned.Secrets()[name] != "" {
+			names = append(names, lifecycle.Incomparable(name))
+		}
+	}
+	return names
+}
+
 func listOrNull(texts []string) types.List {
 	if len(texts) == 0 {
 		return types.ListNull(types.StringType)

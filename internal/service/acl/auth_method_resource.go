@@ -18,7 +18,7 @@ import (
 // AuthMethodResource is nomad_acl_auth_method.
 var AuthMethodResource = lifecycle.NewResource(lifecycle.Spec[authMethod, nomad.AuthMethod]{
 	Name: "acl_auth_method", Schema: authMethodSchema, Store: nomad.AuthMethods, Identity: lifecycle.Named("name"), Check: nomad.CheckAuthMethod,
-	ContentIsWriteOnly: authMethod.hasSecrets, Secrets: authMethod.secrets, Loses: lostSecrets,
+	ContentIsWriteOnly: authMethod.hasSecrets, Secrets: authMethod.secrets, Loses: lostSecrets, HiddenDifferences: incomparableSecrets,
 	Catalog: nomad.AuthMethodCatalog,
 	Listing: &lifecycle.Listing{Find: nomad.FindAuthMethods, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets."},
 })

@@ -34,10 +34,10 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	case next != nil && next.Tainted && next.RunOnce && removal.RunOnce && removal.Key.Matches(next.Successor.Key) && removal.Record.Resumes():
 		// An outage has to end the apply here, while the state still knows of the run.
 		if _, err = job.Get(ctx, r.Cluster.ForApply(), removal.Key); err == nil {
-			r.interrupted.Store(removal.Key.String(), interrupted{state, req.State.Raw, removal.Prior})
+			r.interrupted.Leave(next.Successor, removal.Key, interrupted{state, req.State.Raw, removal.Prior})
 		}
 	default:
-		notices, destroyErr := r.deployer(ctx).Destroy(ctx, removal)
+		notices, destroyErr := r.deployer(ctx, lifecycle.HolderOf(ctx, req.Private)).Destroy(ctx, removal)
 		resp.Diagnostics.Append(lifecycle.Warnings(notices...)...)
 		err = destroyErr
 	}
@@ -51,16 +51,22 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private) (deploy.Removal, *replacement, error) {
 	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
 	next, nextErr := lifecycle.ReadPrivate[*replacement](ctx, private, replacementKey)
-	if next != nil && next.Held != nil && next.Held.Key == state.key() {
-		record = next.Held.Record
+	blind := lifecycle.IsBlind(ctx, private)
+	if next != nil {
+		for _, held := range next.Held {
+			if held.Key == state.key() {
+				record = held.Record
+			}
+		}
+		blind = blind || next.Blind
 	}
 	if record.Applied == nil {
 		record.Seen, record.Unfinished = state.lastSeen(), record.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
 	}
-	removal := deploy.Removal{Prior: s.prior(state, record, lifecycle.IsBlind(ctx, private)), Deregister: state.withDefaults().DeregisterOnDestroy.ValueBool()}
+	removal := deploy.Removal{Prior: s.prior(state, record, blind), Deregister: state.withDefaults().DeregisterOnDestroy.ValueBool()}
 	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
 	if next != nil {
-		removal.Successor, removal.Blind = &next.Successor, removal.Blind || next.Tainted && next.Blind
+		removal.Successor = &next.Successor
 	}
 	return removal, next, errors.Join(err, nextErr)
 }
@@ -81,10 +87,12 @@ func (m model) lastSeen() deploy.LastSeen {
 }
 
 func (s *Session) takeInterrupted(request deploy.Request) (run interrupted, found bool) {
-	if request.Spec != nil && request.RunOnce {
-		key, _ := request.Locate(request.Spec, nil, "") // Apply reports it.
-		stored, _ := s.interrupted.LoadAndDelete(key.String())
-		run, found = stored.(interrupted)
+	if request.Spec == nil || !request.RunOnce {
+		return run, false
 	}
-	return run, found
+	key, _ := request.Locate(request.Spec, nil, "") // Apply reports it.
+	if runs := s.interrupted.Take(key); len(runs) > 0 {
+		return runs[0], true
+	}
+	return run, false
 }

@@ -107,7 +107,7 @@ func (p *planner) isFresh() bool {
 	return seen.Missing || seen.Kind != "" && seen.Kind != p.LocalKind()
 }
 
-// countIsOpen is true of a preserved count that depends on what the apply finds: a job to take over, or another cluster.
+// countIsOpen is true of a preserved count that depends on what the apply finds: a job to adopt, or another cluster.
 func (p *planner) countIsOpen(group string) bool {
 	if p.config.PreserveCounts.IsUnknown() || p.config.PreserveCounts.ValueBool() && !lifecycle.IsWhollyKnown(p.config.PreserveCountsExcept) {
 		return true

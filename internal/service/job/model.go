@@ -3,7 +3,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/hashicorp/nomad/api"
@@ -94,8 +93,6 @@ func (m model) key() job.Key {
 }
 
 func (m model) drift() []string { return lifecycle.Strings(m.Drift) }
-
-func (m model) shared() bool { return slices.Contains(m.drift(), deploy.DriftShared) }
 
 // secretVariables has a type even without an hcl2 block.
 func (m model) secretVariables() types.Map {

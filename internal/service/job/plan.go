@@ -57,7 +57,10 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	p := &planner{Session: r.Session, known: req.Config.Raw.IsFullyKnown(), diagnostics: &resp.Diagnostics}
 	if req.Plan.Raw.IsNull() {
 		p.state = decode(ctx, req.State.Raw, p.diagnostics)
-		p.planDestroy()
+		record, err := lifecycle.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
+		if !p.fails(err) {
+			p.noteDestroy(ctx, resp.Private, record)
+		}
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
@@ -67,7 +70,7 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		return
 	}
 	// Without a refresh it is a plan with -refresh=false, or the second plan. A refresh's mark, or leave to defer, speaks for the second.
-	mark, _ := req.Private.GetKey(ctx, holderKey)
+	mark, _ := req.Private.GetKey(ctx, refreshedKey)
 	p.mayReplace = r.Refreshed() || len(mark) == 0 && !req.ClientCapabilities.DeferralAllowed
 	p.config, p.plan = decode(ctx, req.Config.Raw, p.diagnostics), decode(ctx, resp.Plan.Raw, p.diagnostics)
 	if req.State.Raw.IsNull() {
@@ -91,6 +94,7 @@ func (p *planner) planNew(ctx context.Context, private lifecycle.Private) {
 		return
 	}
 	p.plan.ReplacementWarning = types.StringUnknown()
+	p.noteCreate(ctx, private)
 	p.planCreate(ctx, private)
 	p.keepNamespace()
 }
@@ -100,6 +104,7 @@ func (p *planner) planExisting(ctx context.Context, resp *resource.ModifyPlanRes
 	if p.Request, err = p.updateRequest(ctx, p.config, p.state, resp.Private); p.fails(err) || p.fails(p.run(ctx, resp.Private)) {
 		return
 	}
+	p.noteUpdate(ctx, resp.Private)
 	if p.plan.ReplacementWarning = p.state.ReplacementWarning; !p.Idle() {
 		p.planUpdate(resp)
 	}
@@ -158,7 +163,9 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 		p.plan.Jobspec = p.state.Jobspec
 	}
 	if p.known && p.Idle() {
-		p.plan.results = p.state.results
+		if p.plan.results = p.state.results; lifecycle.HolderOf(ctx, private).Guarding {
+			p.plan.Changes = lifecycle.ListValue([]string{lifecycle.GuardReason})
+		}
 		if seen := p.Prior.Record.Seen; seen.Kind != "" {
 			return p.CheckKind(seen.Kind, seen.Finite)
 		}

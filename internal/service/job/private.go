@@ -1,14 +1,13 @@
 package job
 
-// The keys of a job's private state, beside lifecycle.BlindKey.
+// The keys of a job's private state, beside those of package lifecycle.
 const (
 	// recordKey holds a deploy.Record.
 	recordKey = "job"
 	// memoKey holds a memo, for a job that reads files.
 	memoKey = "memo"
-	// holderKey holds the resource's holder ID. A refresh sets it and an apply takes it away,
-	// so it also tells that the plan may have had a refresh.
-	holderKey = "holder"
+	// refreshedKey is set by a refresh and taken away by an update, so it tells that the plan may have had a refresh.
+	refreshedKey = "holder"
 	// replacementKey holds a replacement, on its way from a plan to a delete.
 	replacementKey = "replacement"
 )

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -23,40 +24,72 @@ type replacement struct {
 	Successor deploy.Successor
 	// For a tainted resource this is all that the delete gets.
 	Tainted, Blind bool
-	Held           *heldRecord
+	Held           []heldRecord
 	RunOnce        bool
 }
 
 // planCreate is also the second call for a replacement, and the only one for that of a tainted resource.
 func (p *planner) planCreate(ctx context.Context, private lifecycle.Private) {
 	record, _ := private.GetKey(ctx, recordKey)
-	holders, blind := p.holders.of(p.key)
 	next := replacement{
-		Tainted: len(record) == 0, Blind: blind, RunOnce: p.RunOnce,
-		Successor: deploy.Successor{Key: p.key, Sizes: p.previewed.Sizes, Namespace: p.Namespace, DefaultRegion: p.Settings.Region, PolicyOverride: p.PolicyOverride},
+		Tainted: len(record) == 0, RunOnce: p.RunOnce,
+		Successor: deploy.Successor{
+			Key: p.key, KeyIsFinal: p.keyIsFinal(), Sizes: p.previewed.Sizes,
+			Namespace: p.Namespace, DefaultRegion: p.Settings.Region, PolicyOverride: p.PolicyOverride,
+		},
+	}
+	if next.Tainted {
+		next.Held, next.Blind = p.taintedRecords()
 	}
 	next.Successor.Preserve = p.Preserve
 	if p.config.PreserveCounts.IsUnknown() {
 		// No count is known to fall. The create checks again.
 		next.Successor.Preserve.Counts = true
 	}
-	if input, known := p.config.jobspecInput(); known && (!next.Tainted || len(holders) > 0) {
+	if input, known := p.config.jobspecInput(); known && (!next.Tainted || len(next.Held) > 0) {
 		input.SecretVars = maps.Clone(input.SecretVars)
 		for name := range input.SecretVars {
 			input.SecretVars[name] = nil
 		}
 		next.Successor.Input, next.Successor.Files = &input, p.Spec.Files
 	}
-	if next.Tainted && len(holders) == 1 {
-		// A resource is refreshed just before it is planned, so a lone holder is either this one, or none that is replaced.
-		if next.Held = &holders[0]; p.RunOnce && p.previewed.Job != nil {
-			p.diagnostics.Append(lifecycle.Explain(p.previewed.AdmitRerun(next.Held.Record))...)
-		}
+	if p.RunOnce && p.previewed.Job != nil {
+		p.admitRerun(next.Held)
 	}
 	p.diagnostics.Append(lifecycle.WritePrivate(ctx, private, replacementKey, next)...)
-	// Only a first plan is sure to show a replacement as one, and not as a create beside the delete of its deposed object.
-	if next.Tainted && len(holders) < 2 {
-		p.noteHandover(deploy.Party{Key: p.key, Takes: true, RunOnce: p.RunOnce})
+}
+
+func (p *planner) keyIsFinal() bool {
+	if p.key.ID == "" || p.key.Namespace == "" || p.regionIsUnknown() {
+		return false
+	}
+	return p.previewed.Job != nil || p.Spec.Region.Known && !p.Spec.Multiregion
+}
+
+// taintedRecords are those that may be this resource's, which is refreshed just before it is planned.
+// Where a deposed copy holds the job too, neither record is sure to be.
+func (p *planner) taintedRecords() (records []heldRecord, blind bool) {
+	// Under a new ID, the tainted job may be any.
+	blind = p.refreshed.anyIsBlind()
+	if p.key.ID == "" {
+		return nil, blind
+	}
+	holders := p.refreshed.of(p.key)
+	for _, held := range holders {
+		copies := slices.DeleteFunc(slices.Clone(holders), func(other heldRecord) bool { return other.Key != held.Key })
+		if len(copies) == 1 {
+			records = append(records, held)
+		}
+	}
+	return records, blind
+}
+
+// admitRerun passes over the same job in another region, which names its region where this one does not.
+func (p *planner) admitRerun(candidates []heldRecord) {
+	for _, held := range candidates {
+		if p.key.Region != "" || !held.Record.Source.OwnRegion {
+			p.diagnostics.Append(lifecycle.Explain(p.previewed.AdmitRerun(held.Record))...)
+		}
 	}
 }
 
@@ -67,10 +100,6 @@ func (p *planner) planUpdate(resp *resource.ModifyPlanResponse) {
 	replaces := p.mayReplace && p.Replaces(p.key, p.kind)
 	if moves {
 		p.warn(p.MoveNotice(p.key, replaces))
-		p.noteHandover(deploy.Party{Key: p.key, Takes: true, Moves: true, RunOnce: p.RunOnce})
-		if !prior.Shared {
-			p.noteHandover(deploy.Party{Key: prior.Key, Moves: true})
-		}
 	}
 	if p.warn(p.KindNotice(p.key, p.kind)); p.RunOnce && p.Wait && prior.SameSource && !moves && !p.Restart {
 		p.warn(prior.RunOnceNotice())
@@ -89,19 +118,5 @@ func (p *planner) planUpdate(resp *resource.ModifyPlanResponse) {
 		resp.RequiresReplace.Append(path.Root("namespace"))
 	default:
 		resp.RequiresReplace.Append(path.Root("id"))
-	}
-}
-
-func (p *planner) planDestroy() {
-	// A deposed object is planned again at apply, beside the create that replaces it.
-	if p.Refreshed() && !p.state.shared() {
-		p.noteHandover(deploy.Party{Key: p.state.key()})
-	}
-}
-
-func (p *planner) noteHandover(party deploy.Party) {
-	warning, refusal := p.handovers.Note(party)
-	if p.warn(warning); refusal != nil {
-		p.diagnostics.Append(lifecycle.Explain(refusal)...)
 	}
 }

@@ -80,7 +80,7 @@ func given(timeout time.Duration, _ diag.Diagnostics) time.Duration {
 func (s *Session) prior(state model, record deploy.Record, blind bool) deploy.Prior {
 	return deploy.Prior{
 		Key: state.key(), Record: record, Settings: s.settings(state, 0), Blind: blind,
-		Drifted: len(state.Drift.Elements()) > 0, Shared: state.shared(),
+		Drifted:  len(state.Drift.Elements()) > 0,
 		Finished: state.Status.ValueString() == job.StatusDead && !record.Seen.Stop && record.Seen.Counts.Any(),
 	}
 }

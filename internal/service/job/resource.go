@@ -75,7 +75,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		}
 		return err
 	})
-	resp.Diagnostics.Append(r.noteHolder(ctx, &state, &record, resp.Private)...)
+	resp.Diagnostics.Append(r.noteRefreshed(ctx, resp.Private, state.key(), record)...)
 	resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
 	resp.Diagnostics.Append(state.encode(ctx, &resp.State.Raw)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
@@ -125,11 +125,14 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 		return
 	}
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, holderKey, nil)...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, refreshedKey, nil)...)
 	request, err := r.updateRequest(ctx, plan.completedBy(config), state, req.Private)
 	switch {
 	case err != nil:
 	case request.Idle():
+		holder := lifecycle.HolderOf(ctx, req.Private)
+		r.Ledger.Claim(holder, deploy.Thing(state.key()))
+		resp.Diagnostics.Append(lifecycle.WriteHolder(ctx, resp.Private, holder.Unmarked())...)
 		resp.State.Raw = lifecycle.AsPlanned(req.Plan.Raw, req.State.Raw)
 		request.Prior.Record.FilesSeen = nil
 		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, request.Prior.Record)...)
@@ -149,7 +152,7 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 			return deploy.FilesChanged(changed)
 		}
 	}
-	result, err := r.deployer(ctx).Apply(ctx, request)
+	result, err := r.deployer(ctx, lifecycle.HolderOf(ctx, out.Private)).Apply(ctx, request)
 	out.Warn(result.Notices...)
 	if result.Status == nil {
 		if request.Prior != nil {
@@ -162,6 +165,7 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 		return err
 	}
 
+	out.Diagnostics.Append(lifecycle.WriteHolder(ctx, out.Private, result.NextHolder)...)
 	var kept tftypes.Value
 	if result.Status.Untouched {
 		kept = out.State.Raw

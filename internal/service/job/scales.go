@@ -38,7 +38,7 @@ type scaleRead struct {
 }
 
 func (s *Session) getScale(ctx context.Context, client cluster.Client, key job.Key) (*job.Scale, error) {
-	if s.Applying {
+	if s.Applying || !s.Ledger.OnePlan {
 		return job.GetScale(ctx, client, key)
 	}
 	read, first := s.scales.join(scaleKey{client.Cluster(), key}, s.Cluster.Writes(), s.Refreshed())

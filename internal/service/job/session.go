@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 )
 
@@ -22,15 +23,14 @@ type Session struct {
 	ConsulToken, VaultToken string
 	ReplaceOnRename         bool
 
-	claims deploy.Claims
 	// lists has the job list of each region.
 	lists     lifecycle.SharedLists[string, job.Key, job.Listed]
 	scales    scales
 	parsed    job.Parsed
-	holders   holders
-	handovers deploy.Handovers
-	// interrupted holds a run for each ID and namespace.
-	interrupted sync.Map
+	refreshed refreshedJobs
+	// What the delete of a replacement leaves to its create: the old jobs, or the run of a tainted run_once job.
+	released    deploy.Bequests[deploy.Former]
+	interrupted deploy.Bequests[interrupted]
 	// validShapes are those that the framework has found nothing to say about.
 	validShapes sync.Map
 }
@@ -38,8 +38,11 @@ type Session struct {
 // ProviderData is what the provider hands to nomad_job.
 type ProviderData interface{ JobSession() *Session }
 
-func (s *Session) deployer(ctx context.Context) deploy.Deployer {
-	return deploy.Deployer{Cluster: s.Cluster, Claims: &s.claims, Progress: func(text string) { tflog.Info(ctx, "rollout: "+text) }}
+func (s *Session) deployer(ctx context.Context, holder ledger.Holder) deploy.Deployer {
+	return deploy.Deployer{
+		Cluster: s.Cluster, Ledger: &s.Ledger, Holder: holder, Released: &s.released,
+		Progress: func(text string) { tflog.Info(ctx, "rollout: "+text) },
+	}
 }
 
 // parsedJobs is nil in a plan, where nobody would take them.
@@ -52,7 +55,8 @@ func (s *Session) parsedJobs() *job.Parsed {
 
 // listedUnchanged reports whether Nomad's job list spares a read of the job.
 func (s *Session) listedUnchanged(ctx context.Context, client cluster.Client, state model, record deploy.Record) (job.Listing, bool) {
-	if state.ReadAllocationIDs.ValueBool() || !record.Settled(state.RerunIfDead.ValueBool()) {
+	// Only a read can tell that drift has gone.
+	if state.ReadAllocationIDs.ValueBool() || len(state.drift()) > 0 || !record.Settled(state.RerunIfDead.ValueBool()) {
 		return job.Listing{}, false
 	}
 	key := state.key()

@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
 )
@@ -33,6 +33,9 @@ func (s Shortcut) sessionFor(name string) *Session {
 // UpgradeResourceState passes on a state that this provider wrote.
 func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if req.TypeName == typeName {
+		if session := s.Session(); session != nil {
+			session.noteOpened(req.RawState)
+		}
 		if resp := lifecycle.PassedOn(req, 0, resourceType()); resp != nil {
 			return resp, nil
 		}
@@ -48,10 +51,9 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	}
 	private, state := lifecycle.SplitPrivate(req.Private), decodeWire(req.CurrentState)
 	record, recorded := recordIn(private)
-	// The long way fills in what an older state lacks, and deals with other holders.
+	// The long way fills in what an older state lacks.
 	lacksMemo := len(record.Source.Files) > 0 && !record.Source.Secret && private[memoKey] == nil
-	if !recorded || private.Blindness() != lifecycle.Sighted || state == nil || state.Files == nil || lacksMemo ||
-		len(record.Leftovers) > 0 || slices.Contains(state.Drift, deploy.DriftShared) {
+	if !recorded || private.Blindness() != lifecycle.Sighted || state == nil || state.Files == nil || lacksMemo || len(record.Leftovers) > 0 {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	newState, key, blind := req.CurrentState, state.model().key(), session.OutageWasReported()
@@ -75,13 +77,11 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		record.FilesSeen = seen
 		private[recordKey], _ = json.Marshal(record) // It came from JSON.
 	}
-	id := holderIn(private)
-	if session.holders.note(key, id) {
-		return s.ProviderServer.ReadResource(ctx, req)
-	}
-	session.holders.keep(id, key, record, blind)
 	session.NoteRefresh()
-	return &tfprotov6.ReadResourceResponse{NewState: newState, NewIdentity: wireIdentity(key), Private: packedOf(private).Encode()}, nil
+	problems := session.noteRefreshed(ctx, private, key, record)
+	return &tfprotov6.ReadResourceResponse{
+		NewState: newState, NewIdentity: wireIdentity(key), Private: packedOf(private).Encode(), Diagnostics: lifecycle.WireDiagnostics(problems),
+	}, nil
 }
 
 // filesSeen is what refreshFiles notes.
@@ -104,7 +104,7 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	if resp := session.planPlainCreate(ctx, req); resp != nil {
 		return resp, nil
 	}
-	if resp := session.planPlainDestroy(req); resp != nil {
+	if resp := session.planPlainDestroy(ctx, req); resp != nil {
 		return resp, nil
 	}
 	if !proposesPrior(req.ProposedNewState, req.PriorState) {
@@ -112,34 +112,36 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	}
 	private, config, state := lifecycle.SplitPrivate(req.PriorPrivate), decodeWire(req.Config), decodeWire(req.PriorState)
 	record, recorded := recordIn(private)
-	if config == nil || state == nil || !recorded {
+	if config == nil || state == nil || !recorded || lifecycle.HolderOf(ctx, private).Guarding {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	resp, blind := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate}, private.Blindness()
+	resp, blind := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity}, private.Blindness()
 	switch request, same := session.unedited(config, state, record, blind != lifecycle.Sighted); {
 	case same && request.Idle():
-		return resp, nil
 	case same && request.OnlyLooks() && blind == lifecycle.Unreachable && !record.Unfinished && !record.Seen.Differs:
 		resp.PlannedState = wireAttributes{lifecycle.ChangesAttribute: wireValue([]string{blind.Reason()})}.over(req.PriorState)
-		return resp, nil
+	default:
+		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	return s.ProviderServer.PlanResourceChange(ctx, req)
+	conflict := session.NotePlan(ctx, private, session.heldDeeds(ledger.Keeps, state.model().key(), record)...)
+	resp.PlannedPrivate, resp.Diagnostics = private.Encode(), lifecycle.WireDiagnostics(conflict)
+	return resp, nil
 }
 
-func (s *Session) planPlainDestroy(req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
+func (s *Session) planPlainDestroy(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
 	if !isNull(req.ProposedNewState) {
 		return nil
 	}
-	state := decodeWire(req.PriorState)
-	if state == nil {
+	private, state := lifecycle.SplitPrivate(req.PriorPrivate), decodeWire(req.PriorState)
+	record, recorded := recordIn(private)
+	if state == nil || !recorded {
 		return nil
 	}
 	p := &planner{Session: s, state: state.model(), diagnostics: &diag.Diagnostics{}}
-	p.state.Drift = lifecycle.ListValue(state.Drift)
-	p.planDestroy()
-	lifecycle.NameSubject(p.diagnostics, func() string { return subject(p.state.key()) })
+	p.noteDestroy(ctx, private, record)
 	return &tfprotov6.PlanResourceChangeResponse{
-		PlannedState: req.ProposedNewState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate, Diagnostics: lifecycle.WireDiagnostics(*p.diagnostics),
+		PlannedState: req.ProposedNewState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: private.Encode(),
+		Diagnostics: lifecycle.WireDiagnostics(*p.diagnostics),
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/holder"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
@@ -64,10 +63,11 @@ func decodeWire(value *tfprotov6.DynamicValue) (decoded *wireJob) {
 	return decoded
 }
 
-// model has only the job's key and its defaulted switches.
+// model has only the job's key, its drift and its defaulted switches.
 func (w *wireJob) model() (m model) {
 	text, on := types.StringPointerValue, types.BoolPointerValue
 	m.ID, m.Namespace, m.Region = text(w.ID), text(w.Namespace), text(w.Region)
+	m.Drift = lifecycle.ListValue(w.Drift)
 	m.defaultedSwitches = defaultedSwitches{
 		Detach: on(w.Detach), DeregisterOnDestroy: on(w.DeregisterOnDestroy), DeregisterOnIDChange: on(w.DeregisterOnIDChange),
 		PreserveCounts: on(w.PreserveCounts), PreserveResources: on(w.PreserveResources),
@@ -179,13 +179,4 @@ func proposesPrior(proposed, prior *tfprotov6.DynamicValue) bool {
 func recordIn(private lifecycle.WirePrivate) (record deploy.Record, ok bool) {
 	plain, err := packed.Unpack(private[recordKey])
 	return record, err == nil && json.Unmarshal(plain, &record) == nil
-}
-
-// holderIn gives the resource's holder ID, and makes one if it has none.
-func holderIn(private lifecycle.WirePrivate) (id string) {
-	if json.Unmarshal(private[holderKey], &id) != nil || id == "" {
-		id = holder.NewID()
-		private[holderKey], _ = json.Marshal(id) // A string always encodes.
-	}
-	return id
 }

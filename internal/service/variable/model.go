@@ -65,11 +65,15 @@ func parseItems(text string) (items map[string]string, err error) {
 	return items, nil
 }
 
-func lostKeys(live, planned nomad.Variable) (lost []string) {
-	for _, key := range slices.Sorted(maps.Keys(live.Items)) {
-		if _, kept := planned.Items[key]; !kept {
-			lost = append(lost, "the key "+strconv.Quote(key))
+func differingKeys(live, planned nomad.Variable) (names []string) {
+	both := map[string]string{}
+	maps.Copy(both, live.Items)
+	maps.Copy(both, planned.Items)
+	for _, key := range slices.Sorted(maps.Keys(both)) {
+		stored, isStored := live.Items[key]
+		if wanted, isWanted := planned.Items[key]; isStored != isWanted || stored != wanted {
+			names = append(names, "the key "+strconv.Quote(key))
 		}
 	}
-	return lost
+	return names
 }

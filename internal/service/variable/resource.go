@@ -19,7 +19,7 @@ import (
 // Resource is nomad_variable.
 var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: nomad.Variables, Identity: lifecycle.Named("path").InNamespace(),
-	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, Loses: lostKeys, Changes: changes,
+	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, HiddenDifferences: differingKeys, Changes: changes,
 	Catalog: nomad.VariableCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindVariables, PrefixOf: "path",

@@ -129,6 +129,16 @@ func lostFlags(live, planned nomad.CSIVolume) []string {
 	return nil
 }
 
+func incomparableSecrets(live, planned nomad.CSIVolume) (names []string) {
+	if len(live.Mount().MountFlags)+len(planned.Mount().MountFlags) > 0 {
+		names = append(names, lifecycle.Incomparable(mountFlags))
+	}
+	if len(planned.Secrets) > 0 {
+		names = append(names, lifecycle.Incomparable("secrets"))
+	}
+	return names
+}
+
 // createdCSI is nomad_csi_volume.
 type createdCSI struct {
 	csiFields

@@ -44,7 +44,8 @@ type csiModel interface{ hidden() []string }
 func csiSpec[M csiModel](spec lifecycle.Spec[M, nomad.CSIVolume]) lifecycle.Spec[M, nomad.CSIVolume] {
 	spec.Store, spec.Identity = nomad.RegisteredCSIVolumes, lifecycle.Named("volume_id").InNamespace().WithBareID()
 	spec.Check, spec.Forecast, spec.Secrets, spec.Loses = nomad.CheckCSIVolume, nomad.ForecastCSIUpdate, M.hidden, lostFlags
-	spec.Storage = &lifecycle.Storage[nomad.CSIVolume]{Obstacles: nomad.CSIObstacles, Pending: nomad.CSIPending}
+	spec.Storage = &lifecycle.Storage[nomad.CSIVolume]{Obstacles: nomad.CSIObstacles, Pending: nomad.CSIPending, Disk: nomad.CSIDisk}
+	spec.HiddenDifferences = incomparableSecrets
 	return spec
 }
 

@@ -1,0 +1,109 @@
+package ledger
+
+import "slices"
+
+// A Kind says how two resources clash, and so what cures it.
+type Kind int
+
+// The kinds of conflict.
+const (
+	// Renamed means that a removed resource gives up what a new one takes.
+	Renamed Kind = iota + 1
+	// Shifted is the same where one of the two stays, as in a list under count.
+	Shifted
+	// HeldTwice means that two resources in the state hold the thing.
+	HeldTwice
+	// TakenTwice means that one resource takes what another keeps, or takes too.
+	TakenTwice
+)
+
+// A Conflict fails a plan.
+type Conflict struct {
+	Kind  Kind
+	Thing Thing
+}
+
+// A page holds all that is known under one name.
+type page struct {
+	entries []Entry
+	// unplanned are the copies in the state whose own plan call has not come. That of a tainted one
+	// never does: it gets the call of a create, with nothing to tell it from a new resource.
+	unplanned []Thing
+	// leftToSuccessor are the things that the delete of a replacement has left in Nomad.
+	leftToSuccessor []Thing
+}
+
+// unplannedCopies counts those that a take of the thing may be the replacement of.
+func (p *page) unplannedCopies(thing Thing) (count int) {
+	for _, held := range p.unplanned {
+		if thing.Place == "" || thing.Place == held.Place {
+			count++
+		}
+	}
+	return count
+}
+
+// clash judges two entries of different resources, in either order. It gives 0 if they can stand together.
+func (p *page) clash(a, b Entry, onePlan bool) Kind {
+	if a.Deed > b.Deed {
+		a, b = b, a
+	}
+	same := a.Thing.is(b.Thing)
+	switch pair := [2]Deed{a.Deed, b.Deed}; pair {
+	case [2]Deed{Keeps, Keeps}:
+		return kindIf(same, HeldTwice)
+	case [2]Deed{Keeps, GivesUp}:
+		deposed := a.holder.Guarding && a.holder.maySucceed(b.holder)
+		return kindIf(same && !deposed, HeldTwice)
+	case [2]Deed{Keeps, Takes}:
+		// A process that goes on to the apply is asked for the create of a replacement once more.
+		ownCreate := a.holder.Replaced && !onePlan
+		taintedCopy := b.Thing.Anywhere && !a.holder.Adopted && slices.ContainsFunc(p.unplanned, func(held Thing) bool {
+			return held.Place == a.Thing.Place
+		})
+		if taintedCopy {
+			return HeldTwice
+		}
+		return kindIf(same && !ownCreate, TakenTwice)
+	case [2]Deed{Takes, Takes}, [2]Deed{Takes, wrote}:
+		// Where many plans share the process, the first may be this very resource in an earlier one.
+		return kindIf(same && onePlan, TakenTwice)
+	}
+	return 0
+}
+
+func kindIf(condition bool, kind Kind) Kind {
+	if condition {
+		return kind
+	}
+	return 0
+}
+
+// handover finds a take of what another resource gives up. It looks at all entries, since a take that
+// passed for the replacement of a tainted copy is none once that copy has had a plan call of its own.
+func (p *page) handover() (taker int, kind Kind) {
+	// After a write this is an apply, where a deposed copy is planned again beside the creates that replace it.
+	if slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Deed == wrote }) {
+		return 0, 0
+	}
+	for _, giver := range p.entries {
+		if giver.Deed != GivesUp {
+			continue
+		}
+		creates := 0
+		for at, taker := range p.entries {
+			if taker.Deed != Takes || taker.holder.ID == giver.holder.ID || !taker.Thing.mayBe(giver.Thing) {
+				continue
+			}
+			creates++
+			switch mayBeTainted := !taker.moves && creates <= p.unplannedCopies(taker.Thing); {
+			case mayBeTainted:
+			case taker.moves || giver.moves:
+				return at, Shifted
+			default:
+				return at, Renamed
+			}
+		}
+	}
+	return 0, 0
+}

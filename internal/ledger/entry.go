@@ -1,0 +1,97 @@
+// Package ledger notes what each resource does to which thing in Nomad, so that each thing has one owner.
+//
+// A provider never learns a resource's address, nor what the rest of a plan holds. But every resource gets a
+// plan call, so whichever of two comes second sees their conflict: nothing waits, and the order does not matter.
+package ledger
+
+import (
+	"crypto/rand"
+	"time"
+)
+
+// A Thing is a job or an object.
+type Thing struct {
+	// Name is how messages speak of it.
+	Name string
+	// Place tells things of one name apart, in words: a job's region, or a host volume's node.
+	Place string
+	// ByDefault means that it is in the place that Nomad takes when none is named, whether that is known or not.
+	ByDefault bool
+	// Anywhere means that it has no place yet, and may turn out to be any thing of its name.
+	Anywhere bool
+}
+
+func (t Thing) String() string {
+	if t.Place == "" {
+		return t.Name
+	}
+	return t.Name + " of " + t.Place
+}
+
+func (t Thing) is(other Thing) bool {
+	samePlace := t.Place == other.Place && !t.Anywhere && !other.Anywhere
+	return t.Name == other.Name && (samePlace || t.ByDefault && other.ByDefault)
+}
+
+func (t Thing) mayBe(other Thing) bool {
+	return t.is(other) || t.Name == other.Name && (t.Anywhere || other.Anywhere)
+}
+
+// A Holder is one resource in the state. Its JSON is part of the state's format.
+//
+// An interrupted create_before_destroy leaves a deposed copy, whose plan call is like that of any removed resource.
+// Nobody can remove that by hand, so one of the two marks has to keep its delete from what the successor holds.
+type Holder struct {
+	ID string `json:"id"`
+	// Adopted means that its create found the thing in Nomad, so it may be the successor of a deposed copy.
+	Adopted bool `json:"adopted,omitempty"`
+	// Since is when it adopted or imported the thing, in Unix nanoseconds. It is 0 for one that made it.
+	Since int64 `json:"since,omitempty"`
+	// Guarding forces an update, which Terraform runs before the delete of a deposed copy, and which claims the thing.
+	Guarding bool `json:"guarding,omitempty"`
+	// Superseded means that the refresh met its successor, so this one's delete leaves it.
+	Superseded bool `json:"superseded,omitempty"`
+	// Replaced goes from the plan of a create to the delete before it.
+	Replaced bool `json:"replaced,omitempty"`
+}
+
+// NewHolder is for a create, or a state that has none.
+func NewHolder() Holder { return Holder{ID: rand.Text()[:12]} }
+
+// Importer is the holder of an import.
+func Importer() Holder { return Holder{ID: NewHolder().ID, Since: time.Now().UnixNano()} }
+
+// Adopter is the holder of a create that found its thing. It guards that until a refresh has looked for a deposed copy.
+func (h Holder) Adopter() Holder {
+	return Holder{ID: h.ID, Adopted: true, Since: time.Now().UnixNano(), Guarding: true}
+}
+
+// Unmarked is the holder after an update, which has claimed its thing.
+func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Adopted: h.Adopted, Since: h.Since} }
+
+func (h Holder) maySucceed(other Holder) bool { return h.Adopted && h.Since > other.Since }
+
+// A Deed is what a resource does to a thing.
+type Deed int
+
+// The deeds of a plan.
+const (
+	Keeps Deed = iota + 1
+	Takes
+	GivesUp
+	// Leaves is a destroy after which Nomad still has the thing.
+	Leaves
+
+	refreshed
+	wrote
+)
+
+// An Entry is one deed of one resource.
+type Entry struct {
+	Thing Thing
+	Deed  Deed
+
+	holder Holder
+	// moves means that the resource stays, with another thing. Otherwise it is kept, created or destroyed.
+	moves bool
+}

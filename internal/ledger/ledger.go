@@ -1,0 +1,205 @@
+package ledger
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Ledger serves one provider configuration. Its zero value is ready for any number of plans and applies.
+type Ledger struct {
+	// OnePlan means that the process ends with its plan or its apply.
+	OnePlan bool
+
+	mu    sync.Mutex
+	pages map[string]*page
+	turns sync.Map
+}
+
+func (l *Ledger) page(thing Thing) *page {
+	if l.pages == nil {
+		l.pages = map[string]*page{}
+	}
+	if l.pages[thing.Name] == nil {
+		l.pages[thing.Name] = &page{}
+	}
+	return l.pages[thing.Name]
+}
+
+// Opened notes a copy of the thing in the state. Terraform shows each to the provider, even without a refresh.
+func (l *Ledger) Opened(thing Thing) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.page(thing)
+	p.unplanned = append(p.unplanned, thing)
+}
+
+// MayBeTainted reports whether a create of the thing may be the replacement of a copy in the state.
+func (l *Ledger) MayBeTainted(thing Thing) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.page(thing).unplannedCopies(thing) > 0
+}
+
+// Refreshed gives the holder with its marks brought up to date. Of two holders of a thing, only the later one is marked.
+func (l *Ledger) Refreshed(holder Holder, thing Thing) Holder {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.page(thing)
+	if !l.OnePlan && slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID }) {
+		p.beginAnew(holder)
+		p.unplanned = []Thing{thing}
+	}
+	holder = holder.Unmarked()
+	for _, earlier := range p.entries {
+		if earlier.Deed == refreshed && earlier.Thing.is(thing) {
+			holder.Guarding = holder.Guarding || holder.maySucceed(earlier.holder)
+			holder.Superseded = holder.Superseded || earlier.holder.maySucceed(holder)
+		}
+	}
+	p.entries = append(p.entries, Entry{Thing: thing, Deed: refreshed, holder: holder})
+	return holder
+}
+
+// beginAnew drops what earlier plans have noted. A holder that comes again is the only sign of a new one.
+func (p *page) beginAnew(holder Holder) {
+	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Deed != wrote || e.holder.ID == holder.ID })
+}
+
+// Plan notes all deeds of one resource, and gives the first conflict that they complete.
+func (l *Ledger) Plan(holder Holder, deeds ...Entry) (conflict *Conflict) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	has := func(deed Deed) bool { return slices.ContainsFunc(deeds, func(e Entry) bool { return e.Deed == deed }) }
+	moves := has(Takes) && (has(GivesUp) || has(Leaves))
+	for _, entry := range deeds {
+		l.makeWayFor(holder, entry)
+	}
+	deeds = slices.Clone(deeds)
+	for i := range deeds {
+		deeds[i].holder, deeds[i].moves = holder, moves
+		if deeds[i].Deed == GivesUp && holder.Superseded && !moves {
+			deeds[i].Deed = Leaves
+		}
+		if conflict == nil {
+			conflict = l.firstClash(deeds[i])
+		}
+	}
+	for _, entry := range deeds {
+		p := l.page(entry.Thing)
+		p.entries = append(p.entries, entry)
+		if taker, kind := p.handover(); kind != 0 {
+			// Once is enough.
+			p.entries = slices.Delete(p.entries, taker, taker+1)
+			conflict = &Conflict{kind, entry.Thing}
+		}
+	}
+	return conflict
+}
+
+func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
+	p := l.page(entry.Thing)
+	comesAgain := slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Deed != refreshed && e.holder.ID == holder.ID })
+	if comesAgain && !l.OnePlan {
+		p.beginAnew(holder)
+	}
+	if at := slices.IndexFunc(p.unplanned, func(held Thing) bool { return held.Place == entry.Thing.Place }); at >= 0 && entry.Deed != Takes {
+		p.unplanned = slices.Delete(p.unplanned, at, at+1)
+	}
+}
+
+func (l *Ledger) firstClash(entry Entry) *Conflict {
+	p := l.page(entry.Thing)
+	for _, other := range p.entries {
+		if kind := p.clash(entry, other, l.OnePlan); kind != 0 {
+			return &Conflict{kind, entry.Thing}
+		}
+	}
+	return nil
+}
+
+// IsTaken reports whether a resource has planned to create the thing.
+func (l *Ledger) IsTaken(thing Thing) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.page(thing).entries, func(e Entry) bool { return e.Deed == Takes })
+}
+
+// Replaces notes the second plan call of a replacement. The first has told all its deeds.
+func (l *Ledger) Replaces(holder Holder, thing Thing) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entries := l.page(thing).entries
+	for i := range entries {
+		if entries[i].holder.ID == holder.ID {
+			entries[i].holder.Replaced = true
+		}
+	}
+}
+
+// Lock waits until nobody else writes or deletes a thing of this name.
+func (l *Ledger) Lock(thing Thing) (unlock func()) {
+	stored, _ := l.turns.LoadOrStore(thing.Name, &sync.Mutex{})
+	turn, _ := stored.(*sync.Mutex)
+	turn.Lock()
+	return turn.Unlock
+}
+
+// Claim notes that the holder writes or adopts the thing, so that no other resource's delete undoes that.
+func (l *Ledger) Claim(holder Holder, thing Thing) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.page(thing)
+	p.forget(thing)
+	p.entries = append(p.entries, Entry{Thing: thing, Deed: wrote, holder: holder})
+}
+
+// Spares reports whether the holder's delete has to leave the thing, because another resource wants it.
+func (l *Ledger) Spares(holder Holder, thing Thing) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.page(thing).entries, func(e Entry) bool {
+		// A take that still stands in an apply is under way, or was refused.
+		wants := e.Deed == wrote || e.Deed == Takes && l.OnePlan
+		return wants && e.holder.ID != holder.ID && e.Thing.is(thing)
+	})
+}
+
+// IsWantedElsewhere reports whether a thing of the same name was written in another place.
+func (l *Ledger) IsWantedElsewhere(thing Thing) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.page(thing).entries, func(e Entry) bool { return e.Deed == wrote && !e.Thing.is(thing) })
+}
+
+// Gone notes that the thing was deleted, or found to be missing.
+func (l *Ledger) Gone(thing Thing) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.page(thing).forget(thing)
+}
+
+func (p *page) forget(thing Thing) {
+	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Thing.is(thing) })
+	p.unplanned = slices.DeleteFunc(p.unplanned, func(held Thing) bool { return held.Place == thing.Place })
+}
+
+// Left notes a delete after which Nomad still has the thing. In a replacement, the create that follows may write it.
+func (l *Ledger) Left(holder Holder, thing Thing) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.page(thing)
+	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID })
+	if holder.Replaced {
+		p.leftToSuccessor = append(p.leftToSuccessor, thing)
+	}
+}
+
+// Inherits reports, once, whether the thing is what the delete of a replacement has left.
+func (l *Ledger) Inherits(thing Thing) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.page(thing)
+	before := len(p.leftToSuccessor)
+	p.leftToSuccessor = slices.DeleteFunc(p.leftToSuccessor, thing.is)
+	return len(p.leftToSuccessor) < before
+}

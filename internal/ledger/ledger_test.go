@@ -1,0 +1,193 @@
+package ledger
+
+import (
+	"slices"
+	"testing"
+)
+
+// A resource makes the calls that Terraform makes for it in one plan.
+type resource struct {
+	holder Holder
+	// holds is what its state has. It is empty for a new resource.
+	holds Thing
+	// tainted resources get the plan of a create, without their holder.
+	tainted bool
+	deeds   []Entry
+}
+
+func (r resource) steps(l *Ledger, refresh bool, found *[]Kind) []func() {
+	var steps []func()
+	if r.holds.Name != "" {
+		steps = append(steps, func() { l.Opened(r.holds) })
+	}
+	if r.holds.Name != "" && refresh {
+		steps = append(steps, func() { r.holder = l.Refreshed(r.holder, r.holds) })
+	}
+	return append(steps, func() {
+		holder := r.holder
+		if r.tainted || holder.ID == "" {
+			holder = NewHolder()
+		}
+		if conflict := l.Plan(holder, r.deeds...); conflict != nil {
+			*found = append(*found, conflict.Kind)
+		}
+	})
+}
+
+// everyOrder lists each way to interleave the steps of resources that have so many left.
+func everyOrder(left []int) (orders [][]int) {
+	for next := range left {
+		if left[next] == 0 {
+			continue
+		}
+		rest := slices.Clone(left)
+		rest[next]--
+		for _, order := range everyOrder(rest) {
+			orders = append(orders, append([]int{next}, order...))
+		}
+	}
+	if orders == nil {
+		return [][]int{nil}
+	}
+	return orders
+}
+
+func conflictsInOrder(resources []resource, refresh bool, order []int) (found []Kind) {
+	l := &Ledger{OnePlan: true}
+	var steps [][]func()
+	for _, r := range resources {
+		steps = append(steps, r.steps(l, refresh, &found))
+	}
+	for _, next := range order {
+		steps[next][0]()
+		steps[next] = steps[next][1:]
+	}
+	return found
+}
+
+var (
+	api, web       = Thing{Name: "api"}, Thing{Name: "web"}
+	east, west     = Thing{Name: "api", Place: "east", ByDefault: true}, Thing{Name: "api", Place: "west"}
+	agents, noNode = Thing{Name: "api", ByDefault: true}, Thing{Name: "api", Anywhere: true}
+)
+
+func held(thing Thing, deed Deed) resource {
+	return resource{holder: NewHolder(), holds: thing, deeds: []Entry{{Thing: thing, Deed: deed}}}
+}
+
+func created(thing Thing) resource { return resource{deeds: []Entry{{Thing: thing, Deed: Takes}}} }
+
+func tainted(holds, takes Thing) resource {
+	return resource{holder: NewHolder(), holds: holds, tainted: true, deeds: created(takes).deeds}
+}
+
+func moved(from, to Thing) resource {
+	r := held(from, GivesUp)
+	r.deeds = append(r.deeds, created(to).deeds...)
+	return r
+}
+
+func (r resource) by(holder Holder) resource {
+	r.holder = holder
+	return r
+}
+
+func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
+	adopter := NewHolder().Adopter()
+	laterImporter := Holder{ID: "importer", Since: adopter.Since + 1}
+	for name, c := range map[string]struct {
+		resources []resource
+		want      Kind
+	}{
+		"strangers":                     {[]resource{held(api, GivesUp), created(web)}, 0},
+		"a rename":                      {[]resource{held(api, GivesUp), created(api)}, Renamed},
+		"a shifted list":                {[]resource{moved(api, web), held(web, GivesUp)}, Shifted},
+		"a swap":                        {[]resource{moved(api, web), moved(web, api)}, Shifted},
+		"a destroy that leaves it":      {[]resource{held(api, Leaves), created(api)}, 0},
+		"two creates":                   {[]resource{created(api), created(api)}, TakenTwice},
+		"a create of what is kept":      {[]resource{held(api, Keeps), created(api)}, TakenTwice},
+		"two holders":                   {[]resource{held(api, Keeps), held(api, Keeps)}, HeldTwice},
+		"one of two removed":            {[]resource{held(api, Keeps), held(api, GivesUp)}, HeldTwice},
+		"both of two removed":           {[]resource{held(api, GivesUp), held(api, GivesUp)}, 0},
+		"an import and a removal":       {[]resource{held(api, Keeps).by(laterImporter), held(api, GivesUp).by(adopter)}, HeldTwice},
+		"an imported copy is removed":   {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp).by(laterImporter)}, HeldTwice},
+		"a deposed copy":                {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp)}, 0},
+		"a tainted resource":            {[]resource{tainted(api, api)}, 0},
+		"tainted, with a deposed copy":  {[]resource{tainted(api, api), held(api, GivesUp)}, 0},
+		"a tainted second holder":       {[]resource{tainted(api, api), held(api, Keeps)}, TakenTwice},
+		"two regions":                   {[]resource{held(west, GivesUp), created(east)}, 0},
+		"the agent's and a named one":   {[]resource{held(west, Keeps), created(agents)}, 0},
+		"the agent's region twice":      {[]resource{held(east, Keeps), created(agents)}, TakenTwice},
+		"one more volume without node":  {[]resource{held(west, Keeps), created(noNode), created(noNode)}, 0},
+		"a volume without node renamed": {[]resource{held(west, GivesUp), held(east, Keeps), created(noNode)}, Renamed},
+		"one of two volumes tainted":    {[]resource{held(west, Keeps), tainted(east, noNode)}, 0},
+		"a tainted copy without node":   {[]resource{held(west, Keeps), tainted(west, noNode)}, HeldTwice},
+	} {
+		for _, refresh := range []bool{true, false} {
+			var lengths []int
+			for _, r := range c.resources {
+				lengths = append(lengths, len(r.steps(nil, refresh, nil)))
+			}
+			for _, order := range everyOrder(lengths) {
+				found := conflictsInOrder(c.resources, refresh, order)
+				if want := []Kind{c.want}; c.want == 0 && found != nil || c.want != 0 && !slices.Equal(slices.Compact(found), want) {
+					t.Errorf("%s, refresh = %t, in the order %v: got %v, want %v", name, refresh, order, found, c.want)
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestRefreshed_MarksADeposedCopyOrItsSuccessor(t *testing.T) {
+	deposed, successor := NewHolder(), NewHolder().Adopter()
+	var deposedFirst, successorFirst, alone Ledger
+	if first, later := deposedFirst.Refreshed(deposed, api), deposedFirst.Refreshed(successor, api); first.Superseded || !later.Guarding {
+		t.Errorf("with the deposed copy first, got %+v and %+v", first, later)
+	}
+	if first, later := successorFirst.Refreshed(successor, api), successorFirst.Refreshed(deposed, api); first.Guarding || !later.Superseded {
+		t.Errorf("with the successor first, got %+v and %+v", first, later)
+	}
+	if got := alone.Refreshed(successor, api); got.Guarding || !got.Adopted {
+		t.Errorf("alone, got %+v", got)
+	}
+}
+
+func TestSpares_OnlyWhatAnotherHolderWrote(t *testing.T) {
+	var l Ledger
+	writer, other := NewHolder(), NewHolder()
+	l.Claim(writer, west)
+	if l.Spares(writer, west) || l.Spares(other, east) || !l.Spares(other, west) {
+		t.Error("a delete must spare just what another holder wrote in its place")
+	}
+	if l.Gone(west); l.Spares(other, west) {
+		t.Error("a claim outlived its thing")
+	}
+}
+
+func TestPlan_ForgetsEarlierPlansOfTheProcess(t *testing.T) {
+	var l Ledger
+	holder := NewHolder()
+	plan := func(holder Holder, thing Thing, deed Deed) *Conflict {
+		return l.Plan(holder, Entry{Thing: thing, Deed: deed})
+	}
+	for step, conflict := range []*Conflict{
+		plan(NewHolder(), api, Takes), plan(NewHolder(), api, Takes),
+		func() *Conflict { l.Claim(holder, api); return plan(holder, api, Keeps) }(),
+		plan(holder, api, Keeps), plan(NewHolder(), noNode, Takes), plan(holder, api, GivesUp),
+	} {
+		if conflict != nil {
+			t.Errorf("step %d: got %+v", step, conflict)
+		}
+	}
+}
+
+func TestInherits_OnlyFromAReplacement(t *testing.T) {
+	var l Ledger
+	if l.Left(NewHolder(), api); l.Inherits(api) {
+		t.Error("a create inherits from a resource that was only removed")
+	}
+	if l.Left(Holder{ID: "old", Replaced: true}, api); !l.Inherits(api) || l.Inherits(api) {
+		t.Error("the create of a replacement must inherit, and only once")
+	}
+}

@@ -1,0 +1,115 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer nameWarnings(&resp.Diagnostics, r.Name, &resp.State.Raw, &req.Plan.Raw)
+	err := r.create(ctx, application{req.Config.Raw, req.Plan.Raw, OutcomeOfCreate(resp)})
+	resp.Diagnostics.Append(Explain(err)...)
+}
+
+func (r *objectResource[M, T]) create(ctx context.Context, a application) error {
+	key, err := r.keyOf(ctx, r.shape().arguments(a.plan))
+	if err != nil {
+		return err
+	}
+	plan, holder := planned{value: a.plan}, ledger.NewHolder()
+	if !r.Identity.assigned {
+		plan.key = &key
+	}
+	thing, named := r.plannedThing(ctx, plan.value, plan.key)
+	if named && !thing.Anywhere {
+		defer r.Ledger.Lock(thing)()
+	}
+	live, err := r.inTheWay(ctx, r.Cluster.ForApply(), plan)
+	switch {
+	case err != nil:
+		return err
+	case live == nil:
+		err = r.send(ctx, a, key, nil, record{})
+	default:
+		holder = holder.Adopter()
+		err = r.createOver(ctx, a, live, r.Ledger.Inherits(thing))
+	}
+	if exists, ok := errors.AsType[*nomad.ExistsError](err); ok {
+		return notice.New(exists.Summary, "%s\n\n%s", exists.Detail, r.importAdvice(exists.Key))
+	}
+	if a.State.Raw.IsNull() {
+		return err
+	}
+	key, keyErr := r.keyOf(ctx, a.State.Raw)
+	r.Ledger.Claim(holder, r.heldThing(ctx, a.State.Raw, key))
+	if r.leavesObject(held{state: a.State.Raw, key: key}) {
+		// No deposed copy of this resource deletes anything.
+		holder = holder.Unmarked()
+	}
+	a.Diagnostics.Append(WriteHolder(ctx, a.Private, holder)...)
+	return errors.Join(err, keyErr)
+}
+
+// inTheWay is the live object that has the name of a planned one.
+func (r *objectResource[M, T]) inTheWay(ctx context.Context, client cluster.Client, plan planned) (*nomad.Object[T], error) {
+	if plan.key != nil {
+		return r.Store.Get(ctx, client, *plan.key)
+	}
+	index, indexed := r.Store.(nomad.NameIndex[T])
+	if thing, known := r.plannedThing(ctx, plan.value, nil); !indexed || !known || thing.Anywhere {
+		return nil, nil
+	}
+	value, _ := r.valueOf(ctx, plan.value) // The write reports what cannot be converted.
+	return index.Namesake(ctx, client, value)
+}
+
+func (r *objectResource[M, T]) createOver(ctx context.Context, a application, live *nomad.Object[T], isPredecessor bool) error {
+	found, err := r.examine(ctx, a.config, a.plan, live)
+	if err != nil {
+		return err
+	}
+	found.isPredecessor = isPredecessor
+	switch decideCreate(found) {
+	case keep:
+		return r.save(ctx, a, AsPlanned(a.plan, found.asState), live, record{}, true)
+	case write:
+		if obstacles := r.obstacles(ctx, found.asState, a.plan); len(obstacles) > 0 {
+			return r.cannotChange(r.Store.Describe(live.Key), obstacles)
+		}
+		if err = r.send(ctx, a, live.Key, live, record{}); err != nil {
+			// A tainted object would be deleted by the next apply.
+			a.State.RemoveResource(ctx)
+		}
+		return err
+	}
+	refused := r.existsAlready(live.Key, found)
+	refused.Detail += "\n\n" + notice.SideBySide
+	return refused
+}
+
+// examine compares a live object with the create that has found it. What the plan does not know yet counts as equal.
+func (t *objectType[M, T]) examine(ctx context.Context, config, plan tftypes.Value, live *nomad.Object[T]) (found finding, err error) {
+	plan = t.shape().withWriteOnly(plan, config)
+	if found.asState, err = t.absorb(ctx, withoutUnknowns(plan), live.Value); err != nil {
+		return found, err
+	}
+	found.builtIn, found.holdsData = t.Store.Origin(live.Key) != nomad.Created, t.ownsData()
+	found.differences = t.differences(ctx, AsPlanned(plan, found.asState), found.asState)
+	if t.HiddenDifferences != nil && config.IsFullyKnown() {
+		value, err := t.valueOf(ctx, plan)
+		if err != nil {
+			return found, err
+		}
+		found.differences = slices.Concat(found.differences, t.HiddenDifferences(live.Value, value))
+	}
+	return found, nil
+}

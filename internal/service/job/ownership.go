@@ -1,0 +1,95 @@
+package job
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+)
+
+// noteOpened tells the ledger of a job in the state. Without a refresh, nothing else shows a tainted one.
+func (s *Session) noteOpened(state *tfprotov6.RawState) {
+	var key job.Key
+	if state != nil && json.Unmarshal(state.JSON, &key) == nil {
+		var m model
+		m.ID, m.Namespace, m.Region = types.StringValue(key.ID), lifecycle.TextOrNull(key.Namespace), types.StringValue(key.Region)
+		s.Ledger.Opened(deploy.Thing(m.key()))
+	}
+}
+
+// heldDeeds are the deed on the job of a state, and the giving up of the old jobs that a rename has yet to stop.
+func (s *Session) heldDeeds(deed ledger.Deed, key job.Key, record deploy.Record) []ledger.Entry {
+	held := deploy.Thing(key)
+	held.ByDefault = held.ByDefault || s.Region == "" && !record.Source.OwnRegion
+	deeds := []ledger.Entry{{Thing: held, Deed: deed}}
+	for _, leftover := range record.Leftovers {
+		if deed != ledger.Leaves {
+			deeds = append(deeds, ledger.Entry{Thing: deploy.Thing(leftover.Key), Deed: ledger.GivesUp})
+		}
+	}
+	return deeds
+}
+
+func deedOfStop(stops bool) ledger.Deed {
+	if stops {
+		return ledger.GivesUp
+	}
+	return ledger.Leaves
+}
+
+// takes is empty while the job's name is unknown.
+func (p *planner) takes() []ledger.Entry {
+	if p.key.ID == "" || p.key.Namespace == "" {
+		return nil
+	}
+	thing := deploy.Thing(p.key)
+	if existing := p.previewed.Existing; existing != nil {
+		thing.Place = deploy.Thing(existing.Key()).Place
+	}
+	// Without Nomad, the agent's region may be any.
+	thing.Anywhere = p.key.Region == "" && p.previewed.Job == nil
+	return []ledger.Entry{{Thing: thing, Deed: ledger.Takes}}
+}
+
+func (p *planner) noteCreate(ctx context.Context, private lifecycle.Private) {
+	replaces := lifecycle.IsReplacement(ctx, private)
+	if p.diagnostics.Append(p.NotePlannedCreate(ctx, private, p.takes()...)...); !replaces {
+		p.refuseToOverwrite(ctx)
+	}
+}
+
+func (p *planner) noteUpdate(ctx context.Context, private lifecycle.Private) {
+	prior := p.Prior
+	if p.Idle() || prior.Key.Matches(p.key) {
+		p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(ledger.Keeps, prior.Key, prior.Record)...)...)
+		return
+	}
+	deeds := slices.Concat(p.heldDeeds(deedOfStop(p.StopOld), prior.Key, prior.Record), p.takes())
+	p.diagnostics.Append(p.NotePlan(ctx, private, deeds...)...)
+	p.refuseToOverwrite(ctx)
+}
+
+func (p *planner) noteDestroy(ctx context.Context, private lifecycle.Private, record deploy.Record) {
+	deed := deedOfStop(p.state.withDefaults().DeregisterOnDestroy.ValueBool())
+	p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(deed, p.state.key(), record)...)...)
+}
+
+// refuseToOverwrite leaves it to the apply if Nomad does not answer.
+func (p *planner) refuseToOverwrite(ctx context.Context) {
+	existing := p.previewed.Existing
+	if p.diagnostics.HasError() || existing == nil || p.Ledger.MayBeTainted(deploy.Thing(existing.Key())) {
+		return
+	}
+	if err := p.previewed.AdmitCreate(ctx, p.Cluster.ForPlan()); p.Postpones(err) {
+		p.diagnostics.Append(p.WarnUnreachable(err)...)
+	} else {
+		p.fails(err)
+	}
+}
