@@ -2,7 +2,14 @@ package acceptance
 
 import (
 	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
 	"testing"
+
+	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
@@ -68,7 +75,7 @@ func TestAccRegions_ACLObjectsInOneThatIsNotTheAuthoritativeOne(t *testing.T) {
 			}
 			settles := func(out acctest.Output, want string) {
 				t.Helper()
-				out.Lacks("could not be read back", "taken over")
+				out.Lacks("could not be read back")
 				acctest.Equal(t, "the ACL objects", aclObjects(p), want)
 			}
 			settles(p.Apply(), "3 policies, 3 roles, 1 methods, 3 rules, tokens [one one one]")
@@ -96,4 +103,70 @@ func TestAccRegions_LoginWithAGlobalTokenWaitsForItsCopy(t *testing.T) {
 		ci.PlanNothing()
 	}
 	acctest.Equal(t, "logins", len(ci.Requests("/acl/login")), plans)
+}
+
+// stallReplication makes the provider's region deny each ACL object that it reads, or refuse to delete a token, as one does that has yet to get it.
+func stallReplication(p *acctest.Project) {
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		isToken, isHome := strings.HasPrefix(r.URL.Path, "/v1/acl/token/"), r.URL.Query().Get("region") == "home"
+		switch {
+		case isHome:
+		case isToken && (r.Method == http.MethodGet || r.Method == http.MethodDelete):
+			r.URL.Path = "/v1/acl/token/00000000-0000-0000-0000-000000000000"
+		case strings.HasPrefix(r.URL.Path, "/v1/acl/policy/") && r.Method == http.MethodGet:
+			r.URL.Path = "/v1/acl/policy/none"
+		}
+		nomad.ServeHTTP(w, r)
+	})
+}
+
+const globalToken = `
+	resource "nomad_acl_token" "this" {
+	  name   = "global"
+	  type   = "management"
+	  global = true
+	}
+	resource "nomad_acl_policy" "this" {
+	  name      = "team"
+	  rules_hcl = "node { policy = \"read\" }"
+	}`
+
+func namedAtHome(p *acctest.Project, name string) (count int) {
+	p.T.Helper()
+	for _, token := range acctest.Answer(p.Nomad.API.ACLTokens().List(&api.QueryOptions{Region: "home"}))(p.T) {
+		if token.Name == name {
+			count++
+		}
+	}
+	return count
+}
+
+func TestAccRegions_WhatTheReplicaNeverShowedStaysInStateAndIsDeleted(t *testing.T) {
+	p := inAnotherRegion(t, globalToken)
+	p.Provider(`address = var.address`, `ready_timeout = "2s"`)
+	stallReplication(p)
+	p.Apply().Has("could not be read back")
+	p.Apply().Has("has not reached this region", "0 added, 0 changed, 0 destroyed")
+	acctest.Equal(t, "tokens", namedAtHome(p, "global"), 1)
+
+	p.Destroy()
+	acctest.Equal(t, "tokens", namedAtHome(p, "global"), 0)
+	acctest.Equal(t, "policies", len(acctest.Answer(p.Nomad.API.ACLPolicies().List(&api.QueryOptions{Region: "home"}))(t)), 0)
+}
+
+func TestAccRegions_DeleteThatTheReplicaHasYetToShowSaysSo(t *testing.T) {
+	p := inAnotherRegion(t, globalToken)
+	p.Apply()
+	p.Provider(`address = var.address`, `ready_timeout = "2s"`)
+	var firstAnswers sync.Map
+	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		fresh := httptest.NewRecorder()
+		nomad.ServeHTTP(fresh, r)
+		stored, _ := firstAnswers.LoadOrStore(r.URL.Path, fresh)
+		first, _ := stored.(*httptest.ResponseRecorder)
+		maps.Copy(w.Header(), first.Header())
+		_, _ = w.Write(first.Body.Bytes())
+	}).On(`^GET /v1/acl/(token|policy)/`))
+	p.Destroy().Has("The delete has not reached this region", "still has it")
+	acctest.Equal(t, "tokens", namedAtHome(p, "global"), 0)
 }

@@ -26,6 +26,8 @@ type conformanceCase struct {
 	object, builtIn bool
 	// assigned means that Nomad chooses the ID, and nameless that nothing else names the object.
 	assigned, nameless bool
+	// holdsData means that its destroy deletes a disk.
+	holdsData bool
 	// olderName means that the type is a deprecated name of another, with the same store and hooks.
 	olderName bool
 

@@ -124,7 +124,7 @@ func TestAccConformance_LostAnswerToEachWrite(t *testing.T) {
 					run()
 					acctest.Equal(f.T, "some write was hit", len(f.Requests(writes)) > 0, slices.ContainsFunc(f.members, mustWrite))
 				}
-				losing(func(s subject) bool { return s.live != nil || s.assigned }, func() { f.Apply().Lacks("taken over", "could not be read back") })
+				losing(func(s subject) bool { return s.live != nil || s.assigned }, func() { f.Apply().Lacks("could not be read back") })
 				f.want("one")
 				f.Edit(`"one"`, `"two"`)
 				losing(func(s subject) bool { return s.live != nil }, func() { f.Apply().Lacks("could not be read back") })

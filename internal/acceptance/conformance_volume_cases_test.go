@@ -22,7 +22,7 @@ func csiCase(id string, current bool, externalID string) conformanceCase {
 		names += fmt.Sprintf("\nexternal_id = %q", externalID)
 	}
 	return conformanceCase{
-		habitat: withPlugin, object: current, importID: fixedID(id + "@default"),
+		habitat: withPlugin, object: current, holdsData: externalID == "", importID: fixedID(id + "@default"),
 		arguments: names + `
 			plugin_id = "memory"
 			mount_options { fs_type = "one" }
@@ -72,7 +72,7 @@ func hostVolumesNamed(p *acctest.Project, name string) (volumes []*api.HostVolum
 
 func hostCase(name, source string) conformanceCase {
 	return conformanceCase{
-		habitat: withNode, object: true, assigned: true,
+		habitat: withNode, object: true, assigned: true, holdsData: strings.Contains(source, "mkdir"),
 		importID: func(p *acctest.Project) string { return hostVolumesNamed(p, name)[0].ID + "@default" },
 		arguments: source + `
 			name    = "` + name + `"

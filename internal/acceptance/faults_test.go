@@ -88,7 +88,7 @@ func TestAccFaults_InterruptEndsAStalledRequest(t *testing.T) {
 	p.Until("the register is sent", func() bool { return len(p.Requests(acctest.Registers)) > 0 })
 	interrupt()
 	out, _ := wait()
-	out.Has("Error: Interrupted")
+	out.Has("Error: Interrupted", "may exist")
 }
 
 func TestAccFaults_RequestThatAloneFailsIsNoOutage(t *testing.T) {

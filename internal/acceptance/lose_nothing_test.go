@@ -17,7 +17,6 @@ import (
 
 func objects(c conformanceCase) bool          { return c.object }
 func deletableObjects(c conformanceCase) bool { return c.object && !c.builtIn }
-func namedObjects(c conformanceCase) bool     { return c.object && !c.nameless }
 
 // underOneName is for the longest scenarios.
 func underOneName(applies func(conformanceCase) bool) func(conformanceCase) bool {
@@ -25,18 +24,6 @@ func underOneName(applies func(conformanceCase) bool) func(conformanceCase) bool
 }
 
 const changedOutside = "The object was changed outside Terraform"
-
-func TestAccLoseNothing_TakeoverWarnsAtPlanAndAtApply(t *testing.T) {
-	forEachType(t, namedObjects, func(s subject) {
-		s.write(s.Project, outside)
-		saved := s.Plan()
-		saved.Has("The object exists already", "overwrites its")
-		saved.Apply().Has("An existing object was taken over", "has overwritten its")
-		s.want("one")
-		s.PlanNothing().Lacks("exists already")
-		s.Plan("-replace=" + s.address).Lacks("exists already")
-	})
-}
 
 func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
 	forEachTypeAlone(t, underOneName(objects), func(s subject) {
@@ -106,7 +93,7 @@ func TestAccLoseNothing_DeleteRefusesAnotherObject(t *testing.T) {
 		s.Write("main.tf", "")
 		saved = s.Plan()
 		other := s.another(config)
-		other.Apply()
+		other.Run("import", s.address, s.importID(s.Project))
 		other.Apply("-replace=" + s.address)
 		saved.ApplyFails().Has("not the one that Terraform saw")
 		s.want("one")
@@ -134,7 +121,8 @@ func TestAccLoseNothing_UpdateRefusesAnObjectThatWasDeletedSinceThePlan(t *testi
 }
 
 func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
-	forEachFamily(t, deletableObjects, func(f family) {
+	replaceable := func(c conformanceCase) bool { return deletableObjects(c) && (c.nameless || adoptable(c)) }
+	forEachFamily(t, replaceable, func(f family) {
 		f.Edit(`"this" {`, `"this" {`+"\nlifecycle { create_before_destroy = true }")
 		f.Write("dependent.tf", fmt.Sprintf(`
 			resource "terraform_data" "dependent" {
@@ -151,45 +139,17 @@ func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
 			replacement = append(replacement, "-replace="+address)
 		}
 		// The deposed object and the current one are refreshed in no fixed order.
-		for range 3 {
+		for _, refresh := range []string{"-refresh=true", "-refresh=true", "-refresh=true", "-refresh=false"} {
 			f.Write("broken", "")
 			f.Fail(replacement...)
 			acctest.Equal(f.T, "deposed objects, with the dependent", strings.Count(f.Read("terraform.tfstate"), `"deposed"`), len(f.members)+1)
 			f.Remove("broken")
-			f.Apply()
+			f.Apply(refresh)
 			f.want("one")
 			f.PlanNothing()
 		}
 		f.Destroy()
 		f.want()
-	})
-}
-
-func TestAccLoseNothing_TwoResourcesOnOneObject(t *testing.T) {
-	const warning = "Two resources hold one object"
-	forEachType(t, underOneName(func(c conformanceCase) bool { return deletableObjects(c) && namedObjects(c) }), func(s subject) {
-		// Of two resources, the one that the other depends on is refreshed first.
-		first := s.config(s.typeName, "first")
-		s.Edit(`"this" {`, `"this" {`+"\ndepends_on = ["+s.typeName+".first]")
-		both := first + s.Read("main.tf")
-		for _, staying := range []string{first, s.config(s.typeName, "this")} {
-			s.Write("main.tf", both)
-			s.Plan().Has(warning)
-			s.Apply()
-			s.Plan().Has(warning)
-
-			s.Write("main.tf", staying)
-			// One at a time, the plan of a volume's delete cannot wait for the other's, and may have to fail.
-			s.Apply("-parallelism=" + map[bool]string{true: "10", false: "1"}[strings.HasSuffix(s.typeName, "_volume")])
-			s.want("one")
-			s.PlanNothing().Lacks(warning)
-			s.Destroy()
-			s.want()
-		}
-		s.Write("main.tf", both)
-		s.Apply()
-		s.Destroy()
-		s.want()
 	})
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ const (
 	// A large jobspec gets a second more for each of these: Nomad can take half a minute to parse 5 MB.
 	bytesPerSecond = 32 << 10
 	pollInterval   = 250 * time.Millisecond
+	aftermath      = 3 * time.Second
 )
 
 // A Client is a cluster together with how long its caller will wait for an answer.
@@ -26,21 +28,23 @@ type Client struct {
 	cluster  *Cluster
 	patience time.Duration
 	timeout  time.Duration
-	// verdict lets callers share one wait, where each would otherwise sit it out in turn.
-	verdict *verdict
+	// verdicts let callers share one wait, where each would otherwise sit it out in turn.
+	verdicts *verdicts
+	// region, unless it is empty, is that of each request that names none.
+	region string
 	// token, unless it is empty, is sent in place of the configured credentials.
 	token string
 }
 
 // ForPlan is for a plan: a few seconds in all, however many resources ask.
 func (c *Cluster) ForPlan() Client {
-	return Client{cluster: c, patience: planRetries, timeout: planTimeout, verdict: &c.outage.atPlan}
+	return Client{cluster: c, patience: planRetries, timeout: planTimeout, verdicts: &c.outage.atPlan}
 }
 
 // ForApply is for an apply: it retries until the ready timeout.
 func (c *Cluster) ForApply() Client {
 	client := c.Within(c.config.ReadyTimeout)
-	client.verdict = &c.outage.atApply
+	client.verdicts = &c.outage.atApply
 	return client
 }
 
@@ -58,8 +62,19 @@ func (c Client) As(token string) Client {
 // Cluster is where the client's requests go.
 func (c Client) Cluster() *Cluster { return c.cluster }
 
-// GaveUp reports whether a call would fail at once, because another has just waited in vain.
-func (c Client) GaveUp() bool { return c.verdict.current() != nil }
+// In asks this region in place of the configured one.
+func (c Client) In(region string) Client {
+	c.region = region
+	return c
+}
+
+// GaveUp reports whether any call would fail at once, because another has just waited in vain.
+func (c Client) GaveUp() bool { return c.verdicts.current(everything) != nil }
+
+// Aftermath is for the short look at a write that was interrupted before its answer.
+func Aftermath(interrupted context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(interrupted), aftermath)
+}
 
 // NewBackOff paces retries, with jitter so that parallel resources spread out.
 func NewBackOff() backoff.BackOff {
@@ -91,6 +106,7 @@ func (c Client) do(ctx context.Context, r Request) (answer, error) {
 		c.cluster.writes.Add(1)
 		defer c.cluster.writes.Add(1)
 	}
+	r.Region = cmp.Or(r.Region, c.region)
 	return c.authenticated(ctx, r.Region, func(token string) (answer, error) { return c.retry(ctx, r, token) })
 }
 
@@ -103,6 +119,7 @@ func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, e
 	}
 
 	start, pace := time.Now(), NewBackOff()
+	region, route := c.reachesOf(r)
 	var last *UnreachableError
 	maybeDelivered := false
 	defer func() {
@@ -116,6 +133,8 @@ func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, e
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return answer{}, interrupted(ctx, last, start)
+		case errors.Is(err, ErrUnknownRegion):
+			return got, unknownRegionError{err, region}
 		case !unreachable:
 			return got, err
 		case failure.Waited > 0, r.Optional:
@@ -127,6 +146,10 @@ func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, e
 			return answer{}, fmt.Errorf("%s. %w", failure.Cause, ErrOutcomeUnknown)
 		}
 
+		// One thing may be all that fails on a route, so each request has its try. Only the wait is shared.
+		if known := c.verdicts.current(route); known != nil {
+			return answer{}, known
+		}
 		left := c.patience - time.Since(start)
 		if left <= 0 {
 			failure.Waited = time.Since(start)
@@ -141,21 +164,6 @@ func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, e
 			}
 		}
 	}
-}
-
-// giveUp tells an outage, which other callers need not sit out again, from trouble with this one request.
-func (c Client) giveUp(ctx context.Context, r Request, token string, failure *UnreachableError) error {
-	if (r.Body != nil || r.Since != "") && failure.answered {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		if _, err := c.tryTargets(ctx, leaderRequest, nil, token); err == nil {
-			failure.OnlyThisRequest = true
-			failure.Cause += ", though Nomad answers other requests. " + r.whyAlone()
-			return failure
-		}
-	}
-	c.verdict.record(failure)
-	return failure
 }
 
 // interrupted keeps the cause when a deadline ends the retries.
@@ -174,7 +182,8 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 		return answer{}, err
 	}
 	defer release()
-	if known := c.verdict.current(); known != nil {
+	region, route := c.reachesOf(r)
+	if known := cmp.Or(c.verdicts.current(everything), c.verdicts.current(region)); known != nil {
 		return answer{}, known
 	}
 
@@ -194,7 +203,7 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 		failure, unreachable := errors.AsType[*UnreachableError](err)
 		if !unreachable {
 			c.cluster.preferred.Store(int64(at))
-			c.cluster.outage.end()
+			c.cluster.outage.end(everything, region, route)
 			return got, err
 		}
 		causes = append(causes, failure.Cause)

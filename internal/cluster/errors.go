@@ -47,7 +47,9 @@ type UnreachableError struct {
 	Waited time.Duration
 	// Unresolved is set when the host has no DNS record.
 	Unresolved bool
-	// OnlyThisRequest is set when Nomad answers others.
+	// Part names the region or the route, if nothing else is known to fail.
+	Part string
+	// OnlyThisRequest is set when Nomad seems to lack the route, or to choke on the body.
 	OnlyThisRequest bool
 	// maybeDelivered is set when Nomad may have acted on the request.
 	maybeDelivered bool

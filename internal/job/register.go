@@ -85,6 +85,9 @@ func (c Change) countsRestoring(live, ours *Job, restore Counts) Counts {
 
 func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Job, counts Counts) (round, error) {
 	reply, err := c.send(ctx, client, base, counts)
+	if ctx.Err() != nil && cluster.MayHaveLanded(err) {
+		return c.lookAfterInterrupt(ctx, client, base, counts, err)
+	}
 	if err != nil && !errors.Is(err, cluster.ErrConflict) {
 		return round{}, c.refusal(err)
 	}
@@ -104,6 +107,19 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 		result.Warnings = c.Scrubber().Scrub(reply.Warnings)
 	}
 	return result, err
+}
+
+// lookAfterInterrupt lets a job that Nomad has taken reach the state.
+func (c Change) lookAfterInterrupt(interrupted context.Context, client cluster.Client, base *Job, counts Counts, cause error) (round, error) {
+	ctx, cancel := cluster.Aftermath(interrupted)
+	defer cancel()
+	live, _ := Get(ctx, client, c.Key)
+	if live.index() != base.index() {
+		if landed, _ := c.landedIn(ctx, client, base, live, counts); landed {
+			return round{Outcome: Outcome{Stored: live, Live: live}}, nil
+		}
+	}
+	return round{}, fmt.Errorf("the register of %s was interrupted: %w", c.Key, cause)
 }
 
 // send returns no reply if the answer was lost and the job has moved.

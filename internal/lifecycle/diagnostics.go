@@ -92,6 +92,9 @@ func explain(err error) diag.Diagnostic {
 			`Remove the resource, with "terraform state rm" if it is in state, or check the address.`)
 	case errors.Is(err, cluster.ErrOutcomeUnknown):
 		return diag.NewErrorDiagnostic("Nomad's answer was lost", text+" Look in Nomad before you apply again.")
+	case errors.Is(err, context.Canceled) && cluster.MayHaveLanded(err):
+		return diag.NewErrorDiagnostic("Interrupted", text+" Nomad may have taken the request, so what it was to create may exist. "+
+			"The next plan shows what is left to do.")
 	case errors.Is(err, context.Canceled):
 		return diag.NewErrorDiagnostic("Interrupted", "The request was cancelled. The next plan shows what is left to do.")
 	}

@@ -37,6 +37,11 @@ func writtenOutside(name string) *notice.Notice {
 	return notice.New("A write-only value was changed outside Terraform", "Someone has written %s, whose secret values cannot be compared. Apply writes it again.", name)
 }
 
+func onlyElsewhere(name string) *notice.Notice {
+	return notice.New("The object has not reached this region", "Another region has %s, but this one does not show it yet, so it is of "+
+		"no use here. It stays in the state. Check the replication from the authoritative region.", name)
+}
+
 func expiredUnseen(name string) *notice.Notice {
 	return notice.New("The object has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.", name)
 }

@@ -28,6 +28,8 @@ type record struct {
 	// These have keys of their own.
 	blind    Blindness
 	outdated bool
+	// neverShown means that this provider wrote the object, and has not read it back since.
+	neverShown bool
 }
 
 func readRecord(ctx context.Context, private Private, state tftypes.Value) (record, error) {
@@ -35,9 +37,12 @@ func readRecord(ctx context.Context, private Private, state tftypes.Value) (reco
 	outdated, markErr := ReadPrivate[bool](ctx, private, outdatedKey)
 	r.blind, r.outdated = BlindnessOf(ctx, private), outdated
 	// An older release writes modify_index, but no record.
-	if written, ok := modifyIndexOf(state); ok && written != r.LastSeen.ModifyIndex {
+	written, wasRead := modifyIndexOf(state)
+	if wasRead && written != r.LastSeen.ModifyIndex {
 		r.LastSeen, r.Edition = nomad.Stamp{ModifyIndex: written}, ""
 	}
+	stored, _ := private.GetKey(ctx, recordKey)
+	r.neverShown = !wasRead && len(stored) > 0
 	return r, errors.Join(err, markErr)
 }
 

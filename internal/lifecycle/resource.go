@@ -97,7 +97,10 @@ type comparison[T any] struct {
 
 func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Client, h held) (c comparison[T], err error) {
 	c.marks, c.seen, c.assigned, c.restless = h.marks(), h.LastSeen, r.Identity.assigned, r.Storage != nil
-	if c.object, err = r.Store.Get(ctx, client, h.key); err != nil || c.object == nil {
+	if c.object, err = r.Store.Get(ctx, client, h.key); err == nil && c.object == nil && h.neverShown {
+		c.object, err = nomad.GetElsewhere(ctx, client, r.Store, h.key)
+	}
+	if err != nil || c.object == nil {
 		return c, err
 	}
 	c.observed, err = r.observe(ctx, h.state, c.object)
@@ -127,6 +130,9 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 		// The mark stays until a write: nothing else remembers that the contents are not ours.
 		if h.outdated = c.contentIsWriteOnly && (h.outdated || c.written()); h.outdated && !c.differs {
 			resp.Diagnostics.Append(Warnings(writtenOutside(h.name))...)
+		}
+		if c.object.Unconfirmed != nil {
+			resp.Diagnostics.Append(Warnings(onlyElsewhere(h.name))...)
 		}
 		if r.Warn != nil {
 			resp.Diagnostics.Append(Warnings(r.Warn(c.object.Value))...)

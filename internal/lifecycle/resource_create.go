@@ -39,6 +39,9 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 		return err
 	case live == nil:
 		err = r.send(ctx, a, key, nil, record{})
+		if ctx.Err() != nil && cluster.MayHaveLanded(err) && a.State.Raw.IsNull() && r.lookAfterInterrupt(ctx, a, plan) {
+			err = nil
+		}
 	default:
 		holder = holder.Adopter()
 		err = r.createOver(ctx, a, live, r.Ledger.Inherits(thing))
@@ -49,6 +52,7 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 	if a.State.Raw.IsNull() {
 		return err
 	}
+	ctx = context.WithoutCancel(ctx)
 	key, keyErr := r.keyOf(ctx, a.State.Raw)
 	r.Ledger.Claim(holder, r.heldThing(ctx, a.State.Raw, key))
 	if r.leavesObject(held{state: a.State.Raw, key: key}) {
@@ -57,6 +61,22 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 	}
 	a.Diagnostics.Append(WriteHolder(ctx, a.Private, holder)...)
 	return errors.Join(err, keyErr)
+}
+
+// lookAfterInterrupt saves the object if Nomad has taken its create. An error would taint it, and so have it deleted.
+func (r *objectResource[M, T]) lookAfterInterrupt(interrupted context.Context, a application, plan planned) (saved bool) {
+	ctx, cancel := cluster.Aftermath(interrupted)
+	defer cancel()
+	live, _ := r.inTheWay(ctx, r.Cluster.ForPlan(), plan)
+	if live == nil {
+		return false
+	}
+	// Nothing had the name a moment ago, so hidden values are taken to be ours.
+	found, err := r.examine(ctx, a.config, a.plan, live)
+	if err != nil || len(r.differences(ctx, AsPlanned(a.plan, found.asState), found.asState)) > 0 {
+		return false
+	}
+	return r.save(ctx, a, AsPlanned(a.plan, found.asState), live, record{}, true) == nil
 }
 
 // inTheWay is the live object that has the name of a planned one.

@@ -53,7 +53,12 @@ func (r *objectResource[M, T]) deleteUnlessWanted(ctx context.Context, h held) (
 		return leftInPlace(h.name), nil
 	}
 	warning, err := r.delete(ctx, h)
-	if err == nil {
+	switch {
+	case err != nil:
+	case warning != nil:
+		// A replica may still show it, and the create of a replacement must not adopt that.
+		r.Ledger.Left(h.holder, h.thing)
+	default:
 		r.Ledger.Gone(h.thing)
 	}
 	return warning, err

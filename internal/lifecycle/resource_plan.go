@@ -106,7 +106,18 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 	}
 	if !replaces {
 		resp.Diagnostics.Append(r.forecastCreate(ctx, req.Config.Raw, plan)...)
+		resp.Diagnostics.Append(Warnings(r.findStrays(ctx))...)
 	}
+}
+
+// findStrays looks once for each type. A create that was killed is in no state, so the next plan has it again.
+func (r *objectResource[M, T]) findStrays(ctx context.Context) *notice.Notice {
+	finder, leavesStrays := r.Store.(nomad.StrayFinder)
+	if _, searched := r.searched.LoadOrStore(r.Name, true); searched || !leavesStrays || r.Applying {
+		return nil
+	}
+	// One try: an outage is for the other calls to wait out and report.
+	return finder.Strays(ctx, r.Cluster.Within(0))
 }
 
 // forecast runs the type's own. Before or after may be null.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,11 +34,16 @@ type Session struct {
 
 	Ledger ledger.Ledger
 
+	// searched has the types that this plan has looked for strays of.
+	searched sync.Map
+
 	lists SharedLists[*nomad.Catalog, nomad.Key, nomad.Edition]
 	// listedThings counts those that have been looked for in any shared list.
 	listedThings atomic.Int64
 
-	warned, warnedOfLogin, refreshed, awaitsBootstrap atomic.Bool
+	// warned has each part of the cluster whose outage has been reported. The empty one is all of it.
+	warned                                    sync.Map
+	warnedOfLogin, refreshed, awaitsBootstrap atomic.Bool
 }
 
 // ProviderData is what the provider hands to each type.
@@ -78,7 +84,7 @@ func (s *Session) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 		return
 	}
 	s.NoteRefresh()
-	switch err := read(s.Cluster.ForPlan()); {
+	switch err := cluster.AsOutage(read(s.Cluster.ForPlan())); {
 	case err == nil:
 		resp.Diagnostics.Append(ClearBlind(ctx, resp.Private)...)
 	case !s.Postpones(err):
@@ -103,14 +109,14 @@ func (s *Session) Refreshed() bool { return s.refreshed.Load() }
 
 // OutageWasReported means that a further refresh would only mark its resource as blind.
 func (s *Session) OutageWasReported() bool {
-	return s.Refreshed() && s.warned.Load() && !s.FailUnreachable && s.Cluster.ForPlan().GaveUp()
+	_, warned := s.warned.Load("")
+	return s.Refreshed() && warned && !s.FailUnreachable && s.Cluster.ForPlan().GaveUp()
 }
 
-// WarnUnreachable gives a warning for the session's first outage or missing auth method, and nothing for any other error.
+// WarnUnreachable gives a warning for the first outage of each part of the cluster, or for a missing auth method, and nothing for any other error.
 func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
-	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok && !s.warned.Swap(true) {
-		diagnostics.AddWarning(unreachableSummary,
-			fmt.Sprintf("%s. State is unchanged. Apply waits up to %s for Nomad.%s", unreachable.Cause, brief(s.Cluster.ReadyTimeout()), dnsAdvice(unreachable)))
+	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok {
+		diagnostics = s.warnOfOutage(unreachable)
 	}
 	if denied, ok := errors.AsType[*cluster.DeniedError](err); ok && denied.MethodIsMissing && !s.warnedOfLogin.Swap(true) {
 		diagnostics.AddWarning(missingMethodSummary,
@@ -119,9 +125,26 @@ func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 	return diagnostics
 }
 
+func (s *Session) warnOfOutage(outage *cluster.UnreachableError) (diagnostics diag.Diagnostics) {
+	if _, warned := s.warned.LoadOrStore(outage.Part, true); warned {
+		return nil
+	}
+	summary := unreachableSummary
+	if outage.Part != "" {
+		// Of warnings with one summary, Terraform prints only the first.
+		summary += " (" + outage.Part + ")"
+	}
+	diagnostics.AddWarning(summary, fmt.Sprintf("%s. State is unchanged. Apply waits up to %s for Nomad.%s",
+		outage.Cause, brief(s.Cluster.ReadyTimeout()), dnsAdvice(outage)))
+	return diagnostics
+}
+
 // ExplainDelete is Explain for the outcome of a resource's delete.
 func (s *Session) ExplainDelete(what string, err error) (diagnostics diag.Diagnostics) {
 	for _, err := range split(err) {
+		if s.ForgetUnreachable {
+			err = cluster.AsOutage(err)
+		}
 		switch {
 		case !cluster.IsUnavailable(err):
 			diagnostics.Append(Explain(err)...)

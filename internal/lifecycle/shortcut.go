@@ -184,7 +184,7 @@ func (t *objectType[M, T]) quickPlan(ctx context.Context, s *Session, req *tfpro
 
 // editionOf is empty unless a refresh that found this object would leave the state as it is, and say nothing.
 func (t *objectType[M, T]) editionOf(ctx context.Context, state tftypes.Value, live *nomad.Object[T]) string {
-	if t.Catalog == nil || t.Warn != nil && t.Warn(live.Value) != nil {
+	if t.Catalog == nil || live.Unconfirmed != nil || t.Warn != nil && t.Warn(live.Value) != nil {
 		return ""
 	}
 	if again, err := t.observe(ctx, t.shape().withDefaults(state), live); err != nil || !again.Equal(state) {

@@ -16,13 +16,14 @@ import (
 var Tokens Store[Token] = labelled[Token]{
 	Named: Named[Token]{
 		Noun: "ACL token", Route: "/v1/acl/token", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
+		DeleteNeedsCopy: true,
 		// With its secret, an update would bring back a token that was revoked a moment ago, from Nomad 2.0.3 on.
 		Unsent: []string{"SecretID"},
 	},
 	id:   func(t Token) string { return t.AccessorID },
 	text: func(t *Token) *string { return &t.Name },
 	list: func(ctx context.Context, client cluster.Client, label string) ([]Token, error) {
-		return cluster.Call[[]Token](ctx, client, tokenList(fmt.Sprintf("Name == %q", label)))
+		return cluster.Call[[]Token](ctx, client, tokenList(fmt.Sprintf("Name contains %q", label)))
 	},
 }
 

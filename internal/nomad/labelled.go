@@ -6,11 +6,16 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 const labelPrefix = "terraform-creating-"
+
+// ownLabels are those of this process, whose creates are under way or in the state.
+var ownLabels sync.Map
 
 // labelled is the store of a type whose ID Nomad assigns, and of which it makes another at each create.
 //
@@ -21,7 +26,7 @@ type labelled[T any] struct {
 	id func(T) string
 	// text points to the field that holds the label.
 	text func(*T) *string
-	// list gives at least those with the label, in whatever part Nomad lists of them.
+	// list gives at least those whose text begins with the label, in whatever part Nomad lists of them.
 	list func(ctx context.Context, client cluster.Client, label string) ([]T, error)
 }
 
@@ -53,12 +58,15 @@ func (l labelled[T]) search(ctx context.Context, client cluster.Client, label st
 func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ Key, value T) (*Object[T], error) {
 	label, draft := labelPrefix+strings.ToLower(rand.Text()), value
 	*l.text(&draft) = label
+	ownLabels.Store(label, true)
 
 	var found *Object[T]
 	lost := false
 	created, err := l.write(ctx, client, Key{}, nil, draft, cluster.AfterLooking(func(ctx context.Context) (landed bool, err error) {
 		lost = true
-		found, err = l.Get(ctx, client, Key{Name: label})
+		if found, err = l.Get(ctx, client, Key{Name: label}); found == nil && err == nil {
+			found, err = GetElsewhere[T](ctx, client, l, Key{Name: label})
+		}
 		return found != nil, err
 	}))
 	switch {
@@ -101,4 +109,22 @@ func (l labelled[T]) deleteCopies(ctx context.Context, client cluster.Client, la
 		return fmt.Errorf("an answer was lost, and Nomad may have a second one, as %q, which you have to delete: %w", label, err)
 	}
 	return nil
+}
+
+// Strays implements StrayFinder.
+func (l labelled[T]) Strays(ctx context.Context, client cluster.Client) *notice.Notice {
+	listed, _ := l.list(ctx, client, labelPrefix)
+	var strays []string
+	for _, value := range listed {
+		label := *l.text(&value)
+		if _, own := ownLabels.Load(label); !own && strings.HasPrefix(label, labelPrefix) {
+			strays = append(strays, fmt.Sprintf("  - %s, as %q", l.Describe(Key{Name: l.id(value)}), label))
+		}
+	}
+	if len(strays) == 0 {
+		return nil
+	}
+	return notice.New("An interrupted create has left something behind", "Nomad has what a create was still naming when it ended:\n\n%s\n\n"+
+		"It grants what it was to grant. Unless another apply is running now, or this plan replaces it, delete it in Nomad, "+
+		"or import it by that ID.", strings.Join(strays, "\n"))
 }

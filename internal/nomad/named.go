@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // Named is the store of a type that Nomad keeps under a name, and overwrites without check-and-set.
@@ -30,6 +31,8 @@ type Named[T any] struct {
 	ReadNeeds, WriteNeeds string
 	// Origins lists the objects that are not Created.
 	Origins map[string]Origin
+	// DeleteNeedsCopy means that a region refuses to delete what it has yet to get, and does not pass that on.
+	DeleteNeedsCopy bool
 	// Unsent are fields of Nomad's answer that a write must not send back.
 	Unsent []string
 	// Secrets gives the values that no error may repeat.
@@ -142,10 +145,26 @@ func (n Named[T]) readBack(ctx context.Context, client cluster.Client, written *
 
 // Delete implements Store.
 func (n Named[T]) Delete(ctx context.Context, client cluster.Client, base *Object[T]) error {
+	if base.region == "" {
+		return n.delete(ctx, client, client, base)
+	}
+	witness := client.In(base.region)
+	live, err := n.Get(ctx, witness, base.Key)
+	switch {
+	case live == nil:
+		return err
+	case n.DeleteNeedsCopy:
+		return n.delete(ctx, witness, witness, live)
+	}
+	return n.delete(ctx, client, witness, live)
+}
+
+// delete looks for its effect in the region that has shown the object, which is that of the witness.
+func (n Named[T]) delete(ctx context.Context, client, witness cluster.Client, base *Object[T]) error {
 	_, err := cluster.Call[cluster.Nothing](ctx, client, cluster.Request{
 		Method: http.MethodDelete, Path: n.path(base.Key), Needs: n.WriteNeeds,
 		Repeat: cluster.AfterLooking(func(ctx context.Context) (bool, error) {
-			live, err := n.Get(ctx, client, base.Key)
+			live, err := n.Get(ctx, witness, base.Key)
 			if live != nil && live.Stamp.CreateIndex != base.Stamp.CreateIndex {
 				return false, ErrChanged
 			}
@@ -155,11 +174,14 @@ func (n Named[T]) Delete(ctx context.Context, client cluster.Client, base *Objec
 	gone := func(live *Object[T]) bool { return live == nil || live.Stamp.CreateIndex != base.Stamp.CreateIndex }
 	switch _, rejected := errors.AsType[*cluster.RejectedError](err); {
 	case err == nil:
-		// The delete stands, whatever the replica says. The wait only spares a create that follows it a stale read.
-		_, _ = n.await(ctx, client, base.Key, replicationLimit, gone)
+		// The delete stands, whatever the replica says. The wait spares a create that follows it a stale read.
+		if _, err := n.await(ctx, witness, base.Key, replicationLimit, gone); errors.Is(err, errNotShown) {
+			return Caveat{notice.New("The delete has not reached this region", "The authoritative region has deleted %s, but this one "+
+				"still has it, and honours it. Check its replication.", n.Describe(base.Key))}
+		}
 	case rejected && !errors.Is(err, cluster.ErrInUse):
 		// Nomad answers 500 for an object that is gone already.
-		if live, readErr := n.await(ctx, client, base.Key, replicationLag, gone); readErr == nil && live == nil {
+		if live, readErr := n.await(ctx, witness, base.Key, replicationLag, gone); readErr == nil && live == nil {
 			return nil
 		}
 	}

@@ -2,7 +2,6 @@ package nomad
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,12 +35,9 @@ func FindNode(ctx context.Context, client cluster.Client, id string) (*api.Node,
 	return find[api.Node](ctx, client, cluster.Request{Path: "/v1/node/" + strings.ToLower(id), Needs: needsNodeRead})
 }
 
-// The route sends none of Nomad's headers.
-var regionsShape = regexp.MustCompile(`^\s*\[\s*"[^"]*"(\s*,\s*"[^"]*")*\s*\]\s*$`)
-
 // ListRegions gives them in alphabetical order.
 func ListRegions(ctx context.Context, client cluster.Client) ([]string, error) {
-	regions, err := cluster.Call[[]string](ctx, client, cluster.Request{Path: "/v1/regions", Shape: regionsShape})
+	regions, err := client.Regions(ctx)
 	slices.Sort(regions)
 	return regions, err
 }

@@ -37,7 +37,9 @@ type Object[T any] struct {
 	// Unconfirmed says why a write could not be read back. Value is then what Nomad answered or what was sent, and there is no stamp.
 	Unconfirmed error
 
-	raw json.RawMessage
+	// region is set for an object that only another region shows.
+	region string
+	raw    json.RawMessage
 	// hash is Nomad's own, which is the same in every region and covers hidden values too.
 	hash string
 }
@@ -79,6 +81,12 @@ type NameIndex[T any] interface {
 	UniqueName(T) ledger.Thing
 	// Namesake is nil only if Nomad itself says that no object has the value's unique name.
 	Namesake(ctx context.Context, client cluster.Client, value T) (*Object[T], error)
+}
+
+// A StrayFinder is the store of a type whose create takes two writes. A Terraform that is killed between them leaves an object behind.
+type StrayFinder interface {
+	// Strays names those objects. It is nil if there are none, or if Nomad does not say.
+	Strays(ctx context.Context, client cluster.Client) *notice.Notice
 }
 
 // An ExistsError ends a create that only then found an object in its way, which the resource may mean.

@@ -139,7 +139,8 @@ func lostSecrets(live, planned nomad.AuthMethod) []string {
 
 func incomparableSecrets(live, planned nomad.AuthMethod) (names []string) {
 	for _, name := range []string{nomad.ClientSecret, nomad.PrivateKey} {
-		if live.Secrets()[name] != "" || planned.Secrets()[name] != "" {
+		// Older releases show the secret, and newer ones a mask.
+		if live.Secrets()[name] != planned.Secrets()[name] {
 			names = append(names, lifecycle.Incomparable(name))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -136,4 +137,26 @@ func TestAccLostAnswer_TwinTokensEachGetTheirOwn(t *testing.T) {
 	p.PlanNothing().Lacks("Two resources")
 	p.Destroy()
 	acctest.Equal(t, "tokens, and theirs among them", fmt.Sprint(len(p.ClientTokens()), p.TokenOf(theirs.SecretID) != nil), "1 true")
+}
+
+func TestAccLostAnswer_NextPlanNamesWhatAKilledCreateLeft(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"nomad_acl_token", "nomad_acl_binding_rule"} {
+		t.Run(name, func(t *testing.T) {
+			a := assignedTypes[name]
+			p := acctest.NewSecuredProject(t, a.config)
+			p.Plan().Lacks("left something behind")
+			apply, group := p.Command(t.Context(), tfcli.Apply...), make(chan int, 1)
+			apply.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+			p.Proxy.Inject(devnomad.Fault(func(http.ResponseWriter, *http.Request, http.Handler) {
+				_ = syscall.Kill(-<-group, syscall.SIGKILL)
+			}).Nth(1).On("^PUT /v1/acl/" + a.route + "/"))
+			acctest.Check(t, apply.Start())
+			group <- apply.Process.Pid
+			acctest.Equal(t, "the apply was killed", apply.Wait() != nil, true)
+
+			// The state may not have had time to note the auth method.
+			p.Plan("-lock=false").Has("An interrupted create has left something behind", a.live(p)[0])
+		})
+	}
 }

@@ -269,34 +269,6 @@ func TestAccDrift_CreateBeforeDestroyLeavesTheJobRunning(t *testing.T) {
 	p.PlanNothing()
 }
 
-func TestAccDrift_RenameWithoutMovedEndsWithTheJobRunning(t *testing.T) {
-	t.Parallel()
-	// One of the two is held back, so that each order is met.
-	for order, slow := range map[string]string{"create first": "nomad_job.this", "delete first": "nomad_job.renamed"} {
-		t.Run(order, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-			if slow == acctest.ThisJob {
-				p.WithArguments("lifecycle { create_before_destroy = true }")
-				p.Write("user.tf", `resource "terraform_data" "user" { input = nomad_job.this.id }`)
-			}
-			p.Apply()
-			p.Scale("g", 5)
-			if slow == acctest.ThisJob {
-				p.Write("user.tf", `resource "terraform_data" "user" { input = nomad_job.renamed.version }`)
-			} else {
-				createAfterTheStop(p)
-			}
-			p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
-			p.Proxy.Requests()
-			p.Apply()
-			acctest.Equal(t, "the job was stopped meanwhile", len(p.Requests(`^DELETE`)) > 0, slow != acctest.ThisJob)
-			p.WantStatus("running")
-			p.WantCounts("g=5")
-			p.PlanNothing()
-		})
-	}
-}
-
 func TestAccDrift_FieldThatNomadOmitsWhileEmpty(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	p.Edit("count = 1", "network {\nport \"http\" {}\n}")

@@ -26,61 +26,76 @@ func liveCount(p *acctest.Project, id string) string {
 	return fmt.Sprint(*live.TaskGroups[0].Count)
 }
 
-func TestAccHolders_ShiftingListKeepsEachJobAtItsOwnCount(t *testing.T) {
+func TestAccHolders_ShiftedListFailsThePlan(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct {
-		rename            string
-		jobs, parallelism int
-	}{{"move", 15, 10}, {"move", 3, 10}, {"move", 3, 1}, {"replace", 3, 10}} {
-		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			ids, parallelism := strings.Split("abcdefghijklmno"[:c.jobs], ""), fmt.Sprint("-parallelism=", c.parallelism)
-			p := acctest.NewProject(t, acctest.Server, listed(acctest.ScaledJob, ids...))
-			p.Provider(`address = var.address`, `on_job_rename = "`+c.rename+`"`)
+	for _, rename := range []string{"move", "replace"} {
+		t.Run(rename, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, listed(acctest.ScaledJob, "a", "b", "c"))
+			p.Provider(`address = var.address`, `on_job_rename = "`+rename+`"`)
 			p.Apply()
-			own := func(i int) int { return 1 + i*7%10 }
-			for i, id := range ids {
-				acctest.Check(t, p.Nomad.Scale(p.ID+"-"+id, "g", own(i)))
+			for _, shifted := range []string{`["z", "a", "b", "c"]`, `["b", "c"]`, `["b", "a", "c"]`} {
+				p.Edit(`["a", "b", "c"]`, shifted)
+				p.Fail("plan").Has("passes from one resource to another", "for_each")
+				p.Fail("plan", "-refresh=false", "-parallelism=1").Has("for_each")
+				p.Edit(shifted, `["a", "b", "c"]`)
 			}
-			wantOwnCounts := func(rev string) {
-				t.Helper()
-				for i, id := range ids {
-					acctest.Equal(t, "the count of "+id, liveCount(p, p.ID+"-"+id), fmt.Sprint(own(i)))
-					live, _ := p.Nomad.Job("", p.ID+"-"+id)
-					acctest.Equal(t, "the revision of "+id, live.Meta["rev"], rev)
-				}
-				p.PlanNothing()
-			}
-
-			p.Edit(`["a"`, `["z", "a"`)
-			p.Edit(`rev = "1"`, `rev = "2"`)
-			p.Plan().Has("A job passes to another resource", "for_each")
-			p.Run("apply", parallelism, acctest.SavedPlan)
-			wantOwnCounts("2")
-			// Unless all start together, the first resource may not learn in time that it is no rename.
-			if got := liveCount(p, p.ID+"-z"); got != "2" && (c.jobs < c.parallelism || got != fmt.Sprint(own(0))) {
-				t.Fatalf("the new job's count is %s", got)
-			}
-
-			acctest.Check(t, p.Nomad.Scale(p.ID+"-z", "g", 10))
-			p.Edit(`["z", "a"`, `["a"`)
-			p.Apply(parallelism)
-			wantOwnCounts("2")
-			acctest.Equal(t, "the job that was taken out", p.Status("", p.ID+"-z"), "stopped")
+			p.Edit(`"c"]`, `"d", "e"]`)
+			p.Apply("-replace=nomad_job.this[0]")
+			acctest.Equal(t, "the renamed job", liveCount(p, p.ID+"-c"), "not running")
 		})
 	}
 }
 
-func TestAccHolders_RunOnceJobNeverPassesToAnotherResource(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, listed(batchJob, "a", "b"))
-	p.WithArguments("run_once = true")
-	p.Apply()
-	for _, c := range [][3]string{{`["a"`, `["z", "a"`, "for_each"}, {`["a", "b"]`, `["b"]`, "for_each"}, {`"this"`, `"renamed"`, "moved block"}} {
-		p.Edit(c[0], c[1])
-		p.Fail("plan").Has("A run_once job would run again", c[2])
-		p.Edit(c[1], c[0])
+func TestAccHolders_CreateSeesWhatNomadsDiffDoesNot(t *testing.T) {
+	t.Parallel()
+	const spread = "spread { attribute = \"$${node.datacenter}\" }\n"
+	for want, edit := range map[string][2]string{
+		"Spreads":                    {`group "g" {`, spread + `group "g" {`},
+		"Meta":                       {`meta { rev = "1" }`, "meta {\nrev = \"1\"\nempty = \"\"\n}"},
+		"group[g].Spreads":           {`count = 2`, spread + `count = 2`},
+		"group[g].Migrate":           {`count = 2`, "migrate { max_parallel = 2 }\ncount = 2"},
+		"group[g].Count":             {`preserve_counts = true`, ``},
+		"group[g].task[t].Lifecycle": {`${local.task}`, `${replace(local.task, "logs {", "lifecycle { hook = \"poststart\" }\nlogs {")}`},
+	} {
+		t.Run(want, func(t *testing.T) {
+			owner := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+			owner.Apply()
+			owner.Scale("g", 6)
+			p := acctest.ProjectOn(t, owner.Nomad, acctest.ScaledJob)
+			p.Set("id", owner.ID)
+			p.Edit(edit[0], edit[1])
+			p.Fail("plan").Has("The job exists already", want)
+
+			p.Write("main.tf", acctest.ScaledJob)
+			p.Apply()
+			p.PlanNothing()
+			p.WantNoRequests(acctest.JobWrites)
+			owner.WantCounts("g=6")
+		})
 	}
-	p.Edit(`"b"]`, `"b", "c"]`)
-	p.Apply("-replace=nomad_job.this[0]")
+}
+
+func TestAccHolders_NewIDOverwritesNoJob(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	other := acctest.ProjectOn(t, p.Nomad, strings.Replace(acctest.ScaledJob, `rev = "1"`, `rev = "theirs"`, 1))
+	p.Apply()
+	other.Apply()
+	p.Edit("${var.id}", other.ID)
+	p.Fail("plan").Has("The job exists already", "Meta[rev]").Lacks("theirs")
+	p.PlanDuringOutage().ApplyFails().Has("The job exists already", "import {")
+	other.WantMeta("rev", "theirs")
+	p.WantStatus("running")
+}
+
+func TestAccHolders_DeleteSparesAJobWhoseNameThePlanDidNotKnow(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.WithArguments("lifecycle { create_before_destroy = true }")
+	p.Write("name.tf", `resource "terraform_data" "name" { input = var.id }`)
+	p.Edit("${var.id}", "${terraform_data.name.output}")
+	p.Apply()
+	p.Apply("-replace=terraform_data.name", "-replace="+acctest.ThisJob).Has("The job was left running")
+	p.WantStatus("running")
+	p.WantVersion(0)
 }
 
 const dependent = `
@@ -116,7 +131,7 @@ func TestAccHolders_DeposedCopyNeverStopsTheJob(t *testing.T) {
 				} else {
 					saved = p.PlanDuringOutage()
 				}
-				saved.Has("deposed", "Two resources hold one job")
+				saved.Has("deposed")
 				saved.Apply().Has("The job was left running")
 				p.WantStatus("running")
 				p.WantCounts("g=6")
@@ -129,23 +144,18 @@ func TestAccHolders_DeposedCopyNeverStopsTheJob(t *testing.T) {
 	}
 }
 
-func TestAccHolders_CopiedBlockCanBeRemoved(t *testing.T) {
-	t.Parallel()
-	for _, removed := range []string{"main.tf", "copy.tf"} {
-		t.Run(removed, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-			p.WithArguments("purge_on_destroy = true")
-			p.Write("copy.tf", strings.Replace(p.Read("main.tf"), `"this"`, `"copy"`, 1))
-			p.Apply()
-			p.Scale("g", 6)
-			p.Apply().Has("Two resources hold one job")
-			p.Remove(removed)
-			p.Apply()
-			p.WantStatus("running")
-			p.WantCounts("g=6")
-			p.PlanNothing()
-		})
-	}
+func TestAccHolders_JobCanBeLeftToAnotherResource(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.WithArguments("deregister_on_destroy = false")
+	p.Apply()
+	p.Proxy.Requests()
+	p.Edit(`"this"`, `"heir"`)
+	p.Apply()
+	p.WantNoRequests(acctest.JobWrites)
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply("-replace=nomad_job.heir")
+	p.WantMeta("rev", "2")
 }
 
 // failRename leaves the old job running beside a new one that cannot be placed, on a cluster without clients.
@@ -157,51 +167,11 @@ func failRename(p *acctest.Project) {
 	p.WantStatus("running")
 }
 
-func TestAccHolders_AdoptedLeftoverIsNotStopped(t *testing.T) {
-	t.Parallel()
-	for _, first := range []string{"this", "adopter"} {
-		t.Run(first+" is refreshed first", func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-			p.Apply()
-			p.Scale("g", 6)
-			failRename(p)
-			adopter := strings.Replace(acctest.ScaledJob, `"this"`, `"adopter"`, 1)
-			p.Write("adopter.tf", adopter)
-			p.Apply("-target=nomad_job.adopter")
-
-			p.Edit("detach = false", "")
-			if first == "this" {
-				p.Write("adopter.tf", strings.Replace(adopter, "{", "{\ndepends_on = [nomad_job.this]", 1))
-			} else {
-				p.WithArguments("depends_on = [nomad_job.adopter]")
-			}
-			p.Apply()
-			p.WantStatus("running")
-			p.WantCounts("g=6")
-			p.PlanNothing()
-		})
-	}
-}
-
-// createAfterTheStop holds nomad_job.this back until a job has been stopped.
-func createAfterTheStop(p *acctest.Project) {
-	p.T.Helper()
-	p.Write("gate.tf", `
-		resource "terraform_data" "gate" {
-		  provisioner "local-exec" { command = "until [ -e stopped ]; do sleep 0.05; done" }
-		}`)
-	p.WithArguments("depends_on = [terraform_data.gate]")
-	p.JustBefore(`^DELETE`, func() { p.Write("stopped", "") })
-}
-
-func TestAccHolders_RenamedResourceIsToldOfMoved(t *testing.T) {
+func TestAccHolders_OldJobOfAnUnfinishedRenameIsNotTaken(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	p.Apply()
-	p.Edit(`"this"`, `"renamed"`)
-	p.Plan().Has("the job is stopped and then started again", "Add a moved block")
-	p.PlanDuringOutage().Has("Add a moved block")
-
-	p.Write("moved.tf", "moved {\nfrom = nomad_job.this\nto = nomad_job.renamed\n}")
-	p.Apply().Lacks("moved block")
-	p.WantVersion(0)
+	failRename(p)
+	p.Write("adopter.tf", strings.Replace(acctest.ScaledJob, `"this"`, `"adopter"`, 1))
+	p.Fail("plan").Has(p.ID, "One resource would")
+	p.WantStatus("running")
 }

@@ -3,7 +3,6 @@ package job_test
 import (
 	"net/http"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -196,19 +195,24 @@ func TestAccReplacement_WithAnUnknownJobspecIsNoTakeover(t *testing.T) {
 	p.WantCounts("g=1")
 }
 
-func TestAccReplacement_RenamedResourceIsRefusedAsItsPlanSaid(t *testing.T) {
+// planHiddenFall saves a blind replacement whose jobspec is unknown, so that only its create learns of a lower count.
+func planHiddenFall(p *acctest.Project) *acctest.Plan {
+	p.T.Helper()
+	p.Write("count.tf", `resource "terraform_data" "count" { input = 15 }`)
+	p.Edit("count = 1\n", "count = ${terraform_data.count.output}\n")
+	p.Apply()
+	p.Write("count.tf", `resource "terraform_data" "count" { input = 1 }`)
+	return p.PlanDuringOutage(replaceThis)
+}
+
+func TestAccReplacement_RefusedCreateStartsTheOldJobAgain(t *testing.T) {
 	t.Parallel()
 	for _, purge := range []string{"false", "true"} {
 		t.Run("purge "+purge, func(t *testing.T) {
 			p := unpreserved(t)
 			p.WithArguments("purge_on_destroy = " + purge)
-			p.Apply()
-			p.Scale("g", 15)
+			saved := planHiddenFall(p)
 			before := p.Job()
-			createAfterTheStop(p)
-			p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
-			saved := p.Plan()
-			saved.Has("will be refused")
 			saved.ApplyFails().Has("Refusing to lower a live count", "started it again as it was")
 			p.WantStatus("running")
 			p.WantSameJob(before)
@@ -251,19 +255,9 @@ func TestAccReplacement_OutageAfterThePurgeLosesNoCountUnsaid(t *testing.T) {
 
 func TestAccReplacement_RestartOverwritesNobodysJob(t *testing.T) {
 	p := unpreserved(t)
-	p.Scale("g", 15)
-	createAfterTheStop(p)
-	var once sync.Once
-	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		if r.Method == http.MethodDelete {
-			p.Write("stopped", "")
-		} else if r.Method == http.MethodPut && r.URL.Path == "/v1/jobs" {
-			once.Do(func() { p.Tamper(func(j *api.Job) { j.Stop, j.Meta["rev"] = new(false), "hotfix" }) })
-		}
-		nomad.ServeHTTP(w, r)
-	})
-	p.Edit(`"nomad_job" "this"`, `"nomad_job" "renamed"`)
-	out := p.ApplyFails()
+	saved := planHiddenFall(p)
+	p.JustBefore(acctest.Registers, func() { p.Tamper(func(j *api.Job) { j.Stop, j.Meta["rev"] = new(false), "hotfix" }) })
+	out := saved.ApplyFails()
 	p.WantMeta("rev", "hotfix")
 	p.WantStatus("running")
 	out.Has("Refusing to lower a live count", "someone else has registered it")

@@ -4,6 +4,8 @@ import (
 	"context"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
@@ -178,4 +180,31 @@ func TestAccRunOnce_BlindApplyOnANewClusterSaysThatItDidNotRun(t *testing.T) {
 	saved.Apply().Has("The job was not run again", "A missing job was registered")
 	p.WantStatus("missing")
 	acctest.Equal(t, "the other job", p.Status("", p.ID+"-other"), "running")
+}
+
+func TestAccRunOnce_SameJobInTwoRegionsRunsOnceInEach(t *testing.T) {
+	t.Parallel()
+	east := acctest.Own{Region: "east"}.Get(t)
+	acctest.Own{Region: "west", Join: east}.Get(t)
+	// Without clients each run stays pending, and a second one would be a new version.
+	p := acctest.ProjectOn(t, east, batchJob)
+	p.WithArguments("count = 2\nrun_once = true\nwait_for_completion = true\ntimeouts { create = \"1s\" }")
+	p.Edit(`meta {`, `${["", "region = \"west\""][count.index]}`+"\nmeta {")
+	inRegion := func(region string) (*api.Job, error) {
+		live, _, err := east.API.Jobs().Info(p.ID, &api.QueryOptions{Region: region})
+		return live, err
+	}
+	p.Until("the regions have met", func() bool {
+		_, _, err := east.API.Jobs().List(&api.QueryOptions{Region: "west"})
+		return err == nil
+	})
+	p.ApplyFails().Has("did not finish")
+	p.Proxy.Requests()
+	p.Fail("apply", "-auto-approve", "-parallelism=1").Has("did not finish")
+	p.WantNoRequests(acctest.JobWrites)
+	for _, region := range []string{"east", "west"} {
+		live, err := inRegion(region)
+		acctest.Check(t, err)
+		acctest.Equal(t, "the version in "+region, *live.Version, 0)
+	}
 }

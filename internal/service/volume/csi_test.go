@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -261,7 +260,7 @@ func TestAccCSI_DiskThatTwoVolumesShareOutlivesTheFirst(t *testing.T) {
 	wantCalls(p, "DeleteVolume", 1)
 }
 
-func TestAccCSI_TakeoverErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *testing.T) {
+func TestAccCSI_ImportErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *testing.T) {
 	flagged := with(plainCSI, `mount_options { mount_flags = ["noatime"] }`)
 	p := csiProject(t, flagged)
 	p.Apply()
@@ -272,11 +271,8 @@ func TestAccCSI_TakeoverErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *te
 	other.Run("import", thisCSI, "data")
 	other.Edit(`"10GB"`, `"20GB"`)
 	other.ApplyFails().Has("Refusing to erase a secret").Lacks("-replace")
-	other.Run("state", "rm", thisCSI)
-	other.Write("main.tf", strings.Replace(flagged, `"disk"`, `"other"`, 1))
-	other.ApplyFails().Has("Another volume is in the way", "name cannot be changed")
 	other.Write("main.tf", strings.ReplaceAll(flagged, "capacity_", "# capacity_"))
-	other.Apply().Has("taken over")
+	other.Apply()
 
 	p.Edit(`"1GiB"`, `"2GiB"`)
 	p.Apply()
@@ -333,21 +329,23 @@ func TestAccCSI_VolumeThatIsNotSchedulableIsWaitedForButNotTainted(t *testing.T)
 	p.PlanDuringOutage().Apply().Has("The volume may be empty").Lacks("not schedulable yet")
 }
 
-func TestAccCSI_RemovingOneOfTwoResourcesOnAVolumeKeepsItsData(t *testing.T) {
-	// The copy is refreshed after the original, which therefore gets no mark.
-	copied := `resource "nomad_namespace" "slow" { name = "slow" }` +
-		strings.NewReplacer(`"this"`, `"copy"`, "# more", "depends_on = [nomad_namespace.slow]").Replace(plainCSI)
-	p := csiProject(t, plainCSI+"\n"+copied)
+func TestAccCSI_NoRefactoringDeletesADisk(t *testing.T) {
+	listed := strings.NewReplacer(`"data"`, "local.ids[count.index]", `"disk"`, "local.ids[count.index]").Replace(with(plainCSI, "count = length(local.ids)"))
+	p := csiProject(t, listed+"\n"+`locals { ids = ["a", "b", "c"] }`)
 	p.Apply()
-	p.Write("main.tf", copied)
+	p.Edit(`["a", `, `[`)
+	p.Fail("plan").Has("passes from one resource to another", "for_each")
 
-	p.Proxy.Inject(devnomad.Delay(4 * time.Second).On("^GET /v1/namespace/slow"))
-	p.Fail("plan").Has("would delete a volume that this resource holds", "terraform state rm")
-
-	p.Proxy.Inject(devnomad.Delay(300 * time.Millisecond).On("^GET /v1/namespace/slow"))
-	p.Apply().Has("Left in place").Lacks("may be empty")
+	for _, id := range []string{"a", "another-id"} {
+		p.Write("main.tf", fmt.Sprintf(`
+			resource "nomad_csi_volume_registration" "this" {
+			  volume_id   = %q
+			  name        = "a"
+			  plugin_id   = "memory"
+			  external_id = "ext-a"
+			  %s
+			}`, id, writer))
+		p.Fail("plan").Has("One resource would destroy what another creates", "removed block")
+	}
 	wantCalls(p, "DeleteVolume", 0)
-	p.PlanNothing()
-	p.Destroy()
-	wantCalls(p, "DeleteVolume", 1)
 }

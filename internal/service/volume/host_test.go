@@ -113,7 +113,7 @@ func TestAccHost_LostAnswerMakesNoSecondVolumeOnAnotherNode(t *testing.T) {
 			p := hostProject(t, plainHost)
 			p.AddNode()
 			p.Proxy.Inject(fault.On(createsHost))
-			p.Apply().Lacks("taken over")
+			p.Apply()
 			acctest.Equal(t, "the ID in state", p.Attribute(thisHost, "id"), onlyHost(p).ID)
 			p.PlanNothing()
 		})
@@ -150,12 +150,12 @@ func TestAccHost_OneNameOnSeveralNodes(t *testing.T) {
 	p.AddNode()
 	out, err := applied()
 	acctest.Check(t, err)
-	out.Lacks("taken over", "Two resources")
+	out.Lacks("Two resources")
 	acctest.Equal(t, "volumes", len(p.HostVolumes()), 2)
 	p.PlanNothing().Lacks("Two resources")
 
 	other := acctest.ProjectOn(t, p.Nomad, plainHost)
-	other.ApplyFails().Has("The object exists already", "No node is left", p.HostVolumes()[0].ID)
+	other.ApplyFails().Has("Another node has a volume of this name", "No node is left", p.HostVolumes()[0].ID)
 
 	p.AddNode()
 	p.Edit("count = 2", "count = 3")
@@ -168,13 +168,22 @@ func TestAccHost_OneNameOnSeveralNodes(t *testing.T) {
 	other.ApplyFails().Has("no node meets constraints", "raise timeouts.create")
 }
 
-func TestAccHost_CreateTakesOverTheOnlyVolumeThatItCouldMean(t *testing.T) {
-	p := hostProject(t, plainHost)
+func TestAccHost_CreateNeverTakesAVolumeOfItsName(t *testing.T) {
+	p := hostProject(t, with(plainHost, "count = 1"))
 	p.Apply()
 	id := onlyHost(p).ID
-	p.Run("state", "rm", thisHost)
-	p.Apply().Has("The object exists already", "was taken over")
-	p.WantAttributes(thisHost, "id", id)
+	p.Edit("count = 1", "count = 2")
+	p.ApplyFails().Has("No node is left", id+"@default")
+	acctest.Equal(t, "the second is in state", p.InState(thisHost+"[1]"), false)
+
+	p.Write("main.tf", with(plainHost, `for_each = toset(["new"])`))
+	p.Fail("plan").Has("Add a moved block")
+
+	p.Write("main.tf", with(plainHost, "count = 2"))
+	p.Run("import", thisHost+"[1]", id+"@default")
+	p.Run("taint", thisHost+"[1]")
+	p.Fail("plan").Has("Two resources hold the same thing")
+	acctest.Equal(t, "the volume", onlyHost(p).ID, id)
 
 	other := acctest.ProjectOn(t, p.Nomad, with(plainHost, `namespace = "shop"`+"\n"+fmt.Sprintf("node_id = %q", p.Nomad.NodeID)))
 	p.CreateNamespace("shop")
@@ -287,4 +296,16 @@ func TestAccHost_VolumeThatAJobUsesPerAllocIsNotDeleted(t *testing.T) {
 	p.Edit(`"1s"`, `"1m"`)
 	p.Apply()
 	p.Destroy()
+}
+
+func TestAccHost_ReplacementsOfOneNameAreNoConflict(t *testing.T) {
+	p := hostProject(t, with(plainHost, "count = 2"))
+	p.AddNode()
+	p.Apply()
+	p.Run("taint", thisHost+"[0]")
+	p.Apply("-replace=" + thisHost + "[1]")
+	p.Run("taint", thisHost+"[0]")
+	p.Edit("count = 2", "count = 1")
+	p.Apply()
+	onlyHost(p)
 }

@@ -1,6 +1,6 @@
 // Faults runs the provider through races, broken requests and crashes, and prints a table.
 //
-// It fails if a run loses a job from state, lowers a preserved count, or reports success for a change that is not stored.
+// It fails if a run loses a thing or leaves one behind, lowers a preserved count, or reports success for a change that is not stored.
 package main
 
 import (

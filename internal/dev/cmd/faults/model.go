@@ -23,7 +23,9 @@ type walk struct {
 	nomad *devnomad.Agent
 	proxy *devnomad.Proxy
 	// floors are the counts that the autoscaler has set on preserved groups.
-	floors  map[string]int
+	floors map[string]int
+	// proofs tell each thing from a successor of its name.
+	proofs  map[string]string
 	steps   int
 	history []string
 }
@@ -56,18 +58,27 @@ func randomWalks(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, er
 }
 
 func newWalk(ctx context.Context, l *lab.Lab, random *rand.Rand) (w *walk, err error) {
-	w = &walk{modelConfig: modelConfig{random: random}, floors: map[string]int{}}
+	w = &walk{modelConfig: modelConfig{random: random}, floors: map[string]int{}, proofs: map[string]string{}}
 	for i := range 3 {
 		w.add(i == 0)
 	}
-	if w.nomad, err = l.Agent(ctx, devnomad.Options{}); err != nil {
+	for _, typeName := range thingTypes {
+		w.addThing(typeName)
+	}
+	if w.nomad, err = l.Agent(ctx, devnomad.Options{Client: true, ACL: true}); err != nil {
+		return nil, err
+	}
+	if _, err = w.nomad.API.ACLPolicies().Upsert(&api.ACLPolicy{Name: modelPolicy, Rules: `node { policy = "read" }`}, nil); err != nil {
 		return nil, err
 	}
 	if w.proxy, err = l.Proxy(w.nomad); err != nil {
 		return nil, err
 	}
-	w.Workspace, err = l.Workspace(w.proxy.Address, "")
-	return w, err
+	if w.Workspace, err = l.Workspace(w.proxy.Address, ""); err != nil {
+		return nil, err
+	}
+	w.Env = append(w.Env, "NOMAD_TOKEN="+devnomad.RootToken)
+	return w, nil
 }
 
 func (w *walk) note(format string, args ...any) {
@@ -82,27 +93,47 @@ func (w *walk) step(ctx context.Context, calm bool) (*step, error) {
 	for _, j := range w.jobs {
 		j.waits = false
 	}
-	var flags []string
+	unedited := w.clone()
 	if !calm {
-		for range w.random.IntN(3) {
-			w.note("%s", w.edit())
-		}
-		if j := pick(w.random, w.jobs); w.chance(4) {
-			flags = append(flags, "-replace=nomad_job."+j.name)
-		}
-		s.blind, s.dependentFails = w.chance(5), w.chance(4)
+		w.draw(s)
 	}
-	w.note("%v %v blind=%t failing=%t", w.ids(), flags, s.blind, s.dependentFails)
+	w.note("%v replace=%q blind=%t failing=%t", w.ids(), s.replaced, s.blind, s.dependentFails)
 	err := lab.InTurn(
 		func() error { return w.meddle(s, !calm && w.chance(2), s.blind) },
-		func() error { return w.plan(ctx, s, flags) },
+		func() error { return w.plan(ctx, s) })
+	if err != nil {
+		return s, err
+	}
+	if s.plan == nil {
+		w.note("the plan was refused, and the edits undone")
+		err = s.checkRefusedPlan(&unedited)
+		w.modelConfig = unedited
+		return s, err
+	}
+	err = lab.InTurn(
 		func() error { return w.meddle(s, !calm && w.chance(3), true) },
 		func() error { return w.apply(ctx, s) },
-		s.check)
+		s.check,
+		func() error { return w.checkThings(s) })
 	if err == nil && s.succeeded && len(s.unseen) == 0 && !s.blind {
 		_, err = w.Run(ctx, tfcli.PlanNothing...)
 	}
 	return s, err
+}
+
+// draw makes the step's edits, and chooses its trouble.
+func (w *walk) draw(s *step) {
+	for range w.random.IntN(3) {
+		w.note("%s", w.edit())
+	}
+	if j := pick(w.random, w.jobs); w.chance(4) {
+		s.replaced = "nomad_job." + j.name
+	}
+	s.outage, s.dependentFails = w.chance(7), w.chance(4)
+	if s.blind = s.outage || w.chance(7); s.blind && !s.outage {
+		w.note("unknown endpoint")
+		w.endpoint++
+	}
 }
 
 // meddle does what an autoscaler or a colleague does. With unseen, the plan does not get to see it.
@@ -134,8 +165,9 @@ func (w *walk) meddle(s *step, now, unseen bool) error {
 	return err
 }
 
-func (w *walk) plan(ctx context.Context, s *step, flags []string) (err error) {
-	if err := w.Write("main.tf", w.hcl(w.steps)); err != nil {
+// plan leaves the step without one if the provider refuses it.
+func (w *walk) plan(ctx context.Context, s *step) (err error) {
+	if err := w.Write("main.tf", w.hcl(w.steps, w.proxy.Address)); err != nil {
 		return err
 	}
 	if s.state, err = w.State(); err != nil {
@@ -144,11 +176,19 @@ func (w *walk) plan(ctx context.Context, s *step, flags []string) (err error) {
 	if s.atPlan, err = w.liveJobs(); err != nil {
 		return err
 	}
-	if s.blind {
+	if s.outage {
 		w.proxy.Down()
 		defer func() { err = errors.Join(err, w.proxy.Up()) }()
 	}
-	if s.output, err = w.Run(ctx, append([]string{"plan", "-out=saved"}, flags...)...); err != nil {
+	args := []string{"plan", "-out=saved"}
+	if s.replaced != "" {
+		args = append(args, "-replace="+s.replaced)
+	}
+	switch s.output, err = w.Run(ctx, args...); {
+	case err != nil && s.refused():
+		s.after = s.atPlan
+		return nil
+	case err != nil:
 		return fmt.Errorf("a plan needs no cluster, and takes what the cluster accepts: %w", err)
 	}
 	s.plan, err = w.ShowPlan(ctx, "saved")
@@ -166,7 +206,7 @@ func (w *walk) apply(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	output, applyErr := w.Run(ctx, "apply", "saved")
-	s.output, s.applied, s.succeeded = s.output+output, output, applyErr == nil
+	s.output, s.succeeded = s.output+output, applyErr == nil
 	w.note("succeeded=%t", s.succeeded)
 	s.after, err = w.liveJobs()
 	return errors.Join(err, ctx.Err())
@@ -183,26 +223,17 @@ func (w *walk) liveJobs() (map[string]*api.Job, error) {
 	return jobs, err
 }
 
-// followAdvice is for the two refusals that a new plan does not lift.
+// followAdvice is for the refusal that a new plan does not lift: it stops a job that is in the way of its own replacement.
 func (w *walk) followAdvice(s *step) (err error) {
-	flat := flatten(s.applied)
-	for _, j := range w.jobs {
-		for _, id := range j.ids {
-			live := s.after[id]
-			if !running(live) || !strings.Contains(flat, `"`+id+`"`) {
-				continue
-			}
-			j.preserve = j.preserve || strings.Contains(flat, "import the job and plan again")
-			if strings.Contains(flat, "Refusing to replace another job") && j.batch != (*live.Type == api.JobTypeBatch) {
-				_, _, stopErr := w.nomad.API.Jobs().Deregister(id, false, nil)
-				err = errors.Join(err, stopErr)
-			}
-		}
+	for _, match := range inTheWay.FindAllStringSubmatch(flatten(s.output), -1) {
+		w.note("stop %s, as advised", match[1])
+		_, _, stopErr := w.nomad.API.Jobs().Deregister(match[1], false, nil)
+		err = errors.Join(err, stopErr)
 	}
 	return err
 }
 
-// converge allows one calm apply for what it takes to learn of a refusal, and one more for each of its two kinds.
+// converge allows one calm apply for what it takes to learn of a refusal, and two more.
 func (w *walk) converge(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		s, err := w.step(ctx, true)

@@ -19,7 +19,9 @@ type step struct {
 	config *modelConfig
 	floors map[string]int
 
-	blind, dependentFails bool
+	// A plan is blind in an outage, or else because the endpoint is unknown.
+	blind, outage, dependentFails bool
+	replaced                      string
 	// unseen are the jobs that changed behind the plan's back.
 	unseen map[string]bool
 	state  map[string]tfcli.Instance
@@ -27,13 +29,18 @@ type step struct {
 	// Nomad's jobs at the plan, and around the apply.
 	atPlan, before, after map[string]*api.Job
 
-	output, applied string
-	succeeded       bool
+	output    string
+	succeeded bool
 }
+
+const existsAlready = "The job exists already"
 
 var (
 	errorLine = regexp.MustCompile(`(?m)^Error: (.*)$`)
-	refusal   = regexp.MustCompile(`^(Refusing to |The job was changed outside Terraform|The job is not the one|The job cannot be recognised)`)
+	refusal   = regexp.MustCompile(`^(Refusing to |The job was changed outside Terraform|The job is not the one|The job cannot be recognised|` +
+		existsAlready + `)`)
+	conflict = regexp.MustCompile(`^(One resource would|Two resources) `)
+	inTheWay = regexp.MustCompile(`Nomad already has job "([^"]*)"`)
 	// The model makes these failures itself.
 	intended = regexp.MustCompile(`^(local-exec provisioner error|The rollout of job ".*" did not finish)`)
 )
@@ -52,19 +59,73 @@ func idIn(values any) string {
 }
 
 func (s *step) refused() bool {
-	return slices.ContainsFunc(errorLine.FindAllStringSubmatch(s.applied, -1), func(line []string) bool { return refusal.MatchString(line[1]) })
+	return slices.ContainsFunc(errorLine.FindAllStringSubmatch(s.output, -1), func(line []string) bool {
+		return refusal.MatchString(line[1]) || conflict.MatchString(line[1])
+	})
 }
 
 func (s *step) changes() []*tfjson.ResourceChange {
-	return slices.DeleteFunc(slices.Clone(s.plan.ResourceChanges), func(c *tfjson.ResourceChange) bool { return c.Type != "nomad_job" || c.Change.Actions.NoOp() })
+	return slices.DeleteFunc(slices.Clone(s.plan.ResourceChanges), func(c *tfjson.ResourceChange) bool {
+		return c.Type != "nomad_job" || c.Change.Actions.NoOp()
+	})
 }
 
 // check leaves the first promise to the plan, which has to succeed in an outage too.
 func (s *step) check() error {
-	if err := errors.Join(s.nothingIsGuessed(), s.noCountFalls(), s.planWasTrue(), s.jobsAreAccepted(), s.configuredJobsRun()); err != nil {
+	if err := errors.Join(s.nothingIsGuessed(), s.noCountFalls(), s.planWasTrue(), s.jobsAreAccepted(), s.configuredJobsRun(),
+		s.nothingRestartsUnasked()); err != nil {
 		return fmt.Errorf("%w\n%s", err, s.output)
 	}
 	return nil
+}
+
+// checkRefusedPlan takes a conflict only where an edit has passed a name from one address to another.
+func (s *step) checkRefusedPlan(unedited *modelConfig) error {
+	before, after := unedited.addresses(), s.config.addresses()
+	for address, instance := range s.state {
+		// An apply that failed has left the state behind the configuration.
+		for id := range after {
+			if strings.Contains(string(instance.Attributes["id"])+string(instance.Attributes["drift"]), id) && after[id] != address {
+				return nil
+			}
+		}
+	}
+	for id, address := range after {
+		// The state hides a deposed copy, whose job the configuration has retired.
+		if before[id] != "" && before[id] != address || slices.Contains(unedited.retired, id) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the plan was refused, though nothing passes to another resource:\n%s", s.output)
+}
+
+// nothingRestartsUnasked is for a job that is configured as it runs, under a resource that nobody asked to replace.
+func (s *step) nothingRestartsUnasked() (err error) {
+	for id, address := range s.config.addresses() {
+		j, before, after := s.config.holder(id), s.before[id], s.after[id]
+		if j == nil || !running(before) || !j.runsAs(before) || !j.preserve && countOf(before) != j.count {
+			continue
+		}
+		asked := strings.HasPrefix(address, s.replaced) && s.replaced != "" || s.hasFailedBefore(id) || s.unseen[id] || j.waits
+		if !asked && (after == nil || *after.Version != *before.Version || *after.CreateIndex != *before.CreateIndex) {
+			err = errors.Join(err, fmt.Errorf("%s was stopped or got a new version, and no edit asked for that", id))
+		}
+	}
+	return err
+}
+
+func (j *modelJob) runsAs(live *api.Job) bool {
+	return live.Meta["rev"] == strconv.Itoa(j.rev) && j.batch == (*live.Type == api.JobTypeBatch) && *live.Priority == 50
+}
+
+// hasFailedBefore is true of a job that is tainted, or whose rename is unfinished.
+func (s *step) hasFailedBefore(id string) bool {
+	for _, instance := range s.state {
+		if string(instance.Attributes["id"]) == strconv.Quote(id) && (instance.Status == "tainted" || string(instance.Attributes["drift"]) != "[]") {
+			return true
+		}
+	}
+	return s.wasLeftover(id)
 }
 
 func (s *step) nothingIsGuessed() error {
@@ -118,7 +179,7 @@ func (s *step) soleHolder(id string) bool {
 	return len(holders) == 1 && !strings.Contains(flatten(s.output), "holds it")
 }
 
-// keepsHolder is false of a takeover, in which a fall is refused only under a scaling block.
+// keepsHolder is false of a create, in which a fall is refused only under a scaling block.
 func (s *step) keepsHolder(id string) bool {
 	return slices.ContainsFunc(s.changes(), func(c *tfjson.ResourceChange) bool {
 		return idIn(c.Change.Before) == id && idIn(c.Change.After) == id && !c.Change.Actions.CreateBeforeDestroy()
@@ -154,15 +215,24 @@ func (s *step) wasLeftover(id string) bool {
 }
 
 func (s *step) jobsAreAccepted() (err error) {
-	for _, line := range errorLine.FindAllStringSubmatch(s.applied, -1) {
+	for _, line := range errorLine.FindAllStringSubmatch(s.output, -1) {
 		if !refusal.MatchString(line[1]) && !intended.MatchString(line[1]) {
 			err = errors.Join(err, fmt.Errorf("the apply failed with %q", line[1]))
 		}
-		if strings.HasPrefix(line[1], "The job") && len(s.unseen) == 0 && !s.blind {
+		if line[1] == existsAlready && !s.createsFirst() {
+			err = errors.Join(err, errors.New("the apply found a job in its way that no replacement accounts for"))
+		}
+		if strings.HasPrefix(line[1], "The job") && line[1] != existsAlready && len(s.unseen) == 0 && !s.blind {
 			err = errors.Join(err, fmt.Errorf("the apply saw an outside change where there was none: %q", line[1]))
 		}
 	}
 	return err
+}
+
+func (s *step) createsFirst() bool {
+	return slices.ContainsFunc(s.changes(), func(c *tfjson.ResourceChange) bool {
+		return c.Change.Actions.CreateBeforeDestroy() || c.DeposedKey != ""
+	})
 }
 
 func (s *step) configuredJobsRun() (err error) {
@@ -175,12 +245,13 @@ func (s *step) configuredJobsRun() (err error) {
 		case !running(live) && (running(s.before[id]) || !s.blind && !s.unseen[id]):
 			err = errors.Join(err, fmt.Errorf("the apply succeeded, and %s does not run", id))
 		case !running(live) || s.blind || s.unseen[id]:
-		case live.Meta["rev"] != strconv.Itoa(j.rev) || j.batch != (*live.Type == api.JobTypeBatch) || *live.Priority != 50:
+		case !j.runsAs(live):
 			err = errors.Join(err, fmt.Errorf("the apply succeeded, and %s is not as configured", id))
 		}
 	}
-	for _, change := range s.changes() {
-		if id := idIn(change.Change.Before); s.config.holder(id) == nil && running(s.after[id]) {
+	configured := s.config.addresses()
+	for id, live := range s.after {
+		if configured[id] == "" && running(live) {
 			err = errors.Join(err, fmt.Errorf("the apply succeeded, and %s still runs without a resource", id))
 		}
 	}

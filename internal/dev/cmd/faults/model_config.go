@@ -14,18 +14,34 @@ type modelJob struct {
 	rev, count int
 
 	listed, batch, preserve, scaling, purge, createFirst bool
-	// waits makes the rollout fail, since the cluster has no clients.
+	// waits makes the rollout fail, since the job's datacenter has no clients.
 	waits bool
 }
 
 // A modelConfig is the configuration as the random edits have left it.
 type modelConfig struct {
-	jobs            []*modelJob
+	jobs   []*modelJob
+	things []modelThing
+	// moves are the addresses of the moved blocks.
+	moves [][2]string
+	// endpoint counts the changes upstream of the provider, each of which makes its address unknown for one plan.
+	endpoint        int
 	replaceOnRename bool
 	// retired are IDs that were configured once.
 	retired []string
 	serial  int
 	random  *rand.Rand
+}
+
+func (c *modelConfig) clone() modelConfig {
+	copied := *c
+	copied.jobs, copied.things, copied.moves, copied.retired = nil, slices.Clone(c.things), slices.Clone(c.moves), slices.Clone(c.retired)
+	for _, j := range c.jobs {
+		job := *j
+		job.ids = slices.Clone(j.ids)
+		copied.jobs = append(copied.jobs, &job)
+	}
+	return copied
 }
 
 func (c *modelConfig) chance(oneIn int) bool { return c.random.IntN(oneIn) == 0 }
@@ -72,10 +88,28 @@ func (c *modelConfig) ids() (all []string) {
 	return all
 }
 
+// addresses gives the resource of each name in Nomad.
+func (c *modelConfig) addresses() map[string]string {
+	all := map[string]string{}
+	for _, j := range c.jobs {
+		for i, id := range j.ids {
+			if all[id] = "nomad_job." + j.name; j.listed {
+				all[id] += fmt.Sprintf("[%d]", i)
+			}
+		}
+	}
+	for _, t := range c.things {
+		all[t.id] = t.address()
+	}
+	return all
+}
+
 // edit makes one random edit, and names it.
 func (c *modelConfig) edit() string {
 	j, list := pick(c.random, c.jobs), c.jobs[0]
-	switch draw := c.random.IntN(13); {
+	switch draw := c.random.IntN(19); {
+	case draw > 12:
+		return c.editThing()
 	case draw == 0 && len(c.jobs) < 5:
 		c.add(false)
 		return "add a resource"
@@ -83,8 +117,12 @@ func (c *modelConfig) edit() string {
 		c.jobs, c.retired = slices.DeleteFunc(c.jobs, func(other *modelJob) bool { return other == j }), append(c.retired, j.ids...)
 		return "remove a resource"
 	case draw == 2:
-		j.name = c.fresh("r")
-		return "rename a resource"
+		old := j.name
+		if j.name = c.fresh("r"); c.chance(2) {
+			return "rename a resource without moved"
+		}
+		c.moves = append(c.moves, [2]string{"nomad_job." + old, "nomad_job." + j.name})
+		return "move a resource"
 	case draw == 3 || draw == 4:
 		old := j.ids[0]
 		j.ids[0], j.waits = c.freeID(), c.chance(2)
@@ -117,15 +155,24 @@ func (c *modelConfig) edit() string {
 }
 
 // hcl has a dependent that is replaced in each step, and fails while the folder has a file named "fail".
-func (c *modelConfig) hcl(step int) string {
+func (c *modelConfig) hcl(step int, address string) string {
 	var text strings.Builder
 	var addresses []string
 	for _, j := range c.jobs {
 		text.WriteString(j.hcl())
 		addresses = append(addresses, "nomad_job."+j.name)
 	}
+	for _, t := range c.things {
+		text.WriteString(t.hcl())
+	}
+	for _, move := range c.moves {
+		fmt.Fprintf(&text, "\nmoved {\n  from = %s\n  to = %s\n}\n", move[0], move[1])
+	}
 	fmt.Fprintf(&text, `
+resource "terraform_data" "cluster" { input = [%q, "%d"] }
+
 provider "nomad" {
+  address       = terraform_data.cluster.output[0]
   on_job_rename = %q
   ready_timeout = "30s"
 }
@@ -135,7 +182,7 @@ resource "terraform_data" "dependent" {
   depends_on       = [%s]
   provisioner "local-exec" { command = "test ! -e fail" }
 }
-`, map[bool]string{false: "move", true: "replace"}[c.replaceOnRename], step, strings.Join(addresses, ", "))
+`, address, c.endpoint, map[bool]string{false: "move", true: "replace"}[c.replaceOnRename], step, strings.Join(addresses, ", "))
 	return text.String()
 }
 
@@ -164,6 +211,7 @@ resource "nomad_job" %q {
   jobspec = <<-EOT
     job "%s" {
       %s
+      datacenters = ["empty"]
       meta { rev = "%d" }
       group %q {
         count = %d
