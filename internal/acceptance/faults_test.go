@@ -37,7 +37,7 @@ func TestAccFaults_LostAnswerMakesNoSecondVersion(t *testing.T) {
 	for version, rev := range []string{"1", "2"} {
 		p.Edit(`rev = "1"`, `rev = "`+rev+`"`)
 		p.Proxy.Inject(devnomad.Fault(devnomad.ResetAfter).First(1).On(acctest.Registers))
-		p.Apply().Lacks("taken over")
+		p.Apply()
 		p.WantVersion(uint64(version))
 		acctest.Equal(t, "registers", len(p.Requests(acctest.Registers)), 1)
 	}

@@ -158,18 +158,6 @@ func TestAccObjects_DeleteWaitsForJobsToStop(t *testing.T) {
 	p.Destroy()
 }
 
-func TestAccObjects_RenameWithoutMovedKeepsTheObject(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, `
-		resource "nomad_variable" "old" {
-		  path  = var.id
-		  items = { a = "b" }
-		}`)
-	p.Apply()
-	p.Edit(`"old"`, `"new"`)
-	p.Apply()
-	p.PlanNothing()
-}
-
 func TestAccObjects_WriteOnlyVariable(t *testing.T) {
 	const marker = "m4rk3r"
 	p := acctest.NewProject(t, acctest.Server, `
@@ -218,7 +206,7 @@ func TestAccObjects_InARegionThatIsNotTheAuthoritativeOne(t *testing.T) {
 	p.UseToken(devnomad.RootToken)
 	settles := func(words string, out acctest.Output) {
 		t.Helper()
-		out.Lacks("could not be read back", "taken over")
+		out.Lacks("could not be read back")
 		listed := ""
 		for _, region := range []string{"home", "away"} {
 			listed += p.NomadCLI("namespace", "list", "-region="+region, "-t", "{{range .}}{{.Description}} {{end}}")

@@ -22,37 +22,29 @@ import (
 
 // bothWays asks the framework whenever the shortcut for objects has answered by itself, and compares.
 type bothWays struct {
-	lifecycle.Shortcut
-	t     *testing.T
-	taken *sync.Map
+	acctest.Twins
+	shortcut lifecycle.Shortcut
+	t        *testing.T
+	taken    *sync.Map
 }
 
 func newBothWays(t *testing.T, taken *sync.Map) bothWays {
 	t.Helper()
+	short, long := newObjectShortcut(), newObjectShortcut()
+	return bothWays{acctest.Twins{ProviderServer: long.ProviderServer, Twin: short}, short, t, taken}
+}
+
+func newObjectShortcut() lifecycle.Shortcut {
 	jobs, _ := reflect.ValueOf(newServer()).Field(0).Interface().(job.Shortcut)
 	packing, _ := jobs.ProviderServer.(job.Packing)
 	objects, _ := packing.ProviderServer.(lifecycle.Shortcut)
-	return bothWays{objects, t, taken}
+	return objects
 }
 
 // alone has nothing behind the shortcut.
 func (b bothWays) alone() lifecycle.Shortcut {
-	b.ProviderServer = deadEnd{}
-	return b.Shortcut
-}
-
-type deadEnd struct{ tfprotov6.ProviderServer }
-
-func (deadEnd) UpgradeResourceState(context.Context, *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	return nil, nil
-}
-
-func (deadEnd) ReadResource(context.Context, *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	return nil, nil
-}
-
-func (deadEnd) PlanResourceChange(context.Context, *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return nil, nil
+	b.shortcut.ProviderServer = acctest.DeadEnd{}
+	return b.shortcut
 }
 
 // An answer is what the calls have in common.

@@ -64,7 +64,7 @@ type Decision struct {
 	Refusal *notice.Notice
 	// Restart means that the refusal comes after this apply has stopped the target, and has to undo that.
 	Restart bool
-	// Carried are the counts that a register takes over, and Force makes it a new version even of an identical job.
+	// Carried are the counts that a register brings along, and Force makes it a new version even of an identical job.
 	Carried  job.Counts
 	Force    bool
 	Warnings []*notice.Notice

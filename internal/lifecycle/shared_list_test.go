@@ -48,6 +48,7 @@ func TestAccSharedList_ServesNothingFromBeforeAWrite(t *testing.T) {
 	connection, err := cluster.New(cluster.Config{Address: agent.Address, ReadyTimeout: time.Minute})
 	acctest.Check(t, err)
 	session, key := &Session{Cluster: connection}, nomad.Key{Name: "a", Namespace: api.DefaultNamespace}
+	session.Ledger.OnePlan = true
 	listed := func() nomad.Edition {
 		for i := range readsPerPage {
 			session.listedEdition(t.Context(), nomad.VariableCatalog, nomad.Key{Name: fmt.Sprint(i)})

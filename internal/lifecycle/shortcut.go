@@ -60,10 +60,13 @@ func (s Shortcut) typeFor(name string) quickType {
 // UpgradeResourceState tells the ledger of each object in the state. Without a refresh, nothing else shows a tainted one.
 func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	resp, err := s.upgrade(ctx, req)
-	if t, session := s.types()[req.TypeName], s.session(); err == nil && resp.UpgradedState != nil && t != nil && session != nil {
+	if err != nil || resp == nil || resp.UpgradedState == nil {
+		return resp, err
+	}
+	if t, session := s.types()[req.TypeName], s.session(); t != nil && session != nil {
 		t.noteUpgraded(ctx, session, resp.UpgradedState)
 	}
-	return resp, err
+	return resp, nil
 }
 
 // upgrade passes on a state that this provider wrote.

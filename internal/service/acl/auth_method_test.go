@@ -146,7 +146,7 @@ func TestAccAuthMethod_SecretThatTheResourceLacksIsNeverErased(t *testing.T) {
 	p.Apply()
 	p.Run("state", "rm", thisMethod)
 	p.Edit("oidc_client_secret = var.secret", "")
-	p.ApplyFails().Has("Refusing to overwrite", "oidc_client_secret")
+	p.ApplyFails().Has("exists already", "oidc_client_secret")
 
 	p.Run("import", thisMethod, "sso")
 	acctest.NewOutput(t, p.Read("terraform.tfstate")).Lacks("redacted")

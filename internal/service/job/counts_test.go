@@ -226,19 +226,6 @@ func TestAccCount_BlindPlanNeverLowersAScaledCount(t *testing.T) {
 	p.WantMeta("rev", "2")
 }
 
-func TestAccCount_TakeoverNeverLowersAScaledCount(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-	p.Edit("preserve_counts = true", "preserve_counts = false")
-	p.RunOutside(`group "g" {` + "\ncount = 7\nscaling { max = 10 }" + acctest.OutsideTask + "\n}")
-	p.ApplyFails().Has("Error: Refusing to lower a live count", "preserve_counts")
-	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), false)
-	p.WantCounts("g=7")
-
-	p.Edit("preserve_counts = false", "preserve_counts = true")
-	p.Apply().Has("An existing job was taken over")
-	p.WantCounts("g=7")
-}
-
 func TestAccCount_ReplacementKeepsPreservedCounts(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	p.WithArguments("purge_on_destroy = true")
@@ -287,13 +274,4 @@ func TestAccCount_FallThatNoPlanNamedWarns(t *testing.T) {
 	// This plan names it.
 	p.Edit("max = 5", "max = 4")
 	p.Apply().Has("from 5 to 4").Lacks("A count was lowered")
-}
-
-func TestAccCount_TakeoverNamesAFallWithoutScaling(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
-	p.RunOutside(`group "g" {` + "\ncount = 10" + acctest.OutsideTask + "\n}\ngroup \"other\" {\ncount = 3" + acctest.OutsideTask + "\n}")
-	saved := p.Plan()
-	saved.Has(`Group "g" runs at 10, and would go to 1`, `Group "other" runs at 3, and would go to 0`)
-	saved.Apply().Has("A count was lowered", "ran at 10", "set it to 1")
-	p.WantCounts("g=1")
 }

@@ -243,20 +243,10 @@ func TestAccDrift_RefusedUpdateStaysInThePlan(t *testing.T) {
 	p.WantMeta("rev", "2")
 }
 
-func TestAccDrift_CreateTakesOverWithAWarning(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
-	p.RunOutside(`group "g" {` + acctest.OutsideTask + "\n}")
-	saved := p.Plan()
-	saved.Has("The job exists already")
-	saved.Apply().Has("An existing job was taken over")
-	p.WantMeta("rev", "1")
-	p.PlanNothing()
-}
-
 func TestAccDrift_CreateNeverPurgesAJobOfAnotherType(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	p.RunOutside(`type = "system"` + "\n" + `group "g" {` + acctest.OutsideTask + "\n}")
-	p.ApplyFails().Has("Error: Refusing to replace another job")
+	p.PlanDuringOutage().ApplyFails().Has("Error: The job exists already", "differs in: Type")
 	p.WantVersion(0)
 }
 

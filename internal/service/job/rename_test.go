@@ -2,7 +2,6 @@ package job_test
 
 import (
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
@@ -209,25 +208,4 @@ func TestAccIdentity_Regions(t *testing.T) {
 	p.WantStatus("running")
 	p.WantCounts("g=8")
 	p.PlanNothing()
-}
-
-func TestAccIdentity_ShiftingIDsStopNoJobAndLowerNoCount(t *testing.T) {
-	t.Parallel()
-	for _, order := range [][2]string{{"first", "second"}, {"second", "first"}} {
-		t.Run(order[0]+" goes first", func(t *testing.T) {
-			first := strings.NewReplacer(`"this"`, `"first"`, `job "${var.id}"`, `job "${var.id}-a"`).Replace(acctest.ScaledJob)
-			p := acctest.NewProject(t, acctest.Server, first+strings.Replace(acctest.ScaledJob, `"this"`, `"second"`, 1))
-			p.Edit(`"`+order[1]+`" {`, `"`+order[1]+`" {`+"\ndepends_on = [nomad_job."+order[0]+"]")
-			p.Apply()
-			p.Scale("g", 9)
-
-			p.Edit(`job "${var.id}" {`, `job "${var.id}-c" {`)
-			p.Edit(`job "${var.id}-a" {`, `job "${var.id}" {`)
-			p.Apply()
-			p.WantStatus("running")
-			p.WantCounts("g=9")
-			acctest.Equal(t, "the jobs at either end", p.Status("", p.ID+"-a")+" "+p.Status("", p.ID+"-c"), "stopped running")
-			p.PlanNothing()
-		})
-	}
 }

@@ -111,7 +111,7 @@ func TestAccReplacement_ChangeOfTypeUnderCreateBeforeDestroyNamesTheWay(t *testi
 	p.Apply()
 	p.Scale("g", 6)
 	turnIntoBatch(p)
-	p.ApplyFails().Has("create_before_destroy", "nomad job stop")
+	p.ApplyFails().Has("create_before_destroy", "differs in: Type", "stop that job")
 	p.WantStatus("running")
 	p.Stop()
 	p.Apply()
@@ -186,7 +186,7 @@ func TestAccReplacement_UnseenFallIsRefusedBeforeAnythingStops(t *testing.T) {
 	}
 }
 
-func TestAccReplacement_WithAnUnknownJobspecIsNoTakeover(t *testing.T) {
+func TestAccReplacement_WithAnUnknownJobspecMeetsOnlyItsPredecessor(t *testing.T) {
 	p := unpreserved(t)
 	p.Scale("g", 15)
 	p.Write("later.tf", `resource "terraform_data" "later" {}`)

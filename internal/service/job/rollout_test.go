@@ -262,13 +262,12 @@ func TestAccRollout_FailedRequestsDoNotEndTheWait(t *testing.T) {
 	}
 }
 
-func TestAccRollout_FailedTakeoverSavesNoState(t *testing.T) {
+func TestAccRollout_FailedAdoptionSavesNoState(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
-	p.Apply()
-	p.Run("state", "rm", acctest.ThisJob)
 	p.Write("broken", "")
-	p.Edit(`rev = "1"`, `rev = "2"`)
-	p.ApplyFails().Lacks("tainted")
+	p.ApplyFails()
+	p.Run("state", "rm", acctest.ThisJob)
+	p.ApplyFails().Lacks("tainted", "exists already")
 	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), false)
 
 	mend(p)

@@ -28,28 +28,22 @@ import (
 
 // bothWays asks the framework whenever the shortcut has answered by itself, and compares.
 type bothWays struct {
-	job.Shortcut
-	t     *testing.T
-	taken *sync.Map
+	acctest.Twins
+	shortcut job.Shortcut
+	t        *testing.T
+	taken    *sync.Map
 }
 
-// deadEnd stands in for the framework, to show whether the shortcut passes a request on.
-type deadEnd struct{ tfprotov6.ProviderServer }
-
-func (deadEnd) UpgradeResourceState(context.Context, *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	return nil, nil
-}
-
-func (deadEnd) ReadResource(context.Context, *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	return nil, nil
-}
-
-func (deadEnd) PlanResourceChange(context.Context, *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	return nil, nil
+func newBothWays(t *testing.T, taken *sync.Map) bothWays {
+	t.Helper()
+	// The server's first field is the shortcut, and it has the framework behind it.
+	short, _ := reflect.ValueOf(provider.NewServer("test")).Field(0).Interface().(job.Shortcut)
+	long, _ := reflect.ValueOf(provider.NewServer("test")).Field(0).Interface().(job.Shortcut)
+	return bothWays{acctest.Twins{ProviderServer: long.ProviderServer, Twin: short}, short, t, taken}
 }
 
 func (b bothWays) alone() job.Shortcut {
-	return job.Shortcut{ProviderServer: deadEnd{}, Session: b.Session}
+	return job.Shortcut{ProviderServer: acctest.DeadEnd{}, Session: b.shortcut.Session}
 }
 
 func privateKeys(private []byte) (keys map[string][]byte) {
@@ -59,6 +53,8 @@ func privateKeys(private []byte) (keys map[string][]byte) {
 	}
 	return keys
 }
+
+var randomID = regexp.MustCompile(`"id":"\w+"`)
 
 func isBlind(private []byte) bool { return privateKeys(private)[lifecycle.BlindKey] != nil }
 
@@ -77,6 +73,9 @@ func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shor
 	}
 	theirs, _ := long.Unmarshal(typ)
 	ourKeys, theirKeys := privateKeys(shortPrivate), privateKeys(longPrivate)
+	if call == "plan of a create" {
+		ourKeys["owner"], theirKeys["owner"] = randomID.ReplaceAll(ourKeys["owner"], nil), randomID.ReplaceAll(theirKeys["owner"], nil)
+	}
 	if differences, _ := ours.Diff(theirs); len(differences) > 0 || !reflect.DeepEqual(ourKeys, theirKeys) {
 		b.t.Errorf("%s differs from the long way: %v; private %s and %s", call, differences, ourKeys, theirKeys)
 	}
@@ -111,10 +110,13 @@ func (b bothWays) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgra
 func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	short, _ := b.alone().ReadResource(ctx, req)
 	stale := *req
-	if short != nil {
-		// A new holder ID is random.
+	if short == nil {
+		// The long way is what finds an outage, and what makes a list worth its while.
+		if _, err := b.Twin.ReadResource(ctx, req); err != nil {
+			return nil, err
+		}
+	} else {
 		keys := privateKeys(req.Private)
-		keys["holder"] = privateKeys(short.Private)["holder"]
 		var record deploy.Record
 		if err := json.Unmarshal(privateKeys(req.Private)["job"], &record); err != nil {
 			return nil, err
@@ -203,12 +205,7 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 	}
 
 	taken := &sync.Map{}
-	server := func() tfprotov6.ProviderServer {
-		// The server's first field is the shortcut, and it has the framework behind it.
-		shortcut, _ := reflect.ValueOf(provider.NewServer("test")).Field(0).Interface().(job.Shortcut)
-		return bothWays{shortcut, t, taken}
-	}
-	acctest.RunSteps(t, server, resource.TestCase{
+	acctest.RunSteps(t, func() tfprotov6.ProviderServer { return newBothWays(t, taken) }, resource.TestCase{
 		Steps: []resource.TestStep{
 			{Config: config(0, "")},
 			{Config: config(1, ""), PreConfig: func() {

@@ -24,12 +24,13 @@ func live(p *acctest.Project) *api.Namespace {
 	return namespace
 }
 
-func TestAccNamespace_TakeoverNamesWhatItOverwrites(t *testing.T) {
+func TestAccNamespace_CreateLiftsNoBan(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
 	_, err := p.Nomad.API.Namespaces().Register(&api.Namespace{Name: p.ID, Capabilities: &api.NamespaceCapabilities{DisabledTaskDrivers: []string{"raw_exec"}}}, nil)
 	acctest.Check(t, err)
-	p.Plan().Has("overwrites its capabilities.disabled_task_drivers.")
-	p.PlanDuringOutage().Apply().Has("has overwritten its capabilities.disabled_task_drivers.")
+	p.Fail("plan").Has("differs in: capabilities.disabled_task_drivers.")
+	p.PlanDuringOutage().ApplyFails().Has("differs in: capabilities.disabled_task_drivers.")
+	acctest.NewOutput(t, p.NomadCLI("namespace", "status", "-json", p.ID)).Has("raw_exec")
 }
 
 func TestAccNamespace_OmittedStringsAreEmpty(t *testing.T) {
@@ -101,15 +102,6 @@ func TestAccNamespace_DeleteWaitsForItsVariables(t *testing.T) {
 	p.Destroy()
 }
 
-func TestAccNamespace_RenameWithoutMovedDoesNotWaitForItsContents(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "old" { name = var.id }`)
-	p.Apply()
-	p.NomadCLI("var", "put", "-namespace="+p.ID, "kept", "a=b")
-	p.Edit(`"old"`, `"this"`)
-	p.Apply().Has("Left in place", "moved block")
-	p.PlanNothing()
-}
-
 func TestAccNamespace_WriteAfterALostAnswerIsNotOverwritten(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
 	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
@@ -136,7 +128,7 @@ func TestAccNamespace_DefaultIsWrittenButNeverDeleted(t *testing.T) {
 		  description = "ours"
 		}`)
 	p.ID = "default"
-	p.Apply().Lacks("exists already", "taken over")
+	p.Apply().Lacks("exists already")
 	p.ReplaceCluster()
 	p.PlanDuringOutage().Apply().Has("as in a new cluster")
 	p.Destroy()

@@ -26,7 +26,7 @@ func TestAccScheduler_NullsAndEmptyValuesConverge(t *testing.T) {
 		  scheduler_algorithm = ""
 		  preemption_config   = { batch_scheduler_enabled = true, system_scheduler_enabled = null }
 		}`)
-	p.Apply().Lacks("exists already", "taken over")
+	p.Apply().Lacks("exists already")
 	acctest.Equal(t, "preemption", live(p).PreemptionConfig, api.PreemptionConfig{BatchSchedulerEnabled: true})
 	p.PlanNothing()
 	p.Edit(`""`, `"pack"`)

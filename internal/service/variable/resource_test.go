@@ -50,16 +50,15 @@ func want(p *acctest.Project, variables ...string) {
 	acctest.Equal(p.T, "the variables", strings.Join(live, ", "), strings.Join(variables, ", "))
 }
 
-func TestAccVariable_CreateNeverErasesAKey(t *testing.T) {
+func TestAccVariable_CreateNeverOverwritesAKey(t *testing.T) {
 	t.Parallel()
 	for name, config := range map[string]string{"items": plain, "items_wo": writeOnly} {
 		t.Run(name, func(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Server, config)
 			put(p, "password="+secret, "log=old")
-			saved := p.Plan()
-			saved.Has("will be refused", `the key "password"`).Lacks(secret)
-			saved.ApplyFails().Has("Refusing to overwrite", `import it with the ID "`+p.ID+`@default"`).Lacks(secret, `"log"`+",")
-			p.PlanDuringOutage().ApplyFails().Has("Refusing to overwrite")
+			refusal := []string{"exists already", `"password"`, `"log"`, `id = "` + p.ID + `@default"`}
+			p.Fail("plan").Has(refusal...).Lacks(secret)
+			p.PlanDuringOutage().ApplyFails().Has(refusal...).Lacks(secret)
 			want(p, "map[log:old password:"+secret+"]")
 			acctest.Equal(t, "in state", p.InState(this), false)
 
@@ -182,7 +181,13 @@ func TestAccVariable_WhatTheFirstReleaseStoredUnderAnUntrimmedPathIsNotOrphaned(
 		"an edit moves it":  {func(p *acctest.Project) { p.Edit(`"one"`, `"two"`); p.Plan().Does("delete create", this).Apply() }, []string{"map[log:two]"}},
 		"-replace moves it": {func(p *acctest.Project) { p.Apply("-replace=" + this) }, []string{"map[log:one]"}},
 		"the trimmed one is still there": {
-			func(p *acctest.Project) { put(p, "log=stale"); p.Edit(`"one"`, `"two"`); p.Apply().Has("taken over") }, []string{"map[log:two]"},
+			func(p *acctest.Project) {
+				put(p, "log=stale")
+				p.Edit(`"one"`, `"two"`)
+				p.Fail("plan").Has("exists already")
+				put(p, "log=two")
+				p.Apply()
+			}, []string{"map[log:two]"},
 		},
 		"a blind apply": {func(p *acctest.Project) { p.Apply(); p.PlanDuringOutage().Does("update", this).Apply() }, []string{"/ map[log:one]"}},
 		"an import":     {func(p *acctest.Project) { p.Run("state", "rm", this); p.Run("import", this, "apps/db/") }, []string{"/ map[log:one]"}},

@@ -297,7 +297,7 @@ func TestAccCSI_RegistrationLeavesTheDiskAlone(t *testing.T) {
 	p.Destroy()
 	p.WantNoRequests(writes)
 	p.Edit("= false", "= true")
-	p.Apply().Has("taken over")
+	p.Apply()
 	p.Destroy()
 	acctest.Equal(t, "volumes", len(p.CSIVolumes()), 0)
 	wantCalls(p, "DeleteVolume", 0)

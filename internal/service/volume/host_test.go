@@ -159,7 +159,7 @@ func TestAccHost_OneNameOnSeveralNodes(t *testing.T) {
 
 	p.AddNode()
 	p.Edit("count = 2", "count = 3")
-	p.Apply().Lacks("taken over")
+	p.Apply()
 	acctest.Equal(t, "volumes", len(p.HostVolumes()), 3)
 
 	p.Edit("count = 3", "count = 1")
