@@ -18,7 +18,6 @@ var unnoticedOfJob = []string{"Spreads", "Meta"}
 
 // For these it says that something is edited, but not what. It says just the same of a scaling block that is as it was.
 var (
-	unshownOfJob   = []string{"Update"}
 	unshownOfGroup = []string{"Spreads", "Update", "Migrate", "Services", "Meta"}
 	unshownOfTask  = []string{"Lifecycle", "RestartPolicy", "CSIPluginConfig", "Services", "Templates", "Env", "Config", "Meta"}
 )
@@ -95,8 +94,11 @@ func editedIn(path string, fields []*api.FieldDiff, objects []*api.ObjectDiff) (
 	return names
 }
 
-func unshownEdits(ours, live object) []string {
-	names := uncovered("", ours, live, unshownOfJob)
+func unshownEdits(ours, live object) (names []string) {
+	// Nomad keeps only these of a job's own update block, and only if that rolls. The rest is in its groups.
+	if update := field[object](ours, "Update"); !isUnset(update["MaxParallel"]) {
+		names = uncovered("Update.", update, field[object](live, "Update"), []string{"Stagger", "MaxParallel"})
+	}
 	for _, group := range children(ours, "TaskGroups") {
 		path, liveGroup := fmt.Sprintf("group[%s].", field[string](group, "Name")), childNamed(live, "TaskGroups", field[string](group, "Name"))
 		if liveGroup == nil {

@@ -75,7 +75,8 @@ func conflictNotice(kind ledger.Kind, thing string) *notice.Notice {
 		return notice.New("One resource would destroy what another creates", "This plan destroys the resource of %s, and creates another "+
 			"for it, as after a rename or a new for_each key. It would be stopped or deleted in between, with any data. "+
 			"Add a moved block, so that it stays with its resource:\n\n  moved {\n    from = OLD_ADDRESS\n    to   = NEW_ADDRESS\n  }\n\n"+
-			"If the new resource is of another type, drop the old one from the state %s, and import the new one.", thing, dropFromState)
+			"If the new resource is of another type, or the old one is a deposed copy without a successor, drop the old one "+
+			"from the state %s. Then import the new one.", thing, dropFromState)
 	case ledger.Shifted:
 		return notice.New("One resource would give up what another takes", "In this plan %s passes from one resource to another, "+
 			"as when a list under count shifts. It would be stopped or deleted in between, with any data. Use for_each with its name as the key, "+

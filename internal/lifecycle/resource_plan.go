@@ -140,9 +140,10 @@ func (r *objectResource[M, T]) forecast(ctx context.Context, before, after tftyp
 }
 
 // forecastCreate refuses what the apply would. Whatever keeps it from looking is left to the apply.
+// There the create refuses, since only then does Terraform put back what it has deposed.
 func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftypes.Value, plan planned) diag.Diagnostics {
 	thing, known := r.plannedThing(ctx, plan.value, plan.key)
-	if !known {
+	if !known || r.Applying {
 		return nil
 	}
 	live, err := r.inTheWay(ctx, r.Cluster.ForPlan(), plan)

@@ -81,10 +81,11 @@ func (p *planner) noteDestroy(ctx context.Context, private lifecycle.Private, re
 	p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(deed, p.state.key(), record)...)...)
 }
 
-// refuseToOverwrite leaves it to the apply if Nomad does not answer.
+// refuseToOverwrite leaves it to the create if Nomad does not answer, and in an apply: Terraform puts
+// back what it has deposed when a create fails, but not when the plan call before that does.
 func (p *planner) refuseToOverwrite(ctx context.Context) {
 	existing := p.previewed.Existing
-	if p.diagnostics.HasError() || existing == nil || p.Ledger.MayBeTainted(deploy.Thing(existing.Key())) {
+	if p.diagnostics.HasError() || existing == nil || p.Applying || p.Ledger.MayBeTainted(deploy.Thing(existing.Key())) {
 		return
 	}
 	if err := p.previewed.AdmitCreate(ctx, p.Cluster.ForPlan()); p.Postpones(err) {

@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
 const replaceThis = "-replace=" + acctest.ThisJob
@@ -111,8 +112,15 @@ func TestAccReplacement_ChangeOfTypeUnderCreateBeforeDestroyNamesTheWay(t *testi
 	p.Apply()
 	p.Scale("g", 6)
 	turnIntoBatch(p)
-	p.ApplyFails().Has("create_before_destroy", "differs in: Type", "stop that job")
+	refusal := p.ApplyFails().Has("differs in: Type", "stop that job")
 	p.WantStatus("running")
+	if p.Name == tools.Terraform.Name {
+		refusal.Has("If this is a replacement under create_before_destroy")
+	} else {
+		// OpenTofu gives no sign of an apply, so the refusal comes from its plan call, and the old copy stays deposed.
+		p.Fail("plan").Has("a deposed copy without a successor", "terraform state rm")
+		p.Run("state", "rm", acctest.ThisJob)
+	}
 	p.Stop()
 	p.Apply()
 	p.WantStatus("running")

@@ -75,6 +75,7 @@ func TestAccVariable_WriteBetweenTheReadAndOursIsKept(t *testing.T) {
 	p.JustBefore("^PUT", func() { put(p, "log="+secret) })
 	p.ApplyFails().Has(changed).Lacks(secret)
 	want(p, "map[log:"+secret+"]")
+	p.Run("import", this, p.ID)
 	p.Apply()
 
 	p.Edit(`"one"`, `"two"`)
@@ -289,9 +290,9 @@ func TestAccVariable_NamespaceThatDoesNotExistGetsAWarning(t *testing.T) {
 	p.Apply().Lacks(warning)
 }
 
-func TestAccVariable_ShiftingListLosesNone(t *testing.T) {
+func TestAccVariable_ShiftedListFailsThePlan(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `
-		locals { names = ["a", "b", "c", "d"] }
+		locals { names = ["a", "b", "c"] }
 		resource "nomad_variable" "this" {
 		  count = length(local.names)
 		  path  = "${var.id}/${local.names[count.index]}"
@@ -299,12 +300,10 @@ func TestAccVariable_ShiftingListLosesNone(t *testing.T) {
 		}`)
 	p.Apply()
 	p.Edit(`["a",`, `["0", "a",`)
-	p.Apply()
-	want(p, "/0 map[0:1]", "/a map[a:1]", "/b map[b:1]", "/c map[c:1]", "/d map[d:1]")
+	p.ApplyFails().Has("passes from one resource to another", "for_each")
 	p.Edit(`"0", "a", `, "")
-	p.Apply()
-	want(p, "/b map[b:1]", "/c map[c:1]", "/d map[d:1]")
-	p.PlanNothing()
+	p.ApplyFails().Has("passes from one resource to another", "for_each")
+	want(p, "/a map[a:1]", "/b map[b:1]", "/c map[c:1]")
 }
 
 func TestAccVariable_IgnoredItemsAreNotSent(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
@@ -83,7 +84,14 @@ func (c *comparer) compare(ctx context.Context, file jobFile) error {
 		return err
 	}
 	byCLI := func() error { _, err := r.runCLI(ctx, file, "-detach"); return err }
-	want, err := r.registered(ctx, key, byCLI)
+	var notAdopted error
+	want, err := r.registered(ctx, key, func() error {
+		if err := byCLI(); err != nil {
+			return err
+		}
+		notAdopted = c.planCreate(ctx, r, file)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
@@ -96,7 +104,7 @@ func (c *comparer) compare(ctx context.Context, file jobFile) error {
 	}
 	differences := devnomad.Differences(want, got)
 	if len(differences) == 0 {
-		return nil
+		return notAdopted
 	}
 
 	// With uuidv4() and its like, even the CLI disagrees with itself.
@@ -149,12 +157,29 @@ func (r *region) runCLI(ctx context.Context, file jobFile, mode string) ([]byte,
 	return output, nil
 }
 
-func (c *comparer) apply(ctx context.Context, r *region, file jobFile) error {
+func (c *comparer) workspace(r *region, file jobFile) (*tfcli.Workspace, error) {
 	workspace, err := c.lab.Workspace(r.Address, config)
+	if err != nil {
+		return nil, err
+	}
+	workspace.Env = append(workspace.Env, "TF_VAR_path="+file.path, fmt.Sprintf("TF_VAR_json=%t", file.json))
+	return workspace, nil
+}
+
+// planCreate fails if the provider takes the job that runs for another than the file's.
+func (c *comparer) planCreate(ctx context.Context, r *region, file jobFile) error {
+	workspace, err := c.workspace(r, file)
+	if err == nil {
+		_, err = workspace.Run(ctx, "plan")
+	}
+	return err
+}
+
+func (c *comparer) apply(ctx context.Context, r *region, file jobFile) error {
+	workspace, err := c.workspace(r, file)
 	if err != nil {
 		return err
 	}
-	workspace.Env = append(workspace.Env, "TF_VAR_path="+file.path, fmt.Sprintf("TF_VAR_json=%t", file.json))
 	return c.applyAsPlanned(ctx, workspace)
 }
 
