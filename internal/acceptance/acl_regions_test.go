@@ -105,7 +105,8 @@ func TestAccRegions_LoginWithAGlobalTokenWaitsForItsCopy(t *testing.T) {
 	acctest.Equal(t, "logins", len(ci.Requests("/acl/login")), plans)
 }
 
-// stallReplication makes the provider's region deny each ACL object that it reads, or refuse to delete a token, as one does that has yet to get it.
+// stallReplication makes the provider's region deny each ACL object that it reads, or refuse to delete a token,
+// as one does that has yet to get it.
 func stallReplication(p *acctest.Project) {
 	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 		isToken, isHome := strings.HasPrefix(r.URL.Path, "/v1/acl/token/"), r.URL.Query().Get("region") == "home"

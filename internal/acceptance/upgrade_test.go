@@ -1,8 +1,11 @@
 package acceptance
 
 import (
+	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -47,6 +50,41 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAccUpgrade_ReleasedStateThatHoldsAThingTwiceNamesTheCopy(t *testing.T) {
+	t.Parallel()
+	for _, format := range []string{"0", "6"} {
+		t.Run(format, func(t *testing.T) {
+			p := fromRelease(acctest.NewProject(t, acctest.Own{}, ""), filepath.Join(releasedStates, format))
+			released := p.Read("terraform.tfstate")
+			for typeName, thing := range map[string]string{"nomad_job": `job "kept"`, "nomad_variable": `variable "app/config"`} {
+				p.Write("terraform.tfstate", withCopy(t, released, typeName))
+				p.Fail("plan", "-refresh=false").Has("The state holds "+thing, "twice", "terraform state rm")
+				p.Run("state", "rm", typeName+".copy")
+				p.Run("plan", "-detailed-exitcode", "-refresh=false")
+			}
+		})
+	}
+}
+
+// withCopy gives the resource of that type a twin, as a rename that was cut short did.
+func withCopy(t *testing.T, state, typeName string) string {
+	t.Helper()
+	var parts map[string]json.RawMessage
+	var resources []map[string]json.RawMessage
+	acctest.Check(t, json.Unmarshal([]byte(state), &parts))
+	acctest.Check(t, json.Unmarshal(parts["resources"], &resources))
+	for _, original := range resources {
+		if string(original["type"]) == strconv.Quote(typeName) {
+			twin := maps.Clone(original)
+			twin["name"] = json.RawMessage(`"copy"`)
+			resources = append(resources, twin)
+		}
+	}
+	parts["resources"], _ = json.Marshal(resources) // Both came from JSON.
+	text, _ := json.Marshal(parts)
+	return string(text)
 }
 
 const releasedVolumeStates = "testdata/volume-states"

@@ -69,7 +69,8 @@ func (a *application) store(ctx context.Context) (outcome job.Outcome, err error
 	if err != nil {
 		return outcome, err
 	}
-	if a.live.Change = &change; a.Prior != nil {
+	a.live.Change = &change
+	if a.Prior != nil {
 		if err := a.findFormers(ctx); err != nil {
 			return outcome, err
 		}
@@ -105,7 +106,8 @@ func (a *application) adopt(found *job.Job) {
 	if a.Prior != nil || len(a.live.Formers) > 0 {
 		return
 	}
-	if a.NextHolder = a.Holder.Adopter(); !found.Runs() {
+	a.NextHolder = a.Holder.Adopter()
+	if !found.Runs() {
 		// Far more often this follows a destroy, and then a plan without a refresh is not to show an update.
 		a.NextHolder = a.NextHolder.Unmarked()
 	}

@@ -238,7 +238,9 @@ func (r Request) givers(live Live) []Former {
 	if r.findsAnother(live) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(live.Formers), func(f Former) bool { return f.Job == nil || f.Spared && !f.Key.Matches(live.Change.Key) })
+	return slices.DeleteFunc(slices.Clone(live.Formers), func(f Former) bool {
+		return f.Job == nil || f.Spared && !f.Key.Matches(live.Change.Key)
+	})
 }
 
 // findsAnother reports whether the target is a job that runs, and that this resource has not held.

@@ -60,7 +60,8 @@ func (s situation) decide() (Decision, job.Counts, []Action) {
 		case readTarget:
 			live, live.Rollout = all, nil
 		case compare:
-			if live.Compared = true; all.Change.Digest(nil) != s.live.change(s.settings.Preserve).Digest(nil) ||
+			live.Compared = true
+			if all.Change.Digest(nil) != s.live.change(s.settings.Preserve).Digest(nil) ||
 				!maps.Equal(all.Change.Counts(all.Target.Job), all.Target.Job.Counts()) {
 				live.Differences = []string{"something"}
 			}

@@ -25,12 +25,14 @@ func (a *application) findFormers(ctx context.Context) error {
 func (a *application) findTarget(ctx context.Context) (err error) {
 	key, client, target := a.live.Change.Key, a.Cluster.ForApply(), &a.live.Target
 	if a.Prior != nil && a.Prior.Key.Matches(key) {
-		if target.Job = a.live.Held.Job; target.Job != nil && target.Job.Kind() != a.live.Change.Job.Kind() {
+		target.Job = a.live.Held.Job
+		if target.Job != nil && target.Job.Kind() != a.live.Change.Job.Kind() {
 			target.History, err = job.HistorySince(ctx, client, target.Job, a.Prior.Record.Seen.Stamp)
 		}
 		return err
 	}
-	if target.Job, err = job.Get(ctx, client, key); target.Job != nil {
+	target.Job, err = job.Get(ctx, client, key)
+	if target.Job != nil {
 		key = target.Job.Key()
 	}
 	for _, former := range a.live.Formers {
@@ -44,7 +46,8 @@ func (a *application) findTarget(ctx context.Context) (err error) {
 // findFormer fills in what is live.
 func (d Deployer) findFormer(ctx context.Context, former Former) (_ Former, err error) {
 	former.Job, err = job.Get(ctx, d.Cluster.ForApply(), former.Key)
-	if former.Spared = former.Spared || d.Ledger.Spares(d.Holder, Thing(former.Key)); err == nil && !former.Spared {
+	former.Spared = former.Spared || d.Ledger.Spares(d.Holder, Thing(former.Key))
+	if err == nil && !former.Spared {
 		former.History, err = job.HistorySince(ctx, d.Cluster.ForApply(), former.Job, former.Seen.Stamp)
 	}
 	return former, err

@@ -48,7 +48,8 @@ func existsAlready(change job.Change, differences []string, more ...string) *not
 		block = notice.ImportBlock("nomad_job", fmt.Sprintf("identity = { id = %s, namespace = %s, region = %s }",
 			notice.Quoted(key.ID), notice.Quoted(key.Namespace), notice.Quoted(key.Region)))
 	}
-	advice := append([]string{"Otherwise choose another ID, or stop that job. If you have renamed its resource, add a moved block."}, more...)
+	const otherwise = "Otherwise choose another ID, or stop that job. If you have renamed its resource, add a moved block."
+	advice := append([]string{otherwise}, more...)
 	return notice.New("The job exists already", "Nomad already has %s%s. A create would overwrite it, so it was left as it is.\n\n"+
 		"To manage the existing one, add this import block, with the resource's name:\n\n%s\n\n%s",
 		key, differs, block, strings.Join(advice, "\n\n"))

@@ -126,7 +126,8 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 	// Until its successor is registered, a stopped job is the only place that holds the counts.
 	defersPurge := knownKey && next.Key.Matches(former.Key) && next.Preserve.Counts && settings.Purge
 	settings.Purge = settings.Purge && !defersPurge
-	if spared = former.Spared; r.Deregister && !spared {
+	spared = former.Spared
+	if r.Deregister && !spared {
 		var createIndex uint64
 		if former.Job != nil {
 			createIndex = former.Job.CreateIndex
@@ -145,7 +146,8 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 	if next == nil || spared || err != nil {
 		return spared, err
 	}
-	if former.lost = r.Deregister && (settings.Purge || !next.Key.Matches(former.Key)); former.Job == nil && len(r.Record.Carried) > 0 {
+	former.lost = r.Deregister && (settings.Purge || !next.Key.Matches(former.Key))
+	if former.Job == nil && len(r.Record.Carried) > 0 {
 		former.Job, former.lost = &job.Job{Stop: true}, true
 		for group, count := range r.Record.Carried {
 			former.Job.TaskGroups = append(former.Job.TaskGroups, job.Group{Name: group, Count: count})

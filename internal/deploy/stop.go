@@ -27,7 +27,8 @@ func (d Deployer) stop(ctx context.Context, key job.Key, createIndex uint64, jus
 	}
 	// A multiregion job may be wanted in another of its regions.
 	everywhere := !d.Ledger.IsWantedElsewhere(Thing(key))
-	if err = d.remove(ctx, key, live, s, everywhere); err == nil {
+	err = d.remove(ctx, key, live, s, everywhere)
+	if err == nil {
 		d.Ledger.Gone(Thing(key))
 	}
 	return live, false, err

@@ -100,7 +100,8 @@ func unshownEdits(ours, live object) (names []string) {
 		names = uncovered("Update.", update, field[object](live, "Update"), []string{"Stagger", "MaxParallel"})
 	}
 	for _, group := range children(ours, "TaskGroups") {
-		path, liveGroup := fmt.Sprintf("group[%s].", field[string](group, "Name")), childNamed(live, "TaskGroups", field[string](group, "Name"))
+		groupName := field[string](group, "Name")
+		path, liveGroup := fmt.Sprintf("group[%s].", groupName), childNamed(live, "TaskGroups", groupName)
 		if liveGroup == nil {
 			continue
 		}

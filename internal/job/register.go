@@ -110,7 +110,9 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 }
 
 // lookAfterInterrupt lets a job that Nomad has taken reach the state.
-func (c Change) lookAfterInterrupt(interrupted context.Context, client cluster.Client, base *Job, counts Counts, cause error) (round, error) {
+func (c Change) lookAfterInterrupt(
+	interrupted context.Context, client cluster.Client, base *Job, counts Counts, cause error,
+) (round, error) {
 	ctx, cancel := cluster.Aftermath(interrupted)
 	defer cancel()
 	live, _ := Get(ctx, client, c.Key)

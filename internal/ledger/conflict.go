@@ -28,7 +28,7 @@ type page struct {
 	entries []Entry
 	// unplanned are the copies in the state whose own plan call has not come. That of a tainted one
 	// never does: it gets the call of a create, with nothing to tell it from a new resource.
-	unplanned []Thing
+	unplanned []Copy
 	// leftToSuccessor are the things that the delete of a replacement has left in Nomad.
 	leftToSuccessor []Thing
 }
@@ -58,18 +58,25 @@ func (p *page) clash(a, b Entry, onePlan bool) Kind {
 	case [2]Deed{Keeps, Takes}:
 		// A process that goes on to the apply is asked for the create of a replacement once more.
 		ownCreate := a.holder.Replaced && !onePlan
-		taintedCopy := b.Thing.Anywhere && !a.holder.Adopted && slices.ContainsFunc(p.unplanned, func(held Thing) bool {
-			return held.Place == a.Thing.Place
-		})
-		if taintedCopy {
-			return HeldTwice
-		}
 		return kindIf(same && !ownCreate, TakenTwice)
 	case [2]Deed{Takes, Takes}, [2]Deed{Takes, wrote}:
 		// Where many plans share the process, the first may be this very resource in an earlier one.
 		return kindIf(same && onePlan, TakenTwice)
 	}
 	return 0
+}
+
+// taintedCopy finds a kept thing that the delete of a tainted resource would take. All that a plan shows
+// of that resource is a copy without a plan call, and a create of its type, which may have any name or none.
+func (p *page) taintedCopy(typesCreated map[string]bool) *Conflict {
+	for _, held := range p.unplanned {
+		// The copy beside an adopter may be a deposed one, whose plan call is yet to come.
+		isKeeper := func(e Entry) bool { return e.Deed == Keeps && e.Thing.Place == held.Place && !e.holder.Adopted }
+		if !held.Leaves && typesCreated[held.ResourceType] && slices.ContainsFunc(p.entries, isKeeper) {
+			return &Conflict{HeldTwice, held.Thing}
+		}
+	}
+	return nil
 }
 
 func kindIf(condition bool, kind Kind) Kind {

@@ -37,6 +37,14 @@ func (t Thing) mayBe(other Thing) bool {
 	return t.is(other) || t.Name == other.Name && (t.Anywhere || other.Anywhere)
 }
 
+// A Copy is a thing as one resource has it in the state.
+type Copy struct {
+	Thing
+	ResourceType string
+	// Leaves means that Nomad still has the thing after that resource's destroy.
+	Leaves bool
+}
+
 // A Holder is one resource in the state. Its JSON is part of the state's format.
 //
 // An interrupted create_before_destroy leaves a deposed copy, whose plan call is like that of any removed resource.

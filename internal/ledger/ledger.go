@@ -10,9 +10,10 @@ type Ledger struct {
 	// OnePlan means that the process ends with its plan or its apply.
 	OnePlan bool
 
-	mu    sync.Mutex
-	pages map[string]*page
-	turns sync.Map
+	mu           sync.Mutex
+	pages        map[string]*page
+	typesCreated map[string]bool
+	turns        sync.Map
 }
 
 func (l *Ledger) page(thing Thing) *page {
@@ -25,12 +26,12 @@ func (l *Ledger) page(thing Thing) *page {
 	return l.pages[thing.Name]
 }
 
-// Opened notes a copy of the thing in the state. Terraform shows each to the provider, even without a refresh.
-func (l *Ledger) Opened(thing Thing) {
+// Opened notes a copy in the state. Terraform shows each to the provider, even without a refresh.
+func (l *Ledger) Opened(held Copy) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.page(thing)
-	p.unplanned = append(p.unplanned, thing)
+	p := l.page(held.Thing)
+	p.unplanned = append(p.unplanned, held)
 }
 
 // MayBeTainted reports whether a create of the thing may be the replacement of a copy in the state.
@@ -47,7 +48,7 @@ func (l *Ledger) Refreshed(holder Holder, thing Thing) Holder {
 	p := l.page(thing)
 	if !l.OnePlan && slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID }) {
 		p.beginAnew(holder)
-		p.unplanned = []Thing{thing}
+		p.unplanned = []Copy{{Thing: thing}}
 	}
 	holder = holder.Unmarked()
 	for _, earlier := range p.entries {
@@ -92,8 +93,30 @@ func (l *Ledger) Plan(holder Holder, deeds ...Entry) (conflict *Conflict) {
 			p.entries = slices.Delete(p.entries, taker, taker+1)
 			conflict = &Conflict{kind, entry.Thing}
 		}
+		if conflict == nil && l.OnePlan {
+			conflict = p.taintedCopy(l.typesCreated)
+		}
 	}
 	return conflict
+}
+
+// PlanCreate is Plan for a resource that is new or tainted. It takes nothing if its name is not known.
+func (l *Ledger) PlanCreate(holder Holder, resourceType string, takes ...Entry) *Conflict {
+	if conflict := l.Plan(holder, takes...); conflict != nil || !l.OnePlan {
+		return conflict
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.typesCreated == nil {
+		l.typesCreated = map[string]bool{}
+	}
+	l.typesCreated[resourceType] = true
+	for _, p := range l.pages {
+		if conflict := p.taintedCopy(l.typesCreated); conflict != nil {
+			return conflict
+		}
+	}
+	return nil
 }
 
 func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
@@ -102,7 +125,8 @@ func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
 	if comesAgain && !l.OnePlan {
 		p.beginAnew(holder)
 	}
-	if at := slices.IndexFunc(p.unplanned, func(held Thing) bool { return held.Place == entry.Thing.Place }); at >= 0 && entry.Deed != Takes {
+	at := slices.IndexFunc(p.unplanned, func(held Copy) bool { return held.Place == entry.Thing.Place })
+	if at >= 0 && entry.Deed != Takes {
 		p.unplanned = slices.Delete(p.unplanned, at, at+1)
 	}
 }
@@ -180,7 +204,7 @@ func (l *Ledger) Gone(thing Thing) {
 
 func (p *page) forget(thing Thing) {
 	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Thing.is(thing) })
-	p.unplanned = slices.DeleteFunc(p.unplanned, func(held Thing) bool { return held.Place == thing.Place })
+	p.unplanned = slices.DeleteFunc(p.unplanned, func(held Copy) bool { return held.Place == thing.Place })
 }
 
 // Left notes a delete after which Nomad still has the thing. In a replacement, the create that follows may write it.

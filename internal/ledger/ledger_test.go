@@ -18,17 +18,21 @@ type resource struct {
 func (r resource) steps(l *Ledger, refresh bool, found *[]Kind) []func() {
 	var steps []func()
 	if r.holds.Name != "" {
-		steps = append(steps, func() { l.Opened(r.holds) })
+		steps = append(steps, func() {
+			l.Opened(Copy{Thing: r.holds, ResourceType: "any", Leaves: len(r.deeds) > 0 && r.deeds[0].Deed == Leaves})
+		})
 	}
 	if r.holds.Name != "" && refresh {
 		steps = append(steps, func() { r.holder = l.Refreshed(r.holder, r.holds) })
 	}
 	return append(steps, func() {
-		holder := r.holder
-		if r.tainted || holder.ID == "" {
-			holder = NewHolder()
+		var conflict *Conflict
+		if r.tainted || r.holder.ID == "" {
+			conflict = l.PlanCreate(NewHolder(), "any", r.deeds...)
+		} else {
+			conflict = l.Plan(r.holder, r.deeds...)
 		}
-		if conflict := l.Plan(holder, r.deeds...); conflict != nil {
+		if conflict != nil {
 			*found = append(*found, conflict.Kind)
 		}
 	})
@@ -99,29 +103,33 @@ func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
 		resources []resource
 		want      Kind
 	}{
-		"strangers":                     {[]resource{held(api, GivesUp), created(web)}, 0},
-		"a rename":                      {[]resource{held(api, GivesUp), created(api)}, Renamed},
-		"a shifted list":                {[]resource{moved(api, web), held(web, GivesUp)}, Shifted},
-		"a swap":                        {[]resource{moved(api, web), moved(web, api)}, Shifted},
-		"a destroy that leaves it":      {[]resource{held(api, Leaves), created(api)}, 0},
-		"two creates":                   {[]resource{created(api), created(api)}, TakenTwice},
-		"a create of what is kept":      {[]resource{held(api, Keeps), created(api)}, TakenTwice},
-		"two holders":                   {[]resource{held(api, Keeps), held(api, Keeps)}, HeldTwice},
-		"one of two removed":            {[]resource{held(api, Keeps), held(api, GivesUp)}, HeldTwice},
-		"both of two removed":           {[]resource{held(api, GivesUp), held(api, GivesUp)}, 0},
-		"an import and a removal":       {[]resource{held(api, Keeps).by(laterImporter), held(api, GivesUp).by(adopter)}, HeldTwice},
-		"an imported copy is removed":   {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp).by(laterImporter)}, HeldTwice},
-		"a deposed copy":                {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp)}, 0},
-		"a tainted resource":            {[]resource{tainted(api, api)}, 0},
-		"tainted, with a deposed copy":  {[]resource{tainted(api, api), held(api, GivesUp)}, 0},
-		"a tainted second holder":       {[]resource{tainted(api, api), held(api, Keeps)}, TakenTwice},
-		"two regions":                   {[]resource{held(west, GivesUp), created(east)}, 0},
-		"the agent's and a named one":   {[]resource{held(west, Keeps), created(agents)}, 0},
-		"the agent's region twice":      {[]resource{held(east, Keeps), created(agents)}, TakenTwice},
-		"one more volume without node":  {[]resource{held(west, Keeps), created(noNode), created(noNode)}, 0},
-		"a volume without node renamed": {[]resource{held(west, GivesUp), held(east, Keeps), created(noNode)}, Renamed},
-		"one of two volumes tainted":    {[]resource{held(west, Keeps), tainted(east, noNode)}, 0},
-		"a tainted copy without node":   {[]resource{held(west, Keeps), tainted(west, noNode)}, HeldTwice},
+		"strangers":                           {[]resource{held(api, GivesUp), created(web)}, 0},
+		"a rename":                            {[]resource{held(api, GivesUp), created(api)}, Renamed},
+		"a shifted list":                      {[]resource{moved(api, web), held(web, GivesUp)}, Shifted},
+		"a swap":                              {[]resource{moved(api, web), moved(web, api)}, Shifted},
+		"a destroy that leaves it":            {[]resource{held(api, Leaves), created(api)}, 0},
+		"two creates":                         {[]resource{created(api), created(api)}, TakenTwice},
+		"a create of what is kept":            {[]resource{held(api, Keeps), created(api)}, TakenTwice},
+		"two holders":                         {[]resource{held(api, Keeps), held(api, Keeps)}, HeldTwice},
+		"one of two removed":                  {[]resource{held(api, Keeps), held(api, GivesUp)}, HeldTwice},
+		"both of two removed":                 {[]resource{held(api, GivesUp), held(api, GivesUp)}, 0},
+		"an import and a removal":             {[]resource{held(api, Keeps).by(laterImporter), held(api, GivesUp).by(adopter)}, HeldTwice},
+		"an imported copy is removed":         {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp).by(laterImporter)}, HeldTwice},
+		"a deposed copy":                      {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp)}, 0},
+		"a tainted resource":                  {[]resource{tainted(api, api)}, 0},
+		"tainted, with a deposed copy":        {[]resource{tainted(api, api), held(api, GivesUp)}, 0},
+		"a tainted second holder":             {[]resource{tainted(api, api), held(api, Keeps)}, TakenTwice},
+		"a tainted copy with a new name":      {[]resource{tainted(api, web), held(api, Keeps)}, HeldTwice},
+		"a tainted copy without a name":       {[]resource{{holds: api, tainted: true}, held(api, Keeps)}, HeldTwice},
+		"a copy that leaves it, and a create": {[]resource{held(api, Leaves), held(api, Keeps), created(web)}, 0},
+		"a deposed copy, and a create":        {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp), created(web)}, 0},
+		"two regions":                         {[]resource{held(west, GivesUp), created(east)}, 0},
+		"the agent's and a named one":         {[]resource{held(west, Keeps), created(agents)}, 0},
+		"the agent's region twice":            {[]resource{held(east, Keeps), created(agents)}, TakenTwice},
+		"one more volume without node":        {[]resource{held(west, Keeps), created(noNode), created(noNode)}, 0},
+		"a volume without node renamed":       {[]resource{held(west, GivesUp), held(east, Keeps), created(noNode)}, Renamed},
+		"one of two volumes tainted":          {[]resource{held(west, Keeps), tainted(east, noNode)}, 0},
+		"a tainted copy without node":         {[]resource{held(west, Keeps), tainted(west, noNode)}, HeldTwice},
 	} {
 		for _, refresh := range []bool{true, false} {
 			var lengths []int
@@ -145,7 +153,8 @@ func TestRefreshed_MarksADeposedCopyOrItsSuccessor(t *testing.T) {
 	if first, later := deposedFirst.Refreshed(deposed, api), deposedFirst.Refreshed(successor, api); first.Superseded || !later.Guarding {
 		t.Errorf("with the deposed copy first, got %+v and %+v", first, later)
 	}
-	if first, later := successorFirst.Refreshed(successor, api), successorFirst.Refreshed(deposed, api); first.Guarding || !later.Superseded {
+	first, later := successorFirst.Refreshed(successor, api), successorFirst.Refreshed(deposed, api)
+	if first.Guarding || !later.Superseded {
 		t.Errorf("with the successor first, got %+v and %+v", first, later)
 	}
 	if got := alone.Refreshed(successor, api); got.Guarding || !got.Adopted {

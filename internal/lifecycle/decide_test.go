@@ -46,18 +46,33 @@ func TestDecideUpdate(t *testing.T) {
 		"blind, built in, set":         {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, intent{builtIn: true}, keepAndWarn},
 		"blind, new but not built in":  {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, intent{}, keepAndWarn},
 
-		"write-only, an edit":            {evidence{seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, edit, write},
-		"write-only, written since":      {evidence{seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, edit, refuseChanged},
-		"write-only, another cluster":    {evidence{marks: outage, seen: asSeen, live: &otherCluster, contentIsWriteOnly: true}, edit, refuseChanged},
-		"write-only, only an index":      {evidence{marks: outage, seen: indexOnly, live: &asSeen, contentIsWriteOnly: true}, edit, write},
-		"write-only, never seen":         {evidence{marks: outage, live: &asSeen, contentIsWriteOnly: true}, edit, refuseUnseen},
-		"write-only, never refreshed":    {evidence{live: &asSeen, contentIsWriteOnly: true}, edit, write},
-		"write-only, blind, written":     {evidence{marks: outage, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, intent{reached: true}, keepAndWarn},
-		"write-only, drift":              {evidence{marks: marks{outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, intent{}, write},
-		"write-only, drift and more":     {evidence{marks: marks{outdated: true}, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, intent{}, refuseChanged},
-		"write-only, blind, older drift": {evidence{marks: marks{blind: Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, intent{}, keepAndWarn},
-		"guarding":                       {evidence{marks: marks{guarding: true}, seen: asSeen, live: &asSeen}, intent{}, keep},
-		"guarding, deleted":              {evidence{marks: marks{guarding: true}, seen: asSeen}, intent{}, refuseDeleted},
+		"write-only, an edit": {evidence{seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, edit, write},
+		"write-only, written since": {
+			evidence{seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, edit, refuseChanged,
+		},
+		"write-only, another cluster": {
+			evidence{marks: outage, seen: asSeen, live: &otherCluster, contentIsWriteOnly: true}, edit, refuseChanged,
+		},
+		"write-only, only an index": {
+			evidence{marks: outage, seen: indexOnly, live: &asSeen, contentIsWriteOnly: true}, edit, write,
+		},
+		"write-only, never seen":      {evidence{marks: outage, live: &asSeen, contentIsWriteOnly: true}, edit, refuseUnseen},
+		"write-only, never refreshed": {evidence{live: &asSeen, contentIsWriteOnly: true}, edit, write},
+		"write-only, blind, written": {
+			evidence{marks: outage, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, intent{reached: true}, keepAndWarn,
+		},
+		"write-only, drift": {
+			evidence{marks: marks{outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, intent{}, write,
+		},
+		"write-only, drift and more": {
+			evidence{marks: marks{outdated: true}, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, intent{}, refuseChanged,
+		},
+		"write-only, blind, older drift": {
+			evidence{marks: marks{blind: Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true},
+			intent{}, keepAndWarn,
+		},
+		"guarding":          {evidence{marks: marks{guarding: true}, seen: asSeen, live: &asSeen}, intent{}, keep},
+		"guarding, deleted": {evidence{marks: marks{guarding: true}, seen: asSeen}, intent{}, refuseDeleted},
 	} {
 		if got := decideUpdate(c.evidence, c.intent); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

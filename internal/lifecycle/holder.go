@@ -47,14 +47,16 @@ func IsReplacement(ctx context.Context, private Private) bool {
 }
 
 // NotePlannedCreate is NotePlan for a create. If that is part of a replacement, its private state goes to the delete.
-func (s *Session) NotePlannedCreate(ctx context.Context, private Private, takes ...ledger.Entry) (diagnostics diag.Diagnostics) {
+func (s *Session) NotePlannedCreate(
+	ctx context.Context, private Private, resourceType string, takes ...ledger.Entry,
+) (diagnostics diag.Diagnostics) {
 	holder := HolderOf(ctx, private)
 	if IsReplacement(ctx, private) {
 		for _, take := range takes {
 			s.Ledger.Replaces(holder, take.Thing)
 		}
 	} else {
-		diagnostics = explainConflict(s.Ledger.Plan(holder, takes...))
+		diagnostics = explainConflict(s.Ledger.PlanCreate(holder, resourceType, takes...))
 	}
 	holder.Replaced = true
 	return append(diagnostics, WriteHolder(ctx, private, holder)...)
@@ -79,8 +81,9 @@ func conflictNotice(kind ledger.Kind, thing string) *notice.Notice {
 			"from the state %s. Then import the new one.", thing, dropFromState)
 	case ledger.Shifted:
 		return notice.New("One resource would give up what another takes", "In this plan %s passes from one resource to another, "+
-			"as when a list under count shifts. It would be stopped or deleted in between, with any data. Use for_each with its name as the key, "+
-			"and a moved block for each instance. If you do mean to free its name for another, do that in an apply of its own.", thing)
+			"as when a list under count shifts. It would be stopped or deleted in between, with any data. "+
+			"Use for_each with its name as the key, and a moved block for each instance. "+
+			"If you do mean to free its name for another, do that in an apply of its own.", thing)
 	case ledger.TakenTwice:
 		return notice.New("Two resources name the same thing", "Two resources name %s, and would overwrite and delete each other's. "+
 			"Give one another name, or take it out of the configuration. If the state has it too, drop that copy %s.", thing, dropFromState)

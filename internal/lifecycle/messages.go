@@ -62,8 +62,8 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 
 func restored(v verdict, name string) *notice.Notice {
 	if v == fillIn {
-		return notice.New("A built-in object was set up", "This plan was made without Nomad, where %s turned out to be as in a new cluster. "+
-			"It was written again.", name)
+		return notice.New("A built-in object was set up", "This plan was made without Nomad, where %s turned out to be "+
+			"as in a new cluster. It was written again.", name)
 	}
 	return notice.New("A missing object was created", "This plan was made without Nomad, which turned out not to have %s. "+
 		"It was created again.", name)

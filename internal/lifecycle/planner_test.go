@@ -148,9 +148,11 @@ func TestPlanner(t *testing.T) {
 		"a new name":          {"method", methodState, edit(methodConfig, "sso", "new"), nil, "id=new modify_index=? name=new; replaced by name"},
 		"an unknown name":     {"method", methodState, edit(methodConfig, "sso", "?"), nil, "id=? modify_index=? name=?; replaced by name"},
 		"a name that is kept": {"method", methodState, methodConfig, blind(Unknown), "modify_index=?"},
-		"guarding":            {"method", methodState, methodConfig, map[string][]byte{holderKey: []byte(`{"id": "a", "guarding": true}`)}, "modify_index=?"},
-		"hidden drift":        {"method", methodState, methodConfig, map[string][]byte{outdatedKey: []byte(`true`)}, "modify_index=?"},
-		"a read-only object":  {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The object is built in"},
+		"guarding": {
+			"method", methodState, methodConfig, map[string][]byte{holderKey: []byte(`{"id": "a", "guarding": true}`)}, "modify_index=?",
+		},
+		"hidden drift":       {"method", methodState, methodConfig, map[string][]byte{outdatedKey: []byte(`true`)}, "modify_index=?"},
+		"a read-only object": {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The object is built in"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, typ := configured(t, c.typeName)

@@ -97,7 +97,8 @@ type comparison[T any] struct {
 
 func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Client, h held) (c comparison[T], err error) {
 	c.marks, c.seen, c.assigned, c.restless = h.marks(), h.LastSeen, r.Identity.assigned, r.Storage != nil
-	if c.object, err = r.Store.Get(ctx, client, h.key); err == nil && c.object == nil && h.neverShown {
+	c.object, err = r.Store.Get(ctx, client, h.key)
+	if err == nil && c.object == nil && h.neverShown {
 		c.object, err = nomad.GetElsewhere(ctx, client, r.Store, h.key)
 	}
 	if err != nil || c.object == nil {

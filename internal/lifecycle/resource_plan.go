@@ -75,7 +75,9 @@ func (r *objectResource[M, T]) planDestroy(ctx context.Context, state tftypes.Va
 	return r.NotePlan(ctx, private, r.givingUp(ctx, h)...)
 }
 
-func (r *objectResource[M, T]) planOwnership(ctx context.Context, config tftypes.Value, h held, plan planned, private Private) diag.Diagnostics {
+func (r *objectResource[M, T]) planOwnership(
+	ctx context.Context, config tftypes.Value, h held, plan planned, private Private,
+) diag.Diagnostics {
 	if !r.moves(ctx, h, plan) {
 		return r.NotePlan(ctx, private, ledger.Entry{Thing: h.thing, Deed: ledger.Keeps})
 	}
@@ -98,7 +100,8 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 		r.Identity.set(ctx, resp.Identity, *plan.key)
 	}
 	replaces := IsReplacement(ctx, req.Private)
-	if resp.Diagnostics.Append(r.NotePlannedCreate(ctx, resp.Private, r.taking(ctx, plan)...)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(r.NotePlannedCreate(ctx, resp.Private, r.typeName(), r.taking(ctx, plan)...)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if req.Config.Raw.IsFullyKnown() {

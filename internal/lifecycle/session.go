@@ -113,7 +113,8 @@ func (s *Session) OutageWasReported() bool {
 	return s.Refreshed() && warned && !s.FailUnreachable && s.Cluster.ForPlan().GaveUp()
 }
 
-// WarnUnreachable gives a warning for the first outage of each part of the cluster, or for a missing auth method, and nothing for any other error.
+// WarnUnreachable gives a warning for the first outage of each part of the cluster, or for a missing auth method,
+// and nothing for any other error.
 func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok {
 		diagnostics = s.warnOfOutage(unreachable)

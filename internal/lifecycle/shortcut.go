@@ -70,7 +70,9 @@ func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.Upgra
 }
 
 // upgrade passes on a state that this provider wrote.
-func (s Shortcut) upgrade(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (s Shortcut) upgrade(
+	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if t := s.typeFor(req.TypeName); t != nil {
 		if resp := t.quickUpgrade(req); resp != nil {
 			return resp, nil
@@ -110,7 +112,8 @@ func (t *objectType[M, T]) noteUpgraded(ctx context.Context, s *Session, upgrade
 		return
 	}
 	if key, err := t.keyOf(ctx, state); err == nil {
-		s.Ledger.Opened(t.heldThing(ctx, state, key))
+		leaves := t.leavesObject(held{state: state, key: key})
+		s.Ledger.Opened(ledger.Copy{Thing: t.heldThing(ctx, state, key), ResourceType: t.typeName(), Leaves: leaves})
 	}
 }
 
@@ -133,7 +136,8 @@ func (t *objectType[M, T]) unmarked(ctx context.Context, value *tfprotov6.Dynami
 	if json.Unmarshal(private[recordKey], &h.record) != nil || private[BlindKey] != nil || private[outdatedKey] != nil || h.Expired {
 		return h, false
 	}
-	if h.holder = HolderOf(ctx, private); h.holder.Guarding {
+	h.holder = HolderOf(ctx, private)
+	if h.holder.Guarding {
 		return h, false
 	}
 	var err error
@@ -166,7 +170,9 @@ func (t *objectType[M, T]) quickRead(ctx context.Context, s *Session, req *tfpro
 	}
 }
 
-func (t *objectType[M, T]) quickPlan(ctx context.Context, s *Session, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse {
+func (t *objectType[M, T]) quickPlan(
+	ctx context.Context, s *Session, req *tfprotov6.PlanResourceChangeRequest,
+) *tfprotov6.PlanResourceChangeResponse {
 	h, ok := t.unmarked(ctx, req.PriorState, req.PriorPrivate)
 	if !ok {
 		return nil
@@ -181,7 +187,8 @@ func (t *objectType[M, T]) quickPlan(ctx context.Context, s *Session, req *tfpro
 	private := SplitPrivate(req.PriorPrivate)
 	conflict := s.NotePlan(ctx, private, ledger.Entry{Thing: t.heldThing(ctx, h.state, h.key), Deed: ledger.Keeps})
 	return &tfprotov6.PlanResourceChangeResponse{
-		PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: private.Encode(), Diagnostics: WireDiagnostics(conflict),
+		PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity,
+		PlannedPrivate: private.Encode(), Diagnostics: WireDiagnostics(conflict),
 	}
 }
 

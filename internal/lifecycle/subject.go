@@ -25,7 +25,8 @@ func NameSubject(diagnostics *diag.Diagnostics, subject func() string) {
 	name := subject()
 	var named diag.Diagnostics
 	for _, d := range *diagnostics {
-		if _, plain := d.(diag.WarningDiagnostic); !plain || strings.HasPrefix(d.Summary(), unreachableSummary) || d.Summary() == missingMethodSummary {
+		_, plain := d.(diag.WarningDiagnostic)
+		if !plain || strings.HasPrefix(d.Summary(), unreachableSummary) || d.Summary() == missingMethodSummary {
 			named = append(named, d)
 			continue
 		}

@@ -45,7 +45,8 @@ func (s hostVolumes) UniqueName(v HostVolume) (thing ledger.Thing) {
 	if v.Name != "" {
 		thing.Name = s.Describe(Key{v.Name, v.Namespace})
 	}
-	if thing.Anywhere = v.NodeID == ""; !thing.Anywhere {
+	thing.Anywhere = v.NodeID == ""
+	if !thing.Anywhere {
 		thing.Place = "node " + v.NodeID
 	}
 	return thing

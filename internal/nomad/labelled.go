@@ -64,7 +64,8 @@ func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ Key, v
 	lost := false
 	created, err := l.write(ctx, client, Key{}, nil, draft, cluster.AfterLooking(func(ctx context.Context) (landed bool, err error) {
 		lost = true
-		if found, err = l.Get(ctx, client, Key{Name: label}); found == nil && err == nil {
+		found, err = l.Get(ctx, client, Key{Name: label})
+		if found == nil && err == nil {
 			found, err = GetElsewhere[T](ctx, client, l, Key{Name: label})
 		}
 		return found != nil, err
@@ -124,7 +125,8 @@ func (l labelled[T]) Strays(ctx context.Context, client cluster.Client) *notice.
 	if len(strays) == 0 {
 		return nil
 	}
-	return notice.New("An interrupted create has left something behind", "Nomad has what a create was still naming when it ended:\n\n%s\n\n"+
-		"It grants what it was to grant. Unless another apply is running now, or this plan replaces it, delete it in Nomad, "+
-		"or import it by that ID.", strings.Join(strays, "\n"))
+	return notice.New("An interrupted create has left something behind",
+		"Nomad has what a create was still naming when it ended:\n\n%s\n\n"+
+			"It grants what it was to grant. Unless another apply is running now, or this plan replaces it, delete it in Nomad, "+
+			"or import it by that ID.", strings.Join(strays, "\n"))
 }

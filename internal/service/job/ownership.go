@@ -16,12 +16,17 @@ import (
 
 // noteOpened tells the ledger of a job in the state. Without a refresh, nothing else shows a tainted one.
 func (s *Session) noteOpened(state *tfprotov6.RawState) {
-	var key job.Key
-	if state != nil && json.Unmarshal(state.JSON, &key) == nil {
-		var m model
-		m.ID, m.Namespace, m.Region = types.StringValue(key.ID), lifecycle.TextOrNull(key.Namespace), types.StringValue(key.Region)
-		s.Ledger.Opened(deploy.Thing(m.key()))
+	var held struct {
+		job.Key
+		StopsAtDestroy *bool `json:"deregister_on_destroy"`
 	}
+	if state == nil || json.Unmarshal(state.JSON, &held) != nil {
+		return
+	}
+	var m model
+	m.ID, m.Namespace, m.Region = types.StringValue(held.ID), lifecycle.TextOrNull(held.Namespace), types.StringValue(held.Region)
+	leaves := held.StopsAtDestroy != nil && !*held.StopsAtDestroy
+	s.Ledger.Opened(ledger.Copy{Thing: deploy.Thing(m.key()), ResourceType: typeName, Leaves: leaves})
 }
 
 // heldDeeds are the deed on the job of a state, and the giving up of the old jobs that a rename has yet to stop.
@@ -60,7 +65,8 @@ func (p *planner) takes() []ledger.Entry {
 
 func (p *planner) noteCreate(ctx context.Context, private lifecycle.Private) {
 	replaces := lifecycle.IsReplacement(ctx, private)
-	if p.diagnostics.Append(p.NotePlannedCreate(ctx, private, p.takes()...)...); !replaces {
+	p.diagnostics.Append(p.NotePlannedCreate(ctx, private, typeName, p.takes()...)...)
+	if !replaces {
 		p.refuseToOverwrite(ctx)
 	}
 }

@@ -163,7 +163,8 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 		p.plan.Jobspec = p.state.Jobspec
 	}
 	if p.known && p.Idle() {
-		if p.plan.results = p.state.results; lifecycle.HolderOf(ctx, private).Guarding {
+		p.plan.results = p.state.results
+		if lifecycle.HolderOf(ctx, private).Guarding {
 			p.plan.Changes = lifecycle.ListValue([]string{lifecycle.GuardReason})
 		}
 		if seen := p.Prior.Record.Seen; seen.Kind != "" {

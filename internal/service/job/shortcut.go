@@ -53,7 +53,8 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	record, recorded := recordIn(private)
 	// The long way fills in what an older state lacks.
 	lacksMemo := len(record.Source.Files) > 0 && !record.Source.Secret && private[memoKey] == nil
-	if !recorded || private.Blindness() != lifecycle.Sighted || state == nil || state.Files == nil || lacksMemo || len(record.Leftovers) > 0 {
+	whole := recorded && state != nil && state.Files != nil && !lacksMemo
+	if !whole || private.Blindness() != lifecycle.Sighted || len(record.Leftovers) > 0 {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	newState, key, blind := req.CurrentState, state.model().key(), session.OutageWasReported()
@@ -80,7 +81,8 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	session.NoteRefresh()
 	problems := session.noteRefreshed(ctx, private, key, record)
 	return &tfprotov6.ReadResourceResponse{
-		NewState: newState, NewIdentity: wireIdentity(key), Private: packedOf(private).Encode(), Diagnostics: lifecycle.WireDiagnostics(problems),
+		NewState: newState, NewIdentity: wireIdentity(key),
+		Private: packedOf(private).Encode(), Diagnostics: lifecycle.WireDiagnostics(problems),
 	}, nil
 }
 
@@ -115,7 +117,8 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	if config == nil || state == nil || !recorded || lifecycle.HolderOf(ctx, private).Guarding {
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	resp, blind := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity}, private.Blindness()
+	resp := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity}
+	blind := private.Blindness()
 	switch request, same := session.unedited(config, state, record, blind != lifecycle.Sighted); {
 	case same && request.Idle():
 	case same && request.OnlyLooks() && blind == lifecycle.Unreachable && !record.Unfinished && !record.Seen.Differs:

@@ -262,7 +262,7 @@ func TestAccCSI_DiskThatTwoVolumesShareOutlivesTheFirst(t *testing.T) {
 
 func TestAccCSI_ImportErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *testing.T) {
 	flagged := with(plainCSI, `mount_options { mount_flags = ["noatime"] }`)
-	p := csiProject(t, flagged)
+	p := csiProject(t, strings.ReplaceAll(flagged, "capacity_", "# capacity_"))
 	p.Apply()
 	p.PlanNothing()
 
@@ -271,14 +271,12 @@ func TestAccCSI_ImportErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *test
 	other.Run("import", thisCSI, "data")
 	other.Edit(`"10GB"`, `"20GB"`)
 	other.ApplyFails().Has("Refusing to erase a secret").Lacks("-replace")
-	other.Write("main.tf", strings.ReplaceAll(flagged, "capacity_", "# capacity_"))
+	other.Write("main.tf", strings.Replace(flagged, `"1GiB"`, `"2GiB"`, 1))
 	other.Apply()
 
-	p.Edit(`"1GiB"`, `"2GiB"`)
-	p.Apply()
-	other.PlanNothing()
-	p.Edit(`mount_options { mount_flags = ["noatime"] }`, "")
-	p.Apply()
+	p.PlanNothing()
+	other.Edit(`mount_options { mount_flags = ["noatime"] }`, "")
+	other.Apply()
 	acctest.Equal(t, "flags", len(onlyCSI(p).MountOptions.MountFlags), 0)
 }
 
@@ -330,7 +328,8 @@ func TestAccCSI_VolumeThatIsNotSchedulableIsWaitedForButNotTainted(t *testing.T)
 }
 
 func TestAccCSI_NoRefactoringDeletesADisk(t *testing.T) {
-	listed := strings.NewReplacer(`"data"`, "local.ids[count.index]", `"disk"`, "local.ids[count.index]").Replace(with(plainCSI, "count = length(local.ids)"))
+	byIndex := strings.NewReplacer(`"data"`, "local.ids[count.index]", `"disk"`, "local.ids[count.index]")
+	listed := byIndex.Replace(with(plainCSI, "count = length(local.ids)"))
 	p := csiProject(t, listed+"\n"+`locals { ids = ["a", "b", "c"] }`)
 	p.Apply()
 	p.Edit(`["a", `, `[`)

@@ -21,7 +21,9 @@ var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostV
 		Find: nomad.FindCreatedHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
 	},
-	Storage: &lifecycle.Storage[nomad.HostVolume]{Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OwnsData: true},
+	Storage: &lifecycle.Storage[nomad.HostVolume]{
+		Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OwnsData: true,
+	},
 })
 
 // HostRegistrationResource is nomad_dynamic_host_volume_registration.
@@ -33,7 +35,9 @@ var HostRegistrationResource = lifecycle.NewResource(lifecycle.Spec[registeredHo
 		Find: nomad.FindRegisteredHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
 	},
-	Storage: &lifecycle.Storage[nomad.HostVolume]{Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk},
+	Storage: &lifecycle.Storage[nomad.HostVolume]{
+		Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk,
+	},
 })
 
 const (

@@ -130,7 +130,8 @@ func (w *walk) draw(s *step) {
 		s.replaced = "nomad_job." + j.name
 	}
 	s.outage, s.dependentFails = w.chance(7), w.chance(4)
-	if s.blind = s.outage || w.chance(7); s.blind && !s.outage {
+	s.blind = s.outage || w.chance(7)
+	if s.blind && !s.outage {
 		w.note("unknown endpoint")
 		w.endpoint++
 	}

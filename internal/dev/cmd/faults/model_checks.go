@@ -37,7 +37,8 @@ const existsAlready = "The job exists already"
 
 var (
 	errorLine = regexp.MustCompile(`(?m)^Error: (.*)$`)
-	refusal   = regexp.MustCompile(`^(Refusing to |The job was changed outside Terraform|The job is not the one|The job cannot be recognised|` +
+	refusal   = regexp.MustCompile(`^(Refusing to |The job was changed outside Terraform|` +
+		`The job is not the one|The job cannot be recognised|` +
 		existsAlready + `)`)
 	conflict = regexp.MustCompile(`^(One resource would|Two resources) `)
 	inTheWay = regexp.MustCompile(`Nomad already has job "([^"]*)"`)
@@ -121,7 +122,8 @@ func (j *modelJob) runsAs(live *api.Job) bool {
 // hasFailedBefore is true of a job that is tainted, or whose rename is unfinished.
 func (s *step) hasFailedBefore(id string) bool {
 	for _, instance := range s.state {
-		if string(instance.Attributes["id"]) == strconv.Quote(id) && (instance.Status == "tainted" || string(instance.Attributes["drift"]) != "[]") {
+		needsRepair := instance.Status == "tainted" || string(instance.Attributes["drift"]) != "[]"
+		if string(instance.Attributes["id"]) == strconv.Quote(id) && needsRepair {
 			return true
 		}
 	}

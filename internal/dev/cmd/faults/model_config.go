@@ -118,7 +118,8 @@ func (c *modelConfig) edit() string {
 		return "remove a resource"
 	case draw == 2:
 		old := j.name
-		if j.name = c.fresh("r"); c.chance(2) {
+		j.name = c.fresh("r")
+		if c.chance(2) {
 			return "rename a resource without moved"
 		}
 		c.moves = append(c.moves, [2]string{"nomad_job." + old, "nomad_job." + j.name})

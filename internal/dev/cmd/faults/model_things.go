@@ -44,7 +44,8 @@ func (c *modelConfig) editThing() string {
 	case draw == 2 || draw == 3:
 		old := t.address()
 		// A token has no name of its own, so a new resource asks for a new one.
-		if t.name = c.fresh("t"); draw == 2 && t.typeName != tokenType {
+		t.name = c.fresh("t")
+		if draw == 2 && t.typeName != tokenType {
 			return "rename " + old + " without moved"
 		}
 		c.moves = append(c.moves, [2]string{old, t.address()})
