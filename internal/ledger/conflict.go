@@ -72,7 +72,7 @@ func (p *page) taintedCopy(typesCreated map[string]bool) *Conflict {
 	for _, held := range p.unplanned {
 		// The copy beside an adopter may be a deposed one, whose plan call is yet to come.
 		isKeeper := func(e Entry) bool { return e.Deed == Keeps && e.Thing.Place == held.Place && !e.holder.Adopted }
-		if !held.Leaves && typesCreated[held.ResourceType] && slices.ContainsFunc(p.entries, isKeeper) {
+		if !held.Outlives && typesCreated[held.ResourceType] && slices.ContainsFunc(p.entries, isKeeper) {
 			return &Conflict{HeldTwice, held.Thing}
 		}
 	}

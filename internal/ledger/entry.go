@@ -41,8 +41,8 @@ func (t Thing) mayBe(other Thing) bool {
 type Copy struct {
 	Thing
 	ResourceType string
-	// Leaves means that Nomad still has the thing after that resource's destroy.
-	Leaves bool
+	// Outlives means that Nomad still has the thing after that resource's destroy.
+	Outlives bool
 }
 
 // A Holder is one resource in the state. Its JSON is part of the state's format.
@@ -98,6 +98,8 @@ const (
 type Entry struct {
 	Thing Thing
 	Deed  Deed
+	// Outlives is that of the resource's Copy. It tells which of two copies a deed has accounted for.
+	Outlives bool
 
 	holder Holder
 	// moves means that the resource stays, with another thing. Otherwise it is kept, created or destroyed.

@@ -125,7 +125,12 @@ func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
 	if comesAgain && !l.OnePlan {
 		p.beginAnew(holder)
 	}
-	at := slices.IndexFunc(p.unplanned, func(held Copy) bool { return held.Place == entry.Thing.Place })
+	isHeld := func(held Copy) bool { return held.Place == entry.Thing.Place }
+	at := slices.IndexFunc(p.unplanned, func(held Copy) bool { return isHeld(held) && held.Outlives == entry.Outlives })
+	if at < 0 {
+		// The argument behind that has been edited.
+		at = slices.IndexFunc(p.unplanned, isHeld)
+	}
 	if at >= 0 && entry.Deed != Takes {
 		p.unplanned = slices.Delete(p.unplanned, at, at+1)
 	}

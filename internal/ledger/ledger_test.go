@@ -19,7 +19,7 @@ func (r resource) steps(l *Ledger, refresh bool, found *[]Kind) []func() {
 	var steps []func()
 	if r.holds.Name != "" {
 		steps = append(steps, func() {
-			l.Opened(Copy{Thing: r.holds, ResourceType: "any", Leaves: len(r.deeds) > 0 && r.deeds[0].Deed == Leaves})
+			l.Opened(Copy{Thing: r.holds, ResourceType: "any", Outlives: len(r.deeds) > 0 && r.deeds[0].Outlives})
 		})
 	}
 	if r.holds.Name != "" && refresh {
@@ -76,7 +76,13 @@ var (
 )
 
 func held(thing Thing, deed Deed) resource {
-	return resource{holder: NewHolder(), holds: thing, deeds: []Entry{{Thing: thing, Deed: deed}}}
+	return resource{holder: NewHolder(), holds: thing, deeds: []Entry{{Thing: thing, Deed: deed, Outlives: deed == Leaves}}}
+}
+
+func borrowed(thing Thing) resource {
+	r := held(thing, Keeps)
+	r.deeds[0].Outlives = true
+	return r
 }
 
 func created(thing Thing) resource { return resource{deeds: []Entry{{Thing: thing, Deed: Takes}}} }
@@ -123,6 +129,7 @@ func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
 		"a tainted copy without a name":       {[]resource{{holds: api, tainted: true}, held(api, Keeps)}, HeldTwice},
 		"a copy that leaves it, and a create": {[]resource{held(api, Leaves), held(api, Keeps), created(web)}, 0},
 		"a deposed copy, and a create":        {[]resource{held(api, Keeps).by(adopter), held(api, GivesUp), created(web)}, 0},
+		"a tainted copy of what is borrowed":  {[]resource{tainted(api, web), borrowed(api)}, HeldTwice},
 		"two regions":                         {[]resource{held(west, GivesUp), created(east)}, 0},
 		"the agent's and a named one":         {[]resource{held(west, Keeps), created(agents)}, 0},
 		"the agent's region twice":            {[]resource{held(east, Keeps), created(agents)}, TakenTwice},

@@ -79,7 +79,7 @@ func (r *objectResource[M, T]) planOwnership(
 	ctx context.Context, config tftypes.Value, h held, plan planned, private Private,
 ) diag.Diagnostics {
 	if !r.moves(ctx, h, plan) {
-		return r.NotePlan(ctx, private, ledger.Entry{Thing: h.thing, Deed: ledger.Keeps})
+		return r.NotePlan(ctx, private, r.keeping(h))
 	}
 	diagnostics := r.NotePlan(ctx, private, append(r.givingUp(ctx, h), r.taking(ctx, plan)...)...)
 	// An object with an ID of its own is renamed in place, and Nomad refuses a name that is taken.

@@ -112,8 +112,8 @@ func (t *objectType[M, T]) noteUpgraded(ctx context.Context, s *Session, upgrade
 		return
 	}
 	if key, err := t.keyOf(ctx, state); err == nil {
-		leaves := t.leavesObject(held{state: state, key: key})
-		s.Ledger.Opened(ledger.Copy{Thing: t.heldThing(ctx, state, key), ResourceType: t.typeName(), Leaves: leaves})
+		outlives := t.leavesObject(held{state: state, key: key})
+		s.Ledger.Opened(ledger.Copy{Thing: t.heldThing(ctx, state, key), ResourceType: t.typeName(), Outlives: outlives})
 	}
 }
 
@@ -185,7 +185,8 @@ func (t *objectType[M, T]) quickPlan(
 		return nil
 	}
 	private := SplitPrivate(req.PriorPrivate)
-	conflict := s.NotePlan(ctx, private, ledger.Entry{Thing: t.heldThing(ctx, h.state, h.key), Deed: ledger.Keeps})
+	h.thing = t.heldThing(ctx, h.state, h.key)
+	conflict := s.NotePlan(ctx, private, t.keeping(h))
 	return &tfprotov6.PlanResourceChangeResponse{
 		PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity,
 		PlannedPrivate: private.Encode(), Diagnostics: WireDiagnostics(conflict),

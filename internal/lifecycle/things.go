@@ -36,10 +36,14 @@ func (t *objectType[M, T]) leavesObject(h held) bool {
 	return kept || t.Store.Origin(h.key) != nomad.Created
 }
 
+func (t *objectType[M, T]) keeping(h held) ledger.Entry {
+	return ledger.Entry{Thing: h.thing, Deed: ledger.Keeps, Outlives: t.leavesObject(h)}
+}
+
 // givingUp are the deeds of a destroy.
 func (t *objectType[M, T]) givingUp(ctx context.Context, h held) []ledger.Entry {
 	if t.leavesObject(h) {
-		return []ledger.Entry{{Thing: h.thing, Deed: ledger.Leaves}}
+		return []ledger.Entry{{Thing: h.thing, Deed: ledger.Leaves, Outlives: true}}
 	}
 	deeds := []ledger.Entry{{Thing: h.thing, Deed: ledger.GivesUp}}
 	if disk, known := t.diskOf(ctx, h.state); known && t.ownsData() {

@@ -25,15 +25,15 @@ func (s *Session) noteOpened(state *tfprotov6.RawState) {
 	}
 	var m model
 	m.ID, m.Namespace, m.Region = types.StringValue(held.ID), lifecycle.TextOrNull(held.Namespace), types.StringValue(held.Region)
-	leaves := held.StopsAtDestroy != nil && !*held.StopsAtDestroy
-	s.Ledger.Opened(ledger.Copy{Thing: deploy.Thing(m.key()), ResourceType: typeName, Leaves: leaves})
+	outlives := held.StopsAtDestroy != nil && !*held.StopsAtDestroy
+	s.Ledger.Opened(ledger.Copy{Thing: deploy.Thing(m.key()), ResourceType: typeName, Outlives: outlives})
 }
 
 // heldDeeds are the deed on the job of a state, and the giving up of the old jobs that a rename has yet to stop.
-func (s *Session) heldDeeds(deed ledger.Deed, key job.Key, record deploy.Record) []ledger.Entry {
-	held := deploy.Thing(key)
+func (s *Session) heldDeeds(deed ledger.Deed, state model, record deploy.Record) []ledger.Entry {
+	held := deploy.Thing(state.key())
 	held.ByDefault = held.ByDefault || s.Region == "" && !record.Source.OwnRegion
-	deeds := []ledger.Entry{{Thing: held, Deed: deed}}
+	deeds := []ledger.Entry{{Thing: held, Deed: deed, Outlives: !state.withDefaults().DeregisterOnDestroy.ValueBool()}}
 	for _, leftover := range record.Leftovers {
 		if deed != ledger.Leaves {
 			deeds = append(deeds, ledger.Entry{Thing: deploy.Thing(leftover.Key), Deed: ledger.GivesUp})
@@ -74,17 +74,17 @@ func (p *planner) noteCreate(ctx context.Context, private lifecycle.Private) {
 func (p *planner) noteUpdate(ctx context.Context, private lifecycle.Private) {
 	prior := p.Prior
 	if p.Idle() || prior.Key.Matches(p.key) {
-		p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(ledger.Keeps, prior.Key, prior.Record)...)...)
+		p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(ledger.Keeps, p.state, prior.Record)...)...)
 		return
 	}
-	deeds := slices.Concat(p.heldDeeds(deedOfStop(p.StopOld), prior.Key, prior.Record), p.takes())
+	deeds := slices.Concat(p.heldDeeds(deedOfStop(p.StopOld), p.state, prior.Record), p.takes())
 	p.diagnostics.Append(p.NotePlan(ctx, private, deeds...)...)
 	p.refuseToOverwrite(ctx)
 }
 
 func (p *planner) noteDestroy(ctx context.Context, private lifecycle.Private, record deploy.Record) {
 	deed := deedOfStop(p.state.withDefaults().DeregisterOnDestroy.ValueBool())
-	p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(deed, p.state.key(), record)...)...)
+	p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(deed, p.state, record)...)...)
 }
 
 // refuseToOverwrite leaves it to the create if Nomad does not answer, and in an apply: Terraform puts

@@ -126,7 +126,7 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	default:
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
-	conflict := session.NotePlan(ctx, private, session.heldDeeds(ledger.Keeps, state.model().key(), record)...)
+	conflict := session.NotePlan(ctx, private, session.heldDeeds(ledger.Keeps, state.model(), record)...)
 	resp.PlannedPrivate, resp.Diagnostics = private.Encode(), lifecycle.WireDiagnostics(conflict)
 	return resp, nil
 }

@@ -93,7 +93,8 @@ func (c *modelConfig) addresses() map[string]string {
 	all := map[string]string{}
 	for _, j := range c.jobs {
 		for i, id := range j.ids {
-			if all[id] = "nomad_job." + j.name; j.listed {
+			all[id] = "nomad_job." + j.name
+			if j.listed {
 				all[id] += fmt.Sprintf("[%d]", i)
 			}
 		}

@@ -52,7 +52,8 @@ func (w *walk) checkThings(s *step) error {
 	var broken []error
 	configured := map[string]bool{}
 	for _, t := range w.things {
-		if configured[t.id] = true; t.typeName == runOnceType {
+		configured[t.id] = true
+		if t.typeName == runOnceType {
 			broken = append(broken, w.ranOnce(t, s.succeeded))
 			continue
 		}
@@ -86,7 +87,8 @@ func (w *walk) survived(t modelThing, copies []liveThing) error {
 	case known || len(copies) == 0:
 		return nil
 	}
-	if w.proofs[t.id] = copies[0].proof; t.typeName == volumeType {
+	w.proofs[t.id] = copies[0].proof
+	if t.typeName == volumeType {
 		return os.WriteFile(filepath.Join(copies[0].proof, dataFile), nil, 0o600)
 	}
 	return nil
