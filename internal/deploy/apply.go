@@ -31,6 +31,9 @@ type application struct {
 // Apply makes Nomad run the job.
 func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
 	a := &application{Deployer: d, Request: request, Result: Result{NextHolder: d.Holder.Unmarked()}}
+	if request.Prior == nil {
+		a.NextHolder = d.Holder.Creator()
+	}
 	outcome, err := a.store(ctx)
 	if err != nil {
 		return a.Result, errors.Join(err, a.countsAtRisk())
@@ -87,7 +90,9 @@ func (a *application) storeInTurn(ctx context.Context) (outcome job.Outcome, err
 	}
 	if found := a.live.Target.Job; found != nil {
 		key = found.Key()
-		a.adopt(found)
+	}
+	if a.Prior == nil && a.findsAnother(a.live) {
+		a.NextHolder = a.Holder.Adopter()
 	}
 	if outcome, err = a.carryOut(ctx); err != nil {
 		return outcome, err
@@ -99,18 +104,6 @@ func (a *application) storeInTurn(ctx context.Context) (outcome job.Outcome, err
 	claimed.ByDefault = a.live.Change.Key.Region == ""
 	a.Ledger.Claim(a.Holder, claimed)
 	return outcome, nil
-}
-
-// adopt is for a create that finds a job, which a deposed copy of the resource may hold.
-func (a *application) adopt(found *job.Job) {
-	if a.Prior != nil || len(a.live.Formers) > 0 {
-		return
-	}
-	a.NextHolder = a.Holder.Adopter()
-	if !found.Runs() {
-		// Far more often this follows a destroy, and then a plan without a refresh is not to show an update.
-		a.NextHolder = a.NextHolder.Unmarked()
-	}
 }
 
 // carryOut decides again after each thing that it learns.

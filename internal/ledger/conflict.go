@@ -70,13 +70,27 @@ func (p *page) clash(a, b Entry, onePlan bool) Kind {
 // of that resource is a copy without a plan call, and a create of its type, which may have any name or none.
 func (p *page) taintedCopy(typesCreated map[string]bool) *Conflict {
 	for _, held := range p.unplanned {
-		// The copy beside an adopter may be a deposed one, whose plan call is yet to come.
-		isKeeper := func(e Entry) bool { return e.Deed == Keeps && e.Thing.Place == held.Place && !e.holder.Adopted }
+		isKeeper := func(e Entry) bool { return e.Deed == Keeps && e.Thing.Place == held.Place && !p.mayHaveDeposedCopy(e) }
 		if !held.Outlives && typesCreated[held.ResourceType] && slices.ContainsFunc(p.entries, isKeeper) {
 			return &Conflict{HeldTwice, held.Thing}
 		}
 	}
 	return nil
+}
+
+// mayHaveDeposedCopy is asked of a keeper beside a copy whose plan call may be yet to come.
+func (p *page) mayHaveDeposedCopy(keeper Entry) bool {
+	refreshes := false
+	for _, e := range p.entries {
+		switch {
+		case e.Deed != refreshed || e.Thing.Place != keeper.Thing.Place:
+		case e.holder.ID == keeper.holder.ID:
+			refreshes = true
+		case !keeper.holder.maySucceed(e.holder):
+			return false
+		}
+	}
+	return refreshes || keeper.holder.Guarding
 }
 
 func kindIf(condition bool, kind Kind) Kind {

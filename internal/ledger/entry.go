@@ -51,9 +51,9 @@ type Copy struct {
 // Nobody can remove that by hand, so one of the two marks has to keep its delete from what the successor holds.
 type Holder struct {
 	ID string `json:"id"`
-	// Adopted means that its create found the thing in Nomad, so it may be the successor of a deposed copy.
-	Adopted bool `json:"adopted,omitempty"`
-	// Since is when it adopted or imported the thing, in Unix nanoseconds. It is 0 for one that made it.
+	// Created means that it came by a create, not an import, so it may be the successor of a deposed copy.
+	Created bool `json:"created,omitempty"`
+	// Since is when it came, in Unix nanoseconds. It is 0 in a state from before there were holders.
 	Since int64 `json:"since,omitempty"`
 	// Guarding forces an update, which Terraform runs before the delete of a deposed copy, and which claims the thing.
 	Guarding bool `json:"guarding,omitempty"`
@@ -69,15 +69,22 @@ func NewHolder() Holder { return Holder{ID: rand.Text()[:12]} }
 // Importer is the holder of an import.
 func Importer() Holder { return Holder{ID: NewHolder().ID, Since: time.Now().UnixNano()} }
 
-// Adopter is the holder of a create that found its thing. It guards that until a refresh has looked for a deposed copy.
+// Creator is the holder after its create.
+func (h Holder) Creator() Holder {
+	return Holder{ID: h.ID, Created: true, Since: time.Now().UnixNano()}
+}
+
+// Adopter is the Creator of a thing that was there. It guards that until a refresh has looked for a deposed copy.
 func (h Holder) Adopter() Holder {
-	return Holder{ID: h.ID, Adopted: true, Since: time.Now().UnixNano(), Guarding: true}
+	adopter := h.Creator()
+	adopter.Guarding = true
+	return adopter
 }
 
 // Unmarked is the holder after an update, which has claimed its thing.
-func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Adopted: h.Adopted, Since: h.Since} }
+func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Created: h.Created, Since: h.Since} }
 
-func (h Holder) maySucceed(other Holder) bool { return h.Adopted && h.Since > other.Since }
+func (h Holder) maySucceed(other Holder) bool { return h.Created && h.Since > other.Since }
 
 // A Deed is what a resource does to a thing.
 type Deed int

@@ -154,6 +154,15 @@ func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
 	}
 }
 
+func TestPlan_RefreshTellsTheDeposedCopyOfAThingThatWasMadeAnew(t *testing.T) {
+	resources := []resource{held(api, Keeps).by(NewHolder().Creator()), held(api, GivesUp), created(web)}
+	for _, order := range everyOrder([]int{3, 3, 1}) {
+		if found := conflictsInOrder(resources, true, order); found != nil {
+			t.Fatalf("in the order %v: got %v", order, found)
+		}
+	}
+}
+
 func TestRefreshed_MarksADeposedCopyOrItsSuccessor(t *testing.T) {
 	deposed, successor := NewHolder(), NewHolder().Adopter()
 	var deposedFirst, successorFirst, alone Ledger
@@ -164,7 +173,7 @@ func TestRefreshed_MarksADeposedCopyOrItsSuccessor(t *testing.T) {
 	if first.Guarding || !later.Superseded {
 		t.Errorf("with the successor first, got %+v and %+v", first, later)
 	}
-	if got := alone.Refreshed(successor, api); got.Guarding || !got.Adopted {
+	if got := alone.Refreshed(successor, api); got.Guarding || !got.Created {
 		t.Errorf("alone, got %+v", got)
 	}
 }
@@ -176,7 +185,8 @@ func TestSpares_OnlyWhatAnotherHolderWrote(t *testing.T) {
 	if l.Spares(writer, west) || l.Spares(other, east) || !l.Spares(other, west) {
 		t.Error("a delete must spare just what another holder wrote in its place")
 	}
-	if l.Gone(west); l.Spares(other, west) {
+	l.Gone(west)
+	if l.Spares(other, west) {
 		t.Error("a claim outlived its thing")
 	}
 }
@@ -200,7 +210,8 @@ func TestPlan_ForgetsEarlierPlansOfTheProcess(t *testing.T) {
 
 func TestInherits_OnlyFromAReplacement(t *testing.T) {
 	var l Ledger
-	if l.Left(NewHolder(), api); l.Inherits(api) {
+	l.Left(NewHolder(), api)
+	if l.Inherits(api) {
 		t.Error("a create inherits from a resource that was only removed")
 	}
 	if l.Left(Holder{ID: "old", Replaced: true}, api); !l.Inherits(api) || l.Inherits(api) {

@@ -25,7 +25,7 @@ func (r *objectResource[M, T]) create(ctx context.Context, a application) error 
 	if err != nil {
 		return err
 	}
-	plan, holder := planned{value: a.plan}, ledger.NewHolder()
+	plan, holder := planned{value: a.plan}, ledger.NewHolder().Creator()
 	if !r.Identity.assigned {
 		plan.key = &key
 	}

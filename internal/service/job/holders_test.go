@@ -144,6 +144,19 @@ func TestAccHolders_DeposedCopyNeverStopsTheJob(t *testing.T) {
 	}
 }
 
+func TestAccHolders_DeposedCopyOfAPurgedJobSparesItsSuccessor(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob+dependent)
+	p.WithArguments("lifecycle { create_before_destroy = true }")
+	p.Apply()
+	p.Purge()
+	p.Write("fail", "")
+	p.Fail(append(tfcli.Apply, "-replace="+acctest.ThisJob)...)
+	p.Remove("fail")
+	p.Apply().Has("deposed", "The job was left running")
+	p.WantStatus("running")
+	p.PlanNothing()
+}
+
 func TestAccHolders_JobCanBeLeftToAnotherResource(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	p.WithArguments("deregister_on_destroy = false")
