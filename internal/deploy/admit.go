@@ -81,11 +81,11 @@ func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, wa
 		}
 	case r.Prior != nil && r.Prior.Key.Matches(live.Change.Key):
 		// A state from another provider has no counts until it has been refreshed.
-		seen := r.Prior.Record.Seen.Counts
-		check(target, job.Counts{}.AtLeast(seen), r.Prior.Blind || seen == nil, !r.Prior.Blind)
+		seen := r.Prior.Record.Seen
+		check(target, job.Counts{}.AtLeast(seen.Counts), r.Prior.Blind || seen.BesideFallback || seen.Counts == nil, !r.Prior.Blind)
 	}
 	for _, former := range r.givers(live) {
-		check(former.Job, job.Counts{}.AtLeast(former.Seen.Counts), former.Blind, false)
+		check(former.Job, job.Counts{}.AtLeast(former.Seen.Counts), former.countsUnseen(), false)
 	}
 	return refusal, warnings
 }

@@ -43,6 +43,8 @@ type Former struct {
 	lost bool
 }
 
+func (f Former) countsUnseen() bool { return f.Blind || f.Seen.BesideFallback }
+
 // A likeness is how a live job compares with the one that the state saw, scaling aside.
 type likeness int
 

@@ -46,6 +46,8 @@ type LastSeen struct {
 	job.Stamp
 	Digest string     `json:"digest,omitempty"`
 	Counts job.Counts `json:"counts,omitempty"`
+	// BesideFallback means that a lookup in the same plan could not read a live count, and gave its fallback_count.
+	BesideFallback bool `json:"beside_fallback,omitempty"`
 	// Differs means that the job was not as applied, counts aside.
 	Differs bool `json:"differs,omitempty"`
 	// Scalable are the groups that have a scaling block.

@@ -45,7 +45,7 @@ func (r Removal) admitRemoval(formers []Former, next Sizes) *notice.Notice {
 			return refusal
 		}
 		for _, fall := range next.fallsFrom(former.Job) {
-			if refusal := fall.refusal(job.Counts{}.AtLeast(former.Seen.Counts), former.Blind); refusal != nil {
+			if refusal := fall.refusal(job.Counts{}.AtLeast(former.Seen.Counts), former.countsUnseen()); refusal != nil {
 				return refusal
 			}
 		}

@@ -44,6 +44,10 @@ func TestAdmitRemoval(t *testing.T) {
 		"replaced by a larger job":    {history: []sample{{}, scaled}, next: 20},
 		"replaced, count seen":        {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1},
 		"replaced, scaling and blind": {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1, blind: true, want: lowers},
+		"replaced, scaling and a fallback": {
+			was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1, want: lowers,
+			adjust: func(f *Former) { f.Seen.BesideFallback = true },
+		},
 	} {
 		removal := Removal{Prior: c.was.applied(Settings{}), Deregister: true}
 		removal.Blind = c.blind

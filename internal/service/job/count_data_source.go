@@ -94,6 +94,7 @@ func readCount(ctx context.Context, data lifecycle.ProviderData, provided cluste
 	jobs, _ := data.(ProviderData) // The provider has only one kind.
 	scale, err := jobs.JobSession().getScale(ctx, client, key)
 	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
+		jobs.JobSession().fellBack.Store(true)
 		m.setValue(m.FallbackCount.ValueInt64(), "fallback")
 		m.Source = types.StringValue("fallback")
 		return notice.New("Using fallback_count", "%s The count of %s is taken to be %d, which may be lower than the live one.",

@@ -75,6 +75,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		}
 		return err
 	})
+	record.Seen.BesideFallback = r.fellBack.Load()
 	resp.Diagnostics.Append(r.noteRefreshed(ctx, resp.Private, state.key(), record)...)
 	resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
 	resp.Diagnostics.Append(state.encode(ctx, &resp.State.Raw)...)

@@ -4,6 +4,7 @@ package job
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -28,6 +29,8 @@ type Session struct {
 	scales    scales
 	parsed    job.Parsed
 	refreshed refreshedJobs
+	// fellBack is set once a lookup has given its fallback_count. Any job that is refreshed after it may take that for its count.
+	fellBack atomic.Bool
 	// What the delete of a replacement leaves to its create: the old jobs, or the run of a tainted run_once job.
 	released    deploy.Bequests[deploy.Former]
 	interrupted deploy.Bequests[interrupted]
