@@ -253,7 +253,9 @@ func (s *step) configuredJobsRun() (err error) {
 	}
 	configured := s.config.addresses()
 	for id, live := range s.after {
-		if configured[id] == "" && running(live) {
+		// A blind plan has not shown the stop of a rename's old job, which stays on record for the next one.
+		postponed := s.blind && s.wasLeftover(id)
+		if configured[id] == "" && running(live) && !postponed {
 			err = errors.Join(err, fmt.Errorf("the apply succeeded, and %s still runs without a resource", id))
 		}
 	}
