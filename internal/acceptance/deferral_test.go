@@ -93,8 +93,8 @@ func TestAccDeferral_JobsShareOneWait(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ManyJobs)
 	p.Proxy.Inject(devnomad.Stall)
 	p.Plan("-parallelism=2").WarnsOnceOfOutage()
-	// Each of the two then asks twice how far the outage reaches.
-	acctest.Equal(t, "requests for 40 jobs, two at a time", len(p.Requests(acctest.AnyRequest)), 2*3)
+	// Two more ask how far the outage reaches.
+	acctest.Equal(t, "requests for 40 jobs, two at a time", len(p.Requests(acctest.AnyRequest)), 2+2)
 }
 
 func TestAccDeferral_ApplyGivesUpAfterReadyTimeout(t *testing.T) {

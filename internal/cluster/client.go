@@ -183,7 +183,7 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 	}
 	defer release()
 	region, route := c.reachesOf(r)
-	if known := cmp.Or(c.verdicts.current(everything), c.verdicts.current(region)); known != nil {
+	if known := c.verdicts.await(region); known != nil {
 		return answer{}, known
 	}
 

@@ -68,6 +68,8 @@ func (o *outage) end(reaches ...reach) {
 type verdicts struct {
 	mu  sync.Mutex
 	all map[reach]verdict
+	// probing is held while a verdict is being reached. A request that began meanwhile would sit out a time-out of its own.
+	probing sync.RWMutex
 }
 
 type verdict struct {
@@ -101,9 +103,31 @@ func (v *verdicts) current(on reach) *UnreachableError {
 	return known.failure
 }
 
+// covering is the verdict, if any, that leaves no hope for a request to this region.
+func (v *verdicts) covering(region reach) *UnreachableError {
+	return cmp.Or(v.current(everything), v.current(region))
+}
+
+// await is covering, once any probes have ended.
+func (v *verdicts) await(region reach) *UnreachableError {
+	if v == nil {
+		return nil
+	}
+	v.probing.RLock()
+	defer v.probing.RUnlock()
+	return v.covering(region)
+}
+
 // giveUp finds out how far the trouble reaches, so that just those whom it concerns are spared the same wait.
 func (c Client) giveUp(ctx context.Context, r Request, token string, failure *UnreachableError) error {
 	region, route := c.reachesOf(r)
+	if c.verdicts != nil {
+		c.verdicts.probing.Lock()
+		defer c.verdicts.probing.Unlock()
+	}
+	if known := c.verdicts.covering(region); known != nil {
+		return known
+	}
 	var leader string
 	var regions []string
 	var probes sync.WaitGroup
