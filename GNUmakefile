@@ -33,7 +33,7 @@ demo:
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
 	go build -buildvcs=false -ldflags "-s -w" -o "$(TESTED)" .
-	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=30m -run '$(TESTS)' $(ARGS) ./internal/service/job ./internal/service/volume ./...
+	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=45m -run '$(TESTS)' $(ARGS) ./internal/service/job ./internal/service/volume ./...
 
 # The tools are made unfindable, so that a test which needs one fails here.
 test-unit:

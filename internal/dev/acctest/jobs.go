@@ -1,5 +1,7 @@
 package acctest
 
+import "strings"
+
 const (
 	// PlainJob is a service of one task.
 	PlainJob = `
@@ -60,7 +62,7 @@ const ScaledJob = `
 	  EOT
 	}`
 
-// WatchedJob prints a secret and crashes while the project's folder has a file named "broken".
+// WatchedJob is a service whose rollout an apply waits for.
 const WatchedJob = `
 	resource "nomad_job" "this" {
 	  detach = false
@@ -87,7 +89,7 @@ const WatchedJob = `
 	          driver = "raw_exec"
 	          config {
 	            command = "/bin/sh"
-	            args    = ["-c", "if [ -e ${abspath(path.root)}/broken ]; then echo out | tr a-z A-Z | sed s/$/PUT/ >&2; exit 3; fi; exec sleep 3600"]
+	            args    = ["-c", "exec sleep 3600"]
 	          }
 	          resources {
 	            cpu    = 1
@@ -98,6 +100,13 @@ const WatchedJob = `
 	    }
 	  EOT
 	}`
+
+// FragileJob is a WatchedJob that prints a secret and crashes while the project's folder has a file named "broken".
+// A busy agent can take more than a second to notice a crash, and would have called the allocation healthy by then.
+var FragileJob = strings.NewReplacer(
+	`min_healthy_time = "1s"`, `min_healthy_time = "4s"`,
+	"exec sleep", "if [ -e ${abspath(path.root)}/broken ]; then printf OUT%s PUT >&2; exit 3; fi; exec sleep",
+).Replace(WatchedJob)
 
 // WithArguments adds lines to nomad_job.this.
 func (p *Project) WithArguments(lines string) {

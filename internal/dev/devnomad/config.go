@@ -33,6 +33,10 @@ client {
 
 func (a *Agent) name() string { return fmt.Sprintf("agent-%d", a.http) }
 
+// consulAddress is a socket on which nothing listens. A server that is given a gateway job dials it, and would otherwise
+// write to whichever Consul runs on this machine.
+func (a *Agent) consulAddress() string { return "unix://" + filepath.Join(a.dir, "consul.sock") }
+
 func (a *Agent) config() string {
 	var config strings.Builder
 	fmt.Fprintf(&config, `
@@ -53,6 +57,7 @@ advertise {
   serf = "127.0.0.1"
 }
 consul {
+  address          = %[12]q
   auto_advertise   = false
   server_auto_join = false
   client_auto_join = false
@@ -66,7 +71,8 @@ server {
   enabled          = %[11]t
   bootstrap_expect = %[7]d
   authoritative_region = %[9]q
-`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1), RootToken, a.Authoritative, a.name(), a.ClientOf == nil)
+`, a.http, a.rpc, a.serf, cmp.Or(a.Region, "global"), filepath.Join(a.dir, "data"), a.ACL, max(a.Servers, 1), RootToken, a.Authoritative,
+		a.name(), a.ClientOf == nil, a.consulAddress())
 	if a.Join != nil {
 		fmt.Fprintf(&config, "  server_join {\n    retry_join     = [\"127.0.0.1:%d\"]\n    retry_interval = \"200ms\"\n  }\n", a.Join.serf)
 	}

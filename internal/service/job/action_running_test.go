@@ -42,7 +42,7 @@ func withSecondGroup(p *acctest.Project) {
 }
 
 func TestAccRestart_GoesBatchByBatchAndStopsAtAFailure(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob).WithActions()
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob).WithActions()
 	withSecondGroup(p)
 	p.Edit("\"web\" {\n\t        count = 1", "\"web\" {\ncount = 3")
 	p.Apply()
@@ -106,7 +106,7 @@ func TestAccRestart_OfASystemJobWaitsForItsChecks(t *testing.T) {
 }
 
 func TestAccPromote_WaitsForHealthyCanariesOfItsGroups(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Guarded, acctest.WatchedJob).WithActions()
+	p := acctest.NewProject(t, acctest.Guarded, acctest.FragileJob).WithActions()
 	p.UseToken(devnomad.RootToken)
 	p.Edit("max_parallel     = 1", "max_parallel = 1\ncanary = 1")
 	withSecondGroup(p)
@@ -134,7 +134,7 @@ func TestAccPromote_WaitsForHealthyCanariesOfItsGroups(t *testing.T) {
 	p.Fail(p.Action("wait")...).Has("Exit Code: 3")
 
 	p.Remove("broken")
-	p.Edit(`min_healthy_time = "1s"`, `min_healthy_time = "4m"`)
+	p.Edit(`min_healthy_time = "4s"`, `min_healthy_time = "4m"`)
 	p.Edit(`rev = "3"`, `rev = "4"`)
 	p.Apply()
 	interrupt(p, `/deployments\?index=`, p.Action("promote")).Has("was interrupted").Lacks("were promoted")

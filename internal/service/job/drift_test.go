@@ -115,7 +115,7 @@ func TestAccDrift_FinishedBatchJobIsNoneUnlessRerunIfDead(t *testing.T) {
 }
 
 func TestAccDrift_RerunIfDeadRevivesAServiceButNotOneAtZero(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Edit("detach = false", "rerun_if_dead = true\npreserve_counts = true")
 	p.Edit("count = 1", "reschedule {\nattempts = 0\nunlimited = false\n}")
 	p.Write("broken", "")

@@ -104,7 +104,7 @@ func TestAccRestartTriggers_RunABatchJobAgain(t *testing.T) {
 }
 
 func TestAccRestartTriggers_RevertedRestartStaysInThePlan(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Edit("max_parallel     = 1", "max_parallel = 1\ncanary = 1\nauto_promote = true\nauto_revert = true")
 	p.WithArguments("restart_triggers = { n = 1 }")
 	p.Apply()

@@ -57,7 +57,7 @@ func TestAccRollout_ApplyReturnsOnceHealthy(t *testing.T) {
 
 func TestAccRollout_EveryKindOfJobHasAResult(t *testing.T) {
 	t.Parallel()
-	update := regexp.MustCompile(`update \{[^}]*\}`).FindString(acctest.WatchedJob)
+	update := regexp.MustCompile(`update \{[^}]*\}`).FindString(acctest.FragileJob)
 	for name, c := range map[string]struct {
 		head    string
 		edits   []string
@@ -73,7 +73,7 @@ func TestAccRollout_EveryKindOfJobHasAResult(t *testing.T) {
 		"parameterized":             {"type = \"batch\"\nparameterized {}", []string{update, ""}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+			p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 			p.Edit(`group "web"`, c.head+"\n"+`group "web"`)
 			if c.edits != nil {
 				p.Edit(c.edits[0], c.edits[1])
@@ -113,7 +113,7 @@ func TestAccRollout_SystemJobThatFitsNoNodeWarns(t *testing.T) {
 }
 
 func TestAccRollout_FailedCreateIsExplainedAndTainted(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Write("broken", "")
 	out := p.ApplyFails().Has(`The rollout of job "`+p.ID+`" failed`, `Group "web"`, `Task "server"`, "Exit Code: 3", "tainted", "untaint").Lacks("OUTPUT")
 	acctest.Equal(t, "the status in state", p.State()[acctest.ThisJob].Status, "tainted")
@@ -136,7 +136,7 @@ func TestAccRollout_FailuresNameTheirCause(t *testing.T) {
 		"memory":     {"memory = 10", "memory = 999999", "6s", "memory is exhausted on 1 node"},
 		"constraint": {"count = 1", "constraint {\nattribute = \"$${meta.rack}\"\noperator = \"is_set\"\n}", "6s", "${meta.rack} is_set"},
 		"crash loop": {`progress_deadline = "0s"`, "", "15s", "Exit Code: 3"},
-		"slow":       {`"1s"`, `"4m"`, "6s", `Last seen: deployment`},
+		"slow":       {`"4s"`, `"4m"`, "6s", `Last seen: deployment`},
 		"check": {"count = 1", `
 			network {
 			  port "http" {}
@@ -154,7 +154,7 @@ func TestAccRollout_FailuresNameTheirCause(t *testing.T) {
 			}`, "15s", `Check "alive" of service "web": failure`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+			p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 			p.Edit(c.old, c.replacement)
 			p.Edit(`"1m"`, `"`+c.timeout+`"`)
 			if name == "crash loop" {
@@ -168,7 +168,7 @@ func TestAccRollout_FailuresNameTheirCause(t *testing.T) {
 }
 
 func TestAccRollout_FailedUpdateStaysInThePlanAndIsTriedAgain(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Apply()
 	p.Write("broken", "")
 	p.Edit(`rev = "1"`, `rev = "2"`)
@@ -205,7 +205,7 @@ func TestAccRollout_TimedOutUpdateLeavesThePlanOnceHealthy(t *testing.T) {
 }
 
 func TestAccRollout_FailedAllocationOfAnEarlierVersionIsReplacedByTheRetry(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Edit("count = 1", "reschedule {\nattempts = 0\nunlimited = false\n}")
 	p.Edit("detach = false", "detach = true")
 	p.Write("broken", "")
@@ -221,7 +221,7 @@ func TestAccRollout_FailedAllocationOfAnEarlierVersionIsReplacedByTheRetry(t *te
 }
 
 func TestAccRollout_AutomaticRevertIsAFailure(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Edit("max_parallel     = 1", "auto_revert = true")
 	p.Apply()
 	p.Edit("exec sleep 3600", "exit 4")
@@ -263,7 +263,7 @@ func TestAccRollout_FailedRequestsDoNotEndTheWait(t *testing.T) {
 }
 
 func TestAccRollout_FailedAdoptionSavesNoState(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Write("broken", "")
 	p.ApplyFails()
 	p.Run("state", "rm", acctest.ThisJob)
@@ -313,7 +313,7 @@ func TestAccRollout_HealthyCanaries(t *testing.T) {
 }
 
 func TestAccRollout_OldJobStopsOnlyOnceTheNewOneIsHealthy(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Apply()
 	p.Write("broken", "")
 	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
