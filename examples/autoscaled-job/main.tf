@@ -18,9 +18,8 @@ provider "nomad" {
 }
 
 resource "nomad_job" "api" {
-  jobspec         = file("${path.module}/api.nomad.hcl")
-  preserve_counts = true  # the autoscaler owns the count
-  detach          = false # wait until the job is healthy
+  jobspec = file("${path.module}/api.nomad.hcl")
+  detach  = false # wait until the job is healthy
 
   hcl2 {
     vars = { release = var.release }

@@ -9,11 +9,15 @@ provider "nomad" {
 }
 
 resource "nomad_job" "api" {
-  preserve_counts = true # a deploy keeps the live count
-
   jobspec = <<-EOT
     job "api" {
       group "api" {
+        # The autoscaler owns the count, so a deploy keeps the live one.
+        scaling {
+          min = 1
+          max = 20
+        }
+
         task "server" {
           driver = "raw_exec"
           config {

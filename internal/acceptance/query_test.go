@@ -80,7 +80,8 @@ func makeACLs(p *acctest.Project) (secrets []string) {
 		acctest.Check(p.T, json.Unmarshal([]byte(p.NomadCLI("acl", "token", "create", "-json", "-name="+name, link, []string{"-global", "-ttl=1h"}[i%2])), &token))
 		secrets = append(secrets, token.SecretID)
 	}
-	key, _ := json.Marshal(acctest.NewIssuer(p.T).PublicKey)
+	issuer := acctest.NewIssuer(p.T)
+	key, _ := json.Marshal(issuer.PublicKey)
 	for kind, config := range map[string]string{
 		"JWT":  fmt.Sprintf(`{"JWTValidationPubKeys": [%s], "ClaimMappings": {"sub": "user"}}`, key),
 		"OIDC": fmt.Sprintf(`{"OIDCDiscoveryURL": "https://sso.invalid", "OIDCClientID": "nomad", "OIDCClientSecret": %q, "AllowedRedirectURIs": ["https://nomad.invalid"]}`, clientSecret),
@@ -90,6 +91,9 @@ func makeACLs(p *acctest.Project) (secrets []string) {
 		p.NomadCLI("acl", "binding-rule", "create", "-auth-method="+kind, "-bind-type=role", "-bind-name=n${value.user}")
 		p.NomadCLI("acl", "binding-rule", "create", "-auth-method="+kind, "-bind-type=management", "-selector=value.user == root")
 	}
+	// The token of this login is not to be adopted.
+	p.NomadCLI("acl", "role", "create", "-name=nci", "-policy=n0")
+	p.NomadCLI("login", "-method=JWT", "-login-token="+issuer.JWT)
 	return secrets
 }
 
@@ -146,7 +150,7 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 	acctest.NewOutput(t, p.Read("generated.tf")).Has("var.note", "TaskGroups").Lacks(secrets...)
 
 	p.Proxy.Requests()
-	p.Apply().Has("150 imported, 0 added, 0 changed, 0 destroyed")
+	p.Apply().Has("151 imported, 0 added, 0 changed, 0 destroyed")
 	p.WantNoRequests(`^(DELETE|PUT /v1/(jobs\?|var|acl|namespace|node|volume))`)
 	p.PlanNothing()
 

@@ -120,6 +120,9 @@ func opensInEveryWay(p *acctest.Project) {
 		p.Write("terraform.tfstate", original)
 		p.Write("main.tf", config)
 		prepare()
+		if way == "source" {
+			p.Plan("-refresh=false").ChangesNoValue()
+		}
 		p.Apply().Has("0 added, 0 changed, 0 destroyed")
 		// That way ends in the same state as the edit of the source.
 		if way != "replace-provider" {
@@ -181,8 +184,6 @@ func TestAccSwitching_StateAndArgumentsOfAnOlderRelease(t *testing.T) {
 	p.WithArguments(`consul_token = lower("FOR-CONSUL")`)
 	p.Edit(`provider "nomad" {`, `provider "nomad" {`+"\n"+`vault_token = lower("FOR-VAULT")`)
 	p.PlanNothing().Has("eprecated")
-	p.Edit("hcl2 {", "hcl2 {\nenabled = true")
-	p.PlanNothing()
 
 	bodies := p.RecordBodies(acctest.Registers)
 	p.Edit(`rev = "1"`, `rev = "2"`)
@@ -192,4 +193,49 @@ func TestAccSwitching_StateAndArgumentsOfAnOlderRelease(t *testing.T) {
 	}
 	acctest.Check(t, json.Unmarshal([]byte(<-bodies), &sent))
 	acctest.Equal(t, "the tokens sent", sent.Job.ConsulToken+" "+sent.Job.VaultToken, "for-consul for-vault")
+}
+
+func TestAccSwitching_EmptyCollectionThatWasStoredAsNullPlansNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ config, argument string }{
+		"namespace": {"resource \"nomad_namespace\" \"this\" {\nname = \"a\"\nmeta = {}\n}", "meta"},
+		"token":     {"resource \"nomad_acl_token\" \"this\" {\ntype = \"management\"\npolicies = []\n}", "policies"},
+		"job":       {strings.Replace(acctest.PlainJob, "jobspec =", "hcl2 { vars = {} }\njobspec =", 1), "vars"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewSecuredProject(t, c.config)
+			p.Apply()
+			// The official provider has none of these.
+			ours := regexp.MustCompile(`"(modify_index": \d+|drift": \[\]|private": "[^"]*"),?`)
+			state := ours.ReplaceAllString(p.Read("terraform.tfstate"), "")
+			state = regexp.MustCompile(`,(\s*\})`).ReplaceAllString(state, "$1")
+			nulled := regexp.MustCompile(`"`+c.argument+`": (\{\}|\[\])`).ReplaceAllString(state, `"`+c.argument+`": null`)
+			acctest.Equal(t, "the state has the argument", nulled != state, true)
+			p.Write("terraform.tfstate", nulled)
+			p.Plan("-refresh=false").ChangesNoValue()
+			p.PlanNothing()
+			p.Write("main.tf", regexp.MustCompile(c.argument+` = (\{\}|\[\])`).ReplaceAllString(c.config, ""))
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccSwitching_ScaledCountStaysWithoutAnyOption(t *testing.T) {
+	t.Parallel()
+	p := acctest.ProjectOn(t, acctest.Server.Get(t), acctest.ScaledJob)
+	p.Edit("preserve_counts = true", "")
+	p.Apply()
+	p.Scale("g", 7)
+	// Every earlier state has false where the argument is omitted, and the official provider's has no record.
+	state := regexp.MustCompile(`,\s*"private": "[^"]*"`).ReplaceAllString(p.Read("terraform.tfstate"), "")
+	state = strings.Replace(state, `"preserve_counts": null`, `"preserve_counts": false`, 1)
+	for _, edit := range [][3]string{{`rev = "1"`, `rev = "2"`, "g=7"}, {"count = 2", "count = 3", "g=3"}} {
+		p.Write("terraform.tfstate", state)
+		if edit[2] == "g=7" {
+			p.PlanNothing()
+		}
+		p.Edit(edit[0], edit[1])
+		p.Apply()
+		p.WantCounts(edit[2])
+	}
 }

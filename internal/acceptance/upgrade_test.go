@@ -30,7 +30,7 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			// This fills the cluster. Its own state is then replaced.
 			p.Apply()
 			p.Write("terraform.tfstate", p.Read("state.json"))
-			p.Run("plan", "-detailed-exitcode", "-refresh=false")
+			p.Plan("-refresh=false").ChangesNoValue()
 			p.PlanNothing()
 			// The first refresh may be a blind one, which has to give each resource its identity too.
 			p.PlanDuringOutage().Has("0 to add, 6 to change, 0 to destroy")
@@ -62,7 +62,7 @@ func TestAccUpgrade_ReleasedStateThatHoldsAThingTwiceNamesTheCopy(t *testing.T) 
 				p.Write("terraform.tfstate", withCopy(t, released, typeName))
 				p.Fail("plan", "-refresh=false").Has("The state holds "+thing, "twice", "terraform state rm")
 				p.Run("state", "rm", typeName+".copy")
-				p.Run("plan", "-detailed-exitcode", "-refresh=false")
+				p.Plan("-refresh=false").ChangesNoValue()
 			}
 		})
 	}

@@ -200,6 +200,9 @@ func (c Client) tryTargets(ctx context.Context, r Request, body []byte, token st
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		got, err := c.cluster.exchange(attempt, targets[at], r, body, token)
 		cancel()
+		if errors.Is(err, ErrUnknownRegion) && c.wasPassedOn(ctx, r, token) {
+			err = &UnreachableError{Cause: targets[at].label() + " has no path to the authoritative region, which has to take this write"}
+		}
 		failure, unreachable := errors.AsType[*UnreachableError](err)
 		if !unreachable {
 			c.cluster.preferred.Store(int64(at))

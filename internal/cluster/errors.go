@@ -26,6 +26,8 @@ var (
 	ErrNotReady = errors.New("not ready")
 	// ErrNodeLost means that a host volume's node cannot be asked to delete it.
 	ErrNodeLost = errors.New("the node is lost")
+	// ErrFrozen means that the cluster takes a register, a dispatch or a scale only from a management token.
+	ErrFrozen = errors.New("job registration is disabled")
 	// ErrEnterpriseOnly means that the cluster runs the community edition.
 	ErrEnterpriseOnly = errors.New("only Nomad Enterprise has this")
 	// ErrUnknownRegion means that the servers know no such region.
@@ -93,6 +95,14 @@ func (e *RejectedError) Error() string {
 type unsettledError struct{ error }
 
 func (e unsettledError) Unwrap() error { return e.error }
+
+// Unsettled marks an error that came after a write. It passes nil on.
+func Unsettled(err error) error {
+	if err == nil {
+		return nil
+	}
+	return unsettledError{err}
+}
 
 // MayHaveLanded reports whether Nomad may have carried out the write that ended in err.
 func MayHaveLanded(err error) bool {

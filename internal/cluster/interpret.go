@@ -21,7 +21,7 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 
 	if status/100 == 2 {
 		recognised := indexed || r.Shape != nil && r.Shape.Match(body)
-		if recognised && (json.Valid(body) || len(body) == 0 && r.writes()) {
+		if recognised && (json.Valid(body) || len(body) == 0 && r.writes()) || r.EmptyBefore && len(body) == 0 {
 			return got, nil
 		}
 		return answer{}, t.unreachable("answered %d, but not as Nomad does", status)

@@ -184,6 +184,12 @@ func probe[T any](ctx context.Context, c Client, r Request, token string) (value
 	return value
 }
 
+// wasPassedOn is true of a write to a region that the agent knows. If that meets an unknown region, it is the authoritative one.
+func (c Client) wasPassedOn(ctx context.Context, r Request, token string) bool {
+	asked := cmp.Or(r.Region, c.cluster.config.Region)
+	return r.writes() && (asked == "" || slices.Contains(probe[[]string](ctx, c, regionsRequest, token), asked))
+}
+
 // An unknownRegionError adds the name, which Nomad leaves out.
 type unknownRegionError struct {
 	error
@@ -195,7 +201,7 @@ func (e unknownRegionError) Unwrap() error { return e.error }
 // AsOutage is for a thing that has been in a region: if the servers no longer know that, it is down. Other errors stay as they are.
 func AsOutage(err error) error {
 	if unknown, ok := errors.AsType[unknownRegionError](err); ok {
-		cause := fmt.Sprintf("Nomad has no path to %s, or to the authoritative one that it passes a write on to", unknown.asked)
+		cause := fmt.Sprintf("Nomad has no path to %s", unknown.asked)
 		return &UnreachableError{Cause: cause, Part: unknown.asked.String()}
 	}
 	return err

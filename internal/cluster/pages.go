@@ -9,32 +9,74 @@ import (
 
 const pageSize = 200
 
-// List gives the entries of all pages, each once.
-func List[T any](ctx context.Context, client Client, request Request, id func(T) string) ([]T, error) {
-	paged := request
-	paged.Query = url.Values{"per_page": {strconv.Itoa(pageSize)}}
-	maps.Copy(paged.Query, request.Query)
+// A Pager goes through one of Nomad's lists, and gives each entry once.
+type Pager[T any, K comparable] struct {
+	Request Request
+	Size    int
+	Key     func(T) K
 
-	var all []T
-	listed, followed := map[string]bool{}, map[string]bool{}
-	for {
-		page, meta, err := Query[[]T](ctx, client, paged)
-		if err != nil {
+	token  string
+	listed map[K]bool
+}
+
+// Next gives the entries that are new, and reports whether more follow.
+func (p *Pager[T, K]) Next(ctx context.Context, client Client) (entries []T, more bool, err error) {
+	paged := p.Request
+	paged.Query = url.Values{"per_page": {strconv.Itoa(p.Size)}}
+	if maps.Copy(paged.Query, p.Request.Query); p.token != "" {
+		paged.Query.Set("next_token", p.token)
+	}
+	page, meta, err := Query[[]T](ctx, client, paged)
+	if err != nil {
+		return nil, false, err
+	}
+	entries = p.unlisted(page)
+	if circles := len(entries) < len(page) || meta.NextToken == p.token; circles && meta.NextToken != "" {
+		// Nomad compares its tokens as text, which is not the order of its lists: "prod-eu.x" comes before "prod.y", and "10" before "9".
+		whole, err := Call[[]T](ctx, client, p.Request)
+		return append(entries, p.unlisted(whole)...), false, err
+	}
+	p.token = meta.NextToken
+	return entries, p.token != "", nil
+}
+
+func (p *Pager[T, K]) unlisted(page []T) (entries []T) {
+	if p.listed == nil {
+		p.listed = map[K]bool{}
+	}
+	for _, entry := range page {
+		if key := p.Key(entry); !p.listed[key] {
+			entries, p.listed[key] = append(entries, entry), true
+		}
+	}
+	return entries
+}
+
+// List gives the entries of all pages.
+func List[T any](ctx context.Context, client Client, request Request, id func(T) string) (all []T, err error) {
+	pager := Pager[T, string]{Request: request, Size: pageSize, Key: id}
+	for more := true; more; {
+		var entries []T
+		if entries, more, err = pager.Next(ctx, client); err != nil {
 			return nil, err
 		}
+		all = append(all, entries...)
+	}
+	return all, nil
+}
+
+// Pages gives a list's next page at each call. After an error the list ends, and each thing's own read reports the cause.
+type Pages[K comparable, E any] func(ctx context.Context, client Client) (entries map[K]E, more bool)
+
+// PagesOf keeps what summary says of each entry.
+func PagesOf[T any, K comparable, E any](pager Pager[T, K], summary func(T) E) Pages[K, E] {
+	pager.Request.Optional = true
+	return func(ctx context.Context, client Client) (map[K]E, bool) {
+		page, more, _ := pager.Next(ctx, client)
+		entries := make(map[K]E, len(page))
 		for _, entry := range page {
-			if key := id(entry); !listed[key] {
-				all, listed[key] = append(all, entry), true
-			}
+			entries[pager.Key(entry)] = summary(entry)
 		}
-		switch {
-		case meta.NextToken == "":
-			return all, nil
-		case followed[meta.NextToken]:
-			// Older releases compare the indexes in their tokens as text, and so can go round in a circle.
-			return Call[[]T](ctx, client, request)
-		}
-		followed[meta.NextToken] = true
-		paged.Query.Set("next_token", meta.NextToken)
+		return entries, more
 	}
 }

@@ -44,6 +44,8 @@ type Request struct {
 	CrashHint string
 	// Since is the first release of Nomad with this route. Older ones answer as a proxy might.
 	Since string
+	// EmptyBefore is for a read that releases before Since answer with nothing at all, and for which that will do.
+	EmptyBefore bool
 	// BareNotFound gives ErrBareNotFound for a 404 in plain text that lacks Nomad's headers.
 	BareNotFound bool
 	// Slow is how much longer than usual Nomad may take to answer.

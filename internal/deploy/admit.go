@@ -12,6 +12,9 @@ func (r Request) admit(live Live, sizes Sizes) (decision Decision) {
 	if refusal := r.admitJobs(live); refusal != nil {
 		return refuse(refusal)
 	}
+	if refusal := r.admitMultiregion(live); refusal != nil {
+		return refuse(refusal)
+	}
 	refusal, warnings := r.admitCounts(live, sizes)
 	if refusal != nil {
 		stopped := live.Target.Stopped
@@ -65,7 +68,7 @@ func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, wa
 			if refusal == nil {
 				refusal = fall.refusal(seen, unseen)
 			}
-			if !named || fall.from != seen[fall.group] || !r.Prior.SameSource && !fall.scaled {
+			if !named || fall.from != seen[fall.group] || !r.Prior.SameSource && (!fall.scaled || r.Preserve.Scaled) {
 				warnings = append(warnings, fall.warning(live.Change.Key))
 			}
 		}
@@ -81,8 +84,8 @@ func (r Request) admitCounts(live Live, sizes Sizes) (refusal *notice.Notice, wa
 		}
 	case r.Prior != nil && r.Prior.Key.Matches(live.Change.Key):
 		// A state from another provider has no counts until it has been refreshed.
-		seen := r.Prior.Record.Seen
-		check(target, job.Counts{}.AtLeast(seen.Counts), r.Prior.Blind || seen.BesideFallback || seen.Counts == nil, !r.Prior.Blind)
+		held := r.Prior.former(live.Target)
+		check(target, job.Counts{}.AtLeast(held.Seen.Counts), held.countsUnseen() || held.Seen.Counts == nil, !held.Blind)
 	}
 	for _, former := range r.givers(live) {
 		check(former.Job, job.Counts{}.AtLeast(former.Seen.Counts), former.countsUnseen(), false)

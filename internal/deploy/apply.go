@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -16,6 +17,8 @@ type Result struct {
 	Notices []*notice.Notice
 	// Carried are the preserved counts of a job that was purged, if its successor then failed to register.
 	Carried job.Counts
+	// Vacant is where a create that has failed would have put its job. With it, the state has to keep Carried.
+	Vacant *job.Key
 	// NextHolder goes into the state with the Status.
 	NextHolder ledger.Holder
 }
@@ -36,7 +39,9 @@ func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
 	}
 	outcome, err := a.store(ctx)
 	if err != nil {
-		return a.Result, errors.Join(err, a.countsAtRisk())
+		a.noteDoubt(err)
+		err = errors.Join(err, a.keepCarried())
+		return a.Result, err
 	}
 	if a.Carried = nil; outcome.Stored == nil {
 		err = a.tidyUp(ctx)
@@ -52,11 +57,9 @@ func (d Deployer) Apply(ctx context.Context, request Request) (Result, error) {
 func (a *application) store(ctx context.Context) (outcome job.Outcome, err error) {
 	decision := a.Decide(a.live)
 	if decision.Action == readHeld {
-		held, err := job.Get(ctx, a.Cluster.ForApply(), a.Prior.Key)
-		if err != nil {
+		if err := a.findHeld(ctx); err != nil {
 			return outcome, err
 		}
-		a.live.Held = &Found{Job: held}
 		decision = a.Decide(a.live)
 	}
 	if decision.Action == Leave {
@@ -66,6 +69,7 @@ func (a *application) store(ctx context.Context) (outcome job.Outcome, err error
 	}
 
 	change, err := a.parse(ctx, a.Cluster.ForApply())
+	a.live.Stated = a.stated(change.Job)
 	if a.Prior == nil {
 		a.inherit(change.Key)
 	}
@@ -91,6 +95,7 @@ func (a *application) storeInTurn(ctx context.Context) (outcome job.Outcome, err
 	if found := a.live.Target.Job; found != nil {
 		key = found.Key()
 	}
+	a.live.Change.Preserve = a.preserveOver(a.live)
 	if a.Prior == nil && a.findsAnother(a.live) {
 		a.NextHolder = a.Holder.Adopter()
 	}
@@ -167,6 +172,20 @@ func (a *application) register(ctx context.Context, live Live, decision Decision
 	return outcome, decision, err
 }
 
+// noteDoubt lets the state know of a run that may have begun. Once Nomad has collected it, nothing else would.
+func (a *application) noteDoubt(err error) {
+	change := a.live.Change
+	switch {
+	case !a.RunOnce || !a.Wait || change == nil || !cluster.MayHaveLanded(err):
+	case a.Prior != nil:
+		a.Prior.Record.InDoubt = change.Digest(nil)
+	case !a.live.Target.Job.Runs():
+		record := a.recordOf(change.AsSent())
+		record.Applied, record.Unfinished = nil, true
+		a.Status = &Status{Live: change.AsSent(), Record: record, Drift: []string{DriftUnfinished}}
+	}
+}
+
 func (a *application) refuse(ctx context.Context, decision Decision) error {
 	if !decision.Restart {
 		return decision.Refusal
@@ -187,7 +206,7 @@ func (a *application) leaveAlone(decision Decision, live *job.Job) {
 	if record.Source, record.FilesSeen = SourceOf(a.Spec), nil; a.RunOnce && !a.Wait {
 		record.Unfinished = false
 	}
-	record.Unwatched = false
+	record.Unwatched, record.InDoubt = false, ""
 	record.see(live, a.Preserve)
 	a.Status = &Status{Untouched: true, Live: live, Record: record}
 	a.Notices = append(a.Notices, decision.Warnings...)

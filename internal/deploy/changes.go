@@ -28,12 +28,12 @@ func (r Request) Counts(after *reading.Reading) job.Counts {
 	if r.Prior != nil {
 		carried = r.Prior.Record.carriedCounts()
 	}
-	counts := after.Job.CountsOver(carried, r.Preserve)
+	counts := after.Job.CountsOver(carried, r.plannedPreserve(statedIn(after.Job, after)))
 	maps.DeleteFunc(counts, func(group string, _ int) bool {
-		if _, runs := carried[group]; runs && r.Preserve.Count(group) {
-			return !after.Knows(reading.Part{Group: group, Name: "scaling"})
-		}
-		return !after.Knows(reading.Part{Group: group, Name: "count"})
+		_, runs := carried[group]
+		needsBounds, needsCount := runs && r.Preserve.MayCount(group, true), !runs || !r.Preserve.MayCount(group, false)
+		return needsBounds && !after.Knows(reading.Part{Group: group, Name: "scaling"}) ||
+			needsCount && !after.Knows(reading.Part{Group: group, Name: "count"})
 	})
 	return counts
 }

@@ -39,6 +39,7 @@ type Live struct {
 	// Change is the parsed job, and Target the one under its key. Most often that is Held.
 	Change *job.Change
 	Target Found
+	Stated Stated
 	// Formers are the jobs whose place this one takes: after a rename or in a replacement.
 	Formers []Former
 	// Identical means that a register has made no new version.
@@ -98,7 +99,7 @@ func (r Request) Decide(live Live) Decision {
 	}
 	change, target := *live.Change, live.Target.Job
 	if r.hasRun(change, target) {
-		if record := r.Prior.Record; record.Unfinished && r.Wait {
+		if r.Wait && (r.Prior.Record.Unfinished || r.inDoubt(change, target)) {
 			return refuse(outcomeUnknown(change.Key))
 		}
 		return r.leave(target)
@@ -129,7 +130,8 @@ func (r Request) Decide(live Live) Decision {
 func (r Request) unchanged() bool {
 	prior := r.Prior
 	for group := range prior.Record.Seen.Counts {
-		if prior.Preserve.Count(group) && !r.Preserve.Count(group) {
+		scalable := slices.Contains(prior.Record.Seen.Scalable, group)
+		if prior.Preserve.MayCount(group, scalable) && !r.Preserve.MayCount(group, scalable) {
 			return false
 		}
 	}
@@ -153,7 +155,9 @@ func (r Request) blindPlanCovers(held Found) bool {
 
 func (r Request) leave(live *job.Job) Decision {
 	decision := Decision{Action: Leave}
-	if r.Prior.Blind && r.RunOnce && live == nil {
+	// By default the cluster has been recognised, which takes its keys.
+	recognised := r.OnceByDefault && (!r.Prior.Suspect || r.Prior.Recognised)
+	if r.Prior.Blind && r.RunOnce && live == nil && !recognised {
 		decision.Warnings = append(decision.Warnings, notRunAgain(r.Prior.Key))
 	}
 	return decision
@@ -171,16 +175,24 @@ func (r Request) sameJob(change job.Change, live *job.Job) bool {
 
 // hasRun is true of a job that is stopped or gone, and is not to be started for this request.
 func (r Request) hasRun(change job.Change, live *job.Job) bool {
+	if r.inDoubt(change, live) {
+		return true
+	}
 	if live.Runs() || !r.sameJob(change, live) {
 		return false
 	}
 	record := r.Prior.Record
 	for group, written := range change.Job.Counts() {
-		if !r.Prior.SameSource && record.Written[group] != written && (live == nil || !r.Preserve.Count(group)) {
+		if !r.Prior.SameSource && record.Written[group] != written && (live == nil || !change.Preserve.Count(group)) {
 			return false
 		}
 	}
 	return r.RunOnce && !record.Failed && !r.Restart || record.Stopped && live == nil
+}
+
+// inDoubt is true if an apply that failed may have registered the change, and Nomad may have collected it since.
+func (r Request) inDoubt(change job.Change, live *job.Job) bool {
+	return r.RunOnce && r.Prior != nil && live == nil && r.Prior.Record.InDoubt == change.Digest(nil)
 }
 
 // isStored spares a register that Nomad might turn into a version, as it does under another token.

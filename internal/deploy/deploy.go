@@ -31,10 +31,19 @@ type Settings struct {
 	// Timeout is 0 if the user has set none.
 	Timeout time.Duration
 
-	RunOnce, RerunIfDead         bool
-	StopOld, StopChildren, Purge bool
+	// OnceByDefault means that run_once is omitted. RunOnce then follows from the job: see For.
+	RunOnce, OnceByDefault, RerunIfDead bool
+	StopOld, StopChildren, Purge        bool
 	// ReplaceOnRename makes a new ID, namespace or region a replacement.
 	ReplaceOnRename bool
+}
+
+// For settles the default of run_once: a job that runs to an end does so once in each cluster.
+func (s Settings) For(finite, elsewhere bool) Settings {
+	if s.OnceByDefault {
+		s.RunOnce = finite && !elsewhere
+	}
+	return s
 }
 
 func (s Settings) promotes() bool { return s.Wait && s.Goal.Canaries == rollout.CanariesPromote }
@@ -89,7 +98,7 @@ func (s Settings) CheckKind(kind string, finite bool) error {
 	if s.Goal.Completion {
 		argument = "wait_for_completion"
 	}
-	if finite || !s.RunOnce && !s.Goal.Completion {
+	if finite || (!s.RunOnce || s.OnceByDefault) && !s.Goal.Completion {
 		return nil
 	}
 	return notice.New("This job never completes", "%s is for batch and sysbatch jobs that are neither periodic nor parameterized, "+

@@ -16,12 +16,14 @@ const (
 
 	// DriftUnfinished stands for Record.Unfinished.
 	DriftUnfinished = "rollout: the last one did not succeed"
+	// DriftVacant marks a state that holds no job, but only the counts of one that a failed replacement has removed.
+	DriftVacant = "job: not registered yet, and its counts are kept"
 )
 
 // drift lists what an apply would have to put right.
 func (r *Record) drift(live *job.Job, s Settings) []string {
 	var found []string
-	switch {
+	switch s = s.For(r.Seen.Finite, r.Elsewhere); {
 	case s.RunOnce && live != nil && live.Stop && !r.Unfinished:
 		// It has run, and a repair would run it again.
 	case live != nil:

@@ -16,19 +16,12 @@ type Sizes struct {
 	// Scalable are the groups that have a scaling block.
 	Scalable []string
 	Preserve job.Preserve
+	// Stated lets the delete of a replacement work out which counts its successor keeps.
+	Stated Stated
 }
 
 func sizesOf(change job.Change, live *job.Job) Sizes {
-	return Sizes{Counts: change.Counts(live), Scalable: scalable(change.Job), Preserve: change.Preserve}
-}
-
-func scalable(j *job.Job) (names []string) {
-	for _, group := range j.TaskGroups {
-		if group.Scaling != nil {
-			names = append(names, group.Name)
-		}
-	}
-	return names
+	return Sizes{Counts: change.Counts(live), Scalable: change.Job.Scalable(), Preserve: change.Preserve}
 }
 
 // A fall is a group that is to run at less than it does.

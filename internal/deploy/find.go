@@ -6,6 +6,20 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 )
 
+// findHeld also does what a blind plan could not: it tells a job that was collected from one that a new cluster lacks.
+func (a *application) findHeld(ctx context.Context) error {
+	prior, client := a.Prior, a.Cluster.ForApply()
+	held, index, err := job.GetWithIndex(ctx, client, prior.Key)
+	if err != nil {
+		return err
+	}
+	if a.live.Held = (&Found{Job: held}); prior.Blind && a.OnceByDefault && prior.Record.Seen.Finite {
+		prior.Record.locate(landmarksOf(ctx, client, prior.Key.Region, index), held == nil, prior.Suspect)
+		a.Request = a.WithDefaults()
+	}
+	return nil
+}
+
 // findFormers is for an update. Those of a create are what the delete of its replacement has released.
 func (a *application) findFormers(ctx context.Context) error {
 	formers := a.Prior.Record.leftovers(a.Prior.Blind)

@@ -15,6 +15,9 @@ import (
 func (a *application) follow(ctx context.Context, outcome job.Outcome) (err error) {
 	a.Status = &Status{Live: outcome.Live, Record: a.recordOf(outcome.Stored)}
 	record := &a.Status.Record
+	if stored := outcome.Stored; a.OnceByDefault && stored.Finite() {
+		record.Cluster = landmarksOf(ctx, a.Cluster.ForApply(), stored.Region, stored.JobModifyIndex)
+	}
 	if outcome.Warnings != "" && a.Prior != nil && a.Prior.Blind {
 		a.Notices = append(a.Notices, nomadWarns(a.live.Change.Key, outcome.Warnings))
 	}
@@ -52,7 +55,7 @@ func (a *application) recordOf(stored *job.Job) Record {
 	change := a.live.Change
 	record := Record{
 		Submitted: change.Digest(stored), Parsed: change.Digest(nil), Written: change.Job.Counts(), Source: SourceOf(a.Spec), Stopped: change.Job.Stop,
-		Leftovers: a.leftovers(stored.Key()),
+		Resized: resized(*change), Leftovers: a.leftovers(stored.Key()),
 	}
 	if a.restarts() || a.Prior != nil && a.Prior.Record.Restarted > 0 && a.Prior.Record.Unfinished {
 		record.Restarted = stored.Attempt()
@@ -89,7 +92,7 @@ func (a *application) await(ctx context.Context, stored *job.Job) error {
 // catchUp is for a rename. An autoscaler goes on with the old job while the new one rolls out.
 func (a *application) catchUp(ctx context.Context) error {
 	change, live := *a.live.Change, a.Status.Live
-	if !a.Preserve.Counts || live.Finite() || a.findsAnother(a.live) {
+	if live.Finite() || a.findsAnother(a.live) {
 		return nil
 	}
 	for i, leftover := range a.Status.Record.Leftovers {

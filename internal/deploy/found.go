@@ -30,6 +30,8 @@ type Former struct {
 	Found
 	Key  job.Key
 	Seen LastSeen
+	// Written are the counts of its jobspec, as far as they are known.
+	Written job.Counts
 	// Applied and Preserve are what Seen's digest was taken under.
 	Applied  job.Fingerprint
 	Preserve job.Preserve

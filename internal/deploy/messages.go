@@ -12,6 +12,9 @@ import (
 
 const changedOutside = "The job was changed outside Terraform"
 
+// OldJobKept is the summary of a refusal that is given once, since only the user knows whether it has been heeded.
+const OldJobKept = "The old job was not stopped"
+
 func purgedSince(key job.Key) *notice.Notice {
 	return notice.New(changedOutside, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.", key)
 }
@@ -60,12 +63,24 @@ const chooseOutcome = `If the resource is tainted, run "terraform untaint" with 
 
 func outcomeUnknown(key job.Key) *notice.Notice {
 	return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
-		"It may have succeeded, so with run_once it was not run again.\n\n%s", key, chooseOutcome)
+		"It may have succeeded, so it was not run again.\n\n%s", key, chooseOutcome)
+}
+
+func outcomeUnseen(key job.Key) *notice.Notice {
+	return notice.New("The job's outcome is not known", "No apply saw %s end, and this plan cannot ask Nomad, so the replacement of its "+
+		`tainted resource might run it twice. Plan again when Nomad answers, or run "terraform untaint" with the resource's address: `+
+		"the next apply then goes on with that run.", key)
+}
+
+func successorIsSmaller(key job.Key, counts job.Counts) *notice.Notice {
+	return notice.New(OldJobKept, "Under create_before_destroy, the job that replaces %s could not take over its counts, "+
+		`and has started at those of the jobspec. The old one runs with %s. Scale the new one with "nomad job scale", and apply again: `+
+		"that stops the old one.", key, listCounts(counts))
 }
 
 func notRunAgain(key job.Key) *notice.Notice {
-	return notice.New("The job was not run again", "This plan was made without Nomad, which turned out not to have %s. It has run_once, so it was not run again. "+
-		"If this is a new cluster that needs it, apply with -replace.", key)
+	return notice.New("The job was not run again", "This plan was made without Nomad, which turned out not to have %s. "+
+		"It runs once, so it was not run again. If this is a new cluster that needs it, apply with -replace.", key)
 }
 
 func registeredAgain(key job.Key) *notice.Notice {

@@ -50,6 +50,13 @@ func (b *Bequests[T]) Leave(next Successor, old job.Key, value T) {
 	b.left = append(b.left, bequest[T]{old, !next.KeyIsFinal, value})
 }
 
+// Any reports whether something waits to be taken.
+func (b *Bequests[T]) Any() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.left) > 0
+}
+
 // Take gives each value once. Jobs of one ID in two regions are strangers, so a key without a region is no wildcard.
 func (b *Bequests[T]) Take(key job.Key) (values []T) {
 	b.mu.Lock()

@@ -1,6 +1,12 @@
 package deploy
 
 import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -42,4 +48,27 @@ func (r Request) MoveNotice(to job.Key, replaces bool) *notice.Notice {
 			"Under create_before_destroy the new job comes first, and starts at the jobspec's counts, not with %s.", old, to, listCounts(r.Prior.Record.Seen.Counts))
 	}
 	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.", to, old)
+}
+
+var readsVariable = regexp.MustCompile(`\bnomadVar\b`)
+
+// TemplateNotice is for a job with restart_triggers. It is nil unless a template would restart its task before they can.
+func TemplateNotice(j *job.Job) *notice.Notice {
+	var tasks []string
+	for _, group := range j.TaskGroups {
+		for _, task := range group.Tasks {
+			if slices.ContainsFunc(task.Templates, func(t job.Template) bool {
+				return cmp.Or(t.ChangeMode, "restart") == "restart" && !t.Once && readsVariable.MatchString(t.EmbeddedTmpl)
+			}) {
+				tasks = append(tasks, fmt.Sprintf("task %q of group %q", task.Name, group.Name))
+			}
+		}
+	}
+	if len(tasks) == 0 || j.Launches() {
+		return nil
+	}
+	return notice.New("A template restarts every allocation at once", "A template of %s reads a Nomad variable, and its change_mode is "+
+		`"restart", the default. A write of that variable then restarts all allocations together, outside the update rules, and before `+
+		`restart_triggers can replace them in turn. Set change_mode = "noop" in it, and deploy that before you change the variable.`,
+		strings.Join(tasks, " and of "))
 }

@@ -43,7 +43,10 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 		return Preview{}, err
 	}
 	r.Parsed.Keep(r.Spec, change.Job)
+	stated := r.stated(change.Job)
+	change.Preserve = r.plannedPreserve(stated)
 	sizes := sizesOf(change, nil)
+	sizes.Stated = stated
 	moves := r.Prior != nil && !r.Prior.Key.Matches(change.Key)
 	if r.Prior != nil {
 		change.Carried = r.Prior.Record.carriedCounts()
@@ -61,12 +64,12 @@ func (r Request) Preview(ctx context.Context, client cluster.Client) (Preview, e
 			return Preview{}, err
 		}
 		if live.Runs() && (r.Prior == nil || !slices.ContainsFunc(r.Prior.Record.Leftovers, func(l Leftover) bool { return l.Key == live.Key() })) {
-			preview.Existing = live
+			preview.Existing, preview.change.Preserve = live, stated.keep(r.Preserve, nil)
 			return preview, nil
 		}
 	}
 	if r.Prior != nil {
-		preview.Notices = append(preview.Notices, r.countNotices(change, change.Counts(nil))...)
+		preview.Notices = append(preview.Notices, r.countNotices(change, stated)...)
 	}
 	return preview, nil
 }
@@ -99,6 +102,14 @@ func (p Preview) AdmitCreate(ctx context.Context, client cluster.Client) error {
 		return existsAlready(p.change, differences)
 	}
 	return err
+}
+
+// AdmitBlindRerun is AdmitRerun for a plan that could not see whether the run is still there.
+func AdmitBlindRerun(key job.Key, record Record) error {
+	if record.Unfinished && !record.Failed {
+		return outcomeUnseen(key)
+	}
+	return nil
 }
 
 // AdmitRerun is for the plan of a tainted run_once job. Its apply could not refuse under create_before_destroy, where it has no record.

@@ -9,22 +9,30 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-func (r Request) countNotices(change job.Change, planned job.Counts) []*notice.Notice {
+func (r Request) countNotices(change job.Change, stated Stated) []*notice.Notice {
 	var notices []*notice.Notice
-	record := r.Prior.Record
+	record, planned := r.Prior.Record, change.Counts(nil)
 	for _, group := range change.Job.TaskGroups {
 		live, exists := record.Seen.Counts[group.Name]
-		written, wasWritten := record.Written[group.Name]
-		switch preserved := r.Preserve.Count(group.Name); {
+		written, wasWritten := record.lastWritten()[group.Name]
+		states := stated[group.Name] != nil || group.Scaling == nil
+		switch preserved := change.Preserve.Count(group.Name); {
 		case !exists:
 		case preserved && planned[group.Name] != live:
 			notices = append(notices, notice.New("A preserved count is outside the new scaling bounds",
 				"Group %q of %s goes from %d to %d, the nearest count that its scaling block allows.", group.Name, change.Key, live, planned[group.Name]))
-		case preserved && wasWritten && written != group.Count && group.Count != live && r.Spec.MentionsCount():
+		case preserved && wasWritten && written != group.Count && group.Count != live && states:
 			notices = append(notices, notice.New("The edit of count has no effect",
 				"Group %q of %s keeps its live count of %d and does not go to %d, because preserve_counts is set. "+
 					"Scale it with \"nomad job scale\", or add it to preserve_counts_except.", group.Name, change.Key, live, group.Count))
-		case !preserved && group.Count < live && (group.Scaling != nil || slices.Contains(record.Seen.Scalable, group.Name)):
+		case preserved && !wasWritten && group.Count != live && states && r.Preserve.Scaled:
+			notices = append(notices, notice.New("The jobspec's count has no effect",
+				"Group %q of %s keeps its live count of %d and does not go to %d: it has a scaling block, and Terraform has deployed "+
+					"no other count that this could be an edit of. To change it, use \"nomad job scale\".",
+				group.Name, change.Key, live, group.Count))
+		case r.Preserve.MayCount(group.Name, group.Scaling != nil):
+			// Its count was edited, which changes shows.
+		case group.Count < live && (group.Scaling != nil || slices.Contains(record.Seen.Scalable, group.Name)):
 			notices = append(notices, notice.New("This plan lowers a scaled count",
 				"Group %q of %s has a scaling block and runs at %d. Apply sets it to %d. %s.", group.Name, change.Key, live, group.Count, keepCounts))
 		}
@@ -36,7 +44,7 @@ func (r Request) countNotices(change job.Change, planned job.Counts) []*notice.N
 func (r *Record) UnshownCounts(key job.Key, preserve job.Preserve) *notice.Notice {
 	var groups []string
 	for _, name := range r.Seen.Scalable {
-		if !preserve.Count(name) {
+		if !preserve.MayCount(name, true) {
 			groups = append(groups, fmt.Sprintf("group %q runs at %d", name, r.Seen.Counts[name]))
 		}
 	}

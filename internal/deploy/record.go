@@ -15,6 +15,10 @@ type Record struct {
 	// Submitted is a digest of what we sent, and Written are the jobspec's own counts.
 	Submitted string     `json:"submitted,omitempty"`
 	Written   job.Counts `json:"written,omitempty"`
+	// Resized are the groups with a scaling block whose count that deploy has edited.
+	Resized []string `json:"resized,omitempty"`
+	// Imported means that the last refresh was that of an import, so the state's jobspec is Nomad's and not the user's.
+	Imported bool `json:"imported,omitempty"`
 	// Parsed is Submitted without what was preserved, and so needs no live job to compare with.
 	Parsed string `json:"parsed,omitempty"`
 	Source Source `json:"source"`
@@ -39,6 +43,12 @@ type Record struct {
 	Leftovers []Leftover `json:"leftovers,omitempty"`
 	// Carried are the preserved counts of a job that was purged to make way for this one.
 	Carried job.Counts `json:"carried,omitempty"`
+
+	// Cluster is where a job that runs to an end was last seen. Elsewhere means that the address now leads to another.
+	Cluster   Landmarks `json:"cluster,omitzero"`
+	Elsewhere bool      `json:"elsewhere,omitempty"`
+	// InDoubt is the digest of an edit that Nomad may have taken, and so may have run.
+	InDoubt string `json:"in_doubt,omitempty"`
 }
 
 // A LastSeen is the job as the state last saw it.
@@ -86,6 +96,9 @@ func (r *Record) see(live *job.Job, preserve job.Preserve) {
 		r.Edits, r.RevertedTo = nil, nil
 		return
 	}
+	if live.Stamp() == r.Seen.Stamp && !r.Seen.Differs {
+		r.InDoubt = ""
+	}
 	seen := lastSeen(live, *r.Applied, preserve)
 	if r.Edits = r.Applied.Edits(live, preserve); len(r.Edits) == 0 || seen.Digest != r.Seen.Digest {
 		r.RevertedTo = nil
@@ -100,12 +113,13 @@ func (r *Record) undoesRestart(live *job.Job) bool {
 
 func lastSeen(live *job.Job, applied job.Fingerprint, preserve job.Preserve) LastSeen {
 	return LastSeen{
-		Stamp: live.Stamp(), Digest: applied.Digest(live, preserve), Counts: live.Counts(), Scalable: scalable(live), Kind: live.Kind(), Finite: live.Finite(),
+		Stamp: live.Stamp(), Digest: applied.Digest(live, preserve), Counts: live.Counts(), Scalable: live.Scalable(),
+		Kind: live.Kind(), Finite: live.Finite(),
 	}
 }
 
 func (r *Record) outcomeIsLost() bool {
-	return r.Unfinished && !r.Failed && (r.Seen.Missing || r.Seen.Stop)
+	return r.Unfinished && !r.Failed && (r.Seen.Missing && !r.Elsewhere || r.Seen.Stop)
 }
 
 // Resumes reports whether the replacement of a tainted job should go on with its run, and not begin another.

@@ -23,7 +23,7 @@ type Status struct {
 
 // Refresh compares the live job with the record.
 func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Record, s Settings) (Status, error) {
-	live, err := job.Get(ctx, client, key)
+	live, index, err := job.GetWithIndex(ctx, client, key)
 	if err != nil {
 		return Status{}, err
 	}
@@ -58,6 +58,11 @@ func Refresh(ctx context.Context, client cluster.Client, key job.Key, record Rec
 		if record.RevertedTo, err = record.Applied.RevertedTo(ctx, client, live); err != nil {
 			return Status{}, err
 		}
+	}
+	if s.OnceByDefault && record.Seen.Finite {
+		record.locate(landmarksOf(ctx, client, key.Region, index), live == nil, false)
+	} else {
+		record.Elsewhere = false
 	}
 	status.Record, status.Drift = record, record.drift(live, s)
 	return status, nil
@@ -100,7 +105,7 @@ func refreshLeftovers(ctx context.Context, client cluster.Client, leftovers []Le
 
 // Settled reports whether a job with the same stamp needs no closer look.
 func (r *Record) Settled(rerunIfDead bool) bool {
-	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Unfinished && len(r.Leftovers) == 0 && !rerunIfDead
+	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Imported && !r.Unfinished && len(r.Leftovers) == 0 && !rerunIfDead
 }
 
 func (s Settings) watch(version *job.Job) rollout.Watch {

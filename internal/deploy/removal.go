@@ -17,6 +17,8 @@ type Removal struct {
 	Deregister bool
 	// Successor is set if the delete is the first half of a replacement.
 	Successor *Successor
+	// Overtaken means that it is the second half of one, under create_before_destroy, and has not been refused yet.
+	Overtaken bool
 }
 
 // A Successor is what the plan of a replacement knows of the new job. It lets the delete refuse before anything is stopped.
@@ -53,6 +55,21 @@ func (r Removal) admitRemoval(formers []Former, next Sizes) *notice.Notice {
 	return nil
 }
 
+// outgrown are the preserved counts of a job that are above its jobspec's, at which a successor of another ID has started.
+func (r Removal) outgrown(held Former) job.Counts {
+	counts := job.Counts{}
+	if !r.Overtaken || held.Spared || !held.Job.Runs() || held.Job.Finite() {
+		return counts
+	}
+	for _, group := range held.Job.TaskGroups {
+		written, known := r.Record.Written[group.Name]
+		if known && group.Count > written && r.Preserve.MayCount(group.Name, group.Scaling != nil) {
+			counts[group.Name] = group.Count
+		}
+	}
+	return counts
+}
+
 // check does for the new job all that its create would do before a register, as far as the plan knew it.
 func (s Successor) check(ctx context.Context, client cluster.Client, prior Prior) (Sizes, error) {
 	sizes := s.Sizes
@@ -79,6 +96,7 @@ func (s Successor) check(ctx context.Context, client cluster.Client, prior Prior
 	if err == nil {
 		_, err = change.DryRun(ctx, client)
 		sizes = sizesOf(change, nil)
+		sizes.Stated = request.stated(change.Job)
 	}
 	return sizes, err
 }
@@ -86,6 +104,10 @@ func (s Successor) check(ctx context.Context, client cluster.Client, prior Prior
 // Destroy stops the job, and any earlier identity of it that still runs.
 func (d Deployer) Destroy(ctx context.Context, r Removal) (notices []*notice.Notice, err error) {
 	if !r.Deregister && r.Successor == nil {
+		return nil, nil
+	}
+	if r.Vacant {
+		d.passOnCarried(r)
 		return nil, nil
 	}
 	held := r.former(Found{})
@@ -98,14 +120,24 @@ func (d Deployer) Destroy(ctx context.Context, r Removal) (notices []*notice.Not
 		}
 		runs = runs || formers[i].Job.Runs() && !formers[i].Spared
 	}
+	held = formers[len(formers)-1]
+	if counts := r.outgrown(held); len(counts) > 0 {
+		return nil, successorIsSmaller(r.Key, counts)
+	}
 	var next Sizes
 	if r.Successor != nil && runs {
 		if next, err = r.Successor.check(ctx, d.Cluster.ForApply(), r.Prior); err != nil {
 			return nil, err
 		}
+		next = next.after(held)
 	}
 	if refusal := r.admitRemoval(formers, next); refusal != nil {
 		return nil, refusal
+	}
+	if r.Successor != nil && r.Deregister && (runs || r.Purge) {
+		if err := job.CheckRegistersAreOpen(ctx, d.Cluster.ForApply(), r.Key); err != nil {
+			return nil, err
+		}
 	}
 	for _, former := range formers {
 		spared, err := d.release(ctx, r, former)
@@ -124,7 +156,8 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 	next, settings := r.Successor, r.Settings
 	knownKey := next != nil && next.Key.ID != "" && next.Key.Namespace != ""
 	// Until its successor is registered, a stopped job is the only place that holds the counts.
-	defersPurge := knownKey && next.Key.Matches(former.Key) && next.Preserve.Counts && settings.Purge
+	holdsCounts := knownKey && (next.Preserve.Counts || next.Preserve.Scaled && len(former.Job.Scalable()) > 0)
+	defersPurge := holdsCounts && next.Key.Matches(former.Key) && settings.Purge
 	settings.Purge = settings.Purge && !defersPurge
 	spared = former.Spared
 	if r.Deregister && !spared {
@@ -148,12 +181,26 @@ func (d Deployer) release(ctx context.Context, r Removal, former Former) (spared
 	}
 	former.lost = r.Deregister && (settings.Purge || !next.Key.Matches(former.Key))
 	if former.Job == nil && len(r.Record.Carried) > 0 {
-		former.Job, former.lost = &job.Job{Stop: true}, true
-		for group, count := range r.Record.Carried {
-			former.Job.TaskGroups = append(former.Job.TaskGroups, job.Group{Name: group, Count: count})
-		}
+		former.Job, former.lost = r.Record.Carried.StandIn(former.Key), true
 	}
 	former.Released, former.ToPurge = true, defersPurge && r.Deregister
 	d.Released.Leave(*next, former.Key, former)
 	return false, nil
+}
+
+// passOnCarried asks Nomad nothing: a job under the state's key is not this resource's.
+func (d Deployer) passOnCarried(r Removal) {
+	if r.Successor != nil {
+		former := r.former(Found{Job: r.Record.Carried.StandIn(r.Key)})
+		former.Released, former.lost = true, true
+		d.Released.Leave(*r.Successor, r.Key, former)
+	}
+}
+
+// AsCreate is for the update of a vacant state, which has to overwrite no more than a create.
+func (d Deployer) AsCreate(request Request) Request {
+	key, _ := request.Locate(request.Spec, nil, "") // Apply reports it.
+	d.passOnCarried(Removal{Prior: *request.Prior, Successor: &Successor{Key: key, KeyIsFinal: key.ID != "" && key.Namespace != ""}})
+	request.Prior = nil
+	return request
 }

@@ -15,12 +15,15 @@ func (a *application) replace(ctx context.Context, decision Decision) (job.Outco
 	if err == nil && len(forecast.Absent) > 0 {
 		err = job.Invalid("the job needs " + forecast.Absent[0] + ", which does not exist")
 	}
+	if err == nil {
+		err = job.CheckRegistersAreOpen(ctx, client, old.Key())
+	}
 	if err != nil {
 		return job.Outcome{}, err
 	}
 	purge := a.Settings
 	purge.Purge, purge.Timeout = true, 0
-	a.Carried = a.preserved(change.Carried)
+	a.Carried = change.Preserve.Only(change.Carried)
 	if err := a.remove(ctx, old.Key(), old, purge, true); err != nil {
 		return job.Outcome{}, err
 	}
@@ -45,23 +48,21 @@ func (a *application) inherit(key job.Key) {
 			atRisk = atRisk.AtLeast(former.Job.Counts())
 		}
 	}
-	a.Carried = a.preserved(atRisk)
+	a.Carried = a.preserveOver(a.live).Only(atRisk)
 }
 
-func (a *application) preserved(counts job.Counts) job.Counts {
-	kept := job.Counts{}
-	for group, count := range counts {
-		if a.Preserve.Count(group) {
-			kept[group] = count
-		}
-	}
-	return kept
-}
-
-func (a *application) countsAtRisk() error {
+// keepCarried is for a failure after the old job has gone. It gives the error that says what becomes of its counts.
+func (a *application) keepCarried() error {
 	if len(a.Carried) == 0 {
 		return nil
 	}
 	key, _ := a.Locate(a.Spec, nil, a.currentRegion())
-	return countsAtRisk(key, a.Carried, a.Prior != nil)
+	if a.live.Change != nil {
+		key = a.live.Change.Key
+	}
+	// A resource in the state could not import the job that is in its way.
+	if a.Prior == nil && a.Status == nil && key.ID != "" && key.Namespace != "" && !a.findsAnother(a.live) {
+		a.Vacant = &key
+	}
+	return countsAtRisk(key, a.Carried, a.Prior != nil || a.Vacant != nil)
 }

@@ -34,15 +34,20 @@ type Prior struct {
 	// Settings are those that the record was made under.
 	Settings
 	// Blind means that the plan's refresh could not see Nomad.
-	Blind bool
+	// Suspect adds that its endpoint was unknown, so that the cluster may be a new one.
+	Blind, Suspect bool
+	// Recognised means that the record has keys to know the cluster by.
+	Recognised bool
 	// SameSource means that the jobspec, its variables and its files are as last applied.
 	SameSource bool
+	// Vacant means that the state holds no job, but only the counts in Record.Carried.
+	Vacant bool
 	// Drifted and Finished are what the plan's refresh found.
 	Drifted, Finished bool
 }
 
 func (p Prior) former(found Found) Former {
-	former := Former{Found: found, Key: p.Key, Seen: p.Record.Seen, Preserve: p.Preserve, Blind: p.Blind}
+	former := Former{Found: found, Key: p.Key, Seen: p.Record.Seen, Written: p.Record.lastWritten(), Preserve: p.Preserve, Blind: p.Blind}
 	if p.Record.Applied != nil {
 		former.Applied = *p.Record.Applied
 	}
@@ -62,6 +67,20 @@ func (r Request) LocalKind() string {
 		return ""
 	}
 	return job.Kind(r.Spec.Type.Value, r.Spec.Periodic, r.Spec.Parameterized)
+}
+
+// WithDefaults settles the default of run_once. Where only Nomad can tell the job's kind, it is taken to stay.
+func (r Request) WithDefaults() Request {
+	var record Record
+	if r.Prior != nil {
+		record = r.Prior.Record
+	}
+	finite := record.Seen.Finite
+	if kind := r.LocalKind(); kind != "" {
+		finite = job.IsFinite(kind)
+	}
+	r.Settings = r.For(finite, record.Elsewhere)
+	return r
 }
 
 // Replaces reports whether a job of this key and kind cannot be an update of the prior one. Empty parts are not known.

@@ -1,20 +1,50 @@
 package job
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Counts maps the names of groups to their desired counts.
 type Counts map[string]int
 
 // Preserve says what a register takes from the live job instead of from the jobspec.
 type Preserve struct {
-	Counts bool
+	// Counts is for every group. Scaled is the default, which is for the groups in Kept: they follow from each deploy.
+	Counts, Scaled bool
+	Kept           []string
 	// Except are groups that take the jobspec's count all the same.
 	Except    []string
 	Resources bool
 }
 
 // Count reports whether the group keeps its live count.
-func (p Preserve) Count(group string) bool { return p.Counts && !slices.Contains(p.Except, group) }
+func (p Preserve) Count(group string) bool { return p.MayCount(group, slices.Contains(p.Kept, group)) }
+
+// MayCount reports whether the group keeps its live count in a deploy that does not edit it.
+func (p Preserve) MayCount(group string, scalable bool) bool {
+	return (p.Counts || p.Scaled && scalable) && !slices.Contains(p.Except, group)
+}
+
+// Only gives those of the counts that are preserved.
+func (p Preserve) Only(counts Counts) Counts {
+	kept := maps.Clone(counts)
+	maps.DeleteFunc(kept, func(group string, _ int) bool { return !p.Count(group) })
+	return kept
+}
+
+// Scalable names the groups that have a scaling block. A nil job has none.
+func (j *Job) Scalable() (names []string) {
+	if j == nil {
+		return nil
+	}
+	for _, group := range j.TaskGroups {
+		if group.Scaling != nil {
+			names = append(names, group.Name)
+		}
+	}
+	return names
+}
 
 // Counts are the job's own. A nil job has none.
 func (j *Job) Counts() Counts {
@@ -78,4 +108,13 @@ func (c Counts) AtLeast(other Counts) Counts {
 		}
 	}
 	return higher
+}
+
+// StandIn is a stopped job that has nothing but these counts.
+func (c Counts) StandIn(key Key) *Job {
+	j := &Job{ID: key.ID, Namespace: key.Namespace, Region: key.Region, Stop: true}
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		j.TaskGroups = append(j.TaskGroups, Group{Name: name, Count: c[name]})
+	}
+	return j
 }

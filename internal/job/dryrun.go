@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 var validationShape = regexp.MustCompile(`"ValidationErrors"`)
@@ -101,4 +103,26 @@ func unedited(fields []*api.FieldDiff, objects []*api.ObjectDiff) bool {
 		!slices.ContainsFunc(objects, func(o *api.ObjectDiff) bool {
 			return o.Type != "None" && (o.Name != "Scaling" || o.Type != "Edited" || !unedited(o.Fields, o.Objects))
 		})
+}
+
+// CheckRegistersAreOpen finds a cluster under RejectJobRegistration, which would still take a stop, and shows it in no dry run.
+// Nomad looks at that setting first. It then refuses this register, which has no groups and an index that no job has.
+func CheckRegistersAreOpen(ctx context.Context, client cluster.Client, key Key) error {
+	type hollow struct{ ID, Namespace string }
+	request := key.Request("")
+	request.Method, request.DryRun, request.Needs = http.MethodPut, true, "submit-job"
+	request.Body = struct {
+		Job            hollow
+		EnforceIndex   bool
+		JobModifyIndex uint64
+	}{hollow{key.ID, key.Namespace}, true, math.MaxInt64}
+	_, err := cluster.Call[cluster.Nothing](ctx, client, request)
+	switch {
+	case errors.Is(err, cluster.ErrFrozen):
+		return notice.New("Nomad takes no new jobs", "The cluster is set to reject job registrations (reject_job_registration), "+
+			"so the new job could not start, and %s was not stopped. Lift that, or use a management token.", key)
+	case cluster.IsUnavailable(err), ctx.Err() != nil:
+		return err
+	}
+	return nil
 }

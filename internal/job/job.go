@@ -39,13 +39,14 @@ type Job struct {
 
 // A Group is a task group.
 type Group struct {
-	Name    string
-	Count   int
-	Meta    map[string]string
-	Scaling *struct{ Min, Max *int }
-	Update  *Update
-	Volumes map[string]Volume
-	Tasks   []Task
+	Name     string
+	Count    int
+	Meta     map[string]string
+	Scaling  *struct{ Min, Max *int }
+	Update   *Update
+	Volumes  map[string]Volume
+	Tasks    []Task
+	Services []Service
 
 	ShutdownDelay time.Duration
 }
@@ -55,7 +56,21 @@ type Task struct {
 	Name, Driver, Kind         string
 	Meta                       map[string]string
 	VolumeMounts               []Mount
+	Services                   []Service
+	Templates                  []Template
 	KillTimeout, ShutdownDelay time.Duration
+}
+
+// A Service is in Consul unless its Provider is "nomad".
+type Service struct {
+	Provider string
+	Checks   []struct{ OnUpdate string }
+}
+
+// Template is a template block.
+type Template struct {
+	EmbeddedTmpl, DestPath, ChangeMode string
+	Once                               bool
 }
 
 // Constraint is a constraint block.
@@ -138,9 +153,10 @@ func (j *Job) Launches() bool { return j.Periodic != nil || j.Dispatchable() }
 func (j *Job) Dispatchable() bool { return j.ParameterizedJob != nil && !j.Dispatched }
 
 // Finite reports whether the job runs to an end.
-func (j *Job) Finite() bool {
-	return (j.Type == api.JobTypeBatch || j.Type == api.JobTypeSysbatch) && !j.Launches()
-}
+func (j *Job) Finite() bool { return IsFinite(j.Type) && !j.Launches() }
+
+// IsFinite reports whether a job of this kind runs to an end.
+func IsFinite(kind string) bool { return kind == api.JobTypeBatch || kind == api.JobTypeSysbatch }
 
 // PerNode reports whether the job runs on every node that fits, whatever its counts.
 func (j *Job) PerNode() bool { return j.Type == api.JobTypeSystem || j.Type == api.JobTypeSysbatch }

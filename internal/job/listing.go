@@ -1,10 +1,8 @@
 package job
 
 import (
-	"context"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -36,33 +34,26 @@ type Listed struct {
 	Listing
 }
 
-// FirstPages are the cursors of the stable jobs and of the others: an entry does not say which it is.
-var FirstPages = []string{"true ", "false "}
-
-// ListPage leaves out the jobs that another has launched. After an error the list ends, and each job's own read reports the cause.
-func ListPage(ctx context.Context, client cluster.Client, region, cursor string) (jobs map[Key]Listed, next []string) {
+// ListPages has a part for the stable jobs and one for the others, since an entry does not say which it is.
+// It leaves out the jobs that another has launched.
+func ListPages(region string) (parts []cluster.Pages[Key, Listed]) {
 	type stub struct {
 		ID, Namespace, Status, StatusDescription string
 		CreateIndex, JobModifyIndex              uint64
 		SubmitTime                               int64
 		Stop                                     bool
 	}
-	stable, token, _ := strings.Cut(cursor, " ")
-	stubs, meta, err := cluster.Query[[]stub](ctx, client, cluster.Request{
-		Path: "/v1/jobs", Namespace: api.AllNamespacesNamespace, Region: region, Optional: true,
-		Query: url.Values{"filter": {`ParentID == "" and Stable == ` + stable}, "per_page": {strconv.Itoa(pageSize)}, "next_token": {token}},
-	})
-	if err != nil {
-		return nil, nil
-	}
-	jobs = map[Key]Listed{}
-	for _, s := range stubs {
-		jobs[Key{ID: s.ID, Namespace: s.Namespace, Region: region}] = Listed{
-			Stamp{s.CreateIndex, s.JobModifyIndex, s.SubmitTime, s.Stop}, Listing{s.Status, s.StatusDescription, stable == "true"},
+	for _, stable := range []bool{true, false} {
+		pager := cluster.Pager[stub, Key]{
+			Request: cluster.Request{
+				Path: "/v1/jobs", Namespace: api.AllNamespacesNamespace, Region: region,
+				Query: url.Values{"filter": {`ParentID == "" and Stable == ` + strconv.FormatBool(stable)}},
+			},
+			Size: pageSize, Key: func(s stub) Key { return Key{ID: s.ID, Namespace: s.Namespace, Region: region} },
 		}
+		parts = append(parts, cluster.PagesOf(pager, func(s stub) Listed {
+			return Listed{Stamp{s.CreateIndex, s.JobModifyIndex, s.SubmitTime, s.Stop}, Listing{s.Status, s.StatusDescription, stable}}
+		}))
 	}
-	if meta.NextToken != "" {
-		next = []string{stable + " " + meta.NextToken}
-	}
-	return jobs, next
+	return parts
 }

@@ -40,7 +40,7 @@ func ParseHCL[T any](ctx context.Context, client cluster.Client, spec *jobspec.S
 		Shape: jobShape, DryRun: true, Body: api.JobsParseRequest{JobHCL: spec.Source, Variables: spec.VarFile, Canonicalize: withDefaults},
 	})
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		err = Invalid(spec.Scrubber().Scrub(rejected.ParseFailure()))
+		err = Invalid(spec.ScrubParseFailure(rejected.ParseFailure()))
 	}
 	return parsed, err
 }

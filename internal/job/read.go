@@ -14,17 +14,23 @@ import (
 
 // Get reads the live job. It is nil only if Nomad itself says that there is none.
 func Get(ctx context.Context, client cluster.Client, key Key) (*Job, error) {
-	live, err := cluster.Call[*Job](ctx, client, key.Request(""))
+	live, _, err := GetWithIndex(ctx, client, key)
+	return live, err
+}
+
+// GetWithIndex adds a Raft index that the cluster has reached: that of the job, or without one that of the last write of any job.
+func GetWithIndex(ctx context.Context, client cluster.Client, key Key) (*Job, uint64, error) {
+	live, meta, err := cluster.Query[*Job](ctx, client, key.Request(""))
 	switch {
 	case errors.Is(err, cluster.ErrNotFound):
-		return nil, nil
+		return nil, meta.Index, nil
 	case err != nil:
-		return nil, err
+		return nil, 0, err
 	case live == nil || live.ID != key.ID || live.Namespace != key.Namespace:
-		return nil, wrongJob(key)
+		return nil, 0, wrongJob(key)
 	}
 	live.readIn(key.Region)
-	return live, nil
+	return live, meta.Index, nil
 }
 
 func wrongJob(key Key) error {

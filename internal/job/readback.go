@@ -97,7 +97,12 @@ func (c Change) readNew(ctx context.Context, client cluster.Client) round {
 			break
 		}
 	}
+	return round{Outcome: Outcome{Stored: c.AsSent(), Live: c.AsSent(), Unconfirmed: true}}
+}
+
+// AsSent stands in for a job that Nomad has not shown.
+func (c Change) AsSent() *Job {
 	sent := *c.Job
 	sent.Namespace, sent.Region = c.Key.Namespace, c.Key.Region
-	return round{Outcome: Outcome{Stored: &sent, Live: &sent, Unconfirmed: true}}
+	return &sent
 }

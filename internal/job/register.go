@@ -106,7 +106,7 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 	if reply.Warnings != "" {
 		result.Warnings = c.Scrubber().Scrub(reply.Warnings)
 	}
-	return result, err
+	return result, cluster.Unsettled(err)
 }
 
 // lookAfterInterrupt lets a job that Nomad has taken reach the state.

@@ -17,6 +17,12 @@ import (
 // Nomad's default limit. It drops a longer source, and then shows that of version 0.
 const maxSource = 1_000_000
 
+// SecretNote is stored in place of the source of a job that has write-only variables. Jobs that are deployed have this very text.
+const SecretNote = "# Terraform does not store this job's source, because it has write-only variables.\n"
+
+// ErrSecret means that any jobspec for the job would hold the values of write-only variables.
+var ErrSecret = errors.New("the job has write-only variables")
+
 // Source is the text that Nomad keeps beside a job for its UI.
 // Variables go in as a var file, because each read corrupts stored VariableFlags.
 type Source struct {
@@ -28,7 +34,7 @@ type Source struct {
 func sourceOf(spec *jobspec.Spec) Source {
 	switch {
 	case spec.Secret:
-		return Source{Format: "hcl2", Source: "# Terraform does not store this job's source, because it has write-only variables.\n"}
+		return Source{Format: "hcl2", Source: SecretNote}
 	case len(spec.Source)+len(spec.VarFile) > maxSource:
 		return Source{Format: "hcl2", Source: "# Terraform does not store this job's source, because it is over Nomad's limit.\n"}
 	case spec.JSON != nil:
@@ -43,10 +49,30 @@ func Recover(ctx context.Context, client cluster.Client, live *Job) (jobspec.Inp
 	if cluster.IsUnavailable(err) || ctx.Err() != nil {
 		return jobspec.Input{}, cmp.Or(err, ctx.Err())
 	}
-	if err != nil {
-		return jobspec.Input{Text: live.AsJobspec(), JSON: true}, nil
+	if err == nil {
+		return input, nil
 	}
-	return input, nil
+	if err := checkNoSecretNote(ctx, client, live); err != nil {
+		return jobspec.Input{}, err
+	}
+	return jobspec.Input{Text: live.AsJobspec(), JSON: true}, nil
+}
+
+// checkNoSecretNote looks at each version that Nomad keeps, since a scale or a register without a source leaves the values in the job.
+func checkNoSecretNote(ctx context.Context, client cluster.Client, live *Job) error {
+	history, err := versions(ctx, client, live.Key())
+	if err != nil {
+		return err
+	}
+	for _, version := range history {
+		switch source, err := getSource(ctx, client, live.Key(), version.Version); {
+		case source.Source == SecretNote:
+			return ErrSecret
+		case err != nil && !errors.Is(err, cluster.ErrNotFound):
+			return err
+		}
+	}
+	return nil
 }
 
 var errStale = errors.New("the stored source is that of another version")
@@ -119,6 +145,12 @@ func getSource(ctx context.Context, client cluster.Client, key Key, version uint
 func (j *Job) AsJobspec() string {
 	document := j.document()
 	delete(field[object](document, "Meta"), RetryKey)
+	for _, group := range children(document, "TaskGroups") {
+		// The autoscaler chose it, and a later jobspec with another count would pass for an edit.
+		if field[object](group, "Scaling") != nil {
+			delete(group, "Count")
+		}
+	}
 	tidy("Job", document)
 	text, _ := json.MarshalIndent(document, "", "  ") // It came from JSON.
 	return string(text) + "\n"

@@ -21,18 +21,14 @@ func (j *Job) Values() (values, names []string) {
 		case string:
 			if !isLabel(name, free) {
 				values = append(values, value)
+			} else {
+				names = append(names, value)
 			}
 		}
 	}
 	walk("", j.document(), false)
 
-	names = []string{j.ID, j.Namespace, j.Region}
-	for _, group := range j.TaskGroups {
-		names = append(names, group.Name)
-		for _, task := range group.Tasks {
-			names = append(names, task.Name)
-		}
-	}
+	names = append(names, j.ID, j.Namespace, j.Region)
 	return values, names
 }
 

@@ -31,7 +31,7 @@ func FuzzLoad(f *testing.F) {
 		if !isJSON && strings.Contains(text, "v") && utf8.ValidString(value) {
 			input.Vars = map[string]*string{"v": &value}
 		}
-		syntax := CheckSyntax(text)
+		syntax := CheckSyntax(text, false)
 		_, _ = VarsFromFile(text, value)
 		spec, err := Load(input)
 		if err != nil || isJSON {
@@ -43,7 +43,7 @@ func FuzzLoad(f *testing.F) {
 		if !SameButForLayout(text, text+"\n") {
 			t.Fatal("a final line break counts as a change")
 		}
-		if err := CheckSyntax(spec.Source); err != nil || strings.Count(spec.Source, "\n") != strings.Count(text, "\n") {
+		if err := CheckSyntax(spec.Source, false); err != nil || strings.Count(spec.Source, "\n") != strings.Count(text, "\n") {
 			t.Fatalf("the source for Nomad is broken (%v), or its lines have moved:\n%s", err, spec.Source)
 		}
 	})

@@ -35,6 +35,8 @@ type Input struct {
 
 // Spec is what is known of a job before Nomad has seen it.
 type Spec struct {
+	// Input is what it was loaded from.
+	Input Input
 	// JSON is the job in the API's form. If it is nil, Nomad parses Source with VarFile.
 	JSON []byte
 	// Source is the text, with look-up tables in place of the file functions.
@@ -71,12 +73,19 @@ type Field struct {
 	Known bool
 }
 
-var countSetting = regexp.MustCompile(`(?i)\bcount"?\s*[=:]`)
-
 var looksLikePath = regexp.MustCompile(`^[^\n{}"=#]*(\.(nomad|hcl|json|tpl|tmpl|tftpl)|[/\\][^\n{}"=/\\*]+)$`)
 
 // Load reads the input. It touches the file system only with AllowFS.
 func Load(input Input) (*Spec, error) {
+	spec, err := load(input)
+	if err != nil {
+		return nil, discreet(err, input.ShowValues)
+	}
+	spec.Input = input
+	return spec, nil
+}
+
+func load(input Input) (*Spec, error) {
 	text := strings.TrimPrefix(input.Text, byteOrderMark)
 	trimmed := strings.TrimSpace(text)
 	switch {
@@ -97,21 +106,18 @@ func Load(input Input) (*Spec, error) {
 }
 
 // CheckSyntax finds the errors that no variable and no setting can mend.
-func CheckSyntax(text string) error {
+func CheckSyntax(text string, showValues bool) error {
 	if text = strings.TrimPrefix(text, byteOrderMark); tooLarge(text) || !strings.ContainsAny(text, "{}") || isJSON(text) {
 		// Load has more to say about these.
 		return nil
 	}
 	_, err := parseNative(text)
-	return err
+	return discreet(err, showValues)
 }
 
 func isJSON(text string) bool {
 	return isJSONObject(text) || strings.HasPrefix(strings.TrimSpace(text), "[")
 }
-
-// MentionsCount is false if every count is sure to be a default.
-func (s *Spec) MentionsCount() bool { return countSetting.MatchString(s.Source) }
 
 // CheckPublic fails if name, which Terraform's state has to hold, comes from a secret variable.
 func (s *Spec) CheckPublic(what, name string) error {

@@ -4,7 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
 )
 
 // jsonHead is the little of the API's form that names a job.
@@ -50,13 +54,17 @@ func unwrapJSON(text string) (job []byte, head jsonHead, err error) {
 	return job, head, nil
 }
 
+var offendingCharacter = regexp.MustCompile(` '(\\.|[^'])+'| \(expecting .*\)`)
+
 func explainJSON(text string, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+		before := text[:max(syntax.Offset-1, 0)]
+		column := 1 + utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:])
+		where := hcl.Range{Start: hcl.Pos{Line: 1 + strings.Count(before, "\n"), Column: column}}
 		if strings.HasSuffix(syntax.Error(), "after top-level value") {
-			return fmt.Errorf("line %d of the jobspec: there is more after the first job; give each job a nomad_job of its own", line)
+			return errorAt(where, "there is more after the first job; give each job a nomad_job of its own")
 		}
-		return fmt.Errorf("line %d of the jobspec: not valid JSON: %w", line, syntax)
+		return errorAt(where, "not valid JSON: %s", offendingCharacter.ReplaceAllString(syntax.Error(), ""))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field == "" {

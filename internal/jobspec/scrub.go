@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Hidden stands in a message for a value.
@@ -18,7 +19,8 @@ const (
 	longestWord  = 7
 )
 
-var quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+// An apostrophe begins a quotation only at the start of a word.
+var quoted = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|\B'[^'\n]*'\B`)
 
 // A Scrubber takes a job's values out of a message that others wrote.
 // A provider cannot see which values Terraform holds to be sensitive, so it trusts none.
@@ -64,22 +66,35 @@ func (s Scrubber) Scrub(message string) string {
 			continue
 		}
 		message = strings.NewReplacer(`"`+escaped(value)+`"`, Hidden, `'`+value+`'`, Hidden).Replace(message)
-		if len(value) > longestWord || len(value) >= shortestBare && strings.ContainsFunc(value, isNoLetter) {
+		if len(value) > longestWord || len(value) >= shortestBare && !isPlainWord(value) {
 			message = strings.NewReplacer(value, Hidden, escaped(value), Hidden).Replace(message)
+		} else if len(value) >= shortestBare {
+			// Nomad puts a value at the end of its sentence.
+			message = strings.TrimSuffix(strings.ReplaceAll(message+"\n", " "+value+"\n", " "+Hidden+"\n"), "\n")
 		}
 	}
-	if s.source == "" {
-		return message
-	}
 	return quoted.ReplaceAllStringFunc(message, func(quotation string) string {
-		if inner := quotation[1 : len(quotation)-1]; strings.Contains(s.source, inner) || slices.Contains(s.names, inner) {
+		if s.mayShow(quotation[1 : len(quotation)-1]) {
 			return quotation
 		}
 		return Hidden
 	})
 }
 
-func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }
+// mayShow is false of a part of a value, as when Nomad quotes one field of a schedule.
+func (s Scrubber) mayShow(inner string) bool {
+	if inner == "" || slices.Contains(s.names, inner) {
+		return true
+	}
+	isPart := slices.ContainsFunc(s.values, func(value string) bool { return strings.Contains(escaped(value), inner) })
+	return !isPart && (s.source == "" || strings.Contains(s.source, inner))
+}
+
+// isPlainWord allows a capital at the start alone.
+func isPlainWord(text string) bool {
+	first, size := utf8.DecodeRuneInString(text)
+	return unicode.IsLetter(first) && !strings.ContainsFunc(text[size:], func(r rune) bool { return !unicode.IsLower(r) })
+}
 
 func escaped(text string) string {
 	inQuotes := strconv.Quote(text)

@@ -60,6 +60,8 @@ type evidence struct {
 	differs bool
 	// contentIsWriteOnly means that the stamps are all that can show a change.
 	contentIsWriteOnly bool
+	// sameContents is nil unless Nomad shows those contents. A rotation of its keys writes them again as they are.
+	sameContents *bool
 	// assigned means that no other cluster has an object of this ID.
 	assigned bool
 	// restless means that Nomad writes the object too, as a volume at each claim. Then only the contents show a change.
@@ -81,6 +83,14 @@ func (e evidence) written() bool {
 		return e.seen.ModifyIndex != 0 && e.seen.ModifyIndex != e.live.ModifyIndex
 	}
 	return e.seen != *e.live
+}
+
+// rewritten means that write-only contents are no longer those of the last apply.
+func (e evidence) rewritten() bool {
+	if e.contentIsWriteOnly && e.sameContents != nil {
+		return !*e.sameContents
+	}
+	return e.contentIsWriteOnly && e.written()
 }
 
 func (e evidence) remade() bool {
@@ -112,7 +122,7 @@ func decideUpdate(e evidence, plan intent) verdict {
 		// Nobody has written it since its cluster began, which is as near as it gets to missing.
 		return fillIn
 	}
-	changed := e.differs && !plan.reached || e.contentIsWriteOnly && e.written()
+	changed := e.differs && !plan.reached || e.rewritten() && e.written()
 	switch {
 	case blind && !plan.edited && (changed || e.outdated):
 		return keepAndWarn

@@ -34,7 +34,8 @@ func leftForTheNextPlan(name string, changes []string) *notice.Notice {
 }
 
 func writtenOutside(name string) *notice.Notice {
-	return notice.New("A write-only value was changed outside Terraform", "Someone has written %s, whose secret values cannot be compared. Apply writes it again.", name)
+	return notice.New("A write-only value was changed outside Terraform",
+		"Someone has written %s, and the state lacks its secret values. Apply writes it again.", name)
 }
 
 func onlyElsewhere(name string) *notice.Notice {
@@ -58,6 +59,12 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 	}
 	return notice.New("Refusing to erase a secret", "Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
 		"Nothing was changed. Add the secret to the configuration or, to be rid of it, %s.", name, strings.Join(erased, " and "), riddance)
+}
+
+func mayErase(name string, arguments []string) *notice.Notice {
+	argument := strings.Join(arguments, " and ")
+	return notice.New("Refusing to erase a secret", "Terraform has adopted %s, and Nomad does not show whether it has %s, which any write "+
+		"without them erases. Set %[2]s, or its _wo form. If there are none, or they are to go, write %[2]s = {}.", name, argument)
 }
 
 func restored(v verdict, name string) *notice.Notice {

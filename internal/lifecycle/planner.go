@@ -17,6 +17,8 @@ type marks struct {
 	guarding bool
 	// outdated means that the object has changed in a way that the state cannot show.
 	outdated bool
+	// stranded means that the apply has to look for the object's node.
+	stranded bool
 	// expired forces a replacement instead.
 	expired bool
 }

@@ -24,6 +24,12 @@ type record struct {
 	LastSeen nomad.Stamp `json:"seen,omitzero"`
 	// Edition is set while the state is just what a read of that edition of the object would give.
 	Edition string `json:"edition,omitempty"`
+	// Contents is a digest of write-only contents, as they were last written or first seen.
+	Contents digest `json:"contents,omitzero"`
+	// Adopted means that the resource has never written the object, so it may have secrets that the configuration lacks.
+	Adopted bool `json:"adopted,omitempty"`
+	// Stranded means that Nomad no longer has the object's node.
+	Stranded bool `json:"stranded,omitempty"`
 
 	// These have keys of their own.
 	blind    Blindness

@@ -83,7 +83,7 @@ func (r *objectResource[M, T]) hold(ctx context.Context, state tftypes.Value, pr
 }
 
 func (h held) marks() marks {
-	return marks{blind: h.blind, guarding: h.holder.Guarding, outdated: h.outdated, expired: h.Expired}
+	return marks{blind: h.blind, guarding: h.holder.Guarding, outdated: h.outdated, expired: h.Expired, stranded: h.Stranded}
 }
 
 // A comparison is a held object beside the live one.
@@ -107,12 +107,13 @@ func (r *objectResource[M, T]) compare(ctx context.Context, client cluster.Clien
 	c.observed, err = r.observe(ctx, h.state, c.object)
 	c.changes = r.differences(ctx, c.observed, h.state)
 	c.live, c.differs, c.contentIsWriteOnly = &c.object.Stamp, len(c.changes) > 0, r.contentIsWriteOnly(ctx, h.state)
+	c.sameContents = r.hasContents(h.record, c.object.Value)
 	return c, err
 }
 
 func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
-	h, err := r.hold(ctx, req.State.Raw, req.Private)
+	h, err := r.hold(ctx, r.respelled(ctx, req.State.Raw), req.Private)
 	if resp.Diagnostics.Append(Explain(err)...); err != nil {
 		return
 	}
@@ -128,8 +129,8 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 			resp.State.RemoveResource(ctx)
 			return nil
 		}
-		// The mark stays until a write: nothing else remembers that the contents are not ours.
-		if h.outdated = c.contentIsWriteOnly && (h.outdated || c.written()); h.outdated && !c.differs {
+		// Without a digest, the mark stays until a write: nothing else remembers that the contents are not ours.
+		if h.outdated = c.rewritten() || c.contentIsWriteOnly && h.outdated && !h.Contents.kept(); h.outdated && !c.differs {
 			resp.Diagnostics.Append(Warnings(writtenOutside(h.name))...)
 		}
 		if c.object.Unconfirmed != nil {
@@ -137,6 +138,12 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 		}
 		if r.Warn != nil {
 			resp.Diagnostics.Append(Warnings(r.Warn(c.object.Value))...)
+		}
+		if !h.outdated && (!h.Contents.kept() || !c.contentIsWriteOnly) {
+			h.Contents = r.contentsDigest(ctx, h.state, c.object.Value)
+		}
+		if h.Stranded = r.isStranded(ctx, r.Session, c.observed); h.Stranded {
+			resp.Diagnostics.Append(Warnings(stranded(h.name, c.observed))...)
 		}
 		resp.State.Raw, h.LastSeen, h.Expired = c.observed, c.object.Stamp, r.hasExpired(c.observed, time.Now())
 		h.Edition = r.editionOf(ctx, c.observed, c.object)
@@ -171,6 +178,7 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 	if resp.Diagnostics.Append(Explain(err)...); err == nil {
 		r.Identity.set(ctx, resp.Identity, live.Key)
 		resp.Diagnostics.Append(WriteHolder(ctx, resp.Private, ledger.Importer())...)
+		resp.Diagnostics.Append(record{Adopted: true}.write(ctx, resp.Private)...)
 	}
 }
 

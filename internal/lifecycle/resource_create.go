@@ -100,7 +100,7 @@ func (r *objectResource[M, T]) createOver(ctx context.Context, a application, li
 	found.isPredecessor = isPredecessor
 	switch decideCreate(found) {
 	case keep:
-		return r.save(ctx, a, AsPlanned(a.plan, found.asState), live, record{}, true)
+		return r.save(ctx, a, AsPlanned(a.plan, found.asState), live, record{Adopted: true}, true)
 	case write:
 		if obstacles := r.obstacles(ctx, found.asState, a.plan); len(obstacles) > 0 {
 			return r.cannotChange(r.Store.Describe(live.Key), obstacles)

@@ -1,8 +1,10 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -27,8 +29,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	req.Plan.Raw = r.shape().withVersions(req.Config.Raw, req.State.Raw, req.Plan.Raw, func(name string, value tftypes.Value) bool {
-		stored, _ := ReadPrivate[digest](ctx, req.Private, digestKey(name)) // One that cannot be read matches nothing.
-		return stored.matches(value)
+		return !req.State.Raw.IsNull() && r.isUnchanged(ctx, req, name, value)
 	})
 	if req.State.Raw.IsNull() {
 		r.modifyCreate(ctx, req, resp)
@@ -38,6 +39,9 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	var plan planned
 	if err == nil {
 		plan, err = r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
+	}
+	if err == nil && plan.edited {
+		plan.replacedBy, err = r.withOwnReplacements(ctx, h, plan)
 	}
 	if err == nil {
 		resp.Diagnostics.Append(r.planOwnership(ctx, req.Config.Raw, h, plan, resp.Private)...)
@@ -50,8 +54,14 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 		plan.replacedBy, warning, err = r.planStorage(ctx, h, plan)
 		resp.Diagnostics.Append(Warnings(warning)...)
 	}
+	if err == nil {
+		err = r.checkNothingIsUnstated(ctx, req.Config.Raw, h, plan)
+	}
 	if resp.Diagnostics.Append(Explain(err)...); err != nil {
 		return
+	}
+	if !plan.edited {
+		resp.Diagnostics.Append(r.NoteCheckOnly(h.blind)...)
 	}
 	resp.Plan.Raw = plan.value
 	for _, name := range plan.replacedBy {
@@ -65,6 +75,21 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	if plan.misplaced {
 		resp.Diagnostics.Append(Warnings(misplaced(h.name, r.Store.Describe(*plan.key)))...)
 	}
+}
+
+// withOwnReplacements adds those that the type asks for. An update may not become a replacement at apply.
+func (r *objectResource[M, T]) withOwnReplacements(ctx context.Context, h held, plan planned) ([]string, error) {
+	if r.Replaces == nil {
+		return plan.replacedBy, nil
+	}
+	before, beforeErr := r.decode(ctx, h.state)
+	after, afterErr := r.decode(ctx, plan.value)
+	names := r.Replaces(before, after)
+	if err := cmp.Or(beforeErr, afterErr); err != nil || len(names) == 0 || !r.Applying {
+		return append(plan.replacedBy, names...), err
+	}
+	return nil, notice.New("The object would have to be replaced", "The plan could not know that the new %s of %s needs a replacement. "+
+		"It was not changed. Plan again.", strings.Join(names, " and "), h.name)
 }
 
 func (r *objectResource[M, T]) planDestroy(ctx context.Context, state tftypes.Value, private Private) diag.Diagnostics {
@@ -110,6 +135,10 @@ func (r *objectResource[M, T]) modifyCreate(ctx context.Context, req resource.Mo
 	if !replaces {
 		resp.Diagnostics.Append(r.forecastCreate(ctx, req.Config.Raw, plan)...)
 		resp.Diagnostics.Append(Warnings(r.findStrays(ctx))...)
+	} else if r.Vet != nil && !r.Applying {
+		// What is unknown counts as omitted, and the write reports what cannot be converted.
+		value, _ := r.valueOf(ctx, plan.value)
+		resp.Diagnostics.Append(Explain(r.Vet(ctx, r.Cluster.ForPlan(), value))...)
 	}
 }
 

@@ -58,7 +58,11 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		a.Warn(expiredUnseen(h.name))
 	}
 
-	h.Edition = ""
+	if h.Stranded && c.object != nil && r.isStranded(ctx, r.Session, c.observed) {
+		return stranded(h.name, c.observed)
+	}
+
+	h.Edition, h.Stranded = "", false
 	switch verdict {
 	case write:
 		if found := r.obstacles(ctx, c.observed, a.plan); len(found) > 0 {
@@ -78,7 +82,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, a application, h held
 		a.State.Raw = wanted
 	case keep:
 		// An outside write that the state cannot show must not become what it last saw.
-		h.outdated = c.contentIsWriteOnly && c.written()
+		h.outdated = c.rewritten()
 		a.State.Raw, h.LastSeen = AsPlanned(a.plan, c.observed), c.object.Stamp
 		h.Edition = r.editionOf(ctx, a.State.Raw, c.object)
 	default:
@@ -104,7 +108,7 @@ func (r *objectResource[M, T]) send(ctx context.Context, a application, key noma
 	}
 
 	stored, err := r.store(ctx, a, key, live, value)
-	if stored != nil {
+	if remembered.Adopted = false; stored != nil {
 		err = errors.Join(err, r.save(ctx, a, base, stored, remembered, err == nil))
 	}
 	if err == nil && r.lacksNamespace(ctx, key) {
@@ -150,6 +154,7 @@ func (r *objectResource[M, T]) save(ctx context.Context, a application, base tft
 	}
 	r.Identity.set(ctx, a.Identity, stored.Key)
 	remembered.LastSeen, remembered.outdated, remembered.Edition = stored.Stamp, false, r.editionOf(ctx, a.State.Raw, stored)
+	remembered.Contents = r.contentsDigest(ctx, a.State.Raw, stored.Value)
 	a.Diagnostics.Append(remembered.write(ctx, a.Private)...)
 	a.Diagnostics.Append(r.shape().writeDigests(ctx, a.config, a.Private)...)
 	if stored.Unconfirmed != nil && succeeded {

@@ -3,7 +3,11 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
 // checkNothingIsErased refuses an update that would lose a secret of the live object, unless its plan shows that.
@@ -28,3 +32,45 @@ func (t *objectType[M, T]) checkNothingIsErased(ctx context.Context, a applicati
 
 // Incomparable is the entry of HiddenDifferences for a secret. Taking it for equal would be a guess.
 func Incomparable(secret string) string { return secret + " (hidden by Nomad, so it may)" }
+
+// checkNothingIsUnstated refuses the first write of an adopted object while that may erase secrets.
+func (t *objectType[M, T]) checkNothingIsUnstated(ctx context.Context, config tftypes.Value, h held, plan planned) error {
+	if t.Unstated == nil || !h.Adopted || !plan.edited || plan.replacedBy != nil || !config.IsFullyKnown() {
+		return nil
+	}
+	model, err := t.decode(ctx, config)
+	if names := t.Unstated(model); err == nil && len(names) > 0 {
+		return mayErase(h.name, names)
+	}
+	return err
+}
+
+// contentsDigest is empty unless the state lacks contents that Nomad shows.
+func (t *objectType[M, T]) contentsDigest(ctx context.Context, state tftypes.Value, value T) digest {
+	if t.Contents == nil || !t.contentIsWriteOnly(ctx, state) {
+		return digest{}
+	}
+	return digestOf(tftypes.NewValue(tftypes.String, t.Contents(value)), rand.Text())
+}
+
+// hasContents is nil for a type whose contents Nomad hides. Without a digest it is true, since a write on suspicion could lose a secret.
+func (t *objectType[M, T]) hasContents(remembered record, value T) *bool {
+	if t.Contents == nil {
+		return nil
+	}
+	return new(!remembered.Contents.kept() || remembered.Contents.matches(tftypes.NewValue(tftypes.String, t.Contents(value))))
+}
+
+// isUnchanged reports whether a write-only value is the one that was last applied.
+func (t *objectType[M, T]) isUnchanged(ctx context.Context, req resource.ModifyPlanRequest, name string, value tftypes.Value) bool {
+	if t.Contents == nil {
+		stored, _ := ReadPrivate[digest](ctx, req.Private, digestKey(name)) // One that cannot be read matches nothing.
+		return stored.matches(value)
+	}
+	if !t.contentIsWriteOnly(ctx, req.State.Raw) {
+		return false
+	}
+	remembered, recordErr := ReadPrivate[record](ctx, req.Private, recordKey)
+	wanted, err := t.valueOf(ctx, req.Config.Raw)
+	return recordErr == nil && err == nil && *t.hasContents(remembered, wanted)
+}

@@ -37,6 +37,10 @@ type Session struct {
 	// searched has the types that this plan has looked for strays of.
 	searched sync.Map
 
+	// goneNodes has, for each node that a volume is on, a func that reports whether it is gone.
+	goneNodes sync.Map
+	triggers  triggers
+
 	lists SharedLists[*nomad.Catalog, nomad.Key, nomad.Edition]
 	// listedThings counts those that have been looked for in any shared list.
 	listedThings atomic.Int64

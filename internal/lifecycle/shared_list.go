@@ -21,11 +21,10 @@ const (
 
 // A Source is one of Nomad's lists. E is what it says of the thing under the key K.
 type Source[K comparable, E any] struct {
-	// Page gives the entries from a cursor on, and the cursors of the pages that follow.
-	Page func(ctx context.Context, client cluster.Client, cursor string) (entries map[K]E, next []string)
-	// Starts are the cursors of the first pages, which are fetched side by side.
-	Starts []string
-	// Prefixed is set for a list that Nomad gives only whole. It has no Starts: its cursor is a prefix of the names that this gives.
+	// Pages begins the list anew. It may come in several parts, which are fetched side by side.
+	Pages func() []cluster.Pages[K, E]
+	// Whole and Prefixed are for a list that Nomad gives only whole. It is asked for by a prefix of the names that Prefixed gives.
+	Whole    func(ctx context.Context, client cluster.Client, prefix string) map[K]E
 	Prefixed func(K) string
 }
 
@@ -39,8 +38,9 @@ type SharedList[K comparable, E any] struct {
 	missed  []K
 	fetches int
 	entries map[K]E
-	// cursors are those of the pages that are left. prefixes are those that have been tried.
-	cursors, prefixes []string
+	// parts are those that have pages left. prefixes are those that have been tried.
+	parts    []cluster.Pages[K, E]
+	prefixes []string
 }
 
 // Find reports false if the thing has to be read by name.
@@ -53,7 +53,10 @@ func (l *SharedList[K, E]) Find(ctx context.Context, s *Session, client cluster.
 	defer l.mu.Unlock()
 	writes := client.Cluster().Writes()
 	if l.entries == nil || l.writes != writes {
-		l.writes, l.fetches, l.asked, l.missed, l.entries, l.cursors, l.prefixes = writes, 0, map[K]bool{}, nil, map[K]E{}, source.Starts, nil
+		l.writes, l.fetches, l.asked, l.missed, l.entries, l.prefixes = writes, 0, map[K]bool{}, nil, map[K]E{}, nil
+		if source.Pages != nil {
+			l.parts = source.Pages()
+		}
 	}
 	if !l.asked[key] {
 		l.asked[key] = true
@@ -70,7 +73,7 @@ func (l *SharedList[K, E]) misses(source Source[K, E], key K) bool {
 	_, found := l.entries[key]
 	if source.Prefixed != nil {
 		found = slices.ContainsFunc(l.prefixes, func(prefix string) bool { return strings.HasPrefix(source.Prefixed(key), prefix) })
-	} else if len(l.cursors) == 0 {
+	} else if len(l.parts) == 0 {
 		return false
 	}
 	if !found {
@@ -91,25 +94,28 @@ func earnsFetch(missed, fetches int, small, whole bool) bool {
 }
 
 func (l *SharedList[K, E]) fetch(ctx context.Context, client cluster.Client, source Source[K, E]) {
-	cursors := l.cursors
 	if source.Prefixed != nil {
 		names := make([]string, len(l.missed))
 		for i, key := range l.missed {
 			names[i] = source.Prefixed(key)
 		}
-		cursors = []string{sharedPrefix(names)}
-		l.prefixes = append(l.prefixes, cursors[0])
+		prefix := sharedPrefix(names)
+		l.prefixes = append(l.prefixes, prefix)
+		maps.Copy(l.entries, source.Whole(ctx, client, prefix))
 	}
-	pages, following := make([]map[K]E, len(cursors)), make([][]string, len(cursors))
+	pages, more := make([]map[K]E, len(l.parts)), make([]bool, len(l.parts))
 	var fetching sync.WaitGroup
-	for i, cursor := range cursors {
-		fetching.Go(func() { pages[i], following[i] = source.Page(ctx, client, cursor) })
+	for i, next := range l.parts {
+		fetching.Go(func() { pages[i], more[i] = next(ctx, client) })
 	}
 	fetching.Wait()
-	for _, page := range pages {
-		maps.Copy(l.entries, page)
+	var left []cluster.Pages[K, E]
+	for i, page := range pages {
+		if maps.Copy(l.entries, page); more[i] {
+			left = append(left, l.parts[i])
+		}
 	}
-	l.cursors, l.missed = slices.Concat(following...), nil
+	l.parts, l.missed = left, nil
 	l.fetches++
 }
 

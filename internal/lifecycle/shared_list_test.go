@@ -49,11 +49,15 @@ func TestAccSharedList_ServesNothingFromBeforeAWrite(t *testing.T) {
 	acctest.Check(t, err)
 	session, key := &Session{Cluster: connection}, nomad.Key{Name: "a", Namespace: api.DefaultNamespace}
 	session.Ledger.OnePlan = true
+	find := func(key nomad.Key) nomad.Edition {
+		edition, _ := session.listed(t.Context(), nomad.VariableCatalog, key)
+		return edition
+	}
 	listed := func() nomad.Edition {
 		for i := range readsPerPage {
-			session.listedEdition(t.Context(), nomad.VariableCatalog, nomad.Key{Name: fmt.Sprint(i)})
+			find(nomad.Key{Name: fmt.Sprint(i)})
 		}
-		return session.listedEdition(t.Context(), nomad.VariableCatalog, key)
+		return find(key)
 	}
 
 	first, err := nomad.Variables.Create(t.Context(), connection.ForApply(), key, nomad.Variable{Items: map[string]string{"k": "1"}})
@@ -61,7 +65,7 @@ func TestAccSharedList_ServesNothingFromBeforeAWrite(t *testing.T) {
 	acctest.Equal(t, "the listed edition", listed(), first.Edition())
 	second, err := nomad.Variables.Update(t.Context(), connection.ForApply(), first, nomad.Variable{Items: map[string]string{"k": "2"}})
 	acctest.Check(t, err)
-	acctest.Equal(t, "the edition right after a write", session.listedEdition(t.Context(), nomad.VariableCatalog, key), "")
+	acctest.Equal(t, "the edition right after a write", find(key), "")
 	acctest.Equal(t, "the edition in the next list", listed(), second.Edition())
 	acctest.Equal(t, "the editions differ", first.Edition() != second.Edition(), true)
 }

@@ -28,6 +28,7 @@ type quickType interface {
 	typeName() string
 	hasCatalog() bool
 	noteUpgraded(context.Context, *Session, *tfprotov6.DynamicValue)
+	respellUpgraded(context.Context, *tfprotov6.UpgradeResourceStateResponse) error
 	quickUpgrade(*tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResourceStateResponse
 	quickRead(context.Context, *Session, *tfprotov6.ReadResourceRequest) *tfprotov6.ReadResourceResponse
 	quickPlan(context.Context, *Session, *tfprotov6.PlanResourceChangeRequest) *tfprotov6.PlanResourceChangeResponse
@@ -78,7 +79,11 @@ func (s Shortcut) upgrade(
 			return resp, nil
 		}
 	}
-	return s.ProviderServer.UpgradeResourceState(ctx, req)
+	resp, err := s.ProviderServer.UpgradeResourceState(ctx, req)
+	if t := s.types()[req.TypeName]; err == nil && t != nil {
+		err = t.respellUpgraded(ctx, resp)
+	}
+	return resp, err
 }
 
 // ReadResource answers from the type's shared list.
@@ -133,7 +138,8 @@ func (t *objectType[M, T]) quickUpgrade(req *tfprotov6.UpgradeResourceStateReque
 // unmarked gives a state whose last refresh or write has left nothing to do.
 func (t *objectType[M, T]) unmarked(ctx context.Context, value *tfprotov6.DynamicValue, data []byte) (h held, ok bool) {
 	private := SplitPrivate(data)
-	if json.Unmarshal(private[recordKey], &h.record) != nil || private[BlindKey] != nil || private[outdatedKey] != nil || h.Expired {
+	marked := private[BlindKey] != nil || private[outdatedKey] != nil
+	if json.Unmarshal(private[recordKey], &h.record) != nil || marked || h.Expired || h.Stranded {
 		return h, false
 	}
 	h.holder = HolderOf(ctx, private)
@@ -153,7 +159,11 @@ func (t *objectType[M, T]) quickRead(ctx context.Context, s *Session, req *tfpro
 	if written, _ := modifyIndexOf(h.state); !ok || h.Edition == "" || written != h.LastSeen.ModifyIndex || t.hasExpired(h.state, time.Now()) {
 		return nil
 	}
-	if t.sealed(s.listedEdition(ctx, t.Catalog, h.key)) != h.Edition {
+	if !h.Contents.kept() && t.Contents != nil && t.contentIsWriteOnly(ctx, h.state) {
+		// The long way takes the digest that an older state lacks.
+		return nil
+	}
+	if edition, _ := s.listed(ctx, t.Catalog, h.key); t.sealed(edition) != h.Edition || t.isStranded(ctx, s, h.state) {
 		return nil
 	}
 	state, stateErr := tfprotov6.NewDynamicValue(t.stateType(), t.withChanges(h.state))
@@ -212,19 +222,19 @@ func (t *objectType[M, T]) sealed(edition nomad.Edition) string {
 	return t.typeDigest() + string(edition)
 }
 
-// listedEdition is empty for an object that has to be read by name.
-func (s *Session) listedEdition(ctx context.Context, catalog *nomad.Catalog, key nomad.Key) nomad.Edition {
-	source := Source[nomad.Key, nomad.Edition]{Page: catalog.Page}
+// listed reports false for an object that has to be read by name.
+func (s *Session) listed(ctx context.Context, catalog *nomad.Catalog, key nomad.Key) (nomad.Edition, bool) {
+	source := Source[nomad.Key, nomad.Edition]{Whole: catalog.List}
 	switch {
 	case catalog.ByPrefix:
 		source.Prefixed = func(key nomad.Key) string { return key.Name }
 	case catalog.Whole:
 		source.Prefixed = func(nomad.Key) string { return "" }
 	default:
-		source.Starts = []string{""}
+		source.Pages = catalog.Pages
 	}
 	if edition, found := s.lists.Of(catalog).Find(ctx, s, s.Cluster.ForPlan(), source, key); found {
-		return edition
+		return edition, true
 	}
-	return ""
+	return "", false
 }

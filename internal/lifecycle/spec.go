@@ -47,6 +47,14 @@ type Spec[M, T any] struct {
 	Key func(M) nomad.Key
 	// ContentIsWriteOnly reports whether the state lacks the object's contents, so that any outside write is drift.
 	ContentIsWriteOnly func(M) bool
+	// Contents gives those contents in one spelling, for a type of which Nomad shows them. Only a write that changes them is drift then.
+	Contents func(T) string
+	// Unstated names the secrets that an adopted object may have without Nomad's showing it, and of which the configuration says nothing.
+	Unstated func(config M) []string
+	// Replaces names the arguments whose change Nomad cannot make. It has to take an unknown value to stay as it is.
+	Replaces func(before, after M) []string
+	// Vet has Nomad judge the new object of a replacement, before the old one is deleted.
+	Vet func(ctx context.Context, client cluster.Client, planned T) error
 	// HiddenDifferences names what differs, or may, in values that the state or Nomad does not show. That refuses a create.
 	HiddenDifferences func(live, planned T) []string
 	// Loses names the secrets of live that a write of planned would erase.

@@ -1,8 +1,10 @@
 package lifecycle
 
 import (
+	"context"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -63,4 +65,41 @@ func keepElements(at *tftypes.AttributePath, prior, proposed tftypes.Value, same
 		return proposed
 	}
 	return tftypes.NewValue(proposed.Type(), elements)
+}
+
+// respelled is for the official provider's state, which may have null for an empty collection.
+// A plan may keep an empty one where the argument is omitted, but no null where it is set.
+func (t *objectType[M, T]) respelled(ctx context.Context, state tftypes.Value) tftypes.Value {
+	if _, ours := modifyIndexOf(state); ours {
+		return state
+	}
+	return t.shape().withEmptyForNull(tftypes.NewAttributePath(), state, t.meaningIn(ctx, state))
+}
+
+func (t *objectType[M, T]) respellUpgraded(ctx context.Context, resp *tfprotov6.UpgradeResourceStateResponse) error {
+	return EditUpgraded(resp, t.stateType(), func(state tftypes.Value) tftypes.Value { return t.respelled(ctx, state) })
+}
+
+func (s shape) withEmptyForNull(at *tftypes.AttributePath, value tftypes.Value, same sameMeaning) tftypes.Value {
+	if s.nested != nil {
+		return s.zip(at, value, nil, func(s shape, at *tftypes.AttributePath, value tftypes.Value, _ []tftypes.Value) tftypes.Value {
+			return s.withEmptyForNull(at, value, same)
+		})
+	}
+	if !s.argument || !s.computed || !value.IsNull() {
+		return value
+	}
+	var empty tftypes.Value
+	switch typ := value.Type().(type) {
+	case tftypes.Map:
+		empty = tftypes.NewValue(typ, members{})
+	case tftypes.List, tftypes.Set:
+		empty = tftypes.NewValue(typ, []tftypes.Value{})
+	default:
+		return value
+	}
+	if same(at, empty) {
+		return empty
+	}
+	return value
 }

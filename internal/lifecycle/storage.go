@@ -24,6 +24,8 @@ type Storage[T any] struct {
 	Pending func(T) error
 	// OwnsData means that a delete destroys the data, and does not just make Nomad forget it.
 	OwnsData bool
+	// OnNode means that the volume is of no use without the node in its node_id.
+	OnNode bool
 	// Disk names where the data is, which volumes of other names may share. It is empty while that is not known.
 	Disk func(T) string
 }

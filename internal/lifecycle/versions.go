@@ -51,6 +51,8 @@ func hashedText(value tftypes.Value) string {
 	return string(encoded)
 }
 
+func (d digest) kept() bool { return d.Hash != "" }
+
 func (d digest) matches(value tftypes.Value) bool { return d == digestOf(value, d.Salt) }
 
 // withVersions plans each omitted version. It reaches into the blocks that there is at most one of.
@@ -80,10 +82,10 @@ func nextVersion(value, prior tftypes.Value, unchanged bool) tftypes.Value {
 		return tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)
 	case value.IsNull():
 		return tftypes.NewValue(tftypes.Number, nil)
+	case unchanged && prior.Type() != nil:
+		return prior
 	case !isPresent(prior) || prior.As(&number) != nil:
 		return tftypes.NewValue(tftypes.Number, 1)
-	case unchanged:
-		return prior
 	}
 	last, _ := number.Int64()
 	return tftypes.NewValue(tftypes.Number, last+1)

@@ -43,6 +43,19 @@ func PassedOn(req *tfprotov6.UpgradeResourceStateRequest, version int64, typ tft
 	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}
 }
 
+// EditUpgraded changes the state in an answer, if there is one.
+func EditUpgraded(resp *tfprotov6.UpgradeResourceStateResponse, typ tftypes.Object, edit func(tftypes.Value) tftypes.Value) error {
+	if resp == nil || resp.UpgradedState == nil {
+		return nil
+	}
+	state, err := resp.UpgradedState.Unmarshal(typ)
+	if err != nil || state.IsNull() {
+		return err
+	}
+	*resp.UpgradedState, err = tfprotov6.NewDynamicValue(typ, edit(state))
+	return err
+}
+
 // GetKey implements Private.
 func (p WirePrivate) GetKey(_ context.Context, key string) ([]byte, diag.Diagnostics) {
 	return p[key], nil

@@ -1,24 +1,16 @@
 package nomad
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
-
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
-const (
-	// redacted is what Nomad shows in place of a secret.
-	redacted = "redacted"
-	// The same apply may be taking the default away from another method.
-	defaultHandover = 10 * time.Second
-)
+// redacted is what Nomad shows in place of a secret.
+const redacted = "redacted"
 
 // AuthMethods is their store.
 var AuthMethods Store[AuthMethod] = authMethods{Named[AuthMethod]{
@@ -81,26 +73,4 @@ func CheckAuthMethod(m AuthMethod) error {
 		return errors.New("a JWT method needs jwt_validation_pub_keys, jwks_url or oidc_discovery_url in its config block")
 	}
 	return nil
-}
-
-type authMethods struct{ Named[AuthMethod] }
-
-func (a authMethods) Create(ctx context.Context, client cluster.Client, key Key, value AuthMethod) (*Object[AuthMethod], error) {
-	return awaitingDefault(ctx, client, func() (*Object[AuthMethod], error) { return a.Named.Create(ctx, client, key, value) })
-}
-
-func (a authMethods) Update(ctx context.Context, client cluster.Client, live *Object[AuthMethod], value AuthMethod) (*Object[AuthMethod], error) {
-	return awaitingDefault(ctx, client, func() (*Object[AuthMethod], error) { return a.Named.Update(ctx, client, live, value) })
-}
-
-func awaitingDefault(ctx context.Context, client cluster.Client, write func() (*Object[AuthMethod], error)) (stored *Object[AuthMethod], err error) {
-	// The write's own error is the one to report.
-	_ = poll(ctx, client, defaultHandover, func() (bool, error) {
-		stored, err = write()
-		return !errors.Is(err, cluster.ErrDefaultTaken), nil
-	})
-	if errors.Is(err, cluster.ErrDefaultTaken) {
-		err = fmt.Errorf("%w. Only one method can be the default, so set default to false on that one first", err)
-	}
-	return stored, err
 }

@@ -5,14 +5,22 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/go-bexpr/grammar"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
 // BindingRules is their store.
 var BindingRules Store[BindingRule] = labelled[BindingRule]{
-	Named: Named[BindingRule]{Noun: "ACL binding rule", Route: "/v1/acl/binding-rule", ReadNeeds: needsManagement, WriteNeeds: needsManagement},
-	id:    func(r BindingRule) string { return r.ID },
-	text:  func(r *BindingRule) *string { return &r.Description },
+	Named: Named[BindingRule]{
+		Noun: "ACL binding rule", Route: "/v1/acl/binding-rule", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
+		Vary: func(r BindingRule) BindingRule {
+			r.Description = variant(r.Description)
+			return r
+		},
+	},
+	id:   func(r BindingRule) string { return r.ID },
+	text: func(r *BindingRule) *string { return &r.Description },
 	list: func(ctx context.Context, client cluster.Client, _ string) ([]BindingRule, error) {
 		return cluster.Call[[]BindingRule](ctx, client, cluster.Request{Path: "/v1/acl/binding-rules", Needs: needsManagement})
 	},
@@ -31,6 +39,17 @@ func CheckBindingRule(r BindingRule) error {
 		return errors.New("a rule of the bind_type management can have no bind_name; remove it")
 	case r.BindType != Management && r.BindName == "":
 		return fmt.Errorf("a rule of the bind_type %s needs a bind_name", r.BindType)
+	}
+	return nil
+}
+
+// CheckSelector reads it as Nomad does.
+func CheckSelector(selector string) error {
+	if selector == "" {
+		return nil
+	}
+	if _, err := grammar.Parse("", []byte(selector)); err != nil {
+		return fmt.Errorf("does not parse (%w); write an expression such as: engineering in list.teams", err)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 var Roles Store[Role] = roles{Named[Role]{
 	Noun: "ACL role", Route: "/v1/acl/role", ReadNeeds: needsManagement + ", or this role", WriteNeeds: needsManagement,
 	Vary: func(r Role) Role {
-		r.Description = map[bool]string{true: " "}[r.Description == ""]
+		r.Description = variant(r.Description)
 		return r
 	},
 }}

@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
-	"strconv"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -41,6 +39,7 @@ var (
 	VariableCatalog    = &Catalog{route: "/v1/vars", namespaced: true, key: func(s stub) Key { return Key{s.Path, s.Namespace} }}
 	HostVolumeCatalog  = &Catalog{route: "/v1/volumes", namespaced: true, key: idKey, query: query("type", "host")}
 	TokenCatalog       = &Catalog{route: "/v1/acl/tokens", key: func(s stub) Key { return Key{Name: s.AccessorID} }}
+	NodeCatalog        = &Catalog{route: "/v1/nodes", key: idKey}
 	NodePoolCatalog    = &Catalog{route: "/v1/node/pools", key: nameKey}
 	NamespaceCatalog   = &Catalog{route: "/v1/namespaces", key: nameKey, Whole: true, ByPrefix: true}
 	PolicyCatalog      = &Catalog{route: "/v1/acl/policies", key: nameKey, Whole: true, ByPrefix: true}
@@ -86,28 +85,37 @@ func (o *Object[T]) Edition() Edition {
 	return fields.edition()
 }
 
-// Page takes a prefix for a whole list, and otherwise a token. After an error the list ends, and each object's own read reports the cause.
-func (c *Catalog) Page(ctx context.Context, client cluster.Client, cursor string) (editions map[Key]Edition, next []string) {
-	request := cluster.Request{Path: c.route, Query: query("per_page", strconv.Itoa(catalogPage), "next_token", cursor), Optional: true}
-	if c.Whole {
-		request.Query, request.MaxBytes = query("prefix", cursor), wholeListLimit
-	}
-	if maps.Copy(request.Query, c.query); c.namespaced {
+type catalogEntry struct {
+	stub
+	editionFields
+}
+
+func (c *Catalog) request() cluster.Request {
+	request := cluster.Request{Path: c.route, Query: c.query, Optional: true}
+	if c.namespaced {
 		request.Namespace = api.AllNamespacesNamespace
 	}
-	entries, meta, err := cluster.Query[[]struct {
-		stub
-		editionFields
-	}](ctx, client, request)
+	return request
+}
+
+// Pages is for a list that is not Whole.
+func (c *Catalog) Pages() []cluster.Pages[Key, Edition] {
+	key := func(entry catalogEntry) Key { return c.key(entry.stub) }
+	pager := cluster.Pager[catalogEntry, Key]{Request: c.request(), Size: catalogPage, Key: key}
+	return []cluster.Pages[Key, Edition]{cluster.PagesOf(pager, catalogEntry.edition)}
+}
+
+// List is for one that is. After an error it is empty, and each object's own read reports the cause.
+func (c *Catalog) List(ctx context.Context, client cluster.Client, prefix string) map[Key]Edition {
+	request := c.request()
+	request.Query, request.MaxBytes = query("prefix", prefix), wholeListLimit
+	entries, err := cluster.Call[[]catalogEntry](ctx, client, request)
 	if err != nil {
-		return nil, nil
+		return nil
 	}
-	editions = map[Key]Edition{}
+	editions := map[Key]Edition{}
 	for _, entry := range entries {
 		editions[c.key(entry.stub)] = entry.edition()
 	}
-	if meta.NextToken != "" && !c.Whole {
-		next = []string{meta.NextToken}
-	}
-	return editions, next
+	return editions
 }

@@ -55,14 +55,7 @@ var (
 	FindAuthMethods  = global("/v1/acl/auth-methods", needsManagement, byName, nil)
 	FindRoles        = global("/v1/acl/roles", needsManagement, byID, nil)
 	FindBindingRules = global("/v1/acl/binding-rules", needsManagement, func(s stub) Found { return Found{Key{Name: s.ID}, s.AuthMethod} }, nil)
-	FindTokens       = global("/v1/acl/tokens", needsManagement, func(s stub) Found { return Found{Key{Name: s.AccessorID}, s.Name} },
-		func(s stub) bool { return !s.isAdoptableToken(time.Now()) })
 )
-
-// isAdoptableToken is false of the cluster's first token, whose destroy could lock everyone out, and of one that a plan would replace.
-func (s stub) isAdoptableToken(now time.Time) bool {
-	return (s.Type != Management || s.Name != "Bootstrap Token") && (s.ExpirationTime.IsZero() || s.ExpirationTime.After(now))
-}
 
 // FindVariables leaves out those that a process holds a lock on, which nobody else may write.
 func FindVariables(ctx context.Context, client cluster.Client, namespace, prefix string) ([]Found, error) {

@@ -31,11 +31,15 @@ func CheckHostVolume(v HostVolume) error {
 func CreatedHostObstacles(before, after HostVolume) []Obstacle {
 	found := hostObstacles(before, after)
 	found.replace(after.NodeID != "" && before.NodeID != after.NodeID, "node_id")
-	found.fixed("plugin_id", before.PluginID, after.PluginID)
 	found.refuse(after.NodePool != "" && before.NodePool != after.NodePool, "node_pool", "cannot be changed from %q", before.NodePool)
 	found.refuse(!slices.Equal(before.Constraints, after.Constraints), "constraint", "cannot be changed, since it only chose the node")
-	found.refuse(before.PluginID == builtInPlugin && !maps.Equal(before.Parameters, after.Parameters), "parameters", "cannot be changed: mkdir applies them only to a new folder")
-	found.shrinking(before.sizes(), after.sizes())
+	staysBuiltIn := before.PluginID == builtInPlugin && after.PluginID == builtInPlugin
+	found.refuse(staysBuiltIn && !maps.Equal(before.Parameters, after.Parameters), "parameters",
+		"cannot be changed: mkdir applies them only to a new folder")
+	// A folder has no size that could shrink.
+	if before.CapacityBytes > 0 {
+		found.shrinking(before.sizes(), after.sizes())
+	}
 	return found
 }
 
@@ -43,7 +47,6 @@ func CreatedHostObstacles(before, after HostVolume) []Obstacle {
 func RegisteredHostObstacles(before, after HostVolume) []Obstacle {
 	found := hostObstacles(before, after)
 	found.fixed("node_id", before.NodeID, after.NodeID)
-	found.refuse(after.CapacityBytes < before.CapacityBytes, "capacity", "cannot go below %s: a volume does not shrink", before.CapacityBytes)
 	return found
 }
 
@@ -64,7 +67,8 @@ func (v HostVolume) couldMean(other HostVolume) bool {
 	if v.ID != "" {
 		v.NodePool = ""
 	}
-	return len(CreatedHostObstacles(other, v)) == 0
+	sameKind := v.PluginID == other.PluginID && v.RequestedCapacityMinBytes >= other.RequestedCapacityMinBytes
+	return sameKind && len(CreatedHostObstacles(other, v)) == 0
 }
 
 // HostDisk names the volume's folder.
@@ -92,6 +96,11 @@ func ForecastHostWrite(ctx context.Context, client cluster.Client, before, after
 		if live, _ := (hostVolumes{}).Get(ctx, client, key); live != nil && len(live.Value.Allocations.Lasting()) > 0 {
 			return notice.New("The volume is in use", "Nomad does not change %s while it is in use, by %s. The apply fails, unless it stops the job first.",
 				hostVolumes{}.Describe(key), live.Value.Allocations.Lasting())
+		}
+		if before.PluginID != after.PluginID {
+			return notice.New("Another plugin takes the volume over", "Nomad has plugin %q make %s under its old ID, and does not tell %q. "+
+				"Unless both keep it in the same place, jobs then find it empty, and the old data stays in %s.",
+				after.PluginID, hostVolumes{}.Describe(key), before.PluginID, before.HostPath)
 		}
 	case after.NodeID == "":
 		if others, _ := namesakes(ctx, client, Key{after.Name, after.Namespace}); len(others) > 0 {

@@ -35,10 +35,12 @@ type Named[T any] struct {
 	DeleteNeedsCopy bool
 	// Unsent are fields of Nomad's answer that a write must not send back.
 	Unsent []string
+	// Merge, if it is set, keeps what the live object has below the top level, and the body does not know.
+	Merge func(live, body map[string]json.RawMessage)
 	// Secrets gives the values that no error may repeat.
 	Secrets func(T) []string
-	// Vary makes a harmless change, for a type whose update Nomad drops if its hash stays the same. That hash joins
-	// the fields without separators, so it misses a value that moves from one to the next.
+	// Vary makes a harmless change. Nomad's hash of an object joins its fields without separators, so it misses a value that moves
+	// from one to the next. No other region then takes the update, and for some types not even the first.
 	Vary func(T) T
 }
 
@@ -69,16 +71,14 @@ func (n Named[T]) Create(ctx context.Context, client cluster.Client, key Key, va
 
 // Update implements Store.
 func (n Named[T]) Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error) {
+	if n.Vary != nil && onlyMovesTexts(asShown(live.Value), asShown(value)) {
+		return n.putByDetour(ctx, client, live, value)
+	}
 	stored, err := n.put(ctx, client, live.Key, live, value)
 	if err != nil || n.Vary == nil || stored.Stamp != live.Stamp || stored.holds(value) {
 		return stored, err
 	}
-	varied, err := n.put(ctx, client, live.Key, stored, n.Vary(value))
-	if err != nil {
-		return nil, err
-	}
-	stored, err = n.put(ctx, client, live.Key, varied, value)
-	return cmp.Or(stored, varied), err
+	return n.putByDetour(ctx, client, stored, value)
 }
 
 // path without a name is where Nomad assigns one.
@@ -118,6 +118,11 @@ func (n Named[T]) write(ctx context.Context, client cluster.Client, key Key, bas
 	body, err := base.mergeOnWrite(value)
 	if err != nil {
 		return nil, err
+	}
+	if n.Merge != nil && base != nil {
+		var live map[string]json.RawMessage
+		_ = json.Unmarshal(base.raw, &live) // mergeOnWrite has decoded it.
+		n.Merge(live, body)
 	}
 	for _, name := range n.Unsent {
 		delete(body, name)

@@ -12,9 +12,50 @@ import (
 )
 
 // Namespaces is their store.
-var Namespaces Store[Namespace] = Named[Namespace]{
+var Namespaces Store[Namespace] = namespaces{Named[Namespace]{
 	Noun: "namespace", Route: "/v1/namespace", ReadNeeds: "some capability in the namespace", WriteNeeds: "the type management",
 	Origins: map[string]Origin{api.DefaultNamespace: BuiltIn},
+	Vary: func(n Namespace) Namespace {
+		n.Description = variant(n.Description)
+		return n
+	},
+}}
+
+type namespaces struct{ Named[Namespace] }
+
+// Delete waits for host volumes, which Nomad would leave behind. It takes off a quota once nothing else is in the way.
+func (n namespaces) Delete(ctx context.Context, client cluster.Client, live *Object[Namespace]) error {
+	volumes, err := cluster.Call[[]stub](ctx, client, cluster.Request{
+		Path: "/v1/volumes", Namespace: live.Key.Name, Query: query("type", "host", "per_page", "1"),
+		Needs: "host-volume-read", EmptyBefore: true,
+	})
+	if err != nil {
+		return err
+	}
+	if len(volumes) > 0 {
+		return because(cluster.ErrInUse, "It holds host volumes, such as %q (%s).", volumes[0].Name, volumes[0].ID)
+	}
+	err = n.Named.Delete(ctx, client, live)
+	if _, rejected := errors.AsType[*cluster.RejectedError](err); !rejected || live.Value.Quota == "" || errors.Is(err, cluster.ErrInUse) {
+		return err
+	}
+	return n.deleteWithoutQuota(ctx, client, live)
+}
+
+func (n namespaces) deleteWithoutQuota(ctx context.Context, client cluster.Client, live *Object[Namespace]) error {
+	value := live.Value
+	value.Quota = ""
+	freed, err := n.Update(ctx, client, live, value)
+	if err != nil {
+		return err
+	}
+	err = n.Named.Delete(ctx, client, live)
+	if _, rejected := errors.AsType[*cluster.RejectedError](err); rejected {
+		// A namespace that stays keeps its limits.
+		_, restoreErr := n.Update(ctx, client, freed, live.Value)
+		return errors.Join(err, restoreErr)
+	}
+	return err
 }
 
 // A Namespace has only the fields that the provider manages, since a write replaces each field that it sends.
@@ -30,6 +71,17 @@ type Namespace struct {
 type Choice struct {
 	Default         string
 	Allowed, Denied []string
+}
+
+// CheckNamespace refuses what Nomad would.
+func CheckNamespace(n Namespace) error {
+	blocks := []string{"node_pool_config", "vault_config", "consul_config"}
+	for i, choice := range []*Choice{n.NodePoolConfiguration, n.VaultConfiguration, n.ConsulConfiguration} {
+		if choice != nil && choice.Allowed != nil && len(choice.Denied) > 0 {
+			return fmt.Errorf("%s has both allowed and denied; keep one of them", blocks[i])
+		}
+	}
+	return nil
 }
 
 // A ListedNamespace is one that the token has some capability in.

@@ -20,6 +20,10 @@ const DefaultNodeIdentityTTL = Duration(24 * time.Hour)
 var NodePools Store[NodePool] = Named[NodePool]{
 	Noun: "node pool", Route: "/v1/node/pool", ReadNeeds: "read on the node pool", WriteNeeds: "write and delete on the node pool",
 	Origins: map[string]Origin{api.NodePoolAll: ReadOnly, api.NodePoolDefault: ReadOnly},
+	Vary: func(p NodePool) NodePool {
+		p.Description = variant(p.Description)
+		return p
+	},
 }
 
 // A NodePool without a NodeIdentityTTL keeps the live one. Before 1.11, Nomad has none.

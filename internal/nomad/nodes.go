@@ -2,6 +2,8 @@ package nomad
 
 import (
 	"context"
+	"errors"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,4 +42,10 @@ func ListRegions(ctx context.Context, client cluster.Client) ([]string, error) {
 	regions, err := client.Regions(ctx)
 	slices.Sort(regions)
 	return regions, err
+}
+
+// NodeIsGone is true only on Nomad's own word, which takes a token that may read nodes.
+func NodeIsGone(ctx context.Context, client cluster.Client, id string) bool {
+	_, err := cluster.Call[cluster.Nothing](ctx, client, cluster.Request{Path: "/v1/node/" + url.PathEscape(id), Needs: needsNodeRead})
+	return errors.Is(err, cluster.ErrNotFound)
 }

@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -13,6 +14,9 @@ import (
 var Quotas Store[Quota] = quotas{Named[Quota]{
 	Noun: "quota", Route: "/v1/quota", ListRoute: "/v1/quotas", NameOnlyInBody: true,
 	ReadNeeds: `quota { policy = "read" }`, WriteNeeds: `quota { policy = "write" }`, Unsent: []string{"Hash"},
+	Merge: func(live, body map[string]json.RawMessage) {
+		body["Limits"] = withUnmodelled(live["Limits"], body["Limits"])
+	},
 }}
 
 // A Quota limits what the namespaces that name it may use. Zero is no limit, and a negative number allows nothing.

@@ -74,10 +74,12 @@ func TestHostObstacles(t *testing.T) {
 		"any pool":                  {func(v *HostVolume) { v.NodePool = "" }, "", ""},
 		"name and namespace":        {func(v *HostVolume) { v.Name, v.Namespace = "a", "b" }, "name namespace", "name namespace"},
 		"another node":              {func(v *HostVolume) { v.NodeID = "m" }, "node_id*", "node_id"},
-		"placement":                 {func(v *HostVolume) { v.PluginID, v.NodePool, v.Constraints = "a", "b", []Constraint{{}} }, "plugin_id node_pool constraint", ""},
+		"placement": {func(v *HostVolume) {
+			v.PluginID, v.NodePool, v.Constraints = "a", "b", []Constraint{{}}
+		}, "node_pool constraint", ""},
 		"less of each size": {func(v *HostVolume) {
 			v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes, v.CapacityBytes = 1, gib, gib
-		}, "capacity_min capacity_max", "capacity"},
+		}, "capacity_min capacity_max", ""},
 	} {
 		after := before
 		c.edit(&after)

@@ -20,6 +20,14 @@ func (r *Reading) Agrees(other *Reading, part Part) bool {
 	return other != nil && (part.Group == "" || other.group(part.Group) != nil) && slices.EqualFunc(r.sources(part), other.sources(part), same)
 }
 
+// StatesCount reports whether the jobspec itself gives the group a count. That is not known of a group that the reading lacks.
+func (r *Reading) StatesCount(group string) (states, known bool) {
+	if r == nil || r.group(group) == nil {
+		return false, false
+	}
+	return !r.group(group).child("count").isDerived(), true
+}
+
 func (r *Reading) group(name string) *node { return r.root.labelled("group", name) }
 
 // sources are the nodes that decide a part.

@@ -108,26 +108,6 @@ func suspects(a api.AllocationListStub) []string {
 	return guilty
 }
 
-// failingChecks knows Nomad's own checks. Consul's appear in a task's events.
-func (w *watcher) failingChecks(ctx context.Context, a api.AllocationListStub) []string {
-	checks, _ := cluster.Call[api.AllocCheckStatuses](ctx, w.client.Cluster().Within(0), cluster.Request{
-		Path: "/v1/allocation/" + a.ID + "/checks", Namespace: w.Job.Namespace, Region: w.Job.Region, Shape: objectShape,
-	})
-	var lines []string
-	for _, check := range checks {
-		// Nomad's own verdict on health leaves out a readiness check too.
-		if check.Status != "success" && check.Mode != "readiness" {
-			line := fmt.Sprintf("  Check %q of service %q: %s", check.Check, check.Service, check.Status)
-			if check.StatusCode != 0 {
-				line += fmt.Sprintf(" (HTTP %d)", check.StatusCode)
-			}
-			lines = append(lines, w.Scrub(line))
-		}
-	}
-	slices.Sort(lines)
-	return lines
-}
-
 // flags point a nomad command at the job's namespace and region.
 func (w *watcher) flags() string {
 	flags := "-namespace=" + shellWord(w.Job.Namespace)

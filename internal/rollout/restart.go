@@ -16,6 +16,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // A client reports a restart to the servers well within this time.
@@ -26,6 +27,8 @@ type Batches struct {
 	// Groups is empty for all.
 	Groups []string
 	Size   int
+	// IgnoreChecks goes by the tasks' states alone.
+	IgnoreChecks bool
 }
 
 // ErrNothingRuns means that there is no allocation to restart.
@@ -33,7 +36,7 @@ var ErrNothingRuns = errors.New("no allocation is running")
 
 type restarter struct {
 	*watcher
-	size int
+	Batches
 	// waiting are the IDs of the allocations that no batch has taken yet.
 	waiting     []string
 	batch       []*restart
@@ -51,7 +54,7 @@ type restart struct {
 
 // Restart restarts the running tasks in place. It begins a batch once the one before has run steadily, and gives a *Failure if one does not.
 func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batches, limit Limit) error {
-	r := &restarter{watcher: &watcher{Watch: w, client: nomad.ForApply()}, size: batches.Size}
+	r := &restarter{watcher: &watcher{Watch: w, client: nomad.ForApply()}, Batches: batches}
 	allocations, err := r.allocations(ctx)
 	if err != nil {
 		return err
@@ -60,9 +63,13 @@ func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batc
 		return cmp.Or(strings.Compare(a.TaskGroup, b.TaskGroup), cmp.Compare(len(a.Name), len(b.Name)), strings.Compare(a.Name, b.Name))
 	})
 	for _, a := range allocations {
-		if serves(a) && (len(batches.Groups) == 0 || slices.Contains(batches.Groups, a.TaskGroup)) {
-			r.waiting = append(r.waiting, a.ID)
+		if !serves(a) || len(batches.Groups) > 0 && !slices.Contains(batches.Groups, a.TaskGroup) {
+			continue
 		}
+		if _, inConsul := checkersOf(w.Job.Group(a.TaskGroup)); inConsul && !batches.IgnoreChecks {
+			return checksUnseen(w.Job.Key(), a.TaskGroup)
+		}
+		r.waiting = append(r.waiting, a.ID)
 	}
 	if r.total = len(r.waiting); r.total == 0 {
 		return ErrNothingRuns
@@ -74,6 +81,13 @@ func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batc
 		return err
 	}
 	return r.failure(ctx, nomad, v)
+}
+
+func checksUnseen(key job.Key, group string) error {
+	return notice.New("The group's health cannot be seen", "The health of group %q of %s rests on Consul's checks, "+
+		"which Nomad does not show, so a restart could take every allocation down. Nothing was restarted. "+
+		"Change restart_triggers of its nomad_job instead: that waits for those checks. "+
+		"To go by the tasks' states alone, set ignore_checks = true.", group, key)
 }
 
 func serves(a api.AllocationListStub) bool {
@@ -126,7 +140,7 @@ func (r *restarter) failed(one *restart, text string) verdict {
 
 // takeBatch passes over those that have ended meanwhile: what takes their place starts afresh anyway.
 func (r *restarter) takeBatch(now map[string]api.AllocationListStub) {
-	for r.batch, r.culprits = nil, nil; len(r.batch) < r.size && len(r.waiting) > 0; r.waiting = r.waiting[1:] {
+	for r.batch, r.culprits = nil, nil; len(r.batch) < r.Size && len(r.waiting) > 0; r.waiting = r.waiting[1:] {
 		if a := now[r.waiting[0]]; serves(a) {
 			r.batch, r.culprits = append(r.batch, &restart{before: a}), append(r.culprits, a.ID)
 		} else {
@@ -179,26 +193,40 @@ func (r *restarter) judge(ctx context.Context, one *restart, now api.AllocationL
 		one.running = time.Time{}
 		return state, text
 	}
-	steady, checked := healthRules(r.Job.Group(now.TaskGroup))
-	if checked && len(r.failingChecks(ctx, now)) > 0 {
+	group := r.Job.Group(now.TaskGroup)
+	if reason := r.checksAwaited(ctx, group, now); reason != "" {
 		one.running = time.Time{}
-		return Underway, "runs, but its checks do not pass yet"
+		return Underway, "runs, but " + reason
 	}
 	if one.running.IsZero() {
 		one.running = time.Now()
 	}
-	if time.Since(one.running) < steady {
+	if steady := steadyTime(group); time.Since(one.running) < steady {
 		return Underway, fmt.Sprintf("runs, and has to for %s", steady)
 	}
 	return Healthy, ""
 }
 
-// healthRules are those of the group's deployments, if it has any.
-func healthRules(group *job.Group) (steady time.Duration, checked bool) {
-	if group == nil || group.Update == nil || group.Update.MaxParallel == 0 {
-		return settleTime, false
+// checksAwaited is empty once the checks stand in the way no longer.
+func (r *restarter) checksAwaited(ctx context.Context, group *job.Group, now api.AllocationListStub) string {
+	if checked, _ := checkersOf(group); !checked || r.IgnoreChecks {
+		return ""
 	}
-	return max(settleTime, group.Update.MinHealthyTime), group.Update.HealthCheck == "checks"
+	switch results, err := r.healthChecks(ctx, now); {
+	case err != nil:
+		return "its checks cannot be read: " + r.Scrub(err.Error())
+	case !passSince(results, lastStart(now)):
+		return "its checks do not pass yet"
+	}
+	return ""
+}
+
+// steadyTime is that of the group's deployments, if it has any.
+func steadyTime(group *job.Group) time.Duration {
+	if group == nil || group.Update == nil || group.Update.MaxParallel == 0 {
+		return settleTime
+	}
+	return max(settleTime, group.Update.MinHealthyTime)
 }
 
 // restartState is Healthy once each task that ran before runs again, after just one restart.

@@ -1,9 +1,8 @@
-# A service whose count belongs to an autoscaler.
+# A service whose rollout apply waits for.
 resource "nomad_job" "web" {
-  jobspec         = file("${path.module}/web.nomad.hcl")
-  preserve_counts = true
-  detach          = false
-  depends_on      = [nomad_job.migrate]
+  jobspec    = file("${path.module}/web.nomad.hcl")
+  detach     = false
+  depends_on = [nomad_job.migrate]
 
   hcl2 {
     vars = { datacenters = jsonencode(["dc1"]) }
@@ -13,7 +12,6 @@ resource "nomad_job" "web" {
 # A migration that has to succeed first, and runs once for each version of it.
 resource "nomad_job" "migrate" {
   wait_for_completion = true
-  run_once            = true
 
   jobspec = <<-EOT
     job "migrate" {

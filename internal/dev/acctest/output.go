@@ -80,15 +80,20 @@ func (p *Plan) ApplyFails() Output {
 	return p.project.Fail("apply", SavedPlan)
 }
 
-// Change is what the plan does to a resource.
-func (p *Plan) Change(address string) *tfjson.Change {
+func (p *Plan) resources() []*tfjson.ResourceChange {
 	p.t.Helper()
 	if p.shown == nil {
 		var err error
 		p.shown, err = p.project.ShowPlan(p.t.Context(), SavedPlan)
 		Check(p.t, err)
 	}
-	for _, resource := range p.shown.ResourceChanges {
+	return p.shown.ResourceChanges
+}
+
+// Change is what the plan does to a resource.
+func (p *Plan) Change(address string) *tfjson.Change {
+	p.t.Helper()
+	for _, resource := range p.resources() {
 		if resource.Address == address {
 			return resource.Change
 		}
@@ -144,4 +149,12 @@ func (p *Plan) Changes(address string, entries ...string) *Plan {
 	after, _ := p.Change(address).After.(map[string]any)
 	Equal(p.t, "changes", fmt.Sprintf("%q", after["changes"]), fmt.Sprintf("%q", entries))
 	return p
+}
+
+// ChangesNoValue allows what the CLI plans by itself without a refresh: an update of which values the state marks as sensitive.
+func (p *Plan) ChangesNoValue() {
+	p.t.Helper()
+	for _, resource := range p.resources() {
+		Equal(p.t, "the changed attributes of "+resource.Address, p.Changed(resource.Address), "")
+	}
 }

@@ -1,8 +1,10 @@
 package devnomad
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -20,6 +22,8 @@ type Enterprise struct {
 
 	mu      sync.Mutex
 	objects map[string]map[string]any
+	// quotas has each namespace's, which the community edition refuses to store.
+	quotas sync.Map
 }
 
 var (
@@ -29,6 +33,10 @@ var (
 
 func (e *Enterprise) serve(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 	match, listed := enterpriseRoute.FindStringSubmatch(r.URL.Path), enterpriseLists[r.URL.Path]
+	if name, ok := strings.CutPrefix(r.URL.Path, "/v1/namespace/"); ok {
+		e.serveNamespace(w, r, nomad, name)
+		return
+	}
 	if match == nil && listed == "" {
 		nomad.ServeHTTP(w, r)
 		return
@@ -76,4 +84,26 @@ func (e *Enterprise) put(w http.ResponseWriter, r *http.Request, kind string) {
 		e.objects = map[string]map[string]any{}
 	}
 	e.objects[key] = object
+}
+
+var quotaField = regexp.MustCompile(`"Quota":"([^"]+)"`)
+
+func (e *Enterprise) serveNamespace(w http.ResponseWriter, r *http.Request, nomad http.Handler, name string) {
+	quota, limited := e.quotas.Load(name)
+	switch {
+	case r.Method == http.MethodPut:
+		body, _ := io.ReadAll(r.Body)
+		if e.quotas.Delete(name); quotaField.Match(body) {
+			e.quotas.Store(name, string(quotaField.FindSubmatch(body)[1]))
+		}
+		body = quotaField.ReplaceAll(body, []byte(`"Quota":""`))
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		nomad.ServeHTTP(w, r)
+	case !limited:
+		nomad.ServeHTTP(w, r)
+	case r.Method == http.MethodDelete:
+		Refuse(fmt.Sprintf("1 error occurred:\n\t* namespace %q has quotas associated with it: [global]", name))(w, r, nomad)
+	default:
+		Rewrite(`"Quota":""`, fmt.Sprintf(`"Quota":%q`, quota))(w, r, nomad)
+	}
 }

@@ -98,6 +98,13 @@ func Page(status int) Fault {
 	}
 }
 
+// Refuse answers with this error in Nomad's place.
+func Refuse(text string) Fault {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		http.Error(w, text, http.StatusInternalServerError)
+	}
+}
+
 // Delay adds latency.
 func Delay(latency time.Duration) Fault {
 	return func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {

@@ -4,10 +4,7 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
@@ -17,35 +14,35 @@ import (
 // BindingRuleResource is nomad_acl_binding_rule.
 var BindingRuleResource = lifecycle.NewResource(lifecycle.Spec[bindingRule, nomad.BindingRule]{
 	Name: "acl_binding_rule", Schema: bindingRuleSchema, Store: nomad.BindingRules, Identity: lifecycle.ServerAssigned(), Check: nomad.CheckBindingRule,
-	Catalog: nomad.BindingRuleCatalog,
+	Catalog: nomad.BindingRuleCatalog, Replaces: becomesManagement,
 	Listing: &lifecycle.Listing{Find: nomad.FindBindingRules, Description: "Finds ACL binding rules."},
 })
 
 func bindingRuleSchema(context.Context) schema.Schema {
-	const replaced = "A change to `management` replaces the rule."
-	bindType := lifecycle.RequiredString("What a login gets: a `role`, a `policy` or a `management` token. "+replaced, stringvalidator.OneOf("role", "policy", nomad.Management))
-	bindType.PlanModifiers = append(bindType.PlanModifiers, stringplanmodifier.RequiresReplaceIf(replaceIfManagement, replaced, replaced))
+	bindType := lifecycle.RequiredString("What a login gets: a `role`, a `policy` or a `management` token. "+
+		"A change to `management` replaces the rule.",
+		stringvalidator.OneOf("role", "policy", nomad.Management))
 	return schema.Schema{
 		MarkdownDescription: "An ACL binding rule: what a login through an auth method may do.",
 		Attributes: map[string]schema.Attribute{
 			"auth_method": lifecycle.ForcesReplacement(lifecycle.RequiredString("The name of the auth method, which has to exist. A change replaces the rule.", isName)),
 			"description": lifecycle.NullableString("A description of the rule, shown in Nomad's CLI. At most 256 bytes.", isDescription),
-			"selector":    lifecycle.NullableString("Which logins the rule applies to, such as `engineering in list.teams`. Default: all."),
-			"bind_type":   bindType,
-			"bind_name":   lifecycle.OptionalString("The name of the role or policy. It may hold a claim, written as `team-$${value.team}`. `management` takes none."),
+			"selector": lifecycle.NullableString("Which logins the rule applies to, such as `engineering in list.teams`. Default: all.",
+				lifecycle.StringRule("Invalid selector", nomad.CheckSelector)),
+			"bind_type": bindType,
+			"bind_name": lifecycle.OptionalString("The name of the role or policy. It may hold a claim, " +
+				"written as `team-$${value.team}`. `management` takes none."),
 		},
 	}
 }
 
-func replaceIfManagement(ctx context.Context, req planmodifier.StringRequest, resp *stringplanmodifier.RequiresReplaceIfFuncResponse) {
-	var name types.String
-	resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("bind_name"), &name)...)
-	resp.RequiresReplace = mayBecomeManagement(req.StateValue, req.PlanValue, name)
-}
-
-// mayBecomeManagement decides at plan, since an update may not become a replacement at apply.
-func mayBecomeManagement(before, after, bindName types.String) bool {
-	return before.ValueString() != nomad.Management && (after.ValueString() == nomad.Management || after.IsUnknown() && bindName.ValueString() == "")
+// becomesManagement needs a replacement, since Nomad takes an empty bind_name for the old one. Only such a rule has none.
+func becomesManagement(before, after bindingRule) []string {
+	losesName := !after.BindName.IsUnknown() && after.BindName.ValueString() == ""
+	if before.BindType.ValueString() != nomad.Management && (after.BindType.ValueString() == nomad.Management || losesName) {
+		return []string{"bind_type"}
+	}
+	return nil
 }
 
 type bindingRule struct {

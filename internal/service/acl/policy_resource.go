@@ -20,7 +20,7 @@ var (
 // PolicyResource is nomad_acl_policy.
 var PolicyResource = lifecycle.NewResource(lifecycle.Spec[policy, nomad.Policy]{
 	Name: "acl_policy", Schema: policySchema, Store: nomad.Policies, Identity: lifecycle.Named("name"), Check: nomad.CheckPolicy,
-	Catalog: nomad.PolicyCatalog,
+	Catalog: nomad.PolicyCatalog, Vet: nomad.VetPolicy,
 	Listing: &lifecycle.Listing{Find: nomad.FindPolicies, PrefixOf: "name", Description: "Finds ACL policies."},
 })
 
@@ -31,7 +31,8 @@ func policySchema(context.Context) schema.Schema {
 			"name": lifecycle.RequiredString("The policy's name: letters, digits and hyphens. The one named `anonymous` applies to requests without a token.",
 				lifecycle.StringRule("Invalid name", nomad.CheckPolicyName)),
 			"description": lifecycle.OptionalString("A description of the policy, shown in Nomad's UI and CLI. At most 256 bytes.", isDescription),
-			"rules_hcl":   lifecycle.RequiredString("The policy's rules, in HCL or JSON. Nomad checks them at apply, and stores them as they are written."),
+			"rules_hcl": lifecycle.RequiredString("The policy's rules, in HCL or JSON. A plan checks their syntax, and Nomad the rest.",
+				lifecycle.StringRule("Invalid policy rules", nomad.CheckPolicyRules)),
 		},
 		Blocks: map[string]schema.Block{
 			"job_acl": lifecycle.AtMostOneBlock("Gives the policy to the identities of these workloads.", map[string]schema.Attribute{
@@ -59,7 +60,8 @@ type workload struct {
 }
 
 func (m *policy) ToAPI() (nomad.Policy, error) {
-	p := nomad.Policy{Name: m.Name.ValueString(), Description: m.Description.ValueString(), Rules: m.Rules.ValueString()}
+	p := nomad.Policy{Name: m.Name.ValueString(), Description: m.Description.ValueString()}
+	p.Rules = nomad.WithoutByteOrderMark(m.Rules.ValueString())
 	for _, w := range m.Workloads {
 		p.JobACL = &api.JobACL{Namespace: w.Namespace.ValueString(), JobID: w.JobID.ValueString(), Group: w.Group.ValueString(), Task: w.Task.ValueString()}
 	}

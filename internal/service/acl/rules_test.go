@@ -10,7 +10,7 @@ import (
 
 var str, unknown = types.StringValue, types.StringUnknown()
 
-func TestMayBecomeManagement(t *testing.T) {
+func TestBecomesManagement(t *testing.T) {
 	for _, c := range []struct {
 		before, after, bindName types.String
 		want                    bool
@@ -19,11 +19,12 @@ func TestMayBecomeManagement(t *testing.T) {
 		{str("role"), str("management"), str(""), true},
 		{str("management"), str("role"), str("a"), false},
 		{str("management"), unknown, unknown, false},
-		{str("role"), unknown, unknown, true},
+		{str("role"), unknown, unknown, false},
 		{str("role"), unknown, str(""), true},
 		{str("role"), unknown, str("a"), false},
 	} {
-		if got := mayBecomeManagement(c.before, c.after, c.bindName); got != c.want {
+		after := bindingRule{BindType: c.after, BindName: c.bindName}
+		if got := becomesManagement(bindingRule{BindType: c.before}, after) != nil; got != c.want {
 			t.Errorf("%v to %v, named %v: got %t", c.before, c.after, c.bindName, got)
 		}
 	}

@@ -19,7 +19,7 @@ var TokenResource = lifecycle.NewResource(lifecycle.Spec[token, nomad.Token]{
 	Catalog: nomad.TokenCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindTokens, PrefixOf: "name",
-		Description: "Finds ACL tokens, except the bootstrap token and those that have expired. Their secrets are never listed.",
+		Description: "Finds ACL tokens, except the bootstrap token, those from a login, and expired ones. Their secrets are never listed.",
 	},
 })
 

@@ -92,6 +92,9 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return
 	}
+	if req.Plan.Raw.Equal(req.State.Raw) {
+		resp.Diagnostics.Append(r.NoteCheckOnly(lifecycle.BlindnessOf(ctx, req.Private))...)
+	}
 	model.ID, model.Address = types.StringUnknown(), types.StringUnknown()
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, model)...)
 }

@@ -110,3 +110,46 @@ func TestAccEnterprise_CommunityEditionGetsAnErrorThatSaysSo(t *testing.T) {
 	failed := saved.ApplyFails()
 	acctest.Equal(t, "errors", strings.Count(failed.Flat, "Error: This needs Nomad Enterprise"), 2)
 }
+
+func TestAccQuota_EditKeepsTheLimitsThatAreNotModelled(t *testing.T) {
+	p := enterpriseProject(t, &devnomad.Enterprise{})
+	p.Apply()
+	quotas := p.EnterpriseAPI().Quotas()
+	global := func(q *api.QuotaSpec) *api.QuotaResources {
+		return q.Limits[slices.IndexFunc(q.Limits, func(l *api.QuotaLimit) bool { return l.Region == "global" })].RegionLimit
+	}
+	live := acctest.Answer(quotas.Info("team", nil))(t)
+	global(live).SecretsMB, global(live).NUMA = new(7), &api.NUMAResource{Affinity: "prefer"}
+	_, err := quotas.Register(live, nil)
+	acctest.Check(t, err)
+
+	p.Edit("2400", "3000")
+	p.Edit("storage { variables_mb = 10 }", "")
+	p.Apply()
+	limit := global(acctest.Answer(quotas.Info("team", nil))(t))
+	acctest.Equal(t, "the limits", fmt.Sprintln(*limit.CPU, *limit.SecretsMB, limit.NUMA.Affinity, limit.Storage), "3000 7 prefer <nil>\n")
+	p.PlanNothing()
+}
+
+func TestAccQuota_NamespaceThatHasOneCanBeDestroyed(t *testing.T) {
+	p := enterpriseProject(t, &devnomad.Enterprise{})
+	p.Write("namespace.tf", `
+		resource "nomad_namespace" "this" {
+		  name  = "shop"
+		  quota = nomad_quota_specification.this.name
+		}`)
+	p.Apply()
+	p.PlanNothing()
+	p.Destroy()
+	acctest.Equal(t, "namespaces", len(acctest.Answer(p.Nomad.API.Namespaces().List(nil))(t)), 1)
+
+	p.Write("namespace.tf", `
+		resource "nomad_namespace" "this" {
+		  name = "shop"
+		  node_pool_config {
+		    allowed = ["a"]
+		    denied  = ["b"]
+		  }
+		}`)
+	p.Fail("plan").Has("node_pool_config has both allowed and denied")
+}

@@ -51,7 +51,8 @@ type sentinelPolicy struct {
 
 func (m *sentinelPolicy) ToAPI() (nomad.SentinelPolicy, error) {
 	return nomad.SentinelPolicy{
-		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Scope: m.Scope.ValueString(), EnforcementLevel: m.Level.ValueString(), Policy: m.Policy.ValueString(),
+		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Scope: m.Scope.ValueString(),
+		EnforcementLevel: m.Level.ValueString(), Policy: nomad.WithoutByteOrderMark(m.Policy.ValueString()),
 	}, nil
 }
 

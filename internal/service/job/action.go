@@ -35,7 +35,9 @@ func (t target) common() target { return t }
 type jobAction[M interface{ common() target }] struct {
 	name, description string
 	attributes        map[string]schema.Attribute
-	run               func(context.Context, operate.Operator, M) error
+	// disrupts is true of an action that runs or restarts something each time.
+	disrupts bool
+	run      func(context.Context, operate.Operator, M) error
 
 	session *Session
 }
@@ -67,6 +69,14 @@ func (a *jobAction[M]) Schema(_ context.Context, _ action.SchemaRequest, resp *a
 func (a *jobAction[M]) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
 	if data, ok := req.ProviderData.(ProviderData); ok {
 		a.session = data.JobSession()
+	}
+}
+
+var _ action.ActionWithModifyPlan = &jobAction[target]{}
+
+func (a *jobAction[M]) ModifyPlan(_ context.Context, _ action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
+	if a.disrupts && a.session != nil {
+		resp.Diagnostics.Append(a.session.NoteAction(typeName + "_" + a.name)...)
 	}
 }
 

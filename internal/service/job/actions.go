@@ -63,6 +63,7 @@ type dispatchModel struct {
 
 var dispatchAction = jobAction[dispatchModel]{
 	name:        "dispatch",
+	disrupts:    true,
 	description: "Runs a parameterized job once. A lost answer does not run it twice.",
 	attributes: map[string]schema.Attribute{
 		"meta": schema.MapAttribute{
@@ -87,6 +88,7 @@ type runPeriodicModel struct {
 
 var runPeriodicAction = jobAction[runPeriodicModel]{
 	name:        "run_periodic",
+	disrupts:    true,
 	description: "Launches a periodic job now, even under `prohibit_overlap`. A lost answer does not launch it twice.",
 	attributes:  map[string]schema.Attribute{"wait": waitAttribute("the run succeeds")},
 	run: func(ctx context.Context, o operate.Operator, m runPeriodicModel) error {
@@ -97,11 +99,13 @@ var runPeriodicAction = jobAction[runPeriodicModel]{
 type restartModel struct {
 	target
 	grouped
-	BatchSize types.Int64 `tfsdk:"batch_size"`
+	BatchSize    types.Int64 `tfsdk:"batch_size"`
+	IgnoreChecks types.Bool  `tfsdk:"ignore_checks"`
 }
 
 var restartAction = jobAction[restartModel]{
-	name: "restart",
+	name:     "restart",
+	disrupts: true,
 	description: "Restarts a job's running tasks in place, without a new version. Each batch of allocations has to be running again before the next begins. " +
 		"The restart stops at the first batch that is not.",
 	attributes: map[string]schema.Attribute{
@@ -109,13 +113,20 @@ var restartAction = jobAction[restartModel]{
 		"batch_size": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: "How many allocations restart at once. Default: 1.",
 		},
+		"ignore_checks": schema.BoolAttribute{
+			Optional: true,
+			MarkdownDescription: "Go by the tasks' states alone. Without this, a batch has to pass its checks after the restart, " +
+				"and a group whose health rests on Consul's checks is refused. Default: false.",
+		},
 	},
 	run: func(ctx context.Context, o operate.Operator, m restartModel) error {
 		groups, err := m.groups()
 		if err != nil {
 			return err
 		}
-		return o.Restart(ctx, rollout.Batches{Groups: groups, Size: int(max(m.BatchSize.ValueInt64(), 1))})
+		return o.Restart(ctx, rollout.Batches{
+			Groups: groups, Size: int(max(m.BatchSize.ValueInt64(), 1)), IgnoreChecks: m.IgnoreChecks.ValueBool(),
+		})
 	},
 }
 

@@ -12,6 +12,7 @@ import (
 
 const sensitiveJob = `
 	resource "nomad_job" "this" {
+	  preserve_counts = false
 	  jobspec = sensitive(<<-EOT
 	    variable "tag" { default = "1.4" }
 	    job "${var.id}" {
@@ -93,7 +94,7 @@ func TestAccChanges_CountsRenamesAndRepairs(t *testing.T) {
 	p.Scale("api", 7)
 	p.Edit("max = 9", "max = 12")
 	p.Plan().Changes(acctest.ThisJob, "group[api].scaling.max: 9 -> 12", "group[api].count: 7 -> 2", inPlace)
-	p.WithArguments("preserve_counts = true")
+	p.Edit("preserve_counts = false", "preserve_counts = true")
 	p.Plan().Changes(acctest.ThisJob, "group[api].scaling.max: 9 -> 12", inPlace).Apply()
 
 	p.Tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Env["DEBUG"] = "marker" })

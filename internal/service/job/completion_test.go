@@ -61,7 +61,7 @@ func TestAccCompletion_RunOnceSurvivesGarbageCollection(t *testing.T) {
 	acctest.Equal(t, "the runs", p.Read("runs"), "ran\nran\nran\n")
 
 	collect(p)
-	p.Edit("run_once = true", "")
+	p.Edit("run_once = true", "run_once = false")
 	p.Apply()
 	p.Apply()
 	acctest.Equal(t, "the runs", p.Read("runs"), "ran\nran\nran\nran\n")

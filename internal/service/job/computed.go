@@ -55,6 +55,7 @@ func computedOf(j *job.Job, secret bool) computed {
 // The resource and the data source give these different names or types.
 const (
 	jobModifyIndexDescription = "The Raft index of the job's last register, scale or stop."
+	groupsDescription         = "The job's groups, with their counts, tasks, volumes and `meta`."
 	datacentersDescription    = "The datacenters that the job may run in."
 )
 
@@ -77,8 +78,35 @@ func computedAttributes() map[string]schema.Attribute {
 		"constraints":        computedList(constraintsType.ElemType, "The job's own constraints. `ltarget`, `operand` and `rtarget` are the jobspec's `attribute`, `operator` and `value`."),
 		"periodic_config":    computedList(periodicType.ElemType, "The job's `periodic` block, if it has one."),
 		"update_strategy":    computedList(updateType.ElemType, "The job's own `update` block as Nomad stores it. The settings that apply to a group are in `task_groups`."),
-		"task_groups":        computedList(groupsType.ElemType, "The job's groups, with their counts, tasks, volumes and `meta`. A plan prints these in clear, so keep secrets out of `meta`."),
+		"task_groups":        computedList(groupsType.ElemType, groupsDescription),
 	}
+}
+
+// taskGroupsAttribute has the type of groupsType. Terraform does not pass a jobspec's sensitivity on to what is computed from it.
+func taskGroupsAttribute() schema.Attribute {
+	meta := func(of string) schema.Attribute {
+		return schema.MapAttribute{
+			Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: "The " + of + "'s `meta`.",
+		}
+	}
+	nested := func(description string, attributes map[string]schema.Attribute) schema.Attribute {
+		return schema.ListNestedAttribute{
+			Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: attributes},
+		}
+	}
+	return nested(groupsDescription, map[string]schema.Attribute{
+		"name":            computedString("The group's name."),
+		"count":           computedNumber("How many allocations it is to have."),
+		"meta":            meta("group"),
+		"update_strategy": computedList(updateType.ElemType, "The `update` settings that apply to it."),
+		"volumes":         computedList(volumesType.ElemType, "Its `volume` blocks."),
+		"task": nested("Its tasks.", map[string]schema.Attribute{
+			"name":          computedString("The task's name."),
+			"driver":        computedString("Its driver."),
+			"meta":          meta("task"),
+			"volume_mounts": computedList(mountsType.ElemType, "Its `volume_mount` blocks."),
+		}),
+	})
 }
 
 func computedString(description string) schema.Attribute {

@@ -172,11 +172,13 @@ func TestAccCountLookup_DeployKeepsTheCountAlsoThroughAnOutage(t *testing.T) {
 func TestAccCountLookup_StaleCountInASavedPlanIsRefused(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, lookedUpJob)
 	p.Apply()
+	// The lookup makes this an edit of count.
+	p.Scale("g", 4)
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	saved := p.Plan()
 	p.Scale("g", 8)
 
-	saved.ApplyFails().Has("Refusing to lower a live count", "runs at 8", "set it to 2", "preserve_counts")
+	saved.ApplyFails().Has("Refusing to lower a live count", "runs at 8", "set it to 4", "preserve_counts")
 	p.WantCounts("g=8")
 	p.WantMeta("rev", "1")
 	p.Apply()
@@ -231,7 +233,7 @@ func TestAccCountLookup_PlanAsksOnceForEachJobAndApplyEachTime(t *testing.T) {
 		  job_id     = var.id
 		  depends_on = [terraform_data.first]
 		}`)
-	p.Edit("preserve_counts = true", "depends_on = [data.nomad_job_count.first]")
+	p.Edit("preserve_counts = true", "preserve_counts = false\ndepends_on = [data.nomad_job_count.first]")
 	p.Apply()
 	p.WantAttributes("data.nomad_job_count.first", "value", "7")
 	p.WantAttributes("data.nomad_job_count.many[1]", "value", "2")

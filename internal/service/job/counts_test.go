@@ -177,7 +177,7 @@ func TestAccCount_TurningPreservationOnRegistersNothing(t *testing.T) {
 
 func TestAccCount_WithoutPreservationAFallIsShownWithAWarning(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-	p.Edit("preserve_counts = true", "")
+	p.Edit("preserve_counts = true", "preserve_counts = false")
 	p.Apply()
 	p.Scale("g", 7)
 	p.PlanNothing()

@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // An interrupted run is a tainted run_once job. Its delete leaves it to the create that follows, which goes on as an update would.
@@ -40,6 +39,9 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 		notices, destroyErr := r.deployer(ctx, lifecycle.HolderOf(ctx, req.Private)).Destroy(ctx, removal)
 		resp.Diagnostics.Append(lifecycle.Warnings(notices...)...)
 		err = destroyErr
+		if refusal, refused := errors.AsType[*notice.Notice](err); refused && refusal.Summary == deploy.OldJobKept {
+			resp.Diagnostics.Append(resp.Private.SetKey(ctx, deposedKey, []byte(refusedMark))...)
+		}
 	}
 	if resp.Diagnostics.Append(r.ExplainDelete(state.key().String(), err)...); resp.Diagnostics.HasError() && next != nil {
 		// After a failure, this private state goes into the state.
@@ -51,39 +53,29 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private) (deploy.Removal, *replacement, error) {
 	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
 	next, nextErr := lifecycle.ReadPrivate[*replacement](ctx, private, replacementKey)
-	blind := lifecycle.IsBlind(ctx, private)
+	blind := lifecycle.BlindnessOf(ctx, private)
 	if next != nil {
 		for _, held := range next.Held {
 			if held.Key == state.key() {
 				record = held.Record
 			}
 		}
-		blind = blind || next.Blind
+		if next.Blind && blind == lifecycle.Sighted {
+			blind = lifecycle.Unreachable
+		}
 	}
 	if record.Applied == nil {
 		record.Seen, record.Unfinished = state.lastSeen(), record.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
 	}
-	removal := deploy.Removal{Prior: s.prior(state, record, blind), Deregister: state.withDefaults().DeregisterOnDestroy.ValueBool()}
+	removal := deploy.Removal{Prior: s.prior(state, state.completed(record), blind)}
+	removal.Deregister = state.withDefaults().DeregisterOnDestroy.ValueBool()
+	mark, _ := private.GetKey(ctx, deposedKey)
+	removal.Overtaken = next == nil && string(mark) == deposedMark
 	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
 	if next != nil {
 		removal.Successor = &next.Successor
 	}
 	return removal, next, errors.Join(err, nextErr)
-}
-
-// lastSeen stands in for a record that the state lacks, or that Terraform withholds.
-func (m model) lastSeen() deploy.LastSeen {
-	seen := deploy.LastSeen{Counts: job.Counts{}}
-	// A part that is missing stays 0.
-	seen.JobModifyIndex, _ = strconv.ParseUint(m.ModifyIndex.ValueString(), 10, 64)
-	seen.SubmitTime, _ = strconv.ParseInt(m.SubmitTime.ValueString(), 10, 64)
-	seen.CreateIndex = uint64(m.CreateIndex.ValueInt64())
-	_, groups := groupsByName(m.TaskGroups)
-	for name, group := range groups {
-		count, _ := group["count"].(types.Int64)
-		seen.Counts[name] = int(count.ValueInt64())
-	}
-	return seen
 }
 
 func (s *Session) takeInterrupted(request deploy.Request) (run interrupted, found bool) {

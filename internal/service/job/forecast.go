@@ -109,10 +109,12 @@ func (p *planner) isFresh() bool {
 
 // countIsOpen is true of a preserved count that depends on what the apply finds: a job to adopt, or another cluster.
 func (p *planner) countIsOpen(group string) bool {
-	if p.config.PreserveCounts.IsUnknown() || p.config.PreserveCounts.ValueBool() && !lifecycle.IsWhollyKnown(p.config.PreserveCountsExcept) {
+	if p.config.PreserveCounts.IsUnknown() {
 		return true
 	}
-	return p.Preserve.Count(group) && (!p.keepsKey() || p.blind == lifecycle.Unknown)
+	scalable := p.after.Job.Group(group).Scaling != nil || !p.after.Knows(reading.Part{Group: group, Name: "scaling"})
+	return p.Preserve.MayCount(group, scalable) &&
+		(!lifecycle.IsWhollyKnown(p.config.PreserveCountsExcept) || !p.keepsKey() || p.blind == lifecycle.Unknown || p.Prior.Vacant)
 }
 
 // planLook is for a job that is only to be looked at. In an outage nothing that depends on it may change.

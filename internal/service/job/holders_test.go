@@ -54,7 +54,7 @@ func TestAccHolders_CreateSeesWhatNomadsDiffDoesNot(t *testing.T) {
 		"Meta":                       {`meta { rev = "1" }`, "meta {\nrev = \"1\"\nempty = \"\"\n}"},
 		"group[g].Spreads":           {`count = 2`, spread + `count = 2`},
 		"group[g].Migrate":           {`count = 2`, "migrate { max_parallel = 2 }\ncount = 2"},
-		"group[g].Count":             {`preserve_counts = true`, ``},
+		"group[g].Count":             {`preserve_counts = true`, `preserve_counts = false`},
 		"group[g].task[t].Lifecycle": {`${local.task}`, `${replace(local.task, "logs {", "lifecycle { hook = \"poststart\" }\nlogs {")}`},
 	} {
 		t.Run(want, func(t *testing.T) {

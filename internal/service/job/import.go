@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
@@ -37,6 +39,11 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	if err == nil {
 		err = state.adopt(ctx, client, live, &resp.Diagnostics)
 	}
+	if errors.Is(err, job.ErrSecret) {
+		state.Jobspec, err = types.StringValue(job.SecretNote), nil
+		record := deploy.Record{Source: deploy.Source{Secret: true}}
+		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
+	}
 	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
 		return
 	}
@@ -47,9 +54,9 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 
 // adopt sets the arguments that give the live job.
 func (m *model) adopt(ctx context.Context, client cluster.Client, live *job.Job, diagnostics *diag.Diagnostics) error {
+	m.Namespace, m.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
 	input, err := job.Recover(ctx, client, live)
 	if err == nil {
-		m.Namespace, m.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
 		diagnostics.Append(m.setInput(ctx, input)...)
 	}
 	return err

@@ -37,7 +37,7 @@ func TestAccImport_ByCommandPlansNothing(t *testing.T) {
 	p.Fail("import", acctest.ThisJob, "no-such-job").Has("No such job")
 	p.Fail("import", acctest.ThisJob, p.ID+"@").Has("Invalid import ID")
 	p.Run("import", acctest.ThisJob, p.ID)
-	p.WantAttributes(acctest.ThisJob, "detach", "true", "deregister_on_destroy", "true", "preserve_counts", "false", "namespace", "default")
+	p.WantAttributes(acctest.ThisJob, "detach", "true", "deregister_on_destroy", "true", "preserve_counts", "null", "namespace", "default")
 	p.PlanNothing()
 	// The CLI of another release stores a collection with other white space.
 	p.Edit(`jsonencode(["a", "b"])`, `"[ \"a\", \"b\" ]"`)

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
@@ -19,7 +20,8 @@ func List() list.ListResource { return &jobResource{} }
 
 var listing = lifecycle.Listing{
 	Find: findJobs, PrefixOf: "id",
-	Description: "Finds jobs, except those that are stopped, and those that a periodic or parameterized job has launched.",
+	Description: "Finds jobs, except those that are stopped, and those that a periodic or parameterized job has launched. " +
+		"No configuration is generated for a job that was deployed with `hcl2.vars_wo`.",
 }
 
 func findJobs(ctx context.Context, client cluster.Client, namespace, prefix string) (found []nomad.Found, err error) {
@@ -50,7 +52,11 @@ func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *li
 			return false, err
 		}
 		state := decode(ctx, blankState().Raw, &result.Diagnostics)
-		if err := state.adopt(ctx, client, live, &result.Diagnostics); err != nil {
+		if err := state.adopt(ctx, client, live, &result.Diagnostics); errors.Is(err, job.ErrSecret) {
+			result.Diagnostics = lifecycle.Warnings(notice.New("The list leaves out "+subject(key), "Terraform has deployed it with "+
+				"hcl2.vars_wo, so its jobspec would hold those secrets. To adopt it, write its resource and an import block by hand."))
+			return false, nil
+		} else if err != nil {
 			return false, err
 		}
 		state.defaultedSwitches = state.withDefaults()

@@ -23,6 +23,7 @@ type model struct {
 	Jobspec               types.String   `tfsdk:"jobspec"`
 	JSON                  types.Bool     `tfsdk:"json"`
 	HCL2                  types.List     `tfsdk:"hcl2"`
+	PreserveCounts        types.Bool     `tfsdk:"preserve_counts"`
 	PreserveCountsExcept  types.Set      `tfsdk:"preserve_counts_except"`
 	RestartTriggers       types.Map      `tfsdk:"restart_triggers"`
 	PolicyOverride        types.Bool     `tfsdk:"policy_override"`
@@ -62,7 +63,6 @@ type defaultedSwitches struct {
 	Detach               types.Bool `tfsdk:"detach"`
 	DeregisterOnDestroy  types.Bool `tfsdk:"deregister_on_destroy"`
 	DeregisterOnIDChange types.Bool `tfsdk:"deregister_on_id_change"`
-	PreserveCounts       types.Bool `tfsdk:"preserve_counts"`
 	PreserveResources    types.Bool `tfsdk:"preserve_resources"`
 	RerunIfDead          types.Bool `tfsdk:"rerun_if_dead"`
 	ReadAllocationIDs    types.Bool `tfsdk:"read_allocation_ids"`
@@ -74,7 +74,6 @@ type hcl2Model struct {
 	VarsWOVersion types.Int64  `tfsdk:"vars_wo_version"`
 	AllowFS       types.Bool   `tfsdk:"allow_fs"`
 	BaseDir       types.String `tfsdk:"base_dir"`
-	Enabled       types.Bool   `tfsdk:"enabled"`
 }
 
 // withDefaults also takes the default for a switch that is unknown.
@@ -82,7 +81,7 @@ func (d defaultedSwitches) withDefaults() defaultedSwitches {
 	for _, on := range []*types.Bool{&d.Detach, &d.DeregisterOnDestroy, &d.DeregisterOnIDChange} {
 		*on = types.BoolValue(!lifecycle.IsSet(*on) || on.ValueBool())
 	}
-	for _, off := range []*types.Bool{&d.PreserveCounts, &d.PreserveResources, &d.RerunIfDead, &d.ReadAllocationIDs} {
+	for _, off := range []*types.Bool{&d.PreserveResources, &d.RerunIfDead, &d.ReadAllocationIDs} {
 		*off = types.BoolValue(off.ValueBool())
 	}
 	return d

@@ -83,7 +83,10 @@ func (p *planner) noteUpdate(ctx context.Context, private lifecycle.Private) {
 }
 
 func (p *planner) noteDestroy(ctx context.Context, private lifecycle.Private, record deploy.Record) {
-	deed := deedOfStop(p.state.withDefaults().DeregisterOnDestroy.ValueBool())
+	if mark, _ := private.GetKey(ctx, deposedKey); p.Applying && len(mark) == 0 {
+		p.diagnostics.Append(private.SetKey(ctx, deposedKey, []byte(deposedMark))...)
+	}
+	deed := deedOfStop(p.state.withDefaults().DeregisterOnDestroy.ValueBool() && !p.state.isVacant())
 	p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(deed, p.state, record)...)...)
 }
 

@@ -127,19 +127,20 @@ func (p *planner) warn(notices ...*notice.Notice) {
 	p.diagnostics.Append(lifecycle.Warnings(notices...)...)
 }
 
-// planOmitted plans null for hcl2's vars and enabled where the configuration omits them, or keeps what the
-// official provider stored then: an empty map, and a switch without effect. Neither may plan a change.
+// planOmitted plans null for hcl2's vars and for preserve_counts where the configuration omits them,
+// or keeps what an older state holds then: an empty map, and false. Neither may plan a change.
 func planOmitted(req resource.ModifyPlanRequest) (tftypes.Value, error) {
-	vars, enabled := tftypes.AttributeName("vars"), tftypes.AttributeName("enabled")
+	vars, preserveCounts := tftypes.AttributeName("vars"), tftypes.AttributeName("preserve_counts")
 	return tftypes.Transform(req.Plan.Raw, func(path *tftypes.AttributePath, planned tftypes.Value) (tftypes.Value, error) {
 		name, _ := path.LastStep().(tftypes.AttributeName)
-		if name != vars && name != enabled {
+		if name != vars && name != preserveCounts {
 			return planned, nil
 		}
 		if configured, ok := lifecycle.ValueAt(req.Config.Raw, path); !ok || !configured.IsNull() {
 			return planned, nil
 		}
-		if prior, ok := lifecycle.ValueAt(req.State.Raw, path); ok && (name == enabled || lifecycle.IsEmpty(prior)) {
+		prior, stored := lifecycle.ValueAt(req.State.Raw, path)
+		if stored && (name == vars && lifecycle.IsEmpty(prior) || prior.Equal(tftypes.NewValue(tftypes.Bool, false))) {
 			return prior, nil
 		}
 		return tftypes.NewValue(planned.Type(), nil), nil
@@ -174,6 +175,7 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 	}
 
 	if p.known = p.known && !p.regionIsUnknown(); p.known && p.OnlyLooks() {
+		p.diagnostics.Append(p.NoteCheckOnly(p.blind)...)
 		p.planLook()
 		return nil
 	}
@@ -184,6 +186,9 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 	if p.planFromReading(ctx); p.Prior != nil {
 		p.planChanges(ctx, private)
 		p.warnOfFiles()
+	}
+	if triggers := p.config.RestartTriggers; p.after != nil && !p.Applying && (triggers.IsUnknown() || len(variables(triggers)) > 0) {
+		p.warn(deploy.TemplateNotice(p.after.Job))
 	}
 	previewed, err := p.preview(ctx)
 	if previewed || err != nil || p.Applying {

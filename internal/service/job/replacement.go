@@ -53,8 +53,8 @@ func (p *planner) planCreate(ctx context.Context, private lifecycle.Private) {
 		}
 		next.Successor.Input, next.Successor.Files = &input, p.Spec.Files
 	}
-	if p.RunOnce && p.previewed.Job != nil {
-		p.admitRerun(next.Held)
+	if p.RunOnce {
+		p.admitRerun(next.Held, next.Blind)
 	}
 	p.diagnostics.Append(lifecycle.WritePrivate(ctx, private, replacementKey, next)...)
 }
@@ -85,10 +85,14 @@ func (p *planner) taintedRecords() (records []heldRecord, blind bool) {
 }
 
 // admitRerun passes over the same job in another region, which names its region where this one does not.
-func (p *planner) admitRerun(candidates []heldRecord) {
+func (p *planner) admitRerun(candidates []heldRecord, blind bool) {
 	for _, held := range candidates {
-		if p.key.Region != "" || !held.Record.Source.OwnRegion {
-			p.diagnostics.Append(lifecycle.Explain(p.previewed.AdmitRerun(held.Record))...)
+		switch {
+		case p.key.Region == "" && held.Record.Source.OwnRegion:
+		case p.previewed.Job != nil:
+			p.fails(p.previewed.AdmitRerun(held.Record))
+		case blind:
+			p.fails(deploy.AdmitBlindRerun(held.Key, held.Record))
 		}
 	}
 }

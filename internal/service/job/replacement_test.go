@@ -155,7 +155,8 @@ func TestAccReplacement_OnJobRename(t *testing.T) {
 // unpreserved has a group of 1 that may be scaled to 20.
 func unpreserved(t *testing.T) *acctest.Project {
 	t.Helper()
-	p := acctest.NewProject(t, acctest.Server, strings.NewReplacer("preserve_counts = true", "", "count = 2", "count = 1", "max = 10", "max = 20").Replace(acctest.ScaledJob))
+	p := acctest.NewProject(t, acctest.Server, strings.NewReplacer(
+		"preserve_counts = true", "preserve_counts = false", "count = 2", "count = 1", "max = 10", "max = 20").Replace(acctest.ScaledJob))
 	p.Apply()
 	return p
 }
@@ -228,7 +229,7 @@ func TestAccReplacement_RefusedCreateStartsTheOldJobAgain(t *testing.T) {
 	}
 }
 
-func TestAccReplacement_OutageAfterThePurgeLosesNoCountUnsaid(t *testing.T) {
+func TestAccReplacement_OutageAfterThePurgeLosesNoCount(t *testing.T) {
 	t.Parallel()
 	for name, late := range map[string]bool{"planned": false, "learnt late": true} {
 		t.Run(name, func(t *testing.T) {
@@ -249,12 +250,9 @@ func TestAccReplacement_OutageAfterThePurgeLosesNoCountUnsaid(t *testing.T) {
 				nomad.ServeHTTP(w, r)
 				purged.Store(r.URL.Query().Has("purge"))
 			})
-			out := p.Fail(tfcli.Apply...).Has(`group "g" at 9`)
+			p.Fail(tfcli.Apply...).Has(`group "g" at 9`)
 			p.WantStatus("missing")
-			if p.Proxy.Inject(nil); !late {
-				out.Has("nomad job scale")
-				return
-			}
+			p.Proxy.Inject(nil)
 			p.Apply()
 			p.WantCounts("g=9")
 		})

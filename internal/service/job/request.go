@@ -17,7 +17,10 @@ import (
 )
 
 func (m model) preserve() job.Preserve {
-	return job.Preserve{Counts: m.PreserveCounts.ValueBool(), Except: lifecycle.Strings(m.PreserveCountsExcept), Resources: m.PreserveResources.ValueBool()}
+	return job.Preserve{
+		Counts: m.PreserveCounts.ValueBool(), Scaled: m.PreserveCounts.IsNull(),
+		Except: lifecycle.Strings(m.PreserveCountsExcept), Resources: m.PreserveResources.ValueBool(),
+	}
 }
 
 func (s *Session) settings(m model, timeout time.Duration) deploy.Settings {
@@ -28,13 +31,13 @@ func (s *Session) settings(m model, timeout time.Duration) deploy.Settings {
 
 		Wait: !switches.Detach.ValueBool() || m.WaitForCompletion.ValueBool(), Timeout: timeout,
 		Goal:    rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
-		RunOnce: m.RunOnce.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
+		RunOnce: m.RunOnce.ValueBool(), OnceByDefault: m.RunOnce.IsNull() && !m.RerunIfDead.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
 		StopOld: switches.DeregisterOnIDChange.ValueBool(), StopChildren: m.StopChildrenOnDestroy.ValueBool(), Purge: m.PurgeOnDestroy.ValueBool(),
 		ReplaceOnRename: s.ReplaceOnRename,
 	}
 }
 
-// completedBy adds what a plan does not hold: write-only values, and a cosmetic edit of the jobspec.
+// completedBy adds what a plan does not hold: write-only values, a cosmetic edit of the jobspec, and that a false is omitted.
 // The rest must come from the plan, because the configuration of an apply is without ignore_changes.
 func (m model) completedBy(config model) model {
 	if len(m.HCL2.Elements()) > 0 {
@@ -43,13 +46,16 @@ func (m model) completedBy(config model) model {
 	if sameText(config, m) {
 		m.Jobspec = config.Jobspec
 	}
+	if config.PreserveCounts.IsNull() && !m.PreserveCounts.ValueBool() {
+		m.PreserveCounts = config.PreserveCounts
+	}
 	return m
 }
 
 func (s *Session) createRequest(ctx context.Context, config model) (deploy.Request, error) {
 	spec, err := config.loadJobspec()
 	timeout := given(config.Timeouts.Create(ctx, notGiven))
-	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Parsed: s.parsedJobs()}, err
+	return deploy.Request{Settings: s.settings(config, timeout), Spec: spec, Parsed: s.parsedJobs()}.WithDefaults(), err
 }
 
 func (s *Session) updateRequest(ctx context.Context, config, state model, private lifecycle.Private) (deploy.Request, error) {
@@ -58,13 +64,13 @@ func (s *Session) updateRequest(ctx context.Context, config, state model, privat
 		return deploy.Request{}, err
 	}
 	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
-	prior := s.prior(state, record, lifecycle.IsBlind(ctx, private))
+	prior := s.prior(state, state.completed(record), lifecycle.BlindnessOf(ctx, private))
 	prior.SameSource = sameSource(config, state, spec, record.Source)
 	timeout := given(config.Timeouts.Update(ctx, notGiven))
 	return deploy.Request{
 		Settings: s.settings(config, timeout), Spec: spec, Prior: &prior, Parsed: s.parsedJobs(),
 		Restart: triggersRestart(state.RestartTriggers, config.RestartTriggers),
-	}, err
+	}.WithDefaults(), err
 }
 
 const notGiven = time.Duration(math.MinInt64)
@@ -77,9 +83,11 @@ func given(timeout time.Duration, _ diag.Diagnostics) time.Duration {
 	return max(timeout, time.Nanosecond)
 }
 
-func (s *Session) prior(state model, record deploy.Record, blind bool) deploy.Prior {
+func (s *Session) prior(state model, record deploy.Record, blind lifecycle.Blindness) deploy.Prior {
 	return deploy.Prior{
-		Key: state.key(), Record: record, Settings: s.settings(state, 0), Blind: blind,
+		Key: state.key(), Record: record, Settings: s.settings(state, 0).For(record.Seen.Finite, record.Elsewhere),
+		Blind: blind != lifecycle.Sighted, Suspect: blind == lifecycle.Unknown, Recognised: len(record.Cluster.Keys) > 0,
+		Vacant:   state.isVacant(),
 		Drifted:  len(state.Drift.Elements()) > 0,
 		Finished: state.Status.ValueString() == job.StatusDead && !record.Seen.Stop && record.Seen.Counts.Any(),
 	}

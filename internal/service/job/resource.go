@@ -10,6 +10,8 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -18,7 +20,7 @@ const taintAdvice = "The job is in state and marked as tainted, so the next appl
 	`To keep it and only try the rollout again, run "terraform untaint" (or "tofu untaint") with this resource's address first.`
 
 const runOnceTaintAdvice = "The job is in state and marked as tainted, so the next plan shows a replacement. " +
-	"With run_once, that waits for a run that is still going, and starts another only after one that has failed."
+	"That waits for a run that is still going, and starts another only after one that has failed."
 
 // Resource is nomad_job.
 func Resource() resource.Resource { return &jobResource{} }
@@ -47,7 +49,7 @@ func (*jobResource) MoveState(context.Context) []resource.StateMover {
 
 func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	defer finish(&resp.Diagnostics, &req.State.Raw)
-	state := decode(ctx, req.State.Raw, &resp.Diagnostics)
+	state := decode(ctx, respelled(req.State.Raw), &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
@@ -59,7 +61,13 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 	state.defaultedSwitches = state.withDefaults()
 	state.Changes, state.ReplacementWarning = lifecycle.ListValue(nil), types.StringValue(replacementWarning)
 	resp.Diagnostics.Append(state.refreshFiles(ctx, resp.Private, &record)...)
+	record = state.withFiniteness(record)
+	// Only the state of an import lacks the index.
+	record.Imported = state.ModifyIndex.IsNull()
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
+		if state.isVacant() {
+			return nil
+		}
 		if listing, unchanged := r.listedUnchanged(ctx, client, state, record); unchanged {
 			state.Status, state.StatusDescription = types.StringValue(listing.Status), types.StringValue(listing.StatusDescription)
 			state.Stable = types.BoolValue(listing.Stable)
@@ -95,7 +103,7 @@ func (r *jobResource) create(ctx context.Context, config model, plan tftypes.Val
 		err = r.startOrResume(ctx, config, request, plan, out)
 	}
 	switch {
-	case out.State.Raw.IsNull():
+	case err == nil, out.State.Raw.IsNull(), decode(ctx, out.State.Raw, out.Diagnostics).isVacant():
 		out.Diagnostics.Append(lifecycle.Explain(err)...)
 	case request.RunOnce:
 		out.Diagnostics.Append(lifecycle.ExplainWith(err, runOnceTaintAdvice)...)
@@ -110,6 +118,7 @@ func (r *jobResource) startOrResume(ctx context.Context, config model, request d
 		return r.apply(ctx, config, request, plan, out)
 	}
 	request.Prior, out.State.Raw = &run.prior, run.raw
+	request = request.WithDefaults()
 	request.Prior.SameSource, request.Prior.Drifted = sameSource(config, run.state, request.Spec, run.prior.Record.Source), true
 	request.Restart = triggersRestart(run.state.RestartTriggers, config.RestartTriggers)
 	// After a refusal the state is as it was before the delete.
@@ -130,6 +139,8 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 	request, err := r.updateRequest(ctx, plan.completedBy(config), state, req.Private)
 	switch {
 	case err != nil:
+	case request.Prior.Vacant:
+		err = r.apply(ctx, config, r.deployer(ctx, ledger.Holder{}).AsCreate(request), req.Plan.Raw, lifecycle.OutcomeOfUpdate(resp))
 	case request.Idle():
 		holder := lifecycle.HolderOf(ctx, req.Private)
 		r.Ledger.Claim(holder, deploy.Thing(state.key()))
@@ -155,6 +166,10 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 	}
 	result, err := r.deployer(ctx, lifecycle.HolderOf(ctx, out.Private)).Apply(ctx, request)
 	out.Warn(result.Notices...)
+	if result.Vacant != nil {
+		keepVacant(ctx, *result.Vacant, result.Carried, plan, out)
+		return err
+	}
 	if result.Status == nil {
 		if request.Prior != nil {
 			record := request.Prior.Record
@@ -192,4 +207,14 @@ func (r *jobResource) apply(ctx context.Context, config model, request deploy.Re
 	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
 	out.Diagnostics.Append(lifecycle.ClearBlind(ctx, out.Private)...)
 	return err
+}
+
+// keepVacant saves a state without a job, since nothing else is left to hold the counts.
+func keepVacant(ctx context.Context, key job.Key, counts job.Counts, plan tftypes.Value, out lifecycle.Outcome) {
+	out.State.Raw = lifecycle.AsPlanned(plan, tftypes.Value{})
+	state := decode(ctx, out.State.Raw, out.Diagnostics)
+	state.setJob(counts.StandIn(key), true)
+	state.Drift = lifecycle.ListValue([]string{deploy.DriftVacant})
+	out.Diagnostics.Append(state.encode(ctx, &out.State.Raw)...)
+	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(key))...)
 }

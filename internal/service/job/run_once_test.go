@@ -77,6 +77,12 @@ func TestAccRunOnce_NextApplyWaitsForWhatStillRuns(t *testing.T) {
 			version := *p.Job().Version
 			// A second interruption changes nothing, and neither does a plan without Nomad.
 			for _, last := range []bool{false, true} {
+				if last && !update {
+					p.Proxy.Down()
+					p.Fail("plan").Has("might run it twice", "untaint")
+					acctest.Check(t, p.Proxy.Up())
+					p.Run("untaint", acctest.ThisJob)
+				}
 				if last {
 					p.PlanDuringOutage()
 				} else {
@@ -127,7 +133,6 @@ func TestAccRunOnce_UnknownOutcomeIsTheUsersChoice(t *testing.T) {
 				awaitEnd(p)
 				collect(p)
 				refused := []string{"Error: The job's outcome is not known", "-replace", "untaint", "wait_for_completion = false"}
-				p.PlanDuringOutage().ApplyFails().Has(refused...)
 				p.ApplyFails().Has(refused...)
 				if !update {
 					// Its create comes first then, and knows nothing of the run.
@@ -135,6 +140,7 @@ func TestAccRunOnce_UnknownOutcomeIsTheUsersChoice(t *testing.T) {
 					p.Fail("plan").Has(refused...)
 					p.Run("untaint", acctest.ThisJob)
 				}
+				p.PlanDuringOutage().ApplyFails().Has(refused...)
 				p.Plan().Has("Apply will fail rather than run it twice")
 
 				if choice == "done" {

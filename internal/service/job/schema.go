@@ -26,20 +26,21 @@ const (
 // switchDefaults are those of defaultedSwitches.
 var switchDefaults = map[string]bool{
 	"detach": true, "deregister_on_destroy": true, "deregister_on_id_change": true,
-	"preserve_counts": false, "preserve_resources": false, "rerun_if_dead": false, "read_allocation_ids": false,
+	"preserve_resources": false, "rerun_if_dead": false, "read_allocation_ids": false,
 }
 
 var switchDescriptions = map[string]string{
 	"json": "Whether `jobspec` is JSON in the API's form, with or without a `{\"Job\": …}` wrapper. Default: false.",
-	"preserve_counts": "Keep the live count of each group that exists, within its `scaling` bounds. Scaling then plans nothing, " +
-		"and a deploy never undoes it. Default: false.",
+	"preserve_counts": "By default, a group with a `scaling` block keeps its live count, within its bounds, " +
+		"unless the deploy edits its `count`. If true, every group that exists keeps it, whatever its `count`. " +
+		"If false, each deploy sets the jobspec's counts.",
 	"preserve_resources": "Keep the live `resources` of each task that exists. Default: false.",
 	"policy_override":    "Override soft-mandatory Sentinel policies (Nomad Enterprise). Default: false.",
 	"detach": "If true, apply returns once Nomad has stored the job. If false, it waits until the job is healthy and fails if it is not, " +
 		"and destroy waits until the allocations have stopped. Default: true.",
 	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. Default: false.",
-	"run_once": "For batch and sysbatch jobs: do not run the job again when Nomad has collected it, or someone has stopped it, or the cluster was replaced. " +
-		"A change of the job, or `-replace`, does. Default: false.",
+	"run_once": "For batch and sysbatch jobs. By default, one that Nomad has collected or someone has stopped runs again only after " +
+		"a change, with `-replace`, or on a new cluster. If true, not even on a new cluster. If false, at the next apply.",
 	"rerun_if_dead":            "Run the job again at each apply that finds it ended: a batch job that has finished, or a service that has failed for good. Default: false.",
 	"deregister_on_destroy":    "Stop the job when the resource is destroyed. Default: true.",
 	"deregister_on_id_change":  "Stop the old job when the ID, namespace or region changes. Default: true.",
@@ -67,6 +68,8 @@ func resourceSchema() schema.Schema {
 		if value, stored := switchDefaults[name]; stored {
 			attribute.Computed, attribute.Default = true, booldefault.StaticBool(value)
 		}
+		// Older states hold false where it is omitted, and only a computed argument may keep that.
+		attribute.Computed = attribute.Computed || name == "preserve_counts"
 		if name == "read_allocation_ids" {
 			attribute.DeprecationMessage = allocationDeprecation
 		}
@@ -106,7 +109,7 @@ func otherAttributes() map[string]schema.Attribute {
 		},
 		"preserve_counts_except": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
-			MarkdownDescription: "Groups that take the jobspec's count although `preserve_counts` is set.",
+			MarkdownDescription: "Groups that take the jobspec's count at each deploy, whatever `preserve_counts` says.",
 		},
 		"on_healthy_canaries": schema.StringAttribute{
 			Optional: true, Validators: []validator.String{stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)},
@@ -120,6 +123,8 @@ func otherAttributes() map[string]schema.Attribute {
 		},
 		"consul_token": oldToken("Consul"),
 		"vault_token":  oldToken("Vault"),
+
+		"task_groups": taskGroupsAttribute(),
 
 		"name":         computedString("The job's ID, as in the official provider."),
 		"modify_index": computedString(jobModifyIndexDescription),
@@ -171,10 +176,6 @@ func hcl2Block() schema.Block {
 			},
 			"base_dir": schema.StringAttribute{
 				Optional: true, MarkdownDescription: "What the file functions are relative to, such as `path.module`. Default: the working directory.",
-			},
-			"enabled": schema.BoolAttribute{
-				Optional: true, Computed: true, DeprecationMessage: "HCL jobspecs are always read as HCL2. Remove this argument.",
-				MarkdownDescription: "Has no effect: a jobspec is always HCL2, unless `json` is set.",
 			},
 		}},
 	}

@@ -64,10 +64,7 @@ func (s *Session) listedUnchanged(ctx context.Context, client cluster.Client, st
 	}
 	key := state.key()
 	listed, found := s.lists.Of(key.Region).Find(ctx, s.Session, client, lifecycle.Source[job.Key, job.Listed]{
-		Starts: job.FirstPages,
-		Page: func(ctx context.Context, client cluster.Client, cursor string) (map[job.Key]job.Listed, []string) {
-			return job.ListPage(ctx, client, key.Region, cursor)
-		},
+		Pages: func() []cluster.Pages[job.Key, job.Listed] { return job.ListPages(key.Region) },
 	}, key)
 	return listed.Listing, found && listed.Stamp == record.Seen.Stamp
 }

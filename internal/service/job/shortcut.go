@@ -30,19 +30,6 @@ func (s Shortcut) sessionFor(name string) *Session {
 	return nil
 }
 
-// UpgradeResourceState passes on a state that this provider wrote.
-func (s Shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if req.TypeName == typeName {
-		if session := s.Session(); session != nil {
-			session.noteOpened(req.RawState)
-		}
-		if resp := lifecycle.PassedOn(req, 0, resourceType()); resp != nil {
-			return resp, nil
-		}
-	}
-	return s.ProviderServer.UpgradeResourceState(ctx, req)
-}
-
 // ReadResource answers from Nomad's job list, or during an outage that is already known.
 func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	session := s.sessionFor(req.TypeName)
@@ -120,7 +107,7 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	}
 	resp := &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity}
 	blind := private.Blindness()
-	switch request, same := session.unedited(config, state, record, blind != lifecycle.Sighted); {
+	switch request, same := session.unedited(config, state, record, blind); {
 	case same && request.Idle():
 	case same && request.OnlyLooks() && blind == lifecycle.Unreachable && !record.Unfinished && !record.Seen.Differs:
 		resp.PlannedState = wireAttributes{lifecycle.ChangesAttribute: wireValue([]string{blind.Reason()})}.over(req.PriorState)
@@ -128,7 +115,7 @@ func (s Shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 		return s.ProviderServer.PlanResourceChange(ctx, req)
 	}
 	conflict := session.NotePlan(ctx, private, session.heldDeeds(ledger.Keeps, state.model(), record)...)
-	resp.PlannedPrivate, resp.Diagnostics = private.Encode(), lifecycle.WireDiagnostics(conflict)
+	resp.PlannedPrivate, resp.Diagnostics = private.Encode(), lifecycle.WireDiagnostics(append(conflict, session.NoteCheckOnly(blind)...))
 	return resp, nil
 }
 
@@ -151,11 +138,12 @@ func (s *Session) planPlainDestroy(ctx context.Context, req *tfprotov6.PlanResou
 
 // unedited looks at what a proposed state cannot show, which is arguments that are omitted or write-only, and files.
 // Whether Nomad is to be left alone is then decided as on the long way.
-func (s *Session) unedited(config, state *wireJob, record deploy.Record, blind bool) (deploy.Request, bool) {
+func (s *Session) unedited(config, state *wireJob, record deploy.Record, blind lifecycle.Blindness) (deploy.Request, bool) {
 	asked, stored := config.model(), state.model()
 	now, before := config.hcl2(), state.hcl2()
+	sameSwitches := asked.withDefaults() == stored.defaultedSwitches && asked.PreserveCounts.ValueBool() == stored.PreserveCounts.ValueBool()
 	// Whether a job has finished is not decoded here.
-	if asked.withDefaults() != stored.defaultedSwitches || now.AllowFS != before.AllowFS || stored.RerunIfDead.ValueBool() {
+	if !sameSwitches || now.AllowFS != before.AllowFS || stored.RerunIfDead.ValueBool() {
 		return deploy.Request{}, false
 	}
 	prior, source := s.prior(stored, record, blind), record.Source
@@ -164,7 +152,7 @@ func (s *Session) unedited(config, state *wireJob, record deploy.Record, blind b
 	request := deploy.Request{Settings: s.settings(asked, 0), Prior: &prior}
 	if len(source.Files) > 0 || source.Secret || now.VarsWO != nil {
 		// The plan that apply makes has had no refresh, and compares the files with those of the first.
-		if blind || !s.Refreshed() {
+		if prior.Blind || !s.Refreshed() {
 			return request, false
 		}
 		request.Spec = config.loadJobspec()

@@ -39,7 +39,7 @@ func (s *Session) planPlainCreate(ctx context.Context, req *tfprotov6.PlanResour
 	return resp
 }
 
-// ApplyResourceChange spares a create the framework's walks too. One with run_once may go on from a state that the framework has decoded.
+// ApplyResourceChange spares a create the framework's walks too. One that runs once may go on from a state that the framework has decoded.
 func (s Shortcut) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	session := s.sessionFor(req.TypeName)
 	if session == nil || !isNull(req.PriorState) || isNull(req.PlannedState) {
@@ -52,7 +52,7 @@ func (s Shortcut) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
 	config := decode(ctx, configured, &diagnostics)
-	if diagnostics.HasError() || config.RunOnce.ValueBool() {
+	if diagnostics.HasError() || session.interrupted.Any() {
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
 	state, identity, private := tfsdk.State{Raw: tftypes.NewValue(resourceType(), nil)}, tfsdk.ResourceIdentity{Schema: identitySchema()}, lifecycle.WirePrivate{}

@@ -173,7 +173,7 @@ func TestAccShortcut_AnswersAsTheLongWayDoes(t *testing.T) {
 		{"hcl2 { allow_fs = true }", "hcl2 {}"},
 		{`hcl2 { vars_wo = { v = "secret" } }`, "hcl2 {}"},
 		{"hcl2 {}", `hcl2 { vars_wo = { v = "secret" } }`},
-		{"hcl2 { enabled = true }\ntimeouts { create = \"1m\" }", ""},
+		{"hcl2 {}\ntimeouts { create = \"1m\" }", ""},
 	}
 	config := func(step int, region string) string {
 		var text strings.Builder

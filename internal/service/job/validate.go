@@ -30,7 +30,7 @@ func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 		return
 	}
 	if config := decode(ctx, req.Config.Raw, &resp.Diagnostics); !config.JSON.ValueBool() && !config.JSON.IsUnknown() {
-		if err := jobspec.CheckSyntax(config.Jobspec.ValueString()); err != nil {
+		if err := jobspec.CheckSyntax(config.Jobspec.ValueString(), showValues.ValueBool()); err != nil {
 			resp.Diagnostics.Append(lifecycle.Explain(invalidJobspec(err))...)
 		}
 	}

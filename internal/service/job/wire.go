@@ -44,6 +44,7 @@ type wireJob struct {
 	DeregisterOnIDChange *bool `msgpack:"deregister_on_id_change"`
 	PreserveCounts       *bool `msgpack:"preserve_counts"`
 	PreserveResources    *bool `msgpack:"preserve_resources"`
+	RunOnce              *bool `msgpack:"run_once"`
 	RerunIfDead          *bool `msgpack:"rerun_if_dead"`
 	ReadAllocationIDs    *bool `msgpack:"read_allocation_ids"`
 }
@@ -63,15 +64,15 @@ func decodeWire(value *tfprotov6.DynamicValue) (decoded *wireJob) {
 	return decoded
 }
 
-// model has only the job's key, its drift and its defaulted switches.
+// model has only the job's key, its drift and its switches.
 func (w *wireJob) model() (m model) {
 	text, on := types.StringPointerValue, types.BoolPointerValue
 	m.ID, m.Namespace, m.Region = text(w.ID), text(w.Namespace), text(w.Region)
 	m.Drift = lifecycle.ListValue(w.Drift)
+	m.PreserveCounts, m.RunOnce = on(w.PreserveCounts), on(w.RunOnce)
 	m.defaultedSwitches = defaultedSwitches{
 		Detach: on(w.Detach), DeregisterOnDestroy: on(w.DeregisterOnDestroy), DeregisterOnIDChange: on(w.DeregisterOnIDChange),
-		PreserveCounts: on(w.PreserveCounts), PreserveResources: on(w.PreserveResources),
-		RerunIfDead: on(w.RerunIfDead), ReadAllocationIDs: on(w.ReadAllocationIDs),
+		PreserveResources: on(w.PreserveResources), RerunIfDead: on(w.RerunIfDead), ReadAllocationIDs: on(w.ReadAllocationIDs),
 	}
 	return m
 }

@@ -11,7 +11,7 @@ import (
 
 // Resource is nomad_namespace.
 var Resource = lifecycle.NewResource(lifecycle.Spec[namespace, nomad.Namespace]{
-	Name: "namespace", Schema: resourceSchema, Store: nomad.Namespaces, Identity: lifecycle.Named("name"),
+	Name: "namespace", Schema: resourceSchema, Store: nomad.Namespaces, Identity: lifecycle.Named("name"), Check: nomad.CheckNamespace,
 	Catalog: nomad.NamespaceCatalog,
 	Listing: &lifecycle.Listing{Find: nomad.FindNamespaces, PrefixOf: "name", Description: "Finds the namespaces in which the token has some capability, except `default`."},
 })

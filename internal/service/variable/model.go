@@ -45,7 +45,15 @@ func (m *variable) FromAPI(v nomad.Variable) {
 	}
 }
 
-func (m variable) contentIsWriteOnly() bool { return m.Items.IsNull() }
+// contentIsWriteOnly allows for the empty items that the official provider stores beside items_wo. No variable is empty.
+func (m variable) contentIsWriteOnly() bool {
+	return !m.Items.IsUnknown() && len(m.Items.Elements()) == 0
+}
+
+func contents(v nomad.Variable) string {
+	text, _ := json.Marshal(v.Items) // Strings always encode.
+	return string(text)
+}
 
 // key trusts the id of a state that this provider wrote, which is one with a modify_index: its first release
 // did not trim the path, and stored "a/" beside "a". The official provider's state always means the trimmed one.
@@ -58,7 +66,7 @@ func (m variable) key() nomad.Key {
 }
 
 func parseItems(text string) (items map[string]string, err error) {
-	if json.Unmarshal([]byte(text), &items) != nil {
+	if json.Unmarshal([]byte(nomad.WithoutByteOrderMark(text)), &items) != nil {
 		// The decoder's error could quote a secret.
 		return nil, errors.New(`must be a JSON object whose values are strings; write jsonencode({ key = "value" })`)
 	}

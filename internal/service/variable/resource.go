@@ -20,7 +20,7 @@ import (
 var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: nomad.Variables, Identity: lifecycle.Named("path").InNamespace(),
 	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, HiddenDifferences: differingKeys, Changes: changes,
-	Catalog: nomad.VariableCatalog,
+	Contents: contents, Catalog: nomad.VariableCatalog,
 	Listing: &lifecycle.Listing{
 		Find: nomad.FindVariables, PrefixOf: "path",
 		Description: "Finds variables, except those that are locked. Their items are never listed.",
@@ -42,11 +42,10 @@ func resourceSchema(context.Context) schema.Schema {
 			"items": items,
 			"items_wo": schema.StringAttribute{
 				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{lifecycle.StringRule("Invalid items_wo", checkItemsJSON)},
-				MarkdownDescription: "The items as a JSON object, in place of `items`. They reach neither state nor plan. Any outside write counts as drift.",
+				MarkdownDescription: "The items as a JSON object, in place of `items`. " +
+					"The state keeps only a salted hash of them, which shows an outside edit.",
 			},
-			"items_wo_version": schema.Int64Attribute{
-				Optional: true, MarkdownDescription: "Change this to write new `items_wo`, whose own changes Terraform cannot see.",
-			},
+			"items_wo_version": lifecycle.WriteOnlyVersion("items_wo"),
 		},
 	}
 }
@@ -71,7 +70,7 @@ func (storableItems) PlanModifyMap(ctx context.Context, req planmodifier.MapRequ
 	var writeOnly types.String
 	if resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("items_wo"), &writeOnly)...); req.ConfigValue.IsNull() && writeOnly.IsNull() {
 		// Generated configuration has neither, since both are sensitive.
-		if resp.PlanValue = req.StateValue; req.StateValue.IsNull() {
+		if resp.PlanValue = req.StateValue; len(req.StateValue.Elements()) == 0 {
 			resp.Diagnostics.AddAttributeError(req.Path, "The variable has no items", "Set items or items_wo. "+
 				"Both may be omitted only while the state holds the items of a variable that exists, as after an import.")
 		}

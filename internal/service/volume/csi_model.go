@@ -122,6 +122,13 @@ func (m csiFields) hidden() []string {
 	return nil
 }
 
+func (m csiFields) unstated() []string {
+	if m.Secrets.IsNull() && m.SecretsWO.IsNull() {
+		return []string{"secrets"}
+	}
+	return nil
+}
+
 func lostFlags(live, planned nomad.CSIVolume) []string {
 	if len(live.Mount().MountFlags) > 0 && len(planned.Mount().MountFlags) == 0 {
 		return []string{mountFlags}

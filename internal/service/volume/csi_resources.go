@@ -39,13 +39,16 @@ func csiListing(consequence string) *lifecycle.Listing {
 	}
 }
 
-type csiModel interface{ hidden() []string }
+type csiModel interface {
+	hidden() []string
+	unstated() []string
+}
 
 func csiSpec[M csiModel](spec lifecycle.Spec[M, nomad.CSIVolume]) lifecycle.Spec[M, nomad.CSIVolume] {
 	spec.Store, spec.Identity = nomad.RegisteredCSIVolumes, lifecycle.Named("volume_id").InNamespace().WithBareID()
 	spec.Check, spec.Forecast, spec.Secrets, spec.Loses = nomad.CheckCSIVolume, nomad.ForecastCSIUpdate, M.hidden, lostFlags
 	spec.Storage = &lifecycle.Storage[nomad.CSIVolume]{Obstacles: nomad.CSIObstacles, Pending: nomad.CSIPending, Disk: nomad.CSIDisk}
-	spec.HiddenDifferences = incomparableSecrets
+	spec.HiddenDifferences, spec.Unstated = incomparableSecrets, M.unstated
 	return spec
 }
 

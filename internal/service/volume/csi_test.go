@@ -170,7 +170,10 @@ func TestAccCSI_UpdateAndImportOfAVolumeInUse(t *testing.T) {
 	p.Run("import", thisCSI, "data@shop")
 	p.PlanNothing()
 	p.Edit(`"1GiB"`, `"2GiB"`)
+	p.Fail("plan").Has("Refusing to erase a secret", "secrets = {}")
+	p.Edit("# more", "secrets = {}\n# more")
 	p.Apply().Lacks("in use")
+	p.Edit("secrets = {}", "")
 
 	p.Edit("# more", `mount_options { fs_type = "xfs" }`)
 	saved := p.Plan()
@@ -270,8 +273,9 @@ func TestAccCSI_ImportErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *test
 	other.ApplyFails().Has("mount flags", `"data@default"`)
 	other.Run("import", thisCSI, "data")
 	other.Edit(`"10GB"`, `"20GB"`)
-	other.ApplyFails().Has("Refusing to erase a secret").Lacks("-replace")
-	other.Write("main.tf", strings.Replace(flagged, `"1GiB"`, `"2GiB"`, 1))
+	other.Edit("# more", "secrets = {}")
+	other.ApplyFails().Has("Refusing to erase a secret", "mount flags").Lacks("-replace")
+	other.Write("main.tf", strings.Replace(with(flagged, "secrets = {}"), `"1GiB"`, `"2GiB"`, 1))
 	other.Apply()
 
 	p.PlanNothing()

@@ -5,8 +5,11 @@ import (
 	"maps"
 
 	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
@@ -22,7 +25,7 @@ var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostV
 		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
 	},
 	Storage: &lifecycle.Storage[nomad.HostVolume]{
-		Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OwnsData: true,
+		Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OnNode: true, OwnsData: true,
 	},
 })
 
@@ -36,7 +39,7 @@ var HostRegistrationResource = lifecycle.NewResource(lifecycle.Spec[registeredHo
 		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
 	},
 	Storage: &lifecycle.Storage[nomad.HostVolume]{
-		Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk,
+		Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OnNode: true,
 	},
 })
 
@@ -66,15 +69,17 @@ func hostSchema(ctx context.Context, description string, attributes map[string]s
 func createdHostSchema(ctx context.Context) schema.Schema {
 	attributes := sizeAttributes(" It needs `capacity_max`.")
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"plugin_id": lifecycle.RequiredString("The host volume plugin, such as the built-in `mkdir`."+aboutFixed, notEmpty),
+		"plugin_id": lifecycle.RequiredString("The host volume plugin, such as the built-in `mkdir`. A change moves no data.", notEmpty),
 		"node_id": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: []validator.String{lifecycle.StringRule("Invalid node ID", unlessBlank(nomad.CheckUUID))},
 			MarkdownDescription: "The ID of the volume's node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
 		},
 		"node_pool":  schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed},
 		"parameters": lifecycle.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, cannot be changed."),
-		"host_path":  lifecycle.AssignedString("Where the volume is on its node."),
-		"capacity":   text("The volume's size, rounded."),
+		"host_path": schema.StringAttribute{
+			Computed: true, MarkdownDescription: "Where the volume is on its node.", PlanModifiers: []planmodifier.String{pathOfThePlugin{}},
+		},
+		"capacity": text("The volume's size, rounded."),
 	})
 	s := hostSchema(ctx, "A volume that a plugin creates on one node. **Destroying or replacing it deletes its data**, once no allocation uses it.", attributes)
 	s.Blocks["constraint"] = schema.ListNestedBlock{
@@ -92,7 +97,7 @@ func registeredHostSchema(ctx context.Context) schema.Schema {
 	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.", map[string]schema.Attribute{
 		"node_id":    lifecycle.RequiredString("The ID of the node that has the path."+aboutFixed, lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)),
 		"host_path":  lifecycle.RequiredString("Where the volume is on its node.", notEmpty),
-		"capacity":   lifecycle.NullableString("The volume's size, such as `10GiB`, which Nomad does not check. To lower it is an error.", isSize),
+		"capacity":   lifecycle.NullableString("The volume's size, such as `10GiB`, which Nomad does not check.", isSize),
 		"parameters": lifecycle.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
 
 		"node_pool":          text("The node's pool."),
@@ -101,4 +106,22 @@ func registeredHostSchema(ctx context.Context) schema.Schema {
 		"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
 		"constraint":         schema.ListAttribute{Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume."},
 	})
+}
+
+// pathOfThePlugin keeps the state's path, unless the plugin changes, or may.
+type pathOfThePlugin struct{}
+
+func (pathOfThePlugin) Description(context.Context) string { return "stays as long as the plugin does" }
+
+func (m pathOfThePlugin) MarkdownDescription(ctx context.Context) string { return m.Description(ctx) }
+
+func (pathOfThePlugin) PlanModifyString(ctx context.Context, req planmodifier.StringRequest, resp *planmodifier.StringResponse) {
+	if req.State.Raw.IsNull() {
+		return
+	}
+	var before, after types.String
+	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("plugin_id"), &before)...)
+	if resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("plugin_id"), &after)...); after.Equal(before) {
+		resp.PlanValue = req.StateValue
+	}
 }

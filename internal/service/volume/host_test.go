@@ -72,10 +72,7 @@ func TestAccHost_RefusesWhatNomadWouldRefuseOrIgnore(t *testing.T) {
 	p.Edit(`"1GiB"`, `"1.0 GiB"`)
 	p.PlanNothing()
 	wantRefusals(p,
-		[3]string{`"1.0 GiB"`, `"1GB"`, "capacity_min cannot go below 1.0 GiB"},
-		[3]string{"capacity_", "# capacity_", "capacity_min cannot go below"},
 		[3]string{`"data"`, `"other"`, "name cannot be changed"},
-		[3]string{`"mkdir"`, `"other"`, "plugin_id cannot be changed"},
 		[3]string{`"0750"`, `"0700"`, "parameters cannot be changed"},
 		[3]string{`"linux"`, `"plan9"`, "constraint cannot be changed"},
 		[3]string{"# more", `namespace = "other"`, "namespace cannot be changed"},
@@ -253,9 +250,11 @@ func TestAccHost_RegistrationLeavesTheDataAlone(t *testing.T) {
 
 	p.Write("main.tf", registration)
 	p.Apply()
-	wantRefusals(p, [3]string{`"10GB"`, `"9GB"`, "capacity cannot go below 10 GB"}, [3]string{p.Nomad.NodeID, devnomad.RootToken, "node_id cannot be changed"})
+	wantRefusals(p, [3]string{p.Nomad.NodeID, devnomad.RootToken, "node_id cannot be changed"})
 	p.Edit(first, second)
+	p.Edit(`"10GB"`, `"9GB"`)
 	p.Apply()
+	acctest.Equal(t, "the size", onlyHost(p).CapacityBytes, 9e9)
 	p.Until("the node has the new path", func() bool {
 		return acctest.Answer(p.Nomad.API.Nodes().Info(p.Nomad.NodeID, nil))(t).HostVolumes["data"].Path == second
 	})

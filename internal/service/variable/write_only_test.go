@@ -1,0 +1,82 @@
+package variable_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+)
+
+// generated is a password that differs in each run, as one from an ephemeral resource does.
+var generated = strings.Replace(writeOnly, `log = "one"`, "log = uuid()", 1)
+
+func liveItems(p *acctest.Project) string {
+	p.T.Helper()
+	return fmt.Sprint(acctest.Answer(p.Nomad.API.Variables().Read(p.ID, nil))(p.T).Items)
+}
+
+func TestAccVariable_RotatedKeysOverwriteNoSecret(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, generated)
+	p.Apply()
+	first := liveItems(p)
+	for _, plan := range []func(...string) *acctest.Plan{p.Plan, p.PlanDuringOutage} {
+		index := acctest.Answer(p.Nomad.API.Variables().Read(p.ID, nil))(t).ModifyIndex
+		p.NomadCLI("operator", "root", "keyring", "rotate", "-full", "-now")
+		p.Until("the variable is written again", func() bool {
+			return p.Nomad.API.System().GarbageCollect() == nil && acctest.Answer(p.Nomad.API.Variables().Read(p.ID, nil))(t).ModifyIndex > index
+		})
+		plan().Apply().Lacks("outside Terraform")
+		acctest.Equal(t, "the items", liveItems(p), first)
+	}
+	p.PlanNothing()
+}
+
+// asOfficial makes the state one that the official provider has refreshed.
+func asOfficial(p *acctest.Project) {
+	p.T.Helper()
+	state := regexp.MustCompile(`"(modify_index|private)": [^,\n]*,?`).ReplaceAllString(p.Read("terraform.tfstate"), "")
+	state = regexp.MustCompile(`,(\s*\})`).ReplaceAllString(state, "$1")
+	p.Write("terraform.tfstate", strings.Replace(state, `"items": null`, `"items": {}`, 1))
+}
+
+func TestAccVariable_SwitchOverwritesNoSecret(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, generated)
+	p.Apply()
+	first := liveItems(p)
+	asOfficial(p)
+	p.Plan("-refresh=false").ChangesNoValue()
+	p.Apply().Has("0 changed")
+	acctest.Equal(t, "the items", liveItems(p), first)
+	acctest.NewOutput(t, p.Read("terraform.tfstate")).Lacks(strings.Trim(strings.TrimPrefix(first, "map[log:"), "]"))
+	p.Edit("version = 1", "version = 2")
+	p.Apply()
+	acctest.Equal(t, "the items are new", liveItems(p) != first, true)
+}
+
+func TestAccVariable_OmittedVersionFollowsTheItems(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, writeOnly)
+	p.Edit("items_wo_version = 1", "")
+	p.Apply()
+	p.PlanNothing()
+	p.Edit(`"one"`, `"two"`)
+	p.Apply().Has("items_wo_version = 1 -> 2")
+	want(p, "map[log:two]")
+
+	// An older release kept neither a version nor a digest.
+	asOfficial(p)
+	p.Write("terraform.tfstate", strings.Replace(p.Read("terraform.tfstate"), `"items_wo_version": 2`, `"items_wo_version": null`, 1))
+	p.PlanNothing()
+	p.Edit(`"two"`, `"three"`)
+	p.Apply()
+	want(p, "map[log:three]")
+}
+
+func TestAccVariable_WriteOutlastsALeaderChange(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, plain)
+	p.Proxy.Inject(devnomad.Refuse("raft apply failed: leadership lost while committing log").First(1).On("^PUT"))
+	p.Apply()
+	want(p, "map[log:one]")
+}
