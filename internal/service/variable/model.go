@@ -40,7 +40,9 @@ func (m *variable) ToAPI() (v nomad.Variable, err error) {
 
 func (m *variable) FromAPI(v nomad.Variable) {
 	m.Path, m.Namespace = types.StringValue(v.Path), types.StringValue(v.Namespace)
-	if !m.contentIsWriteOnly() {
+	if m.contentIsWriteOnly() {
+		m.Items = types.MapNull(types.StringType)
+	} else {
 		m.Items = lifecycle.MapValue(v.Items)
 	}
 }

@@ -18,7 +18,6 @@ resource "nomad_variable" "this" {
 }
 
 resource "nomad_job" "this" {
-  preserve_counts  = true
   show_values      = true
   restart_triggers = { rotation = "2" }
   hcl2 {
@@ -43,6 +42,25 @@ resource "nomad_job" "this" {
         task "t" {
           driver = "raw_exec"
           config { command = file("command") }
+        }
+      }
+    }
+  EOT
+}
+
+resource "nomad_variable" "secret" {
+  path     = "app/secret"
+  items_wo = jsonencode({ word = "two" })
+}
+
+resource "nomad_job" "migrate" {
+  jobspec = <<-EOT
+    job "migrate" {
+      type = "batch"
+      group "g" {
+        task "t" {
+          driver = "raw_exec"
+          config { command = "/bin/true" }
         }
       }
     }
