@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
@@ -46,6 +47,19 @@ func TestAccSchema_HasAllOfTheOfficialProvidersAndIsNoStricter(t *testing.T) {
 	}
 }
 
+// typeOf also takes a nested attribute that is a list.
+func typeOf(attribute *tfjson.SchemaAttribute) cty.Type {
+	nested := attribute.AttributeNestedType
+	if nested == nil || nested.NestingMode != tfjson.SchemaNestingModeList {
+		return attribute.AttributeType
+	}
+	members := map[string]cty.Type{}
+	for name, member := range nested.Attributes {
+		members[name] = typeOf(member)
+	}
+	return cty.List(cty.Object(members))
+}
+
 func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock) {
 	t.Helper()
 	for name, theirs := range official.Attributes {
@@ -56,8 +70,8 @@ func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock
 		case theirs.AttributeNestedType != nil:
 			acctest.Equal(t, path+"."+name+"'s nesting", our.AttributeNestedType.NestingMode, theirs.AttributeNestedType.NestingMode)
 			compareBlocks(t, path+"."+name, &tfjson.SchemaBlock{Attributes: theirs.AttributeNestedType.Attributes}, &tfjson.SchemaBlock{Attributes: our.AttributeNestedType.Attributes})
-		case !our.AttributeType.Equals(theirs.AttributeType):
-			t.Errorf("%s.%s is %#v, want %#v", path, name, our.AttributeType, theirs.AttributeType)
+		case !typeOf(our).Equals(theirs.AttributeType):
+			t.Errorf("%s.%s is %#v, want %#v", path, name, typeOf(our), theirs.AttributeType)
 		case name == "id":
 			// The official provider's SDK marks it optional, and then refuses any value.
 		case (theirs.Optional || theirs.Required) && !our.Optional && !our.Required:

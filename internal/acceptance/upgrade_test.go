@@ -2,10 +2,12 @@ package acceptance
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -33,7 +35,8 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			p.Plan("-refresh=false").ChangesNoValue()
 			p.PlanNothing()
 			// The first refresh may be a blind one, which has to give each resource its identity too.
-			p.PlanDuringOutage().Has("0 to add, 6 to change, 0 to destroy")
+			resources := strings.Count(p.Read("main.tf"), `resource "`)
+			p.PlanDuringOutage().Has(fmt.Sprintf("0 to add, %d to change, 0 to destroy", resources))
 
 			// The state is now in today's format, and has lost nothing by that.
 			p.Apply("-refresh-only")

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 )
 
 // Landmarks tell a cluster that has collected a job from one that never had it. Nomad shows no ID of a cluster.
@@ -17,7 +16,7 @@ type Landmarks struct {
 
 // landmarksOf has no keys if they cannot be read.
 func landmarksOf(ctx context.Context, client cluster.Client, region string, index uint64) Landmarks {
-	return Landmarks{Index: index, Keys: nomad.PublicKeyIDs(ctx, client.In(region))}
+	return Landmarks{Index: index, Keys: client.In(region).KeyIDs(ctx)}
 }
 
 // locate is for a job that runs once in each cluster. New keys alone prove nothing, since a cluster rotates them.

@@ -12,12 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
-
-const keysPath = "/.well-known/jwks.json"
 
 // A PublicKey verifies workload identities. It is a JSON Web Key, whose numbers are in base64url.
 type PublicKey struct {
@@ -35,23 +32,13 @@ type PublicKey struct {
 func PublicKeys(ctx context.Context, client cluster.Client) ([]PublicKey, error) {
 	var set struct{ Keys []PublicKey }
 	err := poll(ctx, client, replicationLimit, func() (done bool, err error) {
-		set, err = cluster.Call[struct{ Keys []PublicKey }](ctx, client, cluster.Request{Path: keysPath})
+		set, err = cluster.Call[struct{ Keys []PublicKey }](ctx, client, cluster.Request{Path: cluster.KeysPath})
 		return len(set.Keys) > 0, err
 	})
 	if errors.Is(err, errNotShown) {
 		err = errors.New("Nomad has no key for workload identities yet; see the leader's log for the state of its keyring")
 	}
 	return set.Keys, err
-}
-
-// PublicKeyIDs asks once, and gives none if that fails.
-func PublicKeyIDs(ctx context.Context, client cluster.Client) (ids []string) {
-	set, _ := cluster.Call[struct{ Keys []PublicKey }](ctx, client, cluster.Request{Path: keysPath, Optional: true})
-	for _, key := range set.Keys {
-		ids = append(ids, key.ID)
-	}
-	slices.Sort(ids)
-	return ids
 }
 
 // PEM is the key in PKIX form.

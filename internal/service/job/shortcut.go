@@ -40,7 +40,7 @@ func (s Shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 	record, recorded := recordIn(private)
 	// The long way fills in what an older state lacks.
 	lacksMemo := len(record.Source.Files) > 0 && !record.Source.Secret && private[memoKey] == nil
-	whole := recorded && state != nil && state.Files != nil && !lacksMemo
+	whole := recorded && state != nil && state.Files != nil && !lacksMemo && !record.Imported
 	fallback := record.Seen.BesideFallback || session.fellBack.Load()
 	if !whole || private.Blindness() != lifecycle.Sighted || len(record.Leftovers) > 0 || fallback {
 		return s.ProviderServer.ReadResource(ctx, req)
