@@ -67,11 +67,15 @@ func keepElements(at *tftypes.AttributePath, prior, proposed tftypes.Value, same
 	return tftypes.NewValue(proposed.Type(), elements)
 }
 
-// respelled is for the official provider's state, which may have null for an empty collection.
+// respelled is for the official provider's state, which may have rounded sizes, and null for an empty collection.
 // A plan may keep an empty one where the argument is omitted, but no null where it is set.
 func (t *objectType[M, T]) respelled(ctx context.Context, state tftypes.Value) tftypes.Value {
 	if _, ours := modifyIndexOf(state); ours {
 		return state
+	}
+	if t.Repair != nil {
+		// A plan without a refresh needs this too. A state that cannot be read is reported there.
+		state, _ = t.edit(ctx, state, t.Repair)
 	}
 	return t.shape().withEmptyForNull(tftypes.NewAttributePath(), state, t.meaningIn(ctx, state))
 }
