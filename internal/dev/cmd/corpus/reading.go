@@ -14,7 +14,7 @@ import (
 
 // checkReading fails if a plan without a cluster would warn of a job that Nomad's CLI has parsed, or would take it for another.
 func checkReading(file jobFile, parsed json.RawMessage) error {
-	comparison, differences, err := compareWithJSON(file, string(parsed), false)
+	comparison, differences, err := compareWithJSON(file, string(parsed), reading.Comparison{})
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,10 @@ func checkImport(file jobFile, stored json.RawMessage) error {
 	if err := json.Unmarshal(stored, live); err != nil {
 		return err
 	}
-	_, differences, err := compareWithJSON(file, live.AsJobspec(), live.Fingerprint().SinceNomad111())
+	// As in a plan, a group with a scaling block keeps its count.
+	kept := job.Preserve{Scaled: true, Kept: live.Scalable()}.Only(live.Counts())
+	settings := reading.Comparison{SinceNomad111: live.Fingerprint().SinceNomad111(), LiveCounts: kept, Counts: kept}
+	_, differences, err := compareWithJSON(file, live.AsJobspec(), settings)
 	if len(differences) > 0 {
 		return fmt.Errorf("after an import as JSON, changes would show: %.300q", differences)
 	}
@@ -41,7 +44,7 @@ func checkImport(file jobFile, stored json.RawMessage) error {
 }
 
 // compareWithJSON gives no differences for a jobspec that gives another job each time.
-func compareWithJSON(file jobFile, before string, sinceNomad111 bool) (c reading.Comparison, differences []string, err error) {
+func compareWithJSON(file jobFile, before string, settings reading.Comparison) (c reading.Comparison, differences []string, err error) {
 	text, err := os.ReadFile(file.path)
 	if err != nil {
 		return c, nil, err
@@ -51,7 +54,8 @@ func compareWithJSON(file jobFile, before string, sinceNomad111 bool) (c reading
 	if err != nil {
 		return c, nil, err
 	}
-	c = reading.Comparison{Values: reading.AllValues, SinceNomad111: sinceNomad111}
+	c = settings
+	c.Values = reading.AllValues
 	if c.After, err = reading.Read(input, jobspec.Basis{Calls: spec.Calls}); err != nil {
 		return c, nil, err
 	}

@@ -38,7 +38,7 @@ const existsAlready = "The job exists already"
 var (
 	errorLine = regexp.MustCompile(`(?m)^Error: (.*)$`)
 	refusal   = regexp.MustCompile(`^(Refusing to |The job was changed outside Terraform|` +
-		`The job is not the one|The job cannot be recognised|` +
+		`The job is not the one|The job cannot be recognised|The old job was not stopped|` +
 		existsAlready + `)`)
 	conflict = regexp.MustCompile(`^(One resource would|Two resources) `)
 	inTheWay = regexp.MustCompile(`Nomad already has job "([^"]*)"`)

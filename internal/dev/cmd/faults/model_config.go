@@ -202,6 +202,7 @@ func (j *modelJob) hcl() string {
 	return fmt.Sprintf(`
 resource "nomad_job" %q {
   %s
+  run_once         = false
   preserve_counts  = %t
   purge_on_destroy = %t
   detach           = %t
