@@ -30,7 +30,7 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	removal, next, err := r.removal(ctx, state, req.Private)
 	switch {
 	case err != nil:
-	case next != nil && next.Tainted && next.RunOnce && removal.RunOnce && removal.Key.Matches(next.Successor.Key) && removal.Record.Resumes():
+	case next.resumes(removal):
 		// An outage has to end the apply here, while the state still knows of the run.
 		if _, err = job.Get(ctx, r.Cluster.ForApply(), removal.Key); err == nil {
 			r.interrupted.Leave(next.Successor, removal.Key, interrupted{state, req.State.Raw, removal.Prior})
@@ -48,6 +48,14 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 		resp.Diagnostics.Append(resp.Private.SetKey(ctx, replacementKey, nil)...)
 		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, removal.Record)...)
 	}
+}
+
+// resumes reports whether the create that follows goes on with the run of a tainted job. A nil replacement is a plain destroy.
+func (next *replacement) resumes(old deploy.Removal) bool {
+	if next == nil || !next.Tainted || old.Vacant {
+		return false
+	}
+	return next.RunOnce && old.RunOnce && old.Key.Matches(next.Successor.Key) && old.Record.Resumes()
 }
 
 func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private) (deploy.Removal, *replacement, error) {
