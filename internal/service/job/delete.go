@@ -40,7 +40,7 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 		resp.Diagnostics.Append(lifecycle.Warnings(notices...)...)
 		err = destroyErr
 		if refusal, refused := errors.AsType[*notice.Notice](err); refused && refusal.Summary == deploy.OldJobKept {
-			resp.Diagnostics.Append(resp.Private.SetKey(ctx, deposedKey, []byte(refusedMark))...)
+			resp.Diagnostics.Append(resp.Private.SetKey(ctx, keptOnceKey, []byte("true"))...)
 		}
 	}
 	if resp.Diagnostics.Append(r.ExplainDelete(state.key().String(), err)...); resp.Diagnostics.HasError() && next != nil {
@@ -77,8 +77,8 @@ func (s *Session) removal(ctx context.Context, state model, private lifecycle.Pr
 	}
 	removal := deploy.Removal{Prior: s.prior(state, state.completed(record), blind)}
 	removal.Deregister = state.withDefaults().DeregisterOnDestroy.ValueBool()
-	mark, _ := private.GetKey(ctx, deposedKey)
-	removal.Overtaken = next == nil && string(mark) == deposedMark
+	keptOnce, _ := private.GetKey(ctx, keptOnceKey)
+	removal.Overtaken = next == nil && len(keptOnce) == 0 && s.isDeposed(ctx, private)
 	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
 	if next != nil {
 		removal.Successor = &next.Successor

@@ -83,11 +83,15 @@ func (p *planner) noteUpdate(ctx context.Context, private lifecycle.Private) {
 }
 
 func (p *planner) noteDestroy(ctx context.Context, private lifecycle.Private, record deploy.Record) {
-	if mark, _ := private.GetKey(ctx, deposedKey); p.Applying && len(mark) == 0 {
-		p.diagnostics.Append(private.SetKey(ctx, deposedKey, []byte(deposedMark))...)
-	}
 	deed := deedOfStop(p.state.withDefaults().DeregisterOnDestroy.ValueBool() && !p.state.isVacant())
 	p.diagnostics.Append(p.NotePlan(ctx, private, p.heldDeeds(deed, p.state, record)...)...)
+	p.plannedDestroys.Store(lifecycle.HolderOf(ctx, private).ID, true)
+}
+
+// isDeposed is for a delete. Only that of a deposed copy gets a plan call from the apply itself.
+func (s *Session) isDeposed(ctx context.Context, private lifecycle.Private) bool {
+	_, planned := s.plannedDestroys.Load(lifecycle.HolderOf(ctx, private).ID)
+	return planned && s.Ledger.OnePlan
 }
 
 // refuseToOverwrite leaves it to the create if Nomad does not answer, and in an apply: Terraform puts

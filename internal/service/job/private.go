@@ -10,13 +10,6 @@ const (
 	refreshedKey = "holder"
 	// replacementKey holds a replacement, on its way from a plan to a delete.
 	replacementKey = "replacement"
-	// deposedKey holds one of the marks below.
-	deposedKey = "deposed"
-)
-
-const (
-	// deposedMark is set by the plan call that an apply makes before the delete of a deposed copy, and of no other.
-	deposedMark = `"deposed"`
-	// refusedMark means that such a delete has been refused for the sake of the job's counts.
-	refusedMark = `"refused"`
+	// keptOnceKey means that the delete of a deposed copy has been refused for the sake of the job's counts.
+	keptOnceKey = "kept_once"
 )

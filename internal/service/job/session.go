@@ -34,6 +34,8 @@ type Session struct {
 	// What the delete of a replacement leaves to its create: the old jobs, or the run of a tainted run_once job.
 	released    deploy.Bequests[deploy.Former]
 	interrupted deploy.Bequests[interrupted]
+	// plannedDestroys has the ID of each holder whose destroy this process has planned.
+	plannedDestroys sync.Map
 	// validShapes are those that the framework has found nothing to say about.
 	validShapes sync.Map
 }
