@@ -147,7 +147,8 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 	p.Run("query", "-json", "-generate-config-out=both.txt").Has(`resource \"nomad_csi_volume\" \"all_2\"`).Lacks(secrets...)
 	p.Remove("nomad_csi_volume.tfquery.hcl")
 	p.Run("query", "-generate-config-out=generated.tf").Lacks(secrets...).Lacks("stopped", "/periodic-", "/dispatch-", "Bootstrap", "incomplete")
-	acctest.NewOutput(t, p.Read("generated.tf")).Has("var.note", "TaskGroups").Lacks(secrets...)
+	acctest.NewOutput(t, p.Read("generated.tf")).Has("var.note", "TaskGroups").Lacks(secrets...).
+		Lacks("preserve_counts = false", "run_once = false")
 
 	p.Proxy.Requests()
 	p.Apply().Has("151 imported, 0 added, 0 changed, 0 destroyed")
