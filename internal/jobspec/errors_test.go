@@ -10,8 +10,8 @@ func TestWithoutQuotations(t *testing.T) {
 		at + `Call to unknown function; There is no function named "uper". Did you mean "upper"?`: at +
 			"Call to unknown function; There is no function named (hidden).",
 		at + `Error in function call; Call to function "yamldecode" failed: cannot parse WORD.`: at + "Error in function call.",
-		at + `Unsupported argument; An argument named "cont" is not expected here.` + "\n" + at + `Invalid escape sequence; The symbol "q".`: at +
-			`Unsupported argument; An argument named "cont" is not expected here.` + "\n" + at + "Invalid escape sequence; The symbol (hidden).",
+		at + `Unsupported argument; "cont" is not expected here.` + "\n" + at + `Invalid escape sequence; The symbol "q".`: at +
+			`Unsupported argument; "cont" is not expected here.` + "\n" + at + "Invalid escape sequence; The symbol (hidden).",
 		`can't read 'WORD', it's "a \" b"`: "can't read (hidden), it's (hidden)",
 	} {
 		if got := withoutQuotations(message); got != want {
@@ -36,7 +36,8 @@ func TestScrubber_HidesPartsOfValuesAndShortOnes(t *testing.T) {
 
 func TestLoad_JSONErrorHasAPositionAndNoText(t *testing.T) {
 	_, err := Load(Input{Text: "{\n  \"ID\": \"a\\Q\"\n}", JSON: true})
-	if want := "line 2, column 12 of the jobspec: not valid JSON: invalid character in string escape code"; err == nil || err.Error() != want {
+	const want = "line 2, column 12 of the jobspec: not valid JSON: invalid character in string escape code"
+	if err == nil || err.Error() != want {
 		t.Errorf("got %v, want %q", err, want)
 	}
 }
