@@ -20,7 +20,8 @@ var (
 		`(permission denied|ACL token (not found|expired|is invalid)|acl token lookup failed|failed to resolve ACL token)`)
 	// Each endpoint has words of its own in front of Raft's. A broken connection counts only without them: it may be a plugin's.
 	leaderlessText = onFirstUse(`(?i)^(?:` + wrappers + `[\w ]*(?:failed|error)[\w ]*: )*` + wrappers + `(no cluster leader|` +
-		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|raft is already shutdown|timed out enqueuing)|` +
+		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|` +
+		`raft is already shutdown|timed out enqueuing)|` +
 		`^(rpc error: |failed to apply [^:]*: |failed to resolve ACL token: )*(no servers|failed to get conn|(unexpected )?EOF|` +
 		`(session|stream|connection) (is )?(shutdown|shut down|closed|reset)|i/o deadline reached|` +
 		`msgpack (de|en)code error|(read|write|dial) tcp )`)

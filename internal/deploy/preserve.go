@@ -125,8 +125,8 @@ func (r Request) admitMultiregion(live Live) *notice.Notice {
 	for _, name := range live.Target.Job.Scalable() {
 		count := live.Target.Job.Group(name).Count
 		if applied, known := r.Prior.Record.Counts[name]; known && count > applied && r.Preserve.MayCount(name, true) {
-			return notice.New("A multiregion job cannot be preserved", "Group %q of %s has been scaled to %d, and a deploy sets each region "+
-				"to the jobspec's count. Nothing was changed. Set preserve_counts = false to allow that, "+
+			return notice.New("A multiregion job cannot be preserved", "Group %q of %s has been scaled to %d, "+
+				"and a deploy sets each region to the jobspec's count. Nothing was changed. Set preserve_counts = false to allow that, "+
 				"or give each region a nomad_job of its own.", name, r.Prior.Key, count)
 		}
 	}

@@ -18,6 +18,8 @@ func TestPreserveOver_KeepsAScaledCountUnlessItIsEdited(t *testing.T) {
 	asApplied := applied(func(*Record) {})
 	runs, stopped := Found{Job: sample{count: 12, most: 20}.job()}, Found{Job: sample{count: 12, most: 20, stopped: true}.job()}
 	former := []Former{asApplied.former(stopped)}
+	excepted := job.Preserve{Scaled: true, Except: []string{"g"}}
+	imported := applied(func(r *Record) { r.Imported = true })
 	reverted := applied(func(r *Record) { r.Written["g"], r.Resized, r.RevertedTo = 5, []string{"g"}, new(uint64(0)) })
 
 	for name, c := range map[string]struct {
@@ -30,10 +32,10 @@ func TestPreserveOver_KeepsAScaledCountUnlessItIsEdited(t *testing.T) {
 		"an edit":                       {byDefault, asApplied, Live{Target: runs, Stated: Stated{"g": new(3)}}, false},
 		"a count that is removed":       {byDefault, asApplied, Live{Target: runs, Stated: Stated{"g": nil}}, true},
 		"no scaling block":              {byDefault, asApplied, Live{Target: runs}, false},
-		"an exception":                  {job.Preserve{Scaled: true, Except: []string{"g"}}, asApplied, Live{Stated: Stated{"g": nil}}, false},
+		"an exception":                  {excepted, asApplied, Live{Stated: Stated{"g": nil}}, false},
 		"switched off":                  {job.Preserve{}, asApplied, Live{Target: runs, Stated: Stated{"g": new(2)}}, false},
 		"switched on, with an edit":     {job.Preserve{Counts: true}, asApplied, Live{Target: runs, Stated: Stated{"g": new(3)}}, true},
-		"in the plan of its import":     {byDefault, applied(func(r *Record) { r.Imported = true }), Live{Stated: Stated{"g": new(3)}}, true},
+		"in the plan of its import":     {byDefault, imported, Live{Stated: Stated{"g": new(3)}}, true},
 		"an edit that Nomad reverted":   {byDefault, reverted, Live{Target: runs, Stated: Stated{"g": new(5)}}, false},
 		"an adoption":                   {byDefault, nil, Live{Target: runs, Stated: Stated{"g": new(15)}}, true},
 		"a replacement":                 {byDefault, nil, Live{Target: stopped, Formers: former, Stated: Stated{"g": new(2)}}, true},

@@ -33,7 +33,8 @@ func (n Named[T]) awaitEverywhere(ctx context.Context, client cluster.Client, ke
 	}
 	for _, region := range regions {
 		// A local token is in one region alone.
-		_, err := n.await(ctx, client.In(region), key, replicationLimit, func(live *Object[T]) bool { return live == nil || live.holds(value) })
+		settled := func(live *Object[T]) bool { return live == nil || live.holds(value) }
+		_, err := n.await(ctx, client.In(region), key, replicationLimit, settled)
 		if cluster.IsDenied(err) {
 			err = cluster.Pause(ctx, replicationLag)
 		}

@@ -30,10 +30,13 @@ func (s *Session) settings(m model, timeout time.Duration) deploy.Settings {
 		ConsulToken: cmp.Or(m.ConsulToken.ValueString(), s.ConsulToken), VaultToken: cmp.Or(m.VaultToken.ValueString(), s.VaultToken),
 
 		Wait: !switches.Detach.ValueBool() || m.WaitForCompletion.ValueBool(), Timeout: timeout,
-		Goal:    rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
-		RunOnce: m.RunOnce.ValueBool(), OnceByDefault: m.RunOnce.IsNull() && !m.RerunIfDead.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
-		StopOld: switches.DeregisterOnIDChange.ValueBool(), StopChildren: m.StopChildrenOnDestroy.ValueBool(), Purge: m.PurgeOnDestroy.ValueBool(),
-		ReplaceOnRename: s.ReplaceOnRename,
+		Goal: rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
+
+		RunOnce: m.RunOnce.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
+		OnceByDefault: m.RunOnce.IsNull() && !m.RerunIfDead.ValueBool(),
+
+		StopOld: switches.DeregisterOnIDChange.ValueBool(), StopChildren: m.StopChildrenOnDestroy.ValueBool(),
+		Purge: m.PurgeOnDestroy.ValueBool(), ReplaceOnRename: s.ReplaceOnRename,
 	}
 }
 

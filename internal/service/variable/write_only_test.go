@@ -26,7 +26,10 @@ func TestAccVariable_RotatedKeysOverwriteNoSecret(t *testing.T) {
 		index := acctest.Answer(p.Nomad.API.Variables().Read(p.ID, nil))(t).ModifyIndex
 		p.NomadCLI("operator", "root", "keyring", "rotate", "-full", "-now")
 		p.Until("the variable is written again", func() bool {
-			return p.Nomad.API.System().GarbageCollect() == nil && acctest.Answer(p.Nomad.API.Variables().Read(p.ID, nil))(t).ModifyIndex > index
+			if p.Nomad.API.System().GarbageCollect() != nil {
+				return false
+			}
+			return acctest.Answer(p.Nomad.API.Variables().Read(p.ID, nil))(t).ModifyIndex > index
 		})
 		plan().Apply().Lacks("outside Terraform")
 		acctest.Equal(t, "the items", liveItems(p), first)
