@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
 	"syscall"
 
@@ -117,6 +119,10 @@ func killTerraform(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, 
 // killedDeploy ends the CLI and its provider as a power cut would.
 func (f *fleet) killedDeploy(ctx context.Context, proxy *devnomad.Proxy, nth int) error {
 	f.rev++
+	before, err := os.ReadFile(f.StateFile())
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
 	command := f.Command(ctx, f.args(tfcli.Apply)...)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	group := make(chan int, 1)
@@ -129,5 +135,14 @@ func (f *fleet) killedDeploy(ctx context.Context, proxy *devnomad.Proxy, nth int
 	if err := command.Wait(); command.ProcessState.Exited() {
 		return errors.Join(errors.New("the apply ended before it was killed"), err)
 	}
-	return nil
+	return f.restoreTornState(before)
+}
+
+// restoreTornState does what a user has to. Terraform empties a local state file before each write, so a kill can leave it cut off.
+func (f *fleet) restoreTornState(before []byte) error {
+	left, err := os.ReadFile(f.StateFile())
+	if err != nil || json.Valid(left) {
+		return err
+	}
+	return os.WriteFile(f.StateFile(), before, 0o600)
 }
