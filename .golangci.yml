@@ -25,52 +25,106 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,ledger,notice,packed,nomad,jobspec,job,reading,rollout,deploy,operate}/**"]
+          files: ["**/internal/{cluster,ledger,notice,phase,store,record,migrate}/**", "**/internal/job/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
-              desc: only lifecycle and what stands above it know Terraform
+              desc: only session and what stands above it know Terraform
         # Imports point down. Each rule below lists all of the project that a layer may use.
         bottom:
           list-mode: lax
-          files: ["**/internal/{cluster,ledger,notice,packed,jobspec}/**", "!$test"]
+          files: ["**/internal/{cluster,ledger,notice,phase,tfvalue,job/spec}/**", "!$test"]
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: these stand on nothing else
-        nomad:
+        store:
           list-mode: lax
-          files: ["**/internal/nomad/**", "!$test"]
+          files: ["**/internal/store/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
-              desc: nomad knows only the connection
-        jobs:
+              desc: store knows only the connection
+        stored:
           list-mode: lax
-          files: ["**/internal/{job,reading,rollout,deploy,operate}/**", "!$test"]
+          files: ["**/internal/job/stored/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: stored knows only the connection and jobspecs
+        diff-and-rollout:
+          list-mode: lax
+          files: ["**/internal/job/{diff,rollout}/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: these know nothing of the state
+        record:
+          list-mode: lax
+          files: ["**/internal/{record,migrate}/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: these hold formats, and decide nothing
+        deploy:
+          list-mode: lax
+          files: ["**/internal/job/deploy/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
-              desc: jobs know nothing of objects or of Terraform
-        lifecycle:
+              desc: jobs know nothing of objects
+        session:
           list-mode: lax
-          files: ["**/internal/lifecycle/**", "!$test"]
+          files: ["**/internal/{session,tfschema}/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
-              desc: lifecycle knows nothing of jobs
+              desc: session knows no type
+        generic:
+          list-mode: lax
+          files: ["**/internal/generic/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: generic knows nothing of jobs
         service:
           list-mode: lax
           files: ["**/internal/service/**", "!$test"]
@@ -78,15 +132,14 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: no family imports another, the provider or dev
@@ -95,11 +148,17 @@ linters:
           files: ["**/internal/provider/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
-              desc: the provider only configures and lists the types
+              desc: the provider configures, lists the types and wraps the server
     staticcheck:
       # Many errors begin with the name Nomad.
       checks: [all, -ST1005]

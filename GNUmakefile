@@ -45,9 +45,9 @@ lint:
 	linter="$$($(TOOL) golangci-lint)" && "$$linter" run
 
 fuzz:
-	go test ./internal/jobspec -run '^$$' -fuzz FuzzQuote -fuzztime 20s
-	go test ./internal/jobspec -run '^$$' -fuzz FuzzLoad -fuzztime 2m $(ARGS)
-	go test ./internal/reading -run '^$$' -fuzz FuzzRead -fuzztime 1m $(ARGS)
+	go test ./internal/job/spec -run '^$$' -fuzz FuzzQuote -fuzztime 20s
+	go test ./internal/job/spec -run '^$$' -fuzz FuzzLoad -fuzztime 2m $(ARGS)
+	go test ./internal/job/diff -run '^$$' -fuzz FuzzRead -fuzztime 1m $(ARGS)
 
 corpus:
 	@go run ./internal/dev/cmd/corpus "$(JOBSPECS)"

@@ -16,14 +16,15 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // bothWays asks the framework whenever the shortcut for objects has answered by itself, and compares.
 type bothWays struct {
 	acctest.Twins
-	shortcut lifecycle.Shortcut
+	shortcut generic.Shortcut
 	t        *testing.T
 	taken    *sync.Map
 }
@@ -34,15 +35,15 @@ func newBothWays(t *testing.T, taken *sync.Map) bothWays {
 	return bothWays{acctest.Twins{ProviderServer: long.ProviderServer, Twin: short}, short, t, taken}
 }
 
-func newObjectShortcut() lifecycle.Shortcut {
+func newObjectShortcut() generic.Shortcut {
 	jobs, _ := reflect.ValueOf(newServer()).Field(0).Interface().(job.Shortcut)
 	packing, _ := jobs.ProviderServer.(job.Packing)
-	objects, _ := packing.ProviderServer.(lifecycle.Shortcut)
+	objects, _ := packing.ProviderServer.(generic.Shortcut)
 	return objects
 }
 
 // alone has nothing behind the shortcut.
-func (b bothWays) alone() lifecycle.Shortcut {
+func (b bothWays) alone() generic.Shortcut {
 	b.shortcut.ProviderServer = acctest.DeadEnd{}
 	return b.shortcut
 }
@@ -70,7 +71,7 @@ func (b bothWays) compare(call, typeName string, short, long answer) {
 		if a.identity != nil {
 			identity, _ = a.identity.IdentityData.Unmarshal(identity.Type())
 		}
-		return fmt.Sprintf("%v %v %v %s %d diagnostics", state, err, identity, lifecycle.SplitPrivate(a.private), len(a.diagnostics))
+		return fmt.Sprintf("%v %v %v %s %d diagnostics", state, err, identity, session.SplitPrivate(a.private), len(a.diagnostics))
 	}
 	if ours, theirs := describe(short), describe(long); ours != theirs {
 		b.t.Errorf("the %s of %s gives\n%s\nand the long way\n%s", call, typeName, ours, theirs)

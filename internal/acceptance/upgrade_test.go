@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // Each folder holds a configuration, and the state that a release wrote for it. None is ever edited.
@@ -47,8 +47,8 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			p.Plan().Has("A file that the job reads has changed", "group[g].task[t].config.command: ")
 			p.Tamper(func(j *api.Job) { j.Priority = new(60) })
 			p.Plan().Repairs("Priority: changed")
-			if p.Job().Meta[job.RetryKey] != "" {
-				p.Tamper(func(j *api.Job) { delete(j.Meta, job.RetryKey) })
+			if p.Job().Meta[stored.RetryKey] != "" {
+				p.Tamper(func(j *api.Job) { delete(j.Meta, stored.RetryKey) })
 				p.Plan().Repairs("Priority: changed", "job: reverted to before its last restart")
 			}
 		})

@@ -29,7 +29,7 @@ type Client struct {
 	patience time.Duration
 	timeout  time.Duration
 	// verdicts let callers share one wait, where each would otherwise sit it out in turn.
-	verdicts *verdicts
+	verdicts *outageVerdicts
 	// region, unless it is empty, is that of each request that names none.
 	region string
 	// token, unless it is empty, is sent in place of the configured credentials.

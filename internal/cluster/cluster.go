@@ -31,7 +31,7 @@ type Cluster struct {
 	requestSlots  chan struct{}
 	blockingSlots chan struct{}
 	outage        outage
-	session       session
+	login         loginState
 
 	variantsMu sync.Mutex
 	variants   map[variant]*Cluster

@@ -20,8 +20,8 @@ const (
 	replicationLimit = 10 * time.Second
 )
 
-// session is the token that a JWT login gave.
-type session struct {
+// loginState is the token that a JWT login gave.
+type loginState struct {
 	mu      sync.Mutex
 	token   string
 	renewAt time.Time
@@ -74,7 +74,7 @@ func (c Client) refuses(ctx context.Context, region, token string) bool {
 
 // awaitReplica waits for the region to get a global token that is new, and reports whether it has.
 func (c Client) awaitReplica(ctx context.Context, region, token string) bool {
-	s := &c.cluster.session
+	s := &c.cluster.login
 	s.mu.Lock()
 	deadline := s.replicatedBy
 	s.mu.Unlock()
@@ -91,7 +91,7 @@ func (c Client) awaitReplica(ctx context.Context, region, token string) bool {
 
 // sessionToken logs in when there is no token, when it is about to expire, or when it is dead.
 func (c Client) sessionToken(ctx context.Context, dead string) (string, error) {
-	s := &c.cluster.session
+	s := &c.cluster.login
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.token != "" && s.token != dead && (s.renewAt.IsZero() || time.Now().Before(s.renewAt)) {

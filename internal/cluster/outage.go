@@ -55,7 +55,7 @@ func (r reach) String() string {
 
 // outage remembers what a client of each kind has already given up on.
 type outage struct {
-	atPlan, atApply verdicts
+	atPlan, atApply outageVerdicts
 }
 
 func (o *outage) end(reaches ...reach) {
@@ -65,31 +65,31 @@ func (o *outage) end(reaches ...reach) {
 	}
 }
 
-type verdicts struct {
+type outageVerdicts struct {
 	mu  sync.Mutex
-	all map[reach]verdict
+	all map[reach]outageVerdict
 	// probing is held while a verdict is being reached. A request that began meanwhile would sit out a time-out of its own.
 	probing sync.RWMutex
 }
 
-type verdict struct {
+type outageVerdict struct {
 	failure *UnreachableError
 	asked   time.Time
 }
 
-func (v *verdicts) record(on reach, failure *UnreachableError) {
+func (v *outageVerdicts) record(on reach, failure *UnreachableError) {
 	if v == nil {
 		return
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.all == nil {
-		v.all = map[reach]verdict{}
+		v.all = map[reach]outageVerdict{}
 	}
-	v.all[on] = verdict{failure, time.Now()}
+	v.all[on] = outageVerdict{failure, time.Now()}
 }
 
-func (v *verdicts) current(on reach) *UnreachableError {
+func (v *outageVerdicts) current(on reach) *UnreachableError {
 	if v == nil {
 		return nil
 	}
@@ -99,17 +99,17 @@ func (v *verdicts) current(on reach) *UnreachableError {
 	if known.failure == nil || time.Since(known.asked) > verdictLife {
 		return nil
 	}
-	v.all[on] = verdict{known.failure, time.Now()}
+	v.all[on] = outageVerdict{known.failure, time.Now()}
 	return known.failure
 }
 
 // covering is the verdict, if any, that leaves no hope for a request to this region.
-func (v *verdicts) covering(region reach) *UnreachableError {
+func (v *outageVerdicts) covering(region reach) *UnreachableError {
 	return cmp.Or(v.current(everything), v.current(region))
 }
 
 // await is covering, once any probes have ended.
-func (v *verdicts) await(region reach) *UnreachableError {
+func (v *outageVerdicts) await(region reach) *UnreachableError {
 	if v == nil {
 		return nil
 	}

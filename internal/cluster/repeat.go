@@ -30,17 +30,17 @@ func AfterLooking(landed func(context.Context) (bool, error)) Repeat {
 	return Repeat{afterLooking, landed}
 }
 
-// A step is what follows an attempt to which Nomad gave no answer.
-type step int
+// A nextStep is what follows an attempt to which Nomad gave no answer.
+type nextStep int
 
 const (
-	resend step = iota
+	resend nextStep = iota
 	lookFirst
 	stop
 )
 
 // next takes whether any attempt so far may have reached Nomad: an early one can land late.
-func (r Request) next(maybeDelivered bool) step {
+func (r Request) next(maybeDelivered bool) nextStep {
 	switch {
 	case !maybeDelivered, !r.writes(), r.Repeat.rule == freely:
 		return resend

@@ -19,7 +19,7 @@ func TestRequest_Next(t *testing.T) {
 	looking := AfterLooking(func(context.Context) (bool, error) { return false, nil })
 	for name, c := range map[string]struct {
 		request            Request
-		undelivered, after step
+		undelivered, after nextStep
 	}{
 		"a read":              {Request{}, resend, resend},
 		"a dry run":           {Request{Method: http.MethodPut, DryRun: true}, resend, resend},
@@ -28,7 +28,7 @@ func TestRequest_Next(t *testing.T) {
 		"never":               {Request{Method: http.MethodPut, Repeat: Never}, resend, stop},
 		"nothing is declared": {Request{Method: http.MethodPost}, resend, stop},
 	} {
-		if got := [2]step{c.request.next(false), c.request.next(true)}; got != [2]step{c.undelivered, c.after} {
+		if got := [2]nextStep{c.request.next(false), c.request.next(true)}; got != [2]nextStep{c.undelivered, c.after} {
 			t.Errorf("%s: got %v, want %v and %v", name, got, c.undelivered, c.after)
 		}
 	}

@@ -2,13 +2,13 @@ package ledger
 
 import "slices"
 
-// A Kind says how two resources clash, and so what cures it.
-type Kind int
+// A Clash says how two resources clash, and so what cures it.
+type Clash int
 
 // The kinds of conflict.
 const (
 	// Renamed means that a removed resource gives up what a new one takes.
-	Renamed Kind = iota + 1
+	Renamed Clash = iota + 1
 	// Shifted is the same where one of the two stays, as in a list under count.
 	Shifted
 	// HeldTwice means that two resources in the state hold the thing.
@@ -19,12 +19,12 @@ const (
 
 // A Conflict fails a plan.
 type Conflict struct {
-	Kind  Kind
+	Kind  Clash
 	Thing Thing
 }
 
-// A page holds all that is known under one name.
-type page struct {
+// A nameEntries holds all that is known under one name.
+type nameEntries struct {
 	entries []Entry
 	// unplanned are the copies in the state whose own plan call has not come. That of a tainted one
 	// never does: it gets the call of a create, with nothing to tell it from a new resource.
@@ -34,7 +34,7 @@ type page struct {
 }
 
 // unplannedCopies counts those that a take of the thing may be the replacement of.
-func (p *page) unplannedCopies(thing Thing) (count int) {
+func (p *nameEntries) unplannedCopies(thing Thing) (count int) {
 	for _, held := range p.unplanned {
 		if thing.Place == "" || thing.Place == held.Place {
 			count++
@@ -44,22 +44,22 @@ func (p *page) unplannedCopies(thing Thing) (count int) {
 }
 
 // clash judges two entries of different resources, in either order. It gives 0 if they can stand together.
-func (p *page) clash(a, b Entry, onePlan bool) Kind {
-	if a.Deed > b.Deed {
+func (p *nameEntries) clash(a, b Entry, onePlan bool) Clash {
+	if a.Intent > b.Intent {
 		a, b = b, a
 	}
 	same := a.Thing.is(b.Thing)
-	switch pair := [2]Deed{a.Deed, b.Deed}; pair {
-	case [2]Deed{Keeps, Keeps}:
+	switch pair := [2]Intent{a.Intent, b.Intent}; pair {
+	case [2]Intent{Keeps, Keeps}:
 		return kindIf(same, HeldTwice)
-	case [2]Deed{Keeps, GivesUp}:
+	case [2]Intent{Keeps, GivesUp}:
 		deposed := a.holder.Guarding && a.holder.maySucceed(b.holder)
 		return kindIf(same && !deposed, HeldTwice)
-	case [2]Deed{Keeps, Takes}:
+	case [2]Intent{Keeps, Takes}:
 		// A process that goes on to the apply is asked for the create of a replacement once more.
 		ownCreate := a.holder.Replaced && !onePlan
 		return kindIf(same && !ownCreate, TakenTwice)
-	case [2]Deed{Takes, Takes}, [2]Deed{Takes, wrote}:
+	case [2]Intent{Takes, Takes}, [2]Intent{Takes, wrote}:
 		// Where many plans share the process, the first may be this very resource in an earlier one.
 		return kindIf(same && onePlan, TakenTwice)
 	}
@@ -68,9 +68,11 @@ func (p *page) clash(a, b Entry, onePlan bool) Kind {
 
 // taintedCopy finds a kept thing that the delete of a tainted resource would take. All that a plan shows
 // of that resource is a copy without a plan call, and a create of its type, which may have any name or none.
-func (p *page) taintedCopy(typesCreated map[string]bool) *Conflict {
+func (p *nameEntries) taintedCopy(typesCreated map[string]bool) *Conflict {
 	for _, held := range p.unplanned {
-		isKeeper := func(e Entry) bool { return e.Deed == Keeps && e.Thing.Place == held.Place && !p.mayHaveDeposedCopy(e) }
+		isKeeper := func(e Entry) bool {
+			return e.Intent == Keeps && e.Thing.Place == held.Place && !p.mayHaveDeposedCopy(e)
+		}
 		if !held.Outlives && typesCreated[held.ResourceType] && slices.ContainsFunc(p.entries, isKeeper) {
 			return &Conflict{HeldTwice, held.Thing}
 		}
@@ -79,11 +81,11 @@ func (p *page) taintedCopy(typesCreated map[string]bool) *Conflict {
 }
 
 // mayHaveDeposedCopy is asked of a keeper beside a copy whose plan call may be yet to come.
-func (p *page) mayHaveDeposedCopy(keeper Entry) bool {
+func (p *nameEntries) mayHaveDeposedCopy(keeper Entry) bool {
 	refreshes := false
 	for _, e := range p.entries {
 		switch {
-		case e.Deed != refreshed || e.Thing.Place != keeper.Thing.Place:
+		case e.Intent != refreshed || e.Thing.Place != keeper.Thing.Place:
 		case e.holder.ID == keeper.holder.ID:
 			refreshes = true
 		case !keeper.holder.maySucceed(e.holder):
@@ -93,7 +95,7 @@ func (p *page) mayHaveDeposedCopy(keeper Entry) bool {
 	return refreshes || keeper.holder.Guarding
 }
 
-func kindIf(condition bool, kind Kind) Kind {
+func kindIf(condition bool, kind Clash) Clash {
 	if condition {
 		return kind
 	}
@@ -102,18 +104,18 @@ func kindIf(condition bool, kind Kind) Kind {
 
 // handover finds a take of what another resource gives up. It looks at all entries, since a take that
 // passed for the replacement of a tainted copy is none once that copy has had a plan call of its own.
-func (p *page) handover() (taker int, kind Kind) {
+func (p *nameEntries) handover() (taker int, kind Clash) {
 	// After a write this is an apply, where a deposed copy is planned again beside the creates that replace it.
-	if slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Deed == wrote }) {
+	if slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Intent == wrote }) {
 		return 0, 0
 	}
 	for _, giver := range p.entries {
-		if giver.Deed != GivesUp {
+		if giver.Intent != GivesUp {
 			continue
 		}
 		creates := 0
 		for at, taker := range p.entries {
-			if taker.Deed != Takes || taker.holder.ID == giver.holder.ID || !taker.Thing.mayBe(giver.Thing) {
+			if taker.Intent != Takes || taker.holder.ID == giver.holder.ID || !taker.Thing.mayBe(giver.Thing) {
 				continue
 			}
 			creates++

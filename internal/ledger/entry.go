@@ -86,12 +86,12 @@ func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Created: h.Created, 
 
 func (h Holder) maySucceed(other Holder) bool { return h.Created && h.Since > other.Since }
 
-// A Deed is what a resource does to a thing.
-type Deed int
+// A Intent is what a resource does to a thing.
+type Intent int
 
 // The deeds of a plan.
 const (
-	Keeps Deed = iota + 1
+	Keeps Intent = iota + 1
 	Takes
 	GivesUp
 	// Leaves is a destroy after which Nomad still has the thing.
@@ -103,8 +103,8 @@ const (
 
 // An Entry is one deed of one resource.
 type Entry struct {
-	Thing Thing
-	Deed  Deed
+	Thing  Thing
+	Intent Intent
 	// Outlives is that of the resource's Copy. It tells which of two copies a deed has accounted for.
 	Outlives bool
 

@@ -11,26 +11,26 @@ type Ledger struct {
 	OnePlan bool
 
 	mu           sync.Mutex
-	pages        map[string]*page
+	byName       map[string]*nameEntries
 	typesCreated map[string]bool
-	turns        sync.Map
+	locks        sync.Map
 }
 
-func (l *Ledger) page(thing Thing) *page {
-	if l.pages == nil {
-		l.pages = map[string]*page{}
+func (l *Ledger) entriesOf(thing Thing) *nameEntries {
+	if l.byName == nil {
+		l.byName = map[string]*nameEntries{}
 	}
-	if l.pages[thing.Name] == nil {
-		l.pages[thing.Name] = &page{}
+	if l.byName[thing.Name] == nil {
+		l.byName[thing.Name] = &nameEntries{}
 	}
-	return l.pages[thing.Name]
+	return l.byName[thing.Name]
 }
 
 // Opened notes a copy in the state. Terraform shows each to the provider, even without a refresh.
 func (l *Ledger) Opened(held Copy) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.page(held.Thing)
+	p := l.entriesOf(held.Thing)
 	p.unplanned = append(p.unplanned, held)
 }
 
@@ -38,55 +38,57 @@ func (l *Ledger) Opened(held Copy) {
 func (l *Ledger) MayBeTainted(thing Thing) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.page(thing).unplannedCopies(thing) > 0
+	return l.entriesOf(thing).unplannedCopies(thing) > 0
 }
 
 // Refreshed gives the holder with its marks brought up to date. Of two holders of a thing, only the later one is marked.
 func (l *Ledger) Refreshed(holder Holder, thing Thing) Holder {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.page(thing)
+	p := l.entriesOf(thing)
 	if !l.OnePlan && slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID }) {
 		p.beginAnew(holder)
 		p.unplanned = []Copy{{Thing: thing}}
 	}
 	holder = holder.Unmarked()
 	for _, earlier := range p.entries {
-		if earlier.Deed == refreshed && earlier.Thing.is(thing) {
+		if earlier.Intent == refreshed && earlier.Thing.is(thing) {
 			holder.Guarding = holder.Guarding || holder.maySucceed(earlier.holder)
 			holder.Superseded = holder.Superseded || earlier.holder.maySucceed(holder)
 		}
 	}
-	p.entries = append(p.entries, Entry{Thing: thing, Deed: refreshed, holder: holder})
+	p.entries = append(p.entries, Entry{Thing: thing, Intent: refreshed, holder: holder})
 	return holder
 }
 
 // beginAnew drops what earlier plans have noted. A holder that comes again is the only sign of a new one.
-func (p *page) beginAnew(holder Holder) {
-	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Deed != wrote || e.holder.ID == holder.ID })
+func (p *nameEntries) beginAnew(holder Holder) {
+	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Intent != wrote || e.holder.ID == holder.ID })
 }
 
 // Plan notes all deeds of one resource, and gives the first conflict that they complete.
-func (l *Ledger) Plan(holder Holder, deeds ...Entry) (conflict *Conflict) {
+func (l *Ledger) Plan(holder Holder, intents ...Entry) (conflict *Conflict) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	has := func(deed Deed) bool { return slices.ContainsFunc(deeds, func(e Entry) bool { return e.Deed == deed }) }
+	has := func(intent Intent) bool {
+		return slices.ContainsFunc(intents, func(e Entry) bool { return e.Intent == intent })
+	}
 	moves := has(Takes) && (has(GivesUp) || has(Leaves))
-	for _, entry := range deeds {
+	for _, entry := range intents {
 		l.makeWayFor(holder, entry)
 	}
-	deeds = slices.Clone(deeds)
-	for i := range deeds {
-		deeds[i].holder, deeds[i].moves = holder, moves
-		if deeds[i].Deed == GivesUp && holder.Superseded && !moves {
-			deeds[i].Deed = Leaves
+	intents = slices.Clone(intents)
+	for i := range intents {
+		intents[i].holder, intents[i].moves = holder, moves
+		if intents[i].Intent == GivesUp && holder.Superseded && !moves {
+			intents[i].Intent = Leaves
 		}
 		if conflict == nil {
-			conflict = l.firstClash(deeds[i])
+			conflict = l.firstClash(intents[i])
 		}
 	}
-	for _, entry := range deeds {
-		p := l.page(entry.Thing)
+	for _, entry := range intents {
+		p := l.entriesOf(entry.Thing)
 		p.entries = append(p.entries, entry)
 		if taker, kind := p.handover(); kind != 0 {
 			// Once is enough.
@@ -111,7 +113,7 @@ func (l *Ledger) PlanCreate(holder Holder, resourceType string, takes ...Entry) 
 		l.typesCreated = map[string]bool{}
 	}
 	l.typesCreated[resourceType] = true
-	for _, p := range l.pages {
+	for _, p := range l.byName {
 		if conflict := p.taintedCopy(l.typesCreated); conflict != nil {
 			return conflict
 		}
@@ -120,8 +122,8 @@ func (l *Ledger) PlanCreate(holder Holder, resourceType string, takes ...Entry) 
 }
 
 func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
-	p := l.page(entry.Thing)
-	comesAgain := slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Deed != refreshed && e.holder.ID == holder.ID })
+	p := l.entriesOf(entry.Thing)
+	comesAgain := slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Intent != refreshed && e.holder.ID == holder.ID })
 	if comesAgain && !l.OnePlan {
 		p.beginAnew(holder)
 	}
@@ -131,13 +133,13 @@ func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
 		// The argument behind that has been edited.
 		at = slices.IndexFunc(p.unplanned, isHeld)
 	}
-	if at >= 0 && entry.Deed != Takes {
+	if at >= 0 && entry.Intent != Takes {
 		p.unplanned = slices.Delete(p.unplanned, at, at+1)
 	}
 }
 
 func (l *Ledger) firstClash(entry Entry) *Conflict {
-	p := l.page(entry.Thing)
+	p := l.entriesOf(entry.Thing)
 	for _, other := range p.entries {
 		if kind := p.clash(entry, other, l.OnePlan); kind != 0 {
 			return &Conflict{kind, entry.Thing}
@@ -150,14 +152,14 @@ func (l *Ledger) firstClash(entry Entry) *Conflict {
 func (l *Ledger) IsTaken(thing Thing) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.page(thing).entries, func(e Entry) bool { return e.Deed == Takes })
+	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool { return e.Intent == Takes })
 }
 
 // Replaces notes the second plan call of a replacement. The first has told all its deeds.
 func (l *Ledger) Replaces(holder Holder, thing Thing) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	entries := l.page(thing).entries
+	entries := l.entriesOf(thing).entries
 	for i := range entries {
 		if entries[i].holder.ID == holder.ID {
 			entries[i].holder.Replaced = true
@@ -167,7 +169,7 @@ func (l *Ledger) Replaces(holder Holder, thing Thing) {
 
 // Lock waits until nobody else writes or deletes a thing of this name.
 func (l *Ledger) Lock(thing Thing) (unlock func()) {
-	stored, _ := l.turns.LoadOrStore(thing.Name, &sync.Mutex{})
+	stored, _ := l.locks.LoadOrStore(thing.Name, &sync.Mutex{})
 	turn, _ := stored.(*sync.Mutex)
 	turn.Lock()
 	return turn.Unlock
@@ -177,18 +179,18 @@ func (l *Ledger) Lock(thing Thing) (unlock func()) {
 func (l *Ledger) Claim(holder Holder, thing Thing) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.page(thing)
+	p := l.entriesOf(thing)
 	p.forget(thing)
-	p.entries = append(p.entries, Entry{Thing: thing, Deed: wrote, holder: holder})
+	p.entries = append(p.entries, Entry{Thing: thing, Intent: wrote, holder: holder})
 }
 
 // Spares reports whether the holder's delete has to leave the thing, because another resource wants it.
 func (l *Ledger) Spares(holder Holder, thing Thing) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.page(thing).entries, func(e Entry) bool {
+	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool {
 		// A take that still stands in an apply is under way, or was refused.
-		wants := e.Deed == wrote || e.Deed == Takes && l.OnePlan
+		wants := e.Intent == wrote || e.Intent == Takes && l.OnePlan
 		return wants && e.holder.ID != holder.ID && e.Thing.is(thing)
 	})
 }
@@ -197,17 +199,17 @@ func (l *Ledger) Spares(holder Holder, thing Thing) bool {
 func (l *Ledger) IsWantedElsewhere(thing Thing) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.page(thing).entries, func(e Entry) bool { return e.Deed == wrote && !e.Thing.is(thing) })
+	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool { return e.Intent == wrote && !e.Thing.is(thing) })
 }
 
 // Gone notes that the thing was deleted, or found to be missing.
 func (l *Ledger) Gone(thing Thing) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.page(thing).forget(thing)
+	l.entriesOf(thing).forget(thing)
 }
 
-func (p *page) forget(thing Thing) {
+func (p *nameEntries) forget(thing Thing) {
 	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Thing.is(thing) })
 	p.unplanned = slices.DeleteFunc(p.unplanned, func(held Copy) bool { return held.Place == thing.Place })
 }
@@ -216,7 +218,7 @@ func (p *page) forget(thing Thing) {
 func (l *Ledger) Left(holder Holder, thing Thing) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.page(thing)
+	p := l.entriesOf(thing)
 	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID })
 	if holder.Replaced {
 		p.leftToSuccessor = append(p.leftToSuccessor, thing)
@@ -227,7 +229,7 @@ func (l *Ledger) Left(holder Holder, thing Thing) {
 func (l *Ledger) Inherits(thing Thing) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.page(thing)
+	p := l.entriesOf(thing)
 	before := len(p.leftToSuccessor)
 	p.leftToSuccessor = slices.DeleteFunc(p.leftToSuccessor, thing.is)
 	return len(p.leftToSuccessor) < before

@@ -15,7 +15,7 @@ type resource struct {
 	deeds   []Entry
 }
 
-func (r resource) steps(l *Ledger, refresh bool, found *[]Kind) []func() {
+func (r resource) steps(l *Ledger, refresh bool, found *[]Clash) []func() {
 	var steps []func()
 	if r.holds.Name != "" {
 		steps = append(steps, func() {
@@ -56,7 +56,7 @@ func everyOrder(left []int) (orders [][]int) {
 	return orders
 }
 
-func conflictsInOrder(resources []resource, refresh bool, order []int) (found []Kind) {
+func conflictsInOrder(resources []resource, refresh bool, order []int) (found []Clash) {
 	l := &Ledger{OnePlan: true}
 	var steps [][]func()
 	for _, r := range resources {
@@ -75,8 +75,8 @@ var (
 	agents, noNode = Thing{Name: "api", ByDefault: true}, Thing{Name: "api", Anywhere: true}
 )
 
-func held(thing Thing, deed Deed) resource {
-	return resource{holder: NewHolder(), holds: thing, deeds: []Entry{{Thing: thing, Deed: deed, Outlives: deed == Leaves}}}
+func held(thing Thing, intent Intent) resource {
+	return resource{holder: NewHolder(), holds: thing, deeds: []Entry{{Thing: thing, Intent: intent, Outlives: intent == Leaves}}}
 }
 
 func borrowed(thing Thing) resource {
@@ -85,7 +85,7 @@ func borrowed(thing Thing) resource {
 	return r
 }
 
-func created(thing Thing) resource { return resource{deeds: []Entry{{Thing: thing, Deed: Takes}}} }
+func created(thing Thing) resource { return resource{deeds: []Entry{{Thing: thing, Intent: Takes}}} }
 
 func tainted(holds, takes Thing) resource {
 	return resource{holder: NewHolder(), holds: holds, tainted: true, deeds: created(takes).deeds}
@@ -107,7 +107,7 @@ func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
 	laterImporter := Holder{ID: "importer", Since: adopter.Since + 1}
 	for name, c := range map[string]struct {
 		resources []resource
-		want      Kind
+		want      Clash
 	}{
 		"strangers":                           {[]resource{held(api, GivesUp), created(web)}, 0},
 		"a rename":                            {[]resource{held(api, GivesUp), created(api)}, Renamed},
@@ -145,7 +145,7 @@ func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
 			}
 			for _, order := range everyOrder(lengths) {
 				found := conflictsInOrder(c.resources, refresh, order)
-				if want := []Kind{c.want}; c.want == 0 && found != nil || c.want != 0 && !slices.Equal(slices.Compact(found), want) {
+				if want := []Clash{c.want}; c.want == 0 && found != nil || c.want != 0 && !slices.Equal(slices.Compact(found), want) {
 					t.Errorf("%s, refresh = %t, in the order %v: got %v, want %v", name, refresh, order, found, c.want)
 					break
 				}
@@ -194,8 +194,8 @@ func TestSpares_OnlyWhatAnotherHolderWrote(t *testing.T) {
 func TestPlan_ForgetsEarlierPlansOfTheProcess(t *testing.T) {
 	var l Ledger
 	holder := NewHolder()
-	plan := func(holder Holder, thing Thing, deed Deed) *Conflict {
-		return l.Plan(holder, Entry{Thing: thing, Deed: deed})
+	plan := func(holder Holder, thing Thing, intent Intent) *Conflict {
+		return l.Plan(holder, Entry{Thing: thing, Intent: intent})
 	}
 	for step, conflict := range []*Conflict{
 		plan(NewHolder(), api, Takes), plan(NewHolder(), api, Takes),

@@ -15,7 +15,7 @@ import (
 const actionsEndWithin = 3 * time.Second
 
 // GetProviderSchema marks the secret arguments of actions. The framework has no sensitive ones, and refuses any value for a write-only one.
-func (s server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+func (s wrapper) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
 	resp, err := s.Shortcut.GetProviderSchema(ctx, req)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (s server) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProvide
 }
 
 // InvokeAction holds invoking until the action's last event has been sent.
-func (s server) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
+func (s wrapper) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
 	stream, err := s.ActionServer.InvokeAction(ctx, req)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (s server) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionReq
 
 // StopProvider lets the actions that it interrupts say so. Once it has returned, the plugin library
 // drops their events, and Terraform takes an action that ends in silence for a success.
-func (s server) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+func (s wrapper) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
 	resp, err := s.Shortcut.StopProvider(ctx, req)
 	awaitReaders(s.invoking, actionsEndWithin)
 	return resp, err

@@ -12,12 +12,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-// config is the provider block, with the environment behind it.
-type config struct {
+// providerModel is the provider block, with the environment behind it.
+type providerModel struct {
 	Address           types.String `tfsdk:"address"`
 	ConnectTo         types.String `tfsdk:"connect_to"`
 	FallbackAddresses types.List   `tfsdk:"fallback_addresses"`
@@ -60,7 +62,7 @@ type header struct {
 	Value types.String `tfsdk:"value"`
 }
 
-func decodeConfig(ctx context.Context, from tfsdk.Config) (c config, diagnostics diag.Diagnostics) {
+func decodeConfig(ctx context.Context, from tfsdk.Config) (c providerModel, diagnostics diag.Diagnostics) {
 	diagnostics = from.Get(ctx, &c)
 	if c.known = from.Raw.IsFullyKnown(); c.known && !diagnostics.HasError() {
 		diagnostics.Append(c.AuthJWT.ElementsAs(ctx, &c.logins, false)...)
@@ -69,14 +71,14 @@ func decodeConfig(ctx context.Context, from tfsdk.Config) (c config, diagnostics
 	return c, diagnostics
 }
 
-func (c config) session() (*job.Session, error) {
+func (c providerModel) session() (*job.Session, error) {
 	connection, err := c.connection()
 	if err != nil {
 		return nil, err
 	}
 	nomad, err := cluster.New(connection)
 	return &job.Session{
-		Session: &lifecycle.Session{
+		Session: &session.Session{
 			Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error", ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
 		},
 		Region: c.Region.ValueString(), RegionIsUnknown: c.Region.IsUnknown(),
@@ -85,16 +87,16 @@ func (c config) session() (*job.Session, error) {
 	}, err
 }
 
-func (c config) connection() (connection cluster.Config, err error) {
+func (c providerModel) connection() (connection cluster.Config, err error) {
 	if !c.known {
 		// An unknown value is not an unset one, so the environment must not stand in for it.
 		return cluster.Config{Unknown: true}, nil
 	}
 	connection = cluster.Config{
-		Address: c.orEnv(c.Address, "NOMAD_ADDR"), ConnectTo: c.ConnectTo.ValueString(), Fallbacks: lifecycle.Strings(c.FallbackAddresses),
+		Address: c.orEnv(c.Address, "NOMAD_ADDR"), ConnectTo: c.ConnectTo.ValueString(), Fallbacks: tfvalue.Strings(c.FallbackAddresses),
 		Namespace: c.orEnv(types.StringNull(), "NOMAD_NAMESPACE"),
 		Region:    c.orEnv(c.Region, "NOMAD_REGION"), Token: c.orEnv(c.SecretID, "NOMAD_TOKEN"), HTTPAuth: c.orEnv(c.HTTPAuth, "NOMAD_HTTP_AUTH"),
-		Headers: http.Header{}, ReadyTimeout: lifecycle.DefaultTimeout,
+		Headers: http.Header{}, ReadyTimeout: session.DefaultTimeout,
 	}
 	for _, header := range c.headers {
 		connection.Headers.Add(header.Name.ValueString(), header.Value.ValueString())
@@ -103,7 +105,7 @@ func (c config) connection() (connection cluster.Config, err error) {
 		connection.JWT = &cluster.JWT{AuthMethod: login.AuthMethod.ValueString(), LoginToken: login.LoginToken.ValueString()}
 	}
 	if !c.ReadyTimeout.IsNull() {
-		if connection.ReadyTimeout, err = lifecycle.ParseDuration(c.ReadyTimeout.ValueString()); err != nil {
+		if connection.ReadyTimeout, err = tfschema.ParseDuration(c.ReadyTimeout.ValueString()); err != nil {
 			return connection, fmt.Errorf("ready_timeout %w", err)
 		}
 	}
@@ -111,7 +113,7 @@ func (c config) connection() (connection cluster.Config, err error) {
 	return connection, err
 }
 
-func (c config) tls() (tls cluster.TLS, err error) {
+func (c providerModel) tls() (tls cluster.TLS, err error) {
 	// A file in the environment must not beat PEM text in the configuration.
 	file := func(path, pem types.String, variable string) string {
 		if pem.ValueString() != "" {
@@ -136,15 +138,15 @@ func (c config) tls() (tls cluster.TLS, err error) {
 	return tls, nil
 }
 
-func (c config) orEnv(argument types.String, variable string) string {
+func (c providerModel) orEnv(argument types.String, variable string) string {
 	if !argument.IsNull() {
 		return argument.ValueString()
 	}
 	return c.env(variable)
 }
 
-func (c config) env(variable string) string {
-	ignored, chosen := lifecycle.BoolMap(c.IgnoreEnvVars)[variable]
+func (c providerModel) env(variable string) string {
+	ignored, chosen := tfvalue.BoolMap(c.IgnoreEnvVars)[variable]
 	if !chosen {
 		// HCP Terraform's own workers run on Nomad, which sets this for them.
 		ignored = (variable == "NOMAD_REGION" || variable == "NOMAD_NAMESPACE") && os.Getenv("TFC_RUN_ID") != ""

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/acl"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/endpoint"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/governance"
@@ -23,6 +23,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/variable"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/volume"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/workload"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // Address is the provider's source address.
@@ -110,7 +111,7 @@ func (p *nomadProvider) EphemeralResources(context.Context) []func() ephemeral.E
 func (p *nomadProvider) Actions(context.Context) []func() action.Action { return job.Actions() }
 
 func (p *nomadProvider) ListResources(ctx context.Context) []func() list.ListResource {
-	return append(lifecycle.Lists(p.Resources(ctx)), job.List)
+	return append(generic.Lists(p.Resources(ctx)), job.List)
 }
 
 // ValidateConfig leaves the checks to the schema and to Configure.
@@ -124,17 +125,17 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	if resp.Diagnostics.Append(diagnostics...); resp.Diagnostics.HasError() {
 		return
 	}
-	session, err := config.session()
+	current, err := config.session()
 	if err != nil {
-		resp.Diagnostics.AddError("Invalid provider configuration", lifecycle.Sentence(err.Error()))
+		resp.Diagnostics.AddError("Invalid provider configuration", session.Sentence(err.Error()))
 		return
 	}
 	// No released CLI allows deferral in a plan, and Terraform says that it does in every apply.
-	session.Applying = req.ClientCapabilities.DeferralAllowed
+	current.Applying = req.ClientCapabilities.DeferralAllowed
 	// Each plan and each apply does that first. Only terraform test does not, which keeps one process for all the runs of a file.
-	session.Ledger.OnePlan = p.validated.Load()
-	p.session.Store(session)
-	data := providerData{session}
+	current.Ledger.OnePlan = p.validated.Load()
+	p.session.Store(current)
+	data := providerData{current}
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
 	resp.ActionData, resp.ListResourceData = data, data
 }
@@ -142,5 +143,5 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 // providerData lets each type take the session that it knows.
 type providerData struct{ jobs *job.Session }
 
-func (d providerData) Session() *lifecycle.Session { return d.jobs.Session }
-func (d providerData) JobSession() *job.Session    { return d.jobs }
+func (d providerData) Session() *session.Session { return d.jobs.Session }
+func (d providerData) JobSession() *job.Session  { return d.jobs }

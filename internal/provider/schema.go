@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
@@ -59,7 +59,7 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 					"`replace` is a replacement, as in the official provider, which `prevent_destroy` stops.",
 			},
 			"ready_timeout": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{lifecycle.IsDuration},
+				Optional: true, Validators: []validator.String{tfschema.IsDuration},
 				MarkdownDescription: "How long apply waits for Nomad to answer. Default: `5m`.",
 			},
 			"forget_unreachable_on_destroy": schema.BoolAttribute{

@@ -7,8 +7,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // A Server has every call that the provider answers. The plugin library finds those for lists and
@@ -19,8 +20,8 @@ type Server interface {
 	tfprotov6.ActionServer
 }
 
-// server is the framework's, with the shortcuts for jobs and for objects in front.
-type server struct {
+// wrapper is the framework's, with the shortcuts for jobs and for objects in front.
+type wrapper struct {
 	job.Shortcut
 	tfprotov6.ListResourceServer
 	tfprotov6.ActionServer
@@ -36,11 +37,11 @@ func NewServer(version string) Server {
 	if !ok {
 		panic("this release of terraform-plugin-framework lacks a call that the provider needs")
 	}
-	objects := lifecycle.NewShortcut(framework, p.Resources(context.Background()), func() *lifecycle.Session {
-		if session := p.session.Load(); session != nil {
-			return session.Session
+	objects := generic.NewShortcut(framework, p.Resources(context.Background()), func() *session.Session {
+		if current := p.session.Load(); current != nil {
+			return current.Session
 		}
 		return nil
 	})
-	return server{job.Shortcut{ProviderServer: job.Packing{ProviderServer: objects}, Session: p.session.Load}, framework, framework, &sync.RWMutex{}}
+	return wrapper{job.Shortcut{ProviderServer: job.Packing{ProviderServer: objects}, Session: p.session.Load}, framework, framework, &sync.RWMutex{}}
 }

@@ -13,32 +13,33 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 func assertionBlock() schema.Block {
-	audience := lifecycle.OptionalList("The assertion's audiences. Default: `oidc_discovery_url`.")
+	audience := tfschema.OptionalList("The assertion's audiences. Default: `oidc_discovery_url`.")
 	audience.PlanModifiers = []planmodifier.List{follows{argument: "oidc_discovery_url", up: 2, fallback: func(url string) string { return url }}}
-	algorithm := lifecycle.NullableString("The algorithm that signs the assertion. Default: `HS256` with the client's secret, and otherwise `RS256`.")
+	algorithm := tfschema.NullableString("The algorithm that signs the assertion. Default: `HS256` with the client's secret, and otherwise `RS256`.")
 	algorithm.PlanModifiers = []planmodifier.String{follows{argument: "key_source", up: 1, fallback: defaultAlgorithm}}
-	header := lifecycle.NullableString("The JWT header that names the key: `kid`, `x5t` or `x5t#S256`. Default: `kid` with `key_id`, and otherwise `x5t#S256`.")
+	header := tfschema.NullableString("The JWT header that names the key: `kid`, `x5t` or `x5t#S256`. Default: `kid` with `key_id`, and otherwise `x5t#S256`.")
 	header.PlanModifiers = []planmodifier.String{follows{argument: "key_id", up: 1, fallback: defaultHeader}}
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "Has Nomad prove itself to the OIDC provider with a signed JWT, from Nomad 1.10 on.",
 		Attributes: map[string]schema.Attribute{
-			"key_source":    lifecycle.NullableString("What signs the assertion: `nomad`, for Nomad's own key, `private_key` or `client_secret`."),
+			"key_source":    tfschema.NullableString("What signs the assertion: `nomad`, for Nomad's own key, `private_key` or `client_secret`."),
 			"key_algorithm": algorithm,
 			"audience":      audience,
-			"extra_headers": lifecycle.OptionalMap("More headers for the assertion's JWT."),
+			"extra_headers": tfschema.OptionalMap("More headers for the assertion's JWT."),
 		},
 		Blocks: map[string]schema.Block{"private_key": schema.SingleNestedBlock{
 			MarkdownDescription: "The key for the source `private_key`. It takes one way to give the key, and one of `key_id`, `pem_cert` and `pem_cert_file`.",
-			Attributes: withSecret(nomad.PrivateKey, "The RSA private key in PEM form", map[string]schema.Attribute{
-				"pem_key_file":  lifecycle.NullableString("The absolute path of the private key on the servers."),
-				"pem_cert":      lifecycle.NullableString("The key's certificate in PEM form, whose thumbprint names the key."),
-				"pem_cert_file": lifecycle.NullableString("The absolute path of the key's certificate on the servers."),
-				"key_id":        lifecycle.NullableString("The ID under which the OIDC provider knows the key."),
+			Attributes: withSecret(store.PrivateKey, "The RSA private key in PEM form", map[string]schema.Attribute{
+				"pem_key_file":  tfschema.NullableString("The absolute path of the private key on the servers."),
+				"pem_cert":      tfschema.NullableString("The key's certificate in PEM form, whose thumbprint names the key."),
+				"pem_cert_file": tfschema.NullableString("The absolute path of the key's certificate on the servers."),
+				"key_id":        tfschema.NullableString("The ID under which the OIDC provider knows the key."),
 				"key_id_header": header,
 			}),
 		}},
@@ -69,7 +70,7 @@ func (m *assertion) toAPI(discoveryURL string) *api.OIDCClientAssertion {
 		return nil
 	}
 	a := &api.OIDCClientAssertion{
-		KeySource: api.OIDCClientAssertionKeySource(m.KeySource.ValueString()), Audience: lifecycle.Strings(m.Audience), ExtraHeaders: lifecycle.StringMap(m.ExtraHeaders),
+		KeySource: api.OIDCClientAssertionKeySource(m.KeySource.ValueString()), Audience: tfvalue.Strings(m.Audience), ExtraHeaders: tfvalue.StringMap(m.ExtraHeaders),
 		KeyAlgorithm: cmp.Or(m.KeyAlgorithm.ValueString(), defaultAlgorithm(m.KeySource.ValueString())),
 	}
 	if len(a.Audience) == 0 {
@@ -90,15 +91,15 @@ func (m *assertion) with(a *api.OIDCClientAssertion) *assertion {
 		return nil
 	}
 	shown := &assertion{
-		KeySource: lifecycle.TextOrNull(string(a.KeySource)), KeyAlgorithm: types.StringValue(a.KeyAlgorithm),
-		Audience: lifecycle.ListValue(a.Audience), ExtraHeaders: mapOrNull(a.ExtraHeaders),
+		KeySource: tfvalue.TextOrNull(string(a.KeySource)), KeyAlgorithm: types.StringValue(a.KeyAlgorithm),
+		Audience: tfvalue.ListValue(a.Audience), ExtraHeaders: mapOrNull(a.ExtraHeaders),
 	}
 	if k := a.PrivateKey; k != nil {
 		ours := cmp.Or(cmp.Or(m, shown).Key, &assertionKey{})
 		shown.Key = &assertionKey{
-			PEM: keptSecret(ours.PEM, k.PemKey), PEMVersion: ours.PEMVersion, File: lifecycle.TextOrNull(k.PemKeyFile),
-			Cert: lifecycle.TextOrNull(k.PemCert), CertFile: lifecycle.TextOrNull(k.PemCertFile),
-			ID: lifecycle.TextOrNull(k.KeyID), IDHeader: types.StringValue(string(k.KeyIDHeader)),
+			PEM: keptSecret(ours.PEM, k.PemKey), PEMVersion: ours.PEMVersion, File: tfvalue.TextOrNull(k.PemKeyFile),
+			Cert: tfvalue.TextOrNull(k.PemCert), CertFile: tfvalue.TextOrNull(k.PemCertFile),
+			ID: tfvalue.TextOrNull(k.KeyID), IDHeader: types.StringValue(string(k.KeyIDHeader)),
 		}
 	}
 	return shown

@@ -10,13 +10,15 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const defaultTokenNameFormat = "${auth_method_type}-${auth_method_name}"
 
-type authMethod struct {
+type authMethodModel struct {
 	Name            types.String  `tfsdk:"name"`
 	Type            types.String  `tfsdk:"type"`
 	TokenLocality   types.String  `tfsdk:"token_locality"`
@@ -52,10 +54,10 @@ type methodConfig struct {
 	Assertion         *assertion   `tfsdk:"oidc_client_assertion"`
 }
 
-func (m *authMethod) ToAPI() (nomad.AuthMethod, error) {
-	ttl, err := lifecycle.Duration(m.MaxTokenTTL)
-	a := nomad.AuthMethod{
-		Name: m.Name.ValueString(), Type: m.Type.ValueString(), TokenLocality: m.TokenLocality.ValueString(), MaxTokenTTL: nomad.Duration(ttl),
+func (m *authMethodModel) ToAPI() (store.AuthMethod, error) {
+	ttl, err := tfschema.Duration(m.MaxTokenTTL)
+	a := store.AuthMethod{
+		Name: m.Name.ValueString(), Type: m.Type.ValueString(), TokenLocality: m.TokenLocality.ValueString(), MaxTokenTTL: store.Duration(ttl),
 		TokenNameFormat: cmp.Or(m.TokenNameFormat.ValueString(), defaultTokenNameFormat), Default: m.Default.ValueBool(),
 	}
 	if m.Config != nil && err == nil {
@@ -64,7 +66,7 @@ func (m *authMethod) ToAPI() (nomad.AuthMethod, error) {
 	return a, err
 }
 
-func (m *authMethod) FromAPI(a nomad.AuthMethod) {
+func (m *authMethodModel) FromAPI(a store.AuthMethod) {
 	m.Name, m.Type, m.TokenLocality = types.StringValue(a.Name), types.StringValue(a.Type), types.StringValue(a.TokenLocality)
 	m.TokenNameFormat, m.MaxTokenTTL, m.Default = types.StringValue(a.TokenNameFormat), types.StringValue(a.MaxTokenTTL.String()), types.BoolValue(a.Default)
 	m.Config = cmp.Or(m.Config, &methodConfig{})
@@ -76,23 +78,23 @@ func (m *methodConfig) toAPI() (api.ACLAuthMethodConfig, error) {
 	notBefore, notBeforeErr := parseLeeway(m.NotBeforeLeeway)
 	skew, skewErr := parseLeeway(m.ClockSkewLeeway)
 	return api.ACLAuthMethodConfig{
-		JWTValidationPubKeys: lifecycle.Strings(m.PublicKeys), JWKSURL: m.JWKSURL.ValueString(), JWKSCACert: m.JWKSCACert.ValueString(),
-		OIDCDiscoveryURL: m.DiscoveryURL.ValueString(), DiscoveryCaPem: lifecycle.Strings(m.DiscoveryCAs),
+		JWTValidationPubKeys: tfvalue.Strings(m.PublicKeys), JWKSURL: m.JWKSURL.ValueString(), JWKSCACert: m.JWKSCACert.ValueString(),
+		OIDCDiscoveryURL: m.DiscoveryURL.ValueString(), DiscoveryCaPem: tfvalue.Strings(m.DiscoveryCAs),
 		OIDCClientID: m.ClientID.ValueString(), OIDCClientSecret: cmp.Or(m.SecretWO.ValueString(), m.Secret.ValueString()),
-		OIDCEnablePKCE: m.EnablePKCE.ValueBool(), OIDCDisableUserInfo: m.DisableUserInfo.ValueBool(), OIDCScopes: lifecycle.Strings(m.Scopes),
-		BoundAudiences: lifecycle.Strings(m.Audiences), BoundIssuer: lifecycle.Strings(m.Issuers),
-		AllowedRedirectURIs: lifecycle.Strings(m.RedirectURIs), SigningAlgs: lifecycle.Strings(m.SigningAlgorithms),
+		OIDCEnablePKCE: m.EnablePKCE.ValueBool(), OIDCDisableUserInfo: m.DisableUserInfo.ValueBool(), OIDCScopes: tfvalue.Strings(m.Scopes),
+		BoundAudiences: tfvalue.Strings(m.Audiences), BoundIssuer: tfvalue.Strings(m.Issuers),
+		AllowedRedirectURIs: tfvalue.Strings(m.RedirectURIs), SigningAlgs: tfvalue.Strings(m.SigningAlgorithms),
 		ExpirationLeeway: expiration, NotBeforeLeeway: notBefore, ClockSkewLeeway: skew,
-		ClaimMappings: lifecycle.StringMap(m.Claims), ListClaimMappings: lifecycle.StringMap(m.ListClaims),
+		ClaimMappings: tfvalue.StringMap(m.Claims), ListClaimMappings: tfvalue.StringMap(m.ListClaims),
 		VerboseLogging: m.VerboseLogging.ValueBool(), OIDCClientAssertion: m.Assertion.toAPI(m.DiscoveryURL.ValueString()),
 	}, cmp.Or(expirationErr, notBeforeErr, skewErr)
 }
 
 func (m *methodConfig) fromAPI(c api.ACLAuthMethodConfig) {
 	*m = methodConfig{
-		PublicKeys: listOrNull(c.JWTValidationPubKeys), JWKSURL: lifecycle.TextOrNull(c.JWKSURL), JWKSCACert: lifecycle.TextOrNull(c.JWKSCACert),
-		DiscoveryURL: lifecycle.TextOrNull(c.OIDCDiscoveryURL), DiscoveryCAs: listOrNull(c.DiscoveryCaPem),
-		ClientID: lifecycle.TextOrNull(c.OIDCClientID), Secret: keptSecret(m.Secret, c.OIDCClientSecret), SecretVersion: m.SecretVersion,
+		PublicKeys: listOrNull(c.JWTValidationPubKeys), JWKSURL: tfvalue.TextOrNull(c.JWKSURL), JWKSCACert: tfvalue.TextOrNull(c.JWKSCACert),
+		DiscoveryURL: tfvalue.TextOrNull(c.OIDCDiscoveryURL), DiscoveryCAs: listOrNull(c.DiscoveryCaPem),
+		ClientID: tfvalue.TextOrNull(c.OIDCClientID), Secret: keptSecret(m.Secret, c.OIDCClientSecret), SecretVersion: m.SecretVersion,
 		EnablePKCE: types.BoolValue(c.OIDCEnablePKCE), DisableUserInfo: types.BoolValue(c.OIDCDisableUserInfo), Scopes: listOrNull(c.OIDCScopes),
 		Audiences: listOrNull(c.BoundAudiences), Issuers: listOrNull(c.BoundIssuer),
 		RedirectURIs: listOrNull(c.AllowedRedirectURIs), SigningAlgorithms: listOrNull(c.SigningAlgs),
@@ -116,32 +118,32 @@ func keptSecret(state types.String, shown string) types.String {
 	if shown == "" {
 		return types.StringNull()
 	}
-	return lifecycle.TextOrNull(state.ValueString())
+	return tfvalue.TextOrNull(state.ValueString())
 }
 
 // secrets names those that the resource writes. A write-only one shows in its version.
-func (m authMethod) secrets() (names []string) {
+func (m authMethodModel) secrets() (names []string) {
 	config := cmp.Or(m.Config, &methodConfig{})
 	if config.Secret.ValueString() != "" || !config.SecretVersion.IsNull() {
-		names = append(names, nomad.ClientSecret)
+		names = append(names, store.ClientSecret)
 	}
 	if key := cmp.Or(config.Assertion, &assertion{}).Key; key != nil && (key.PEM.ValueString() != "" || !key.PEMVersion.IsNull()) {
-		names = append(names, nomad.PrivateKey)
+		names = append(names, store.PrivateKey)
 	}
 	return names
 }
 
-func (m authMethod) hasSecrets() bool { return len(m.secrets()) > 0 }
+func (m authMethodModel) hasSecrets() bool { return len(m.secrets()) > 0 }
 
-func lostSecrets(live, planned nomad.AuthMethod) []string {
+func lostSecrets(live, planned store.AuthMethod) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(live.Secrets())), func(name string) bool { return planned.Secrets()[name] != "" })
 }
 
-func incomparableSecrets(live, planned nomad.AuthMethod) (names []string) {
-	for _, name := range []string{nomad.ClientSecret, nomad.PrivateKey} {
+func incomparableSecrets(live, planned store.AuthMethod) (names []string) {
+	for _, name := range []string{store.ClientSecret, store.PrivateKey} {
 		// Older releases show the secret, and newer ones a mask.
 		if live.Secrets()[name] != planned.Secrets()[name] {
-			names = append(names, lifecycle.Incomparable(name))
+			names = append(names, generic.Incomparable(name))
 		}
 	}
 	return names
@@ -151,12 +153,12 @@ func listOrNull(texts []string) types.List {
 	if len(texts) == 0 {
 		return types.ListNull(types.StringType)
 	}
-	return lifecycle.ListValue(texts)
+	return tfvalue.ListValue(texts)
 }
 
 func mapOrNull(entries map[string]string) types.Map {
 	if len(entries) == 0 {
 		return types.MapNull(types.StringType)
 	}
-	return lifecycle.MapValue(entries)
+	return tfvalue.MapValue(entries)
 }

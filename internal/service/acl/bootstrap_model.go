@@ -16,14 +16,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 func bootstrapSchema(ctx context.Context) schema.Schema {
 	const wait = "How long to wait for a leader. Default: the provider's `ready_timeout`."
-	isSecret := lifecycle.StringRule("Invalid secret", func(text string) error { return nomad.CheckUUID(strings.TrimSpace(text)) })
+	isSecret := tfschema.StringRule("Invalid secret", func(text string) error { return store.CheckUUID(strings.TrimSpace(text)) })
 	return schema.Schema{
 		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret of your own, which is also the provider's `secret_id`. Let all else depend on it. " +
 			"If the secret is a management token already, it succeeds. If a new cluster refuses the token, it plans to bootstrap again. Destroying it does nothing.",
@@ -75,12 +76,12 @@ func (m bootstrap) sameSecret(state bootstrap) bool {
 }
 
 // after plans an update. An outage leaves the accessor known, so that nothing which depends on it changes.
-func (m bootstrap) after(state bootstrap, blind lifecycle.Blindness) bootstrap {
+func (m bootstrap) after(state bootstrap, blind session.Blindness) bootstrap {
 	m.ID, m.AccessorID, m.ModifyIndex = state.ID, state.AccessorID, state.ModifyIndex
-	if blind == lifecycle.Unknown || !m.sameSecret(state) {
+	if blind == session.Unknown || !m.sameSecret(state) {
 		m.ID, m.AccessorID = types.StringUnknown(), types.StringUnknown()
 	}
-	if blind != lifecycle.Sighted || m.ID.IsUnknown() {
+	if blind != session.Sighted || m.ID.IsUnknown() {
 		m.ModifyIndex = types.Int64Unknown()
 	}
 	return m
@@ -89,7 +90,7 @@ func (m bootstrap) after(state bootstrap, blind lifecycle.Blindness) bootstrap {
 // bringAbout fills in a plan. It has no state in a create.
 func (m *bootstrap) bringAbout(ctx context.Context, client cluster.Client, secret string, state *bootstrap) (*notice.Notice, error) {
 	if state != nil && m.sameSecret(*state) {
-		token, err := nomad.FindBootstrap(ctx, client, secret)
+		token, err := store.FindBootstrap(ctx, client, secret)
 		promised := !m.AccessorID.IsUnknown()
 		switch {
 		case err != nil && !cluster.IsDenied(err):
@@ -103,7 +104,7 @@ func (m *bootstrap) bringAbout(ctx context.Context, client cluster.Client, secre
 			return nil, nil
 		}
 	}
-	token, warning, err := nomad.Bootstrap(ctx, client, secret)
+	token, warning, err := store.Bootstrap(ctx, client, secret)
 	m.set(&token)
 	return warning, err
 }

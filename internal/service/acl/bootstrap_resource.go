@@ -11,15 +11,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
 // BootstrapResource is nomad_acl_bootstrap. It stands for an event, not for the token, which may be revoked.
 func BootstrapResource() resource.Resource { return &bootstrapResource{} }
 
-type bootstrapResource struct{ lifecycle.Connected }
+type bootstrapResource struct{ session.Connected }
 
 var _ interface {
 	resource.ResourceWithConfigure
@@ -50,7 +50,7 @@ func (r *bootstrapResource) Read(ctx context.Context, req resource.ReadRequest, 
 		return
 	}
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
-		token, err := nomad.FindBootstrap(ctx, client, state.secret())
+		token, err := store.FindBootstrap(ctx, client, state.secret())
 		if cluster.IsDenied(err) {
 			r.ExpectBootstrap(true)
 			resp.Diagnostics.AddWarning("Nomad refuses the token; it will be bootstrapped at apply", "It is taken for a new cluster, so what depends on "+
@@ -69,14 +69,14 @@ func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	var config, plan, state bootstrap
 	resp.Diagnostics.Append(append(req.Config.Get(ctx, &config), req.Plan.Get(ctx, &plan)...)...)
-	creating, blind := req.State.Raw.IsNull(), lifecycle.BlindnessOf(ctx, req.Private)
+	creating, blind := req.State.Raw.IsNull(), session.BlindnessOf(ctx, req.Private)
 	if !creating {
 		resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan.after(state, blind))...)
 	}
-	if creating || blind == lifecycle.Unknown {
+	if creating || blind == session.Unknown {
 		// This also corrects a refresh, which cannot see a write-only secret.
-		_, err := nomad.FindBootstrap(ctx, r.Cluster.ForPlan(), config.secret())
+		_, err := store.FindBootstrap(ctx, r.Cluster.ForPlan(), config.secret())
 		if !cluster.IsUnavailable(err) {
 			r.ExpectBootstrap(cluster.IsDenied(err))
 		}
@@ -85,20 +85,20 @@ func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 }
 
 func (r *bootstrapResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.apply(ctx, req.Config, req.Plan, nil, lifecycle.OutcomeOfCreate(resp))
+	r.apply(ctx, req.Config, req.Plan, nil, session.OutcomeOfCreate(resp))
 }
 
 func (r *bootstrapResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var state bootstrap
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
-		r.apply(ctx, req.Config, req.Plan, &state, lifecycle.OutcomeOfUpdate(resp))
+		r.apply(ctx, req.Config, req.Plan, &state, session.OutcomeOfUpdate(resp))
 	}
 }
 
 func (*bootstrapResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
 // apply has no state in a create.
-func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, planned tfsdk.Plan, state *bootstrap, out lifecycle.Outcome) {
+func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, planned tfsdk.Plan, state *bootstrap, out session.Outcome) {
 	var config, plan bootstrap
 	out.Diagnostics.Append(append(configured.Get(ctx, &config), planned.Get(ctx, &plan)...)...)
 	timeoutOf := plan.Timeouts.Update
@@ -111,13 +111,13 @@ func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, 
 	}
 	if plan.ModifyIndex.IsUnknown() {
 		warning, err := plan.bringAbout(ctx, r.Cluster.Within(timeout), cmp.Or(plan.secret(), config.secret()), state)
-		if out.Diagnostics.Append(lifecycle.Explain(err)...); err != nil {
+		if out.Diagnostics.Append(session.Explain(err)...); err != nil {
 			return
 		}
 		out.Warn(warning)
 	}
 	r.ExpectBootstrap(false)
-	out.Diagnostics.Append(append(plan.save(ctx, out.State, out.Identity), lifecycle.ClearBlind(ctx, out.Private)...)...)
+	out.Diagnostics.Append(append(plan.save(ctx, out.State, out.Identity), session.ClearBlind(ctx, out.Private)...)...)
 }
 
 // ImportState leaves the secret out of the state, since the configuration may keep it write-only.
@@ -130,12 +130,12 @@ func (r *bootstrapResource) ImportState(ctx context.Context, req resource.Import
 	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
 		return
 	}
-	live, err := nomad.Tokens.Get(ctx, r.Cluster.ForPlan(), nomad.Key{Name: given.ID})
-	if err == nil && (live == nil || live.Value.Type != nomad.Management) {
+	live, err := store.Tokens.Get(ctx, r.Cluster.ForPlan(), store.ObjectKey{Name: given.ID})
+	if err == nil && (live == nil || live.Value.Type != store.Management) {
 		err = notice.New("Invalid import ID", "The import ID of nomad_acl_bootstrap is the accessor ID of a management token, and Nomad has none with this one.")
 	}
 	var state bootstrap
-	if resp.Diagnostics.Append(append(lifecycle.Explain(err), resp.State.Get(ctx, &state)...)...); err == nil {
+	if resp.Diagnostics.Append(append(session.Explain(err), resp.State.Get(ctx, &state)...)...); err == nil {
 		state.set(&api.ACLToken{AccessorID: live.Value.AccessorID, ModifyIndex: live.Stamp.ModifyIndex})
 		resp.Diagnostics.Append(state.save(ctx, &resp.State, resp.Identity)...)
 	}

@@ -4,29 +4,29 @@ import (
 	"context"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
 // KeysDataSource is nomad_jwks.
-var KeysDataSource = lifecycle.NewLookup(lifecycle.Lookup[keySet]{
+var KeysDataSource = generic.NewLookup(generic.Lookup[keySet]{
 	Name: "jwks", Read: readKeys,
 	Description: "Reads the public keys that verify workload identities, as for Vault's or Consul's JWT login. Nomad adds a key at each rotation.",
 	Results: map[string]string{
-		"id":       lifecycle.AboutFixedID,
+		"id":       generic.AboutFixedID,
 		"keys":     "The JSON Web Keys. An RSA key has `modulus` and `exponent`, and an Ed25519 key `curve` and `x`.",
 		"pem_keys": "The public keys in PEM form.",
 	},
 })
 
 type keySet struct {
-	ID   string      `tfsdk:"id"`
-	Keys []publicKey `tfsdk:"keys"`
-	PEMs []string    `tfsdk:"pem_keys"`
+	ID   string           `tfsdk:"id"`
+	Keys []publicKeyModel `tfsdk:"keys"`
+	PEMs []string         `tfsdk:"pem_keys"`
 }
 
-type publicKey struct {
+type publicKeyModel struct {
 	ID        string `tfsdk:"key_id"`
 	Use       string `tfsdk:"key_use"`
 	Type      string `tfsdk:"key_type"`
@@ -38,14 +38,14 @@ type publicKey struct {
 }
 
 func readKeys(ctx context.Context, client cluster.Client, m *keySet) (*notice.Notice, error) {
-	keys, err := nomad.PublicKeys(ctx, client)
+	keys, err := store.PublicKeys(ctx, client)
 	m.ID = "nomad-jwks"
 	for _, key := range keys {
 		pem, err := key.PEM()
 		if err != nil {
 			return nil, err
 		}
-		m.Keys, m.PEMs = append(m.Keys, publicKey(key)), append(m.PEMs, pem)
+		m.Keys, m.PEMs = append(m.Keys, publicKeyModel(key)), append(m.PEMs, pem)
 	}
 	return nil, err
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
 // What the family's data sources share.
@@ -16,7 +16,7 @@ const ownOnly = " A client token is shown only its own, and a warning says so."
 func warnIfShortened(ctx context.Context, client cluster.Client, plural string) (*notice.Notice, error) {
 	own, err := client.Self(ctx)
 	// Older releases refuse to show a client without a token its own.
-	if err != nil && !cluster.IsDenied(err) || own.Type == nomad.Management {
+	if err != nil && !cluster.IsDenied(err) || own.Type == store.Management {
 		return nil, err
 	}
 	return notice.New("The list may be incomplete", "Nomad shows this token only its own %s. To list them all, use a management token.", plural), nil

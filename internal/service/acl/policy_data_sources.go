@@ -6,15 +6,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // PolicyDataSource is nomad_acl_policy.
-var PolicyDataSource = lifecycle.NewLookup(lifecycle.Lookup[policyLookup]{
+var PolicyDataSource = generic.NewLookup(generic.Lookup[policyLookup]{
 	Name: "acl_policy", Description: "Reads an ACL policy.", Read: readPolicy, NullIfMissing: true,
-	Attributes: map[string]schema.Attribute{"name": lifecycle.Needed("The policy's name.", lifecycle.StringRule("Invalid name", nomad.CheckPolicyName))},
+	Attributes: map[string]schema.Attribute{"name": generic.Needed("The policy's name.", tfschema.StringRule("Invalid name", store.CheckPolicyName))},
 	Results:    map[string]string{"id": "The same as `name`.", "description": "The policy's description.", "rules": "The policy's rules, as they were written."},
 })
 
@@ -25,16 +26,16 @@ type policyLookup struct {
 }
 
 func readPolicy(ctx context.Context, client cluster.Client, m *policyLookup) (*notice.Notice, error) {
-	p, err := lifecycle.Find(ctx, client, nomad.Policies, nomad.Key{Name: m.Name})
+	p, err := generic.Find(ctx, client, store.Policies, store.ObjectKey{Name: m.Name})
 	m.ID, m.Description, m.Rules = m.Name, p.Description, p.Rules
 	return nil, err
 }
 
 // PoliciesDataSource is nomad_acl_policies.
-var PoliciesDataSource = lifecycle.NewLookup(lifecycle.Lookup[policyList]{
+var PoliciesDataSource = generic.NewLookup(generic.Lookup[policyList]{
 	Name: "acl_policies", Description: "Lists ACL policies." + ownOnly, Read: readPolicies,
-	Attributes: map[string]schema.Attribute{"prefix": lifecycle.Optional("What the policies' names begin with. Default: anything.")},
-	Results:    map[string]string{"id": lifecycle.AboutFixedID, "policies": "The `name` and `description` of each policy, in the order of their names."},
+	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the policies' names begin with. Default: anything.")},
+	Results:    map[string]string{"id": generic.AboutFixedID, "policies": "The `name` and `description` of each policy, in the order of their names."},
 })
 
 type policyList struct {
@@ -49,7 +50,7 @@ type listedPolicy struct {
 }
 
 func readPolicies(ctx context.Context, client cluster.Client, m *policyList) (*notice.Notice, error) {
-	policies, err := nomad.ListPolicies(ctx, client, m.Prefix)
+	policies, err := store.ListPolicies(ctx, client, m.Prefix)
 	if err != nil {
 		return nil, err
 	}

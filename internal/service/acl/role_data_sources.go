@@ -7,42 +7,43 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // RoleDataSource is nomad_acl_role.
-var RoleDataSource = lifecycle.NewLookup(lifecycle.Lookup[roleLookup]{
+var RoleDataSource = generic.NewLookup(generic.Lookup[roleLookup]{
 	Name: "acl_role", Description: "Reads an ACL role.", Read: readRole, NullIfMissing: true,
-	Attributes: map[string]schema.Attribute{"id": lifecycle.Needed("The role's ID, which is not its name.", lifecycle.StringRule("Invalid role ID", nomad.CheckUUID))},
+	Attributes: map[string]schema.Attribute{"id": generic.Needed("The role's ID, which is not its name.", tfschema.StringRule("Invalid role ID", store.CheckUUID))},
 	Results:    map[string]string{"name": "The role's name.", "description": "The role's description.", "policies": "The `name` of each of the role's policies."},
 })
 
 type roleLookup struct {
-	ID          string                    `tfsdk:"id"`
-	Name        string                    `tfsdk:"name"`
-	Description string                    `tfsdk:"description"`
-	Policies    lifecycle.Set[policyLink] `tfsdk:"policies"`
+	ID          string                  `tfsdk:"id"`
+	Name        string                  `tfsdk:"name"`
+	Description string                  `tfsdk:"description"`
+	Policies    generic.Set[policyLink] `tfsdk:"policies"`
 }
 
-func lookupOf(r nomad.Role) roleLookup {
-	var m role
+func lookupOf(r store.Role) roleLookup {
+	var m roleModel
 	m.FromAPI(r)
 	return roleLookup{r.ID, r.Name, r.Description, m.Policies}
 }
 
 func readRole(ctx context.Context, client cluster.Client, m *roleLookup) (*notice.Notice, error) {
-	r, err := lifecycle.Find(ctx, client, nomad.Roles, nomad.Key{Name: m.ID})
+	r, err := generic.Find(ctx, client, store.Roles, store.ObjectKey{Name: m.ID})
 	*m = lookupOf(r)
 	return nil, err
 }
 
 // RolesDataSource is nomad_acl_roles.
-var RolesDataSource = lifecycle.NewLookup(lifecycle.Lookup[roleList]{
+var RolesDataSource = generic.NewLookup(generic.Lookup[roleList]{
 	Name: "acl_roles", Description: "Lists ACL roles." + ownOnly, Read: readRoles,
-	Attributes: map[string]schema.Attribute{"prefix": lifecycle.Optional("What the roles' IDs, not their names, begin with. Default: anything.")},
-	Results:    map[string]string{"id": lifecycle.AboutFixedID, "acl_roles": "The `id`, `name`, `description` and `policies` of each role, in the order of their IDs."},
+	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the roles' IDs, not their names, begin with. Default: anything.")},
+	Results:    map[string]string{"id": generic.AboutFixedID, "acl_roles": "The `id`, `name`, `description` and `policies` of each role, in the order of their IDs."},
 })
 
 type roleList struct {
@@ -52,7 +53,7 @@ type roleList struct {
 }
 
 func readRoles(ctx context.Context, client cluster.Client, m *roleList) (*notice.Notice, error) {
-	roles, err := nomad.ListRoles(ctx, client)
+	roles, err := store.ListRoles(ctx, client)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 var str, unknown = types.StringValue, types.StringUnknown()
@@ -23,8 +23,8 @@ func TestBecomesManagement(t *testing.T) {
 		{str("role"), unknown, str(""), true},
 		{str("role"), unknown, str("a"), false},
 	} {
-		after := bindingRule{BindType: c.after, BindName: c.bindName}
-		if got := becomesManagement(bindingRule{BindType: c.before}, after) != nil; got != c.want {
+		after := bindingRuleModel{BindType: c.after, BindName: c.bindName}
+		if got := becomesManagement(bindingRuleModel{BindType: c.before}, after) != nil; got != c.want {
 			t.Errorf("%v to %v, named %v: got %t", c.before, c.after, c.bindName, got)
 		}
 	}
@@ -34,15 +34,15 @@ func TestBootstrap_After(t *testing.T) {
 	state := bootstrap{ID: str("a"), AccessorID: str("a"), ModifyIndex: types.Int64Value(7), Secret: str("s")}
 	for name, c := range map[string]struct {
 		plan                   bootstrap
-		blind                  lifecycle.Blindness
+		blind                  session.Blindness
 		updates, keepsAccessor bool
 	}{
-		"no change":           {bootstrap{Secret: str("s")}, lifecycle.Sighted, false, true},
-		"an outage":           {bootstrap{Secret: str("s")}, lifecycle.Unreachable, true, true},
-		"maybe a new cluster": {bootstrap{Secret: str("s")}, lifecycle.Unknown, true, false},
-		"another secret":      {bootstrap{Secret: str("t")}, lifecycle.Sighted, true, false},
-		"an unknown secret":   {bootstrap{Secret: unknown}, lifecycle.Unreachable, true, false},
-		"another version":     {bootstrap{Secret: str("s"), SecretVersion: types.Int64Value(2)}, lifecycle.Sighted, true, false},
+		"no change":           {bootstrap{Secret: str("s")}, session.Sighted, false, true},
+		"an outage":           {bootstrap{Secret: str("s")}, session.Unreachable, true, true},
+		"maybe a new cluster": {bootstrap{Secret: str("s")}, session.Unknown, true, false},
+		"another secret":      {bootstrap{Secret: str("t")}, session.Sighted, true, false},
+		"an unknown secret":   {bootstrap{Secret: unknown}, session.Unreachable, true, false},
+		"another version":     {bootstrap{Secret: str("s"), SecretVersion: types.Int64Value(2)}, session.Sighted, true, false},
 	} {
 		got := c.plan.after(state, c.blind)
 		if got.ModifyIndex.IsUnknown() != c.updates || got.AccessorID.Equal(state.AccessorID) != c.keepsAccessor || !got.ID.Equal(got.AccessorID) {

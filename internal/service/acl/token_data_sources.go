@@ -9,9 +9,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // These descriptions serve the data source and the ephemeral resource.
@@ -25,19 +27,19 @@ const (
 	aboutTTL      = "How long the token was made to be valid, or `0s`."
 )
 
-var isAccessor = []validator.String{lifecycle.StringRule("Invalid accessor ID", func(text string) error {
-	if text == nomad.OwnToken {
+var isAccessor = []validator.String{tfschema.StringRule("Invalid accessor ID", func(text string) error {
+	if text == store.OwnToken {
 		return nil
 	}
-	return nomad.CheckUUID(text)
+	return store.CheckUUID(text)
 })}
 
 // TokenDataSource is nomad_acl_token.
-var TokenDataSource = lifecycle.NewLookup(lifecycle.Lookup[tokenLookup]{
+var TokenDataSource = generic.NewLookup(generic.Lookup[tokenLookup]{
 	Name: "acl_token", Read: readToken, NullIfMissing: true,
 	Description: "Reads an ACL token, and puts its secret into the state, which the ephemeral `nomad_acl_token` avoids.",
 	Attributes: map[string]schema.Attribute{
-		"accessor_id": lifecycle.Needed(aboutAccessor, isAccessor...),
+		"accessor_id": generic.Needed(aboutAccessor, isAccessor...),
 		"secret_id":   schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: aboutSecret},
 		"policies":    schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: aboutPolicies},
 	},
@@ -50,7 +52,7 @@ var TokenDataSource = lifecycle.NewLookup(lifecycle.Lookup[tokenLookup]{
 // A foundToken serves the data source and the ephemeral resource.
 type foundToken struct {
 	tokenFields
-	Roles lifecycle.Set[roleLink] `tfsdk:"roles"`
+	Roles generic.Set[roleLink] `tfsdk:"roles"`
 }
 
 type tokenLookup struct {
@@ -61,9 +63,9 @@ type tokenLookup struct {
 // find leaves the accessor ID as it was written.
 func (m *foundToken) find(ctx context.Context, client cluster.Client) (accessor string, err error) {
 	given := m.AccessorID
-	live, err := nomad.LookUpToken(ctx, client, given.ValueString())
+	live, err := store.LookUpToken(ctx, client, given.ValueString())
 	if live == nil {
-		return "", cmp.Or[error](err, lifecycle.NotFoundError(nomad.Tokens.Describe(nomad.Key{Name: given.ValueString()})))
+		return "", cmp.Or[error](err, session.NotFoundError(store.Tokens.Describe(store.ObjectKey{Name: given.ValueString()})))
 	}
 	m.set(live.Value)
 	m.AccessorID, m.Roles = given, roleLinks(live.Value)
@@ -76,11 +78,11 @@ func readToken(ctx context.Context, client cluster.Client, m *tokenLookup) (_ *n
 }
 
 // TokensDataSource is nomad_acl_tokens.
-var TokensDataSource = lifecycle.NewLookup(lifecycle.Lookup[tokenList]{
+var TokensDataSource = generic.NewLookup(generic.Lookup[tokenList]{
 	Name: "acl_tokens", Description: "Lists ACL tokens, without their secrets.", Read: readTokens,
-	Attributes: map[string]schema.Attribute{"prefix": lifecycle.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything.")},
+	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything.")},
 	Results: map[string]string{
-		"id": lifecycle.AboutFixedID, "acl_tokens": "The tokens, with attributes as in `nomad_acl_token`. An expired one is listed until Nomad collects it.",
+		"id": generic.AboutFixedID, "acl_tokens": "The tokens, with attributes as in `nomad_acl_token`. An expired one is listed until Nomad collects it.",
 	},
 })
 
@@ -91,18 +93,18 @@ type tokenList struct {
 }
 
 type listedToken struct {
-	AccessorID     string                  `tfsdk:"accessor_id"`
-	Name           string                  `tfsdk:"name"`
-	Type           string                  `tfsdk:"type"`
-	Policies       []string                `tfsdk:"policies"`
-	Roles          lifecycle.Set[roleLink] `tfsdk:"roles"`
-	Global         bool                    `tfsdk:"global"`
-	CreateTime     string                  `tfsdk:"create_time"`
-	ExpirationTime string                  `tfsdk:"expiration_time"`
+	AccessorID     string                `tfsdk:"accessor_id"`
+	Name           string                `tfsdk:"name"`
+	Type           string                `tfsdk:"type"`
+	Policies       []string              `tfsdk:"policies"`
+	Roles          generic.Set[roleLink] `tfsdk:"roles"`
+	Global         bool                  `tfsdk:"global"`
+	CreateTime     string                `tfsdk:"create_time"`
+	ExpirationTime string                `tfsdk:"expiration_time"`
 }
 
 func readTokens(ctx context.Context, client cluster.Client, m *tokenList) (*notice.Notice, error) {
-	tokens, err := nomad.ListTokens(ctx, client, m.Prefix)
+	tokens, err := store.ListTokens(ctx, client, m.Prefix)
 	m.ID = "nomad-tokens"
 	for _, t := range tokens {
 		m.Tokens = append(m.Tokens, listedToken{t.AccessorID, t.Name, t.Type, t.Policies, roleLinks(t), t.Global, createTime(t), expirationTime(t)})

@@ -7,16 +7,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // EphemeralToken is the ephemeral nomad_acl_token.
-var EphemeralToken = lifecycle.NewEphemeral(lifecycle.EphemeralSpec[foundToken]{
+var EphemeralToken = generic.NewEphemeral(generic.EphemeralDefinition[foundToken]{
 	Name: "acl_token", Open: openToken,
 	Schema: schema.Schema{
 		MarkdownDescription: "Reads an ACL token, whose secret reaches neither state nor plan. It makes none, and fails if the token does not exist." +
-			lifecycle.EphemeralAdvice,
+			generic.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
 			"accessor_id": schema.StringAttribute{Required: true, Validators: isAccessor, MarkdownDescription: aboutAccessor},
 			"secret_id":   schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: aboutSecret},
@@ -39,6 +40,6 @@ var EphemeralToken = lifecycle.NewEphemeral(lifecycle.EphemeralSpec[foundToken]{
 
 func openToken(ctx context.Context, client cluster.Client, m *foundToken) (*notice.Notice, error) {
 	_, err := m.find(ctx, client)
-	m.ExpirationTime = lifecycle.TextOrNull(m.ExpirationTime.ValueString())
+	m.ExpirationTime = tfvalue.TextOrNull(m.ExpirationTime.ValueString())
 	return nil, err
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // tokenFields are what the resource and the lookups of one token share.
@@ -23,7 +24,7 @@ type tokenFields struct {
 	ExpirationTime types.String `tfsdk:"expiration_time"`
 }
 
-type token struct {
+type tokenModel struct {
 	tokenFields
 	Roles []roleLink `tfsdk:"role"`
 }
@@ -33,10 +34,10 @@ type roleLink struct {
 	Name types.String `tfsdk:"name"`
 }
 
-func (m *token) ToAPI() (nomad.Token, error) {
-	ttl, err := lifecycle.Duration(m.ExpirationTTL)
-	t := nomad.Token{
-		Name: m.Name.ValueString(), Type: m.Type.ValueString(), Policies: lifecycle.Strings(m.Policies), Global: m.Global.ValueBool(), ExpirationTTL: nomad.Duration(ttl),
+func (m *tokenModel) ToAPI() (store.Token, error) {
+	ttl, err := tfschema.Duration(m.ExpirationTTL)
+	t := store.Token{
+		Name: m.Name.ValueString(), Type: m.Type.ValueString(), Policies: tfvalue.Strings(m.Policies), Global: m.Global.ValueBool(), ExpirationTTL: store.Duration(ttl),
 	}
 	for _, link := range m.Roles {
 		t.Roles = append(t.Roles, api.ACLTokenRoleLink{ID: link.ID.ValueString()})
@@ -44,14 +45,14 @@ func (m *token) ToAPI() (nomad.Token, error) {
 	return t, err
 }
 
-func (m *token) FromAPI(t nomad.Token) {
+func (m *tokenModel) FromAPI(t store.Token) {
 	m.set(t)
 	m.Roles = roleLinks(t)
 }
 
-func (m *tokenFields) set(t nomad.Token) {
+func (m *tokenFields) set(t store.Token) {
 	m.Name, m.Type, m.Global = types.StringValue(t.Name), types.StringValue(t.Type), types.BoolValue(t.Global)
-	m.Policies, m.ExpirationTTL = lifecycle.SetValue(t.Policies), types.StringValue(t.ExpirationTTL.String())
+	m.Policies, m.ExpirationTTL = tfvalue.SetValue(t.Policies), types.StringValue(t.ExpirationTTL.String())
 	// What was only sent has none of these.
 	if t.AccessorID != "" {
 		m.AccessorID, m.SecretID = types.StringValue(t.AccessorID), types.StringValue(t.SecretID)
@@ -59,7 +60,7 @@ func (m *tokenFields) set(t nomad.Token) {
 	}
 }
 
-func roleLinks(t nomad.Token) []roleLink {
+func roleLinks(t store.Token) []roleLink {
 	links := []roleLink{}
 	for _, link := range t.Roles {
 		links = append(links, roleLink{types.StringValue(link.ID), types.StringValue(link.Name)})
@@ -69,9 +70,9 @@ func roleLinks(t nomad.Token) []roleLink {
 
 // The two formats are those of the official provider.
 
-func createTime(t nomad.Token) string { return t.CreateTime.UTC().String() }
+func createTime(t store.Token) string { return t.CreateTime.UTC().String() }
 
-func expirationTime(t nomad.Token) string {
+func expirationTime(t store.Token) string {
 	if t.ExpirationTime.IsZero() {
 		return ""
 	}

@@ -7,24 +7,25 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/boolplanmodifier"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // TokenResource is nomad_acl_token.
-var TokenResource = lifecycle.NewResource(lifecycle.Spec[token, nomad.Token]{
-	Name: "acl_token", Schema: tokenSchema, Store: nomad.Tokens, Identity: lifecycle.ServerAssigned(),
-	Check: nomad.CheckToken, ExpiresAt: "expiration_time", Warn: lostItsExpiry,
-	Catalog: nomad.TokenCatalog,
-	Listing: &lifecycle.Listing{
-		Find: nomad.FindTokens, PrefixOf: "name",
+var TokenResource = generic.NewResource(generic.Definition[tokenModel, store.Token]{
+	Name: "acl_token", Schema: tokenSchema, Store: store.Tokens, Identity: generic.ServerAssigned(),
+	Check: store.CheckToken, ExpiresAt: "expiration_time", Warn: lostItsExpiry,
+	Catalog: store.TokenCatalog,
+	Listing: &generic.Listing{
+		Find: store.FindTokens, PrefixOf: "name",
 		Description: "Finds ACL tokens, except the bootstrap token, those from a login, and expired ones. Their secrets are never listed.",
 	},
 })
 
 // lostItsExpiry does not replace the token: its users may have come to rely on its lasting.
-func lostItsExpiry(t nomad.Token) *notice.Notice {
+func lostItsExpiry(t store.Token) *notice.Notice {
 	if t.ExpirationTTL == 0 || !t.ExpirationTime.IsZero() {
 		return nil
 	}
@@ -33,30 +34,30 @@ func lostItsExpiry(t nomad.Token) *notice.Notice {
 }
 
 func tokenSchema(context.Context) schema.Schema {
-	secret := lifecycle.AssignedString(aboutSecret + " It is kept in state.")
+	secret := tfschema.AssignedString(aboutSecret + " It is kept in state.")
 	secret.Sensitive = true
-	global := lifecycle.OptionalBool("Whether the token is valid in every region. A change replaces the token. Default: `false`.")
+	global := tfschema.OptionalBool("Whether the token is valid in every region. A change replaces the token. Default: `false`.")
 	global.PlanModifiers = append(global.PlanModifiers, boolplanmodifier.RequiresReplace())
 	return schema.Schema{
 		MarkdownDescription: "An ACL token. An update keeps its secret and its expiry. Once it has expired, a plan replaces it.",
 		Attributes: map[string]schema.Attribute{
-			"name": lifecycle.OptionalString("A name for the token, which need not be unique. At most 256 bytes.", lifecycle.StringRule("Invalid name", nomad.CheckDescription)),
-			"type": lifecycle.RequiredString("`client`, for a token with `policies` or a `role`, or `management`, for one that may do anything.",
-				stringvalidator.OneOf("client", nomad.Management)),
-			"policies": lifecycle.OptionalSet("The names of the token's policies, which need not exist."),
+			"name": tfschema.OptionalString("A name for the token, which need not be unique. At most 256 bytes.", tfschema.StringRule("Invalid name", store.CheckDescription)),
+			"type": tfschema.RequiredString("`client`, for a token with `policies` or a `role`, or `management`, for one that may do anything.",
+				stringvalidator.OneOf("client", store.Management)),
+			"policies": tfschema.OptionalSet("The names of the token's policies, which need not exist."),
 			"global":   global,
-			"expiration_ttl": lifecycle.ForcesReplacement(lifecycle.StringWithDefault("0s", "How long the token is valid: from `1m` to `24h`, unless the servers "+
-				"have other limits. A change replaces the token. Default: `0s`, for one that never expires.", lifecycle.IsDurationOrEmpty)),
+			"expiration_ttl": tfschema.ForcesReplacement(tfschema.StringWithDefault("0s", "How long the token is valid: from `1m` to `24h`, unless the servers "+
+				"have other limits. A change replaces the token. Default: `0s`, for one that never expires.", tfschema.IsDurationOrEmpty)),
 
-			"accessor_id":     lifecycle.AssignedString("The token's public ID, which is also its `id`."),
+			"accessor_id":     tfschema.AssignedString("The token's public ID, which is also its `id`."),
 			"secret_id":       secret,
-			"create_time":     lifecycle.AssignedString(aboutCreateTime),
-			"expiration_time": lifecycle.AssignedString(aboutExpiry + " Empty if it never does."),
+			"create_time":     tfschema.AssignedString(aboutCreateTime),
+			"expiration_time": tfschema.AssignedString(aboutExpiry + " Empty if it never does."),
 		},
 		Blocks: map[string]schema.Block{"role": schema.SetNestedBlock{
 			MarkdownDescription: "A role of the token. Any number of blocks, in any order.",
 			NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-				"id":   lifecycle.RequiredString("The ID of the role, which has to exist."),
+				"id":   tfschema.RequiredString("The ID of the role, which has to exist."),
 				"name": schema.StringAttribute{Computed: true, MarkdownDescription: "The name of the role."},
 			}},
 		}},

@@ -17,14 +17,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // Resource is nomad_endpoint.
 func Resource() resource.Resource { return &endpointResource{} }
 
-type endpointResource struct{ lifecycle.Connected }
+type endpointResource struct{ session.Connected }
 
 var _ interface {
 	resource.ResourceWithConfigure
@@ -33,7 +33,7 @@ var _ interface {
 	resource.ResourceWithModifyPlan
 } = &endpointResource{}
 
-type identity struct {
+type endpointIdentity struct {
 	Address string `tfsdk:"address"`
 }
 
@@ -85,7 +85,7 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() || r.Session == nil {
 		return
 	}
-	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); !lifecycle.IsBlind(ctx, req.Private) {
+	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); !session.IsBlind(ctx, req.Private) {
 		return
 	}
 	var model endpointModel
@@ -93,7 +93,7 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	if req.Plan.Raw.Equal(req.State.Raw) {
-		resp.Diagnostics.Append(r.NoteCheckOnly(lifecycle.BlindnessOf(ctx, req.Private))...)
+		resp.Diagnostics.Append(r.NoteCheckOnly(session.BlindnessOf(ctx, req.Private))...)
 	}
 	model.ID, model.Address = types.StringUnknown(), types.StringUnknown()
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, model)...)
@@ -115,18 +115,18 @@ func (r *endpointResource) Read(ctx context.Context, req resource.ReadRequest, r
 }
 
 func (r *endpointResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.await(ctx, req.Plan, true, lifecycle.OutcomeOfCreate(resp))
+	r.await(ctx, req.Plan, true, session.OutcomeOfCreate(resp))
 }
 
 func (r *endpointResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	if r.await(ctx, req.Plan, false, lifecycle.OutcomeOfUpdate(resp)); !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(lifecycle.ClearBlind(ctx, resp.Private)...)
+	if r.await(ctx, req.Plan, false, session.OutcomeOfUpdate(resp)); !resp.Diagnostics.HasError() {
+		resp.Diagnostics.Append(session.ClearBlind(ctx, resp.Private)...)
 	}
 }
 
 func (*endpointResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}
 
-func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating bool, out lifecycle.Outcome) {
+func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating bool, out session.Outcome) {
 	diagnostics := out.Diagnostics
 	var model endpointModel
 	if diagnostics.Append(plan.Get(ctx, &model)...); diagnostics.HasError() {
@@ -141,7 +141,7 @@ func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating 
 		return
 	}
 	if err := r.Cluster.AwaitReady(ctx, int(model.MinNodes.ValueInt64()), timeout); err != nil {
-		diagnostics.Append(lifecycle.Explain(err)...)
+		diagnostics.Append(session.Explain(err)...)
 		return
 	}
 	diagnostics.Append(model.at(r.Cluster).save(ctx, out.State, out.Identity)...)
@@ -149,7 +149,7 @@ func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating 
 
 // ImportState takes only the provider's own address: the resource has no other to stand for.
 func (r *endpointResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	given := identity{req.ID}
+	given := endpointIdentity{req.ID}
 	if req.ID == "" && req.Identity != nil {
 		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
 	}
@@ -161,11 +161,11 @@ func (r *endpointResource) ImportState(ctx context.Context, req resource.ImportS
 	if err == nil && strings.TrimRight(given.Address, "/") != r.Cluster.Address() {
 		err = notice.New("Invalid import ID", "The import ID of nomad_endpoint is the provider's address, %q.", r.Cluster.Address())
 	}
-	resp.Diagnostics.Append(lifecycle.Explain(err)...)
+	resp.Diagnostics.Append(session.Explain(err)...)
 }
 
 func (m endpointModel) save(ctx context.Context, state *tfsdk.State, to *tfsdk.ResourceIdentity) diag.Diagnostics {
-	return append(state.Set(ctx, m), to.Set(ctx, identity{m.Address.ValueString()})...)
+	return append(state.Set(ctx, m), to.Set(ctx, endpointIdentity{m.Address.ValueString()})...)
 }
 
 func (m endpointModel) at(nomad *cluster.Cluster) endpointModel {

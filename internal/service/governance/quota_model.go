@@ -3,57 +3,57 @@ package governance
 import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
-type quota struct {
+type quotaModel struct {
 	Name        types.String `tfsdk:"name"`
 	Description types.String `tfsdk:"description"`
 	Limits      []limits     `tfsdk:"limits"`
 }
 
 type limits struct {
-	Region      types.String  `tfsdk:"region"`
-	RegionLimit []regionLimit `tfsdk:"region_limit"`
+	Region      types.String       `tfsdk:"region"`
+	RegionLimit []regionLimitModel `tfsdk:"region_limit"`
 }
 
-type regionLimit struct {
-	allowance
-	NodePools []poolLimit `tfsdk:"node_pools"`
+type regionLimitModel struct {
+	allowanceModel
+	NodePools []poolLimitModel `tfsdk:"node_pools"`
 }
 
-type poolLimit struct {
-	allowance
+type poolLimitModel struct {
+	allowanceModel
 	NodePool types.String `tfsdk:"node_pool"`
 }
 
-type allowance struct {
-	CPU         types.Int64 `tfsdk:"cpu"`
-	Cores       types.Int64 `tfsdk:"cores"`
-	MemoryMB    types.Int64 `tfsdk:"memory_mb"`
-	MemoryMaxMB types.Int64 `tfsdk:"memory_max_mb"`
-	Devices     []device    `tfsdk:"devices"`
-	Storage     []storage   `tfsdk:"storage"`
+type allowanceModel struct {
+	CPU         types.Int64         `tfsdk:"cpu"`
+	Cores       types.Int64         `tfsdk:"cores"`
+	MemoryMB    types.Int64         `tfsdk:"memory_mb"`
+	MemoryMaxMB types.Int64         `tfsdk:"memory_max_mb"`
+	Devices     []deviceLimitModel  `tfsdk:"devices"`
+	Storage     []storageLimitModel `tfsdk:"storage"`
 }
 
-type device struct {
+type deviceLimitModel struct {
 	Name  types.String `tfsdk:"name"`
 	Count types.Int64  `tfsdk:"count"`
 }
 
-type storage struct {
+type storageLimitModel struct {
 	VariablesMB   types.Int64 `tfsdk:"variables_mb"`
 	HostVolumesMB types.Int64 `tfsdk:"host_volumes_mb"`
 }
 
-func (m *quota) ToAPI() (nomad.Quota, error) {
-	q := nomad.Quota{Name: m.Name.ValueString(), Description: m.Description.ValueString()}
+func (m *quotaModel) ToAPI() (store.Quota, error) {
+	q := store.Quota{Name: m.Name.ValueString(), Description: m.Description.ValueString()}
 	for _, block := range m.Limits {
-		limit := nomad.QuotaLimit{Region: block.Region.ValueString()}
+		limit := store.QuotaLimit{Region: block.Region.ValueString()}
 		for _, region := range block.RegionLimit {
 			limit.RegionLimit.Allowance = region.toAPI()
 			for _, pool := range region.NodePools {
-				limit.RegionLimit.NodePools = append(limit.RegionLimit.NodePools, nomad.PoolLimit{NodePool: pool.NodePool.ValueString(), Allowance: pool.toAPI()})
+				limit.RegionLimit.NodePools = append(limit.RegionLimit.NodePools, store.PoolLimit{NodePool: pool.NodePool.ValueString(), Allowance: pool.toAPI()})
 			}
 		}
 		q.Limits = append(q.Limits, limit)
@@ -61,35 +61,35 @@ func (m *quota) ToAPI() (nomad.Quota, error) {
 	return q, nil
 }
 
-func (m *quota) FromAPI(q nomad.Quota) {
-	*m = quota{Name: types.StringValue(q.Name), Description: types.StringValue(q.Description), Limits: []limits{}}
+func (m *quotaModel) FromAPI(q store.Quota) {
+	*m = quotaModel{Name: types.StringValue(q.Name), Description: types.StringValue(q.Description), Limits: []limits{}}
 	for _, limit := range q.Limits {
-		region := regionLimit{allowanceFromAPI(limit.RegionLimit.Allowance), []poolLimit{}}
+		region := regionLimitModel{allowanceFromAPI(limit.RegionLimit.Allowance), []poolLimitModel{}}
 		for _, pool := range limit.RegionLimit.NodePools {
-			region.NodePools = append(region.NodePools, poolLimit{allowanceFromAPI(pool.Allowance), types.StringValue(pool.NodePool)})
+			region.NodePools = append(region.NodePools, poolLimitModel{allowanceFromAPI(pool.Allowance), types.StringValue(pool.NodePool)})
 		}
-		m.Limits = append(m.Limits, limits{types.StringValue(limit.Region), []regionLimit{region}})
+		m.Limits = append(m.Limits, limits{types.StringValue(limit.Region), []regionLimitModel{region}})
 	}
 }
 
-func (m allowance) toAPI() nomad.Allowance {
-	a := nomad.Allowance{CPU: m.CPU.ValueInt64(), Cores: m.Cores.ValueInt64(), MemoryMB: m.MemoryMB.ValueInt64(), MemoryMaxMB: m.MemoryMaxMB.ValueInt64()}
+func (m allowanceModel) toAPI() store.Allowance {
+	a := store.Allowance{CPU: m.CPU.ValueInt64(), Cores: m.Cores.ValueInt64(), MemoryMB: m.MemoryMB.ValueInt64(), MemoryMaxMB: m.MemoryMaxMB.ValueInt64()}
 	for _, d := range m.Devices {
-		a.Devices = append(a.Devices, nomad.DeviceLimit{Name: d.Name.ValueString(), Count: d.Count.ValueInt64()})
+		a.Devices = append(a.Devices, store.DeviceLimit{Name: d.Name.ValueString(), Count: d.Count.ValueInt64()})
 	}
 	for _, s := range m.Storage {
-		a.Storage = nomad.StorageLimit{VariablesMB: s.VariablesMB.ValueInt64(), HostVolumesMB: s.HostVolumesMB.ValueInt64()}
+		a.Storage = store.StorageLimit{VariablesMB: s.VariablesMB.ValueInt64(), HostVolumesMB: s.HostVolumesMB.ValueInt64()}
 	}
 	return a
 }
 
-func allowanceFromAPI(a nomad.Allowance) allowance {
-	m := allowance{numberOrNull(a.CPU), numberOrNull(a.Cores), numberOrNull(a.MemoryMB), numberOrNull(a.MemoryMaxMB), []device{}, []storage{}}
+func allowanceFromAPI(a store.Allowance) allowanceModel {
+	m := allowanceModel{numberOrNull(a.CPU), numberOrNull(a.Cores), numberOrNull(a.MemoryMB), numberOrNull(a.MemoryMaxMB), []deviceLimitModel{}, []storageLimitModel{}}
 	for _, d := range a.Devices {
-		m.Devices = append(m.Devices, device{types.StringValue(d.Name), numberOrNull(d.Count)})
+		m.Devices = append(m.Devices, deviceLimitModel{types.StringValue(d.Name), numberOrNull(d.Count)})
 	}
-	if a.Storage != (nomad.StorageLimit{}) {
-		m.Storage = []storage{{numberOrNull(a.Storage.VariablesMB), numberOrNull(a.Storage.HostVolumesMB)}}
+	if a.Storage != (store.StorageLimit{}) {
+		m.Storage = []storageLimitModel{{numberOrNull(a.Storage.VariablesMB), numberOrNull(a.Storage.HostVolumesMB)}}
 	}
 	return m
 }

@@ -8,18 +8,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // QuotaResource is nomad_quota_specification.
-var QuotaResource = lifecycle.NewResource(lifecycle.Spec[quota, nomad.Quota]{
-	Name: "quota_specification", Schema: quotaSchema, Store: nomad.Quotas, Identity: lifecycle.Named("name"), Check: nomad.CheckQuota, Forecast: nomad.ForecastQuotaDelete,
+var QuotaResource = generic.NewResource(generic.Definition[quotaModel, store.Quota]{
+	Name: "quota_specification", Schema: quotaSchema, Store: store.Quotas, Identity: generic.Named("name"), Check: store.CheckQuota, Forecast: store.ForecastQuotaDelete,
 })
 
 func quotaSchema(context.Context) schema.Schema {
 	pool := allowanceObject()
-	pool.Attributes["node_pool"] = lifecycle.RequiredString("The pool's name.")
+	pool.Attributes["node_pool"] = tfschema.RequiredString("The pool's name.")
 	region := allowanceObject()
 	region.Blocks["node_pools"] = schema.ListNestedBlock{MarkdownDescription: "Further limits for the nodes of one pool.", NestedObject: pool}
 
@@ -28,12 +29,12 @@ func quotaSchema(context.Context) schema.Schema {
 			"Destroying it first takes it from each of them, also from those that Terraform does not manage, and the plan warns of that." + aboutEnterprise,
 		Attributes: map[string]schema.Attribute{
 			"name":        nameOf("quota"),
-			"description": lifecycle.OptionalString("A description of the quota. At most 256 bytes.", isDescription),
+			"description": tfschema.OptionalString("A description of the quota. At most 256 bytes.", isDescription),
 		},
 		Blocks: map[string]schema.Block{"limits": schema.SetNestedBlock{
 			MarkdownDescription: "The limits in one region. At least one block.", Validators: []validator.Set{setvalidator.IsRequired(), setvalidator.SizeAtLeast(1)},
 			NestedObject: schema.NestedBlockObject{
-				Attributes: map[string]schema.Attribute{"region": lifecycle.RequiredString("The region in which the limits apply.")},
+				Attributes: map[string]schema.Attribute{"region": tfschema.RequiredString("The region in which the limits apply.")},
 				Blocks: map[string]schema.Block{"region_limit": schema.SetNestedBlock{
 					MarkdownDescription: "What jobs may use in the region. Zero or no number is no limit, and a negative one allows nothing. Exactly one block.",
 					Validators:          []validator.Set{setvalidator.IsRequired(), setvalidator.SizeBetween(1, 1)}, NestedObject: region,
@@ -56,11 +57,11 @@ func allowanceObject() schema.NestedBlockObject {
 			"devices": schema.ListNestedBlock{
 				MarkdownDescription: "A limit on devices.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-					"name":  lifecycle.RequiredString("The kind of device, as a jobspec names it, such as `nvidia/gpu`."),
+					"name":  tfschema.RequiredString("The kind of device, as a jobspec names it, such as `nvidia/gpu`."),
 					"count": limit("How many devices of this kind may be used.", int64validator.AtLeast(0)),
 				}},
 			},
-			"storage": lifecycle.AtMostOneBlock("The limits on storage.", map[string]schema.Attribute{
+			"storage": tfschema.AtMostOneBlock("The limits on storage.", map[string]schema.Attribute{
 				"variables_mb": limit("The limit on variables, in MB."), "host_volumes_mb": limit("The limit on dynamic host volumes, in MB."),
 			}),
 		},

@@ -9,21 +9,22 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 const aboutEnterprise = " It needs Nomad Enterprise, and was tested only against a stand-in for its documented API."
 
-var isDescription = lifecycle.StringRule("Invalid description", nomad.CheckDescription)
+var isDescription = tfschema.StringRule("Invalid description", store.CheckDescription)
 
 // SentinelResource is nomad_sentinel_policy.
-var SentinelResource = lifecycle.NewResource(lifecycle.Spec[sentinelPolicy, nomad.SentinelPolicy]{
-	Name: "sentinel_policy", Schema: sentinelSchema, Store: nomad.SentinelPolicies, Identity: lifecycle.Named("name"),
+var SentinelResource = generic.NewResource(generic.Definition[sentinelModel, store.SentinelPolicy]{
+	Name: "sentinel_policy", Schema: sentinelSchema, Store: store.SentinelPolicies, Identity: generic.Named("name"),
 })
 
 func nameOf(thing string) schema.Attribute {
-	return lifecycle.RequiredString("The "+thing+"'s name. A change replaces the "+thing+".", lifecycle.StringRule("Invalid name", nomad.CheckPathSegment))
+	return tfschema.RequiredString("The "+thing+"'s name. A change replaces the "+thing+".", tfschema.StringRule("Invalid name", store.CheckPathSegment))
 }
 
 func sentinelSchema(context.Context) schema.Schema {
@@ -31,17 +32,17 @@ func sentinelSchema(context.Context) schema.Schema {
 		MarkdownDescription: "A Sentinel policy, which each submitted job or volume has to pass." + aboutEnterprise,
 		Attributes: map[string]schema.Attribute{
 			"name":        nameOf("policy"),
-			"description": lifecycle.OptionalString("A description of the policy. At most 256 bytes.", isDescription),
-			"scope": lifecycle.RequiredString("What the policy applies to: `submit-job`, `submit-host-volume` or `submit-csi-volume`.",
+			"description": tfschema.OptionalString("A description of the policy. At most 256 bytes.", isDescription),
+			"scope": tfschema.RequiredString("What the policy applies to: `submit-job`, `submit-host-volume` or `submit-csi-volume`.",
 				stringvalidator.OneOf("submit-job", "submit-host-volume", "submit-csi-volume")),
-			"enforcement_level": lifecycle.RequiredString("What a failure does: `advisory` warns, `soft-mandatory` refuses unless the job has `policy_override`, and `hard-mandatory` refuses.",
+			"enforcement_level": tfschema.RequiredString("What a failure does: `advisory` warns, `soft-mandatory` refuses unless the job has `policy_override`, and `hard-mandatory` refuses.",
 				stringvalidator.OneOf("advisory", "soft-mandatory", "hard-mandatory")),
-			"policy": lifecycle.RequiredString("The policy's source. White space at its ends is no change."),
+			"policy": tfschema.RequiredString("The policy's source. White space at its ends is no change."),
 		},
 	}
 }
 
-type sentinelPolicy struct {
+type sentinelModel struct {
 	Name        types.String `tfsdk:"name"`
 	Description types.String `tfsdk:"description"`
 	Scope       types.String `tfsdk:"scope"`
@@ -49,15 +50,15 @@ type sentinelPolicy struct {
 	Policy      types.String `tfsdk:"policy"`
 }
 
-func (m *sentinelPolicy) ToAPI() (nomad.SentinelPolicy, error) {
-	return nomad.SentinelPolicy{
+func (m *sentinelModel) ToAPI() (store.SentinelPolicy, error) {
+	return store.SentinelPolicy{
 		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Scope: m.Scope.ValueString(),
-		EnforcementLevel: m.Level.ValueString(), Policy: nomad.WithoutByteOrderMark(m.Policy.ValueString()),
+		EnforcementLevel: m.Level.ValueString(), Policy: store.WithoutByteOrderMark(m.Policy.ValueString()),
 	}, nil
 }
 
-func (m *sentinelPolicy) FromAPI(p nomad.SentinelPolicy) {
-	*m = sentinelPolicy{
+func (m *sentinelModel) FromAPI(p store.SentinelPolicy) {
+	*m = sentinelModel{
 		types.StringValue(p.Name), types.StringValue(p.Description), types.StringValue(p.Scope), types.StringValue(p.EnforcementLevel), types.StringValue(strings.TrimSpace(p.Policy)),
 	}
 }

@@ -14,30 +14,30 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
-// target holds the arguments that every action has.
-type target struct {
+// actionTarget holds the arguments that every action has.
+type actionTarget struct {
 	JobID     types.String `tfsdk:"job_id"`
 	Namespace types.String `tfsdk:"namespace"`
 	Region    types.String `tfsdk:"region"`
 	Timeout   types.String `tfsdk:"timeout"`
 }
 
-func (t target) common() target { return t }
+func (t actionTarget) common() actionTarget { return t }
 
 // A jobAction makes no request before it is invoked, so its plan needs no cluster. M is its model.
-type jobAction[M interface{ common() target }] struct {
+type jobAction[M interface{ common() actionTarget }] struct {
 	name, description string
 	attributes        map[string]schema.Attribute
 	// disrupts is true of an action that runs or restarts something each time.
 	disrupts bool
-	run      func(context.Context, operate.Operator, M) error
+	run      func(context.Context, rollout.Operator, M) error
 
 	session *Session
 }
@@ -53,12 +53,12 @@ func (a *jobAction[M]) Schema(_ context.Context, _ action.SchemaRequest, resp *a
 	notEmpty := []validator.String{stringvalidator.LengthAtLeast(1)}
 	attributes := map[string]schema.Attribute{
 		"job_id": schema.StringAttribute{
-			Required: true, Validators: []validator.String{lifecycle.StringRule("Unusable job ID", usableID)}, MarkdownDescription: "The job's ID.",
+			Required: true, Validators: []validator.String{tfschema.StringRule("Unusable job ID", usableID)}, MarkdownDescription: "The job's ID.",
 		},
 		"namespace": schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "The job's namespace. Default: `default`."},
 		"region":    schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "The job's region. Default: the provider's."},
 		"timeout": schema.StringAttribute{
-			Optional: true, Validators: []validator.String{lifecycle.IsDuration},
+			Optional: true, Validators: []validator.String{tfschema.IsDuration},
 			MarkdownDescription: "How long to wait in all, such as `30m`. Default: until there has been no progress for `5m`.",
 		},
 	}
@@ -72,7 +72,7 @@ func (a *jobAction[M]) Configure(_ context.Context, req action.ConfigureRequest,
 	}
 }
 
-var _ action.ActionWithModifyPlan = &jobAction[target]{}
+var _ action.ActionWithModifyPlan = &jobAction[actionTarget]{}
 
 func (a *jobAction[M]) ModifyPlan(_ context.Context, _ action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
 	if a.disrupts && a.session != nil {
@@ -86,30 +86,30 @@ func (a *jobAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, res
 		return
 	}
 	common := model.common()
-	key := job.Key{ID: common.JobID.ValueString(), Namespace: cmp.Or(common.Namespace.ValueString(), api.DefaultNamespace), Region: common.Region.ValueString()}
-	defer lifecycle.NameSubject(&resp.Diagnostics, func() string { return subject(key) })
+	key := stored.Key{ID: common.JobID.ValueString(), Namespace: cmp.Or(common.Namespace.ValueString(), api.DefaultNamespace), Region: common.Region.ValueString()}
+	defer session.NameSubject(&resp.Diagnostics, func() string { return subject(key) })
 
 	// Terraform does not validate again what was unknown in the plan.
 	timeout, err := common.check(key)
 	if err == nil {
-		err = a.run(ctx, operate.Operator{
+		err = a.run(ctx, rollout.Operator{
 			Cluster: a.session.Cluster, Key: key, Limit: rollout.LimitOf(timeout),
 			Progress: func(text string) { resp.SendProgress(action.InvokeProgressEvent{Message: text}) },
-			Warn:     func(warning *notice.Notice) { resp.Diagnostics.Append(lifecycle.Warnings(warning)...) },
+			Warn:     func(warning *notice.Notice) { resp.Diagnostics.Append(session.Warnings(warning)...) },
 		}, model)
 	}
-	resp.Diagnostics.Append(lifecycle.Explain(err)...)
+	resp.Diagnostics.Append(session.Explain(err)...)
 }
 
 // check gives 0 only for a time-out that is not set.
-func (t target) check(key job.Key) (time.Duration, error) {
+func (t actionTarget) check(key stored.Key) (time.Duration, error) {
 	if err := usableID(key.ID); err != nil {
 		return 0, notice.New("Unusable job ID", "job_id %v.", err)
 	}
 	if t.Timeout.IsNull() {
 		return 0, nil
 	}
-	timeout, err := lifecycle.ParseDuration(t.Timeout.ValueString())
+	timeout, err := tfschema.ParseDuration(t.Timeout.ValueString())
 	if err != nil {
 		return 0, notice.New("Invalid duration", "timeout %v.", err)
 	}
@@ -117,7 +117,7 @@ func (t target) check(key job.Key) (time.Duration, error) {
 }
 
 func usableID(id string) error {
-	if err := job.CheckID(id); err != nil {
+	if err := stored.CheckID(id); err != nil {
 		return fmt.Errorf("cannot be used: %w", err)
 	}
 	return nil

@@ -10,10 +10,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/operate"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // Actions are nomad_job_dispatch, _run_periodic, _restart, _promote and _wait.
@@ -40,7 +39,7 @@ type grouped struct {
 
 // groups refuses an empty set, which must not be taken for all.
 func (g grouped) groups() ([]string, error) {
-	names := lifecycle.Strings(g.Groups)
+	names := tfvalue.Strings(g.Groups)
 	if !g.Groups.IsNull() && len(names) == 0 {
 		return nil, notice.New("No group is named", "groups is empty. Name at least one, or remove the argument to take all.")
 	}
@@ -55,7 +54,7 @@ func groupsAttribute(which string) schema.Attribute {
 }
 
 type dispatchModel struct {
-	target
+	actionTarget
 	waiting
 	Meta    types.Map    `tfsdk:"meta"`
 	Payload types.String `tfsdk:"payload"`
@@ -76,13 +75,13 @@ var dispatchAction = jobAction[dispatchModel]{
 		},
 		"wait": waitAttribute("the run succeeds"),
 	},
-	run: func(ctx context.Context, o operate.Operator, m dispatchModel) error {
-		return o.Dispatch(ctx, operate.Input{Meta: lifecycle.StringMap(m.Meta), Payload: m.Payload.ValueString()}, m.waits())
+	run: func(ctx context.Context, o rollout.Operator, m dispatchModel) error {
+		return o.Dispatch(ctx, rollout.DispatchInput{Meta: tfvalue.StringMap(m.Meta), Payload: m.Payload.ValueString()}, m.waits())
 	},
 }
 
 type runPeriodicModel struct {
-	target
+	actionTarget
 	waiting
 }
 
@@ -91,13 +90,13 @@ var runPeriodicAction = jobAction[runPeriodicModel]{
 	disrupts:    true,
 	description: "Launches a periodic job now, even under `prohibit_overlap`. A lost answer does not launch it twice.",
 	attributes:  map[string]schema.Attribute{"wait": waitAttribute("the run succeeds")},
-	run: func(ctx context.Context, o operate.Operator, m runPeriodicModel) error {
+	run: func(ctx context.Context, o rollout.Operator, m runPeriodicModel) error {
 		return o.RunPeriodic(ctx, m.waits())
 	},
 }
 
 type restartModel struct {
-	target
+	actionTarget
 	grouped
 	BatchSize    types.Int64 `tfsdk:"batch_size"`
 	IgnoreChecks types.Bool  `tfsdk:"ignore_checks"`
@@ -119,7 +118,7 @@ var restartAction = jobAction[restartModel]{
 				"and a group whose health rests on Consul's checks is refused. Default: false.",
 		},
 	},
-	run: func(ctx context.Context, o operate.Operator, m restartModel) error {
+	run: func(ctx context.Context, o rollout.Operator, m restartModel) error {
 		groups, err := m.groups()
 		if err != nil {
 			return err
@@ -131,7 +130,7 @@ var restartAction = jobAction[restartModel]{
 }
 
 type promoteModel struct {
-	target
+	actionTarget
 	grouped
 	waiting
 }
@@ -140,7 +139,7 @@ var promoteAction = jobAction[promoteModel]{
 	name:        "promote",
 	description: "Promotes the canaries of a job's current version, once they are healthy. If there are none, it warns.",
 	attributes:  map[string]schema.Attribute{"groups": groupsAttribute("whose canaries to promote"), "wait": waitAttribute("the rest of the rollout succeeds")},
-	run: func(ctx context.Context, o operate.Operator, m promoteModel) error {
+	run: func(ctx context.Context, o rollout.Operator, m promoteModel) error {
 		groups, err := m.groups()
 		if err != nil {
 			return err
@@ -149,9 +148,9 @@ var promoteAction = jobAction[promoteModel]{
 	},
 }
 
-var waitAction = jobAction[target]{
+var waitAction = jobAction[actionTarget]{
 	name: "wait",
 	description: "Follows the rollout of a job's current version, or a batch job to its end, and prints the progress. " +
 		"Unlike `detach = false`, it holds back no resource that depends on the job.",
-	run: func(ctx context.Context, o operate.Operator, _ target) error { return o.Wait(ctx) },
+	run: func(ctx context.Context, o rollout.Operator, _ actionTarget) error { return o.Wait(ctx) },
 }

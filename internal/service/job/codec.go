@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // A modelField is where the model holds an attribute.
@@ -23,7 +23,7 @@ type modelField struct {
 // modelFields are looked up once. The framework's Get and Set compile a regular expression for each field at each call.
 var modelFields = sync.OnceValue(func() (fields []modelField) {
 	object, _ := resourceSchema().Type().(attr.TypeWithAttributeTypes)
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[model]()) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[jobModel]()) {
 		if name := field.Tag.Get("tfsdk"); name != "" {
 			fields = append(fields, modelField{name, field.Index, object.AttributeTypes()[name]})
 		}
@@ -32,7 +32,7 @@ var modelFields = sync.OnceValue(func() (fields []modelField) {
 })
 
 // decode takes a configuration, a plan or a state that is not null.
-func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnostics) (m model) {
+func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnostics) (m jobModel) {
 	var members map[string]tftypes.Value
 	err := from.As(&members)
 	for _, field := range modelFields() {
@@ -41,7 +41,7 @@ func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnosti
 			value, err = field.typ.ValueFromTerraform(ctx, members[field.name])
 		}
 		if err != nil {
-			diagnostics.Append(lifecycle.Explain(err)...)
+			diagnostics.Append(session.Explain(err)...)
 			return m
 		}
 		reflect.ValueOf(&m).Elem().FieldByIndex(field.index).Set(reflect.ValueOf(value))
@@ -56,17 +56,17 @@ func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnosti
 }
 
 // encode is for a model that decode has made. After an error, the target stays as it was.
-func (m model) encode(ctx context.Context, target *tftypes.Value) diag.Diagnostics {
+func (m jobModel) encode(ctx context.Context, target *tftypes.Value) diag.Diagnostics {
 	members, fields := map[string]tftypes.Value{}, reflect.ValueOf(m)
 	for _, field := range modelFields() {
 		value, _ := reflect.TypeAssert[attr.Value](fields.FieldByIndex(field.index))
 		var err error
 		if members[field.name], err = value.ToTerraformValue(ctx); err != nil {
-			return lifecycle.Explain(err)
+			return session.Explain(err)
 		}
 	}
 	if err := tftypes.ValidateValue(resourceType(), members); err != nil {
-		return lifecycle.Explain(err)
+		return session.Explain(err)
 	}
 	*target = tftypes.NewValue(resourceType(), members)
 	return nil

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // computed are the attributes that the resource and the data source share.
@@ -33,7 +33,7 @@ type computed struct {
 }
 
 // computedOf leaves null, with secret, whatever could repeat a write-only variable.
-func computedOf(j *job.Job, secret bool) computed {
+func computedOf(j *stored.Job, secret bool) computed {
 	c := computed{
 		ID: types.StringValue(j.ID), Namespace: types.StringValue(j.Namespace), Region: types.StringValue(j.Region),
 		Type: types.StringValue(j.Type), ParentID: types.StringValue(j.ParentID),

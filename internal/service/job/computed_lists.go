@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 type (
@@ -54,14 +54,14 @@ func noneOrOne[T any](item *T) []T {
 	return []T{*item}
 }
 
-func constraintsOf(j *job.Job) types.List {
-	return objects(constraintsType, j.Constraints, func(c job.Constraint) attributeValues {
+func constraintsOf(j *stored.Job) types.List {
+	return objects(constraintsType, j.Constraints, func(c stored.Constraint) attributeValues {
 		return attributeValues{"ltarget": types.StringValue(c.LTarget), "operand": types.StringValue(c.Operand), "rtarget": types.StringValue(c.RTarget)}
 	})
 }
 
-func periodicOf(j *job.Job) types.List {
-	return objects(periodicType, noneOrOne(j.Periodic), func(p job.Periodic) attributeValues {
+func periodicOf(j *stored.Job) types.List {
+	return objects(periodicType, noneOrOne(j.Periodic), func(p stored.Periodic) attributeValues {
 		return attributeValues{
 			"enabled": types.BoolValue(p.Enabled), "prohibit_overlap": types.BoolValue(p.ProhibitOverlap),
 			"spec": types.StringValue(p.Spec), "spec_type": types.StringValue(p.SpecType), "timezone": types.StringValue(p.TimeZone),
@@ -69,8 +69,8 @@ func periodicOf(j *job.Job) types.List {
 	})
 }
 
-func updateOf(update *job.Update) types.List {
-	return objects(updateType, noneOrOne(update), func(u job.Update) attributeValues {
+func updateOf(update *stored.Update) types.List {
+	return objects(updateType, noneOrOne(update), func(u stored.Update) attributeValues {
 		return attributeValues{
 			"auto_revert": types.BoolValue(u.AutoRevert), "canary": types.Int64Value(u.Canary), "max_parallel": types.Int64Value(u.MaxParallel),
 			"health_check": types.StringValue(u.HealthCheck), "healthy_deadline": types.StringValue(u.HealthyDeadline.String()),
@@ -79,20 +79,20 @@ func updateOf(update *job.Update) types.List {
 	})
 }
 
-func groupsOf(j *job.Job, secret bool) types.List {
-	return objects(groupsType, j.TaskGroups, func(g job.Group) attributeValues {
+func groupsOf(j *stored.Job, secret bool) types.List {
+	return objects(groupsType, j.TaskGroups, func(g stored.Group) attributeValues {
 		group := attributeValues{
 			"name": types.StringValue(g.Name), "count": types.Int64Value(int64(g.Count)), "task": tasksOf(g, secret),
 			"meta": types.MapNull(types.StringType), "update_strategy": types.ListNull(updateType.ElemType), "volumes": types.ListNull(volumesType.ElemType),
 		}
 		if !secret {
-			group["meta"], group["update_strategy"], group["volumes"] = lifecycle.MapValue(g.Meta), updateOf(g.Update), volumesOf(g)
+			group["meta"], group["update_strategy"], group["volumes"] = tfvalue.MapValue(g.Meta), updateOf(g.Update), volumesOf(g)
 		}
 		return group
 	})
 }
 
-func volumesOf(g job.Group) types.List {
+func volumesOf(g stored.Group) types.List {
 	return objects(volumesType, slices.Sorted(maps.Keys(g.Volumes)), func(name string) attributeValues {
 		v := g.Volumes[name]
 		return attributeValues{
@@ -101,19 +101,19 @@ func volumesOf(g job.Group) types.List {
 	})
 }
 
-func tasksOf(g job.Group, secret bool) types.List {
+func tasksOf(g stored.Group, secret bool) types.List {
 	tasks := g.Tasks
 	if secret {
 		// Nomad names a sidecar after its service.
-		tasks = slices.DeleteFunc(slices.Clone(tasks), func(t job.Task) bool { return t.Kind != "" && job.IsSidecarName(t.Name) })
+		tasks = slices.DeleteFunc(slices.Clone(tasks), func(t stored.Task) bool { return t.Kind != "" && stored.IsSidecarName(t.Name) })
 	}
-	return objects(tasksType, tasks, func(t job.Task) attributeValues {
+	return objects(tasksType, tasks, func(t stored.Task) attributeValues {
 		task := attributeValues{
 			"name": types.StringValue(t.Name), "driver": types.StringNull(), "meta": types.MapNull(types.StringType), "volume_mounts": types.ListNull(mountsType.ElemType),
 		}
 		if !secret {
-			task["driver"], task["meta"] = types.StringValue(t.Driver), lifecycle.MapValue(t.Meta)
-			task["volume_mounts"] = objects(mountsType, t.VolumeMounts, func(m job.Mount) attributeValues {
+			task["driver"], task["meta"] = types.StringValue(t.Driver), tfvalue.MapValue(t.Meta)
+			task["volume_mounts"] = objects(mountsType, t.VolumeMounts, func(m stored.Mount) attributeValues {
 				return attributeValues{"volume": types.StringValue(m.Volume), "destination": types.StringValue(m.Destination), "read_only": types.BoolValue(m.ReadOnly)}
 			})
 		}
@@ -129,7 +129,7 @@ func groupsByName(groups types.List) (names []string, byName map[string]attribut
 
 // editGroups gives a copy of task_groups.
 func editGroups(groups types.List, edit func(name string, group attributeValues)) types.List {
-	if !lifecycle.IsSet(groups) {
+	if !tfvalue.IsSet(groups) {
 		return groups
 	}
 	return objects(groupsType, groups.Elements(), func(element attr.Value) attributeValues {

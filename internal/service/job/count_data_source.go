@@ -15,16 +15,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 var tallyType = types.ObjectType{AttrTypes: map[string]attr.Type{"desired": types.Int64Type, "running": types.Int64Type, "healthy": types.Int64Type}}
 
 // CountDataSource is nomad_job_count.
 func CountDataSource() datasource.DataSource {
-	return lifecycle.NewDataSource(lifecycle.DataSourceSpec[countModel]{
+	return generic.NewDataSource(generic.DataSourceDefinition[countModel]{
 		Name: "job_count", Schema: countSchema, ReadWith: readCount,
 		Alternative: "Or set fallback_count, if a fixed number is safe while Nomad is away.",
 	})
@@ -81,16 +82,16 @@ func countSchema(ctx context.Context) schema.Schema {
 				Computed: true, ElementType: tallyType, MarkdownDescription: "The `desired`, `running` and `healthy` instances of each group. Null with a fallback.",
 			},
 		},
-		Blocks: lifecycle.ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`."),
+		Blocks: generic.ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`."),
 	}
 }
 
-func readCount(ctx context.Context, data lifecycle.ProviderData, provided cluster.Client, m *countModel) (*notice.Notice, error) {
+func readCount(ctx context.Context, data session.ProviderData, provided cluster.Client, m *countModel) (*notice.Notice, error) {
 	client, err := m.client(ctx, provided.Cluster())
 	if err != nil {
-		return nil, lifecycle.Titled("Invalid nomad_job_count", err)
+		return nil, session.Titled("Invalid nomad_job_count", err)
 	}
-	key := job.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
+	key := stored.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
 	jobs, _ := data.(ProviderData) // The provider has only one kind.
 	scale, err := jobs.JobSession().getScale(ctx, client, key)
 	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
@@ -98,13 +99,13 @@ func readCount(ctx context.Context, data lifecycle.ProviderData, provided cluste
 		m.setValue(m.FallbackCount.ValueInt64(), "fallback")
 		m.Source = types.StringValue("fallback")
 		return notice.New("Using fallback_count", "%s The count of %s is taken to be %d, which may be lower than the live one.",
-			lifecycle.Sentence(err.Error()), key, m.Value.ValueInt64()), nil
+			session.Sentence(err.Error()), key, m.Value.ValueInt64()), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	if err := m.setLive(scale); err != nil {
-		return nil, lifecycle.Titled("The job has several groups", err)
+		return nil, session.Titled("The job has several groups", err)
 	}
 	return nil, nil
 }
@@ -119,7 +120,7 @@ func (m *countModel) client(ctx context.Context, provided *cluster.Cluster) (clu
 	case timeout != unset:
 		return nomad.Within(timeout), nil
 	case m.FallbackCount.IsNull():
-		return nomad.Within(lifecycle.DefaultReadTimeout), nil
+		return nomad.Within(generic.DefaultReadTimeout), nil
 	}
 	return nomad.ForPlan(), nil
 }
@@ -131,7 +132,7 @@ func (m *countModel) setValue(count int64, source string) {
 	m.Value, m.Source = types.Int64Value(count), types.StringValue(source)
 }
 
-func (m *countModel) setLive(scale *job.Scale) error {
+func (m *countModel) setLive(scale *stored.Scale) error {
 	desired, exists, err := scale.Desired(m.Group.ValueString())
 	if m.setValue(desired, "live"); !exists {
 		m.Source = types.StringValue("min_count")

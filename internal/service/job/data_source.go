@@ -10,14 +10,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // DataSource is nomad_job.
 func DataSource() datasource.DataSource {
-	return lifecycle.NewDataSource(lifecycle.DataSourceSpec[dataModel]{Name: "job", Schema: dataSchema, Read: readJob})
+	return generic.NewDataSource(generic.DataSourceDefinition[dataModel]{Name: "job", Schema: dataSchema, Read: readJob})
 }
 
 // dataModel differs from the resource's where the official data source does.
@@ -51,18 +53,18 @@ func dataSchema(context.Context) schema.Schema {
 }
 
 func readJob(ctx context.Context, client cluster.Client, m *dataModel) (*notice.Notice, error) {
-	key := job.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
-	if err := job.CheckID(key.ID); err != nil {
-		return nil, lifecycle.Titled("Unusable job ID", err)
+	key := stored.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
+	if err := stored.CheckID(key.ID); err != nil {
+		return nil, session.Titled("Unusable job ID", err)
 	}
-	live, err := job.Get(ctx, client, key)
+	live, err := stored.Get(ctx, client, key)
 	if err != nil {
 		return nil, err
 	}
 	if live == nil {
 		return nil, notice.New("No such job", "Nomad has no %s. If this apply creates it, add its resource to depends_on.", key)
 	}
-	m.computed, m.Name, m.Datacenters = computedOf(live, false), types.StringValue(live.Name), lifecycle.ListValue(live.Datacenters)
+	m.computed, m.Name, m.Datacenters = computedOf(live, false), types.StringValue(live.Name), tfvalue.ListValue(live.Datacenters)
 	m.ModifyIndex, m.JobModifyIndex = types.Int64Value(int64(live.ModifyIndex)), types.Int64Value(int64(live.JobModifyIndex))
 	return nil, nil
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // An interrupted run is a tainted run_once job. Its delete leaves it to the create that follows, which goes on as an update would.
 type interrupted struct {
-	state model
+	state jobModel
 	raw   tftypes.Value
 	prior deploy.Prior
 }
@@ -32,12 +32,12 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	case err != nil:
 	case next.resumes(removal):
 		// An outage has to end the apply here, while the state still knows of the run.
-		if _, err = job.Get(ctx, r.Cluster.ForApply(), removal.Key); err == nil {
+		if _, err = stored.Get(ctx, r.Cluster.ForApply(), removal.Key); err == nil {
 			r.interrupted.Leave(next.Successor, removal.Key, interrupted{state, req.State.Raw, removal.Prior})
 		}
 	default:
-		notices, destroyErr := r.deployer(ctx, lifecycle.HolderOf(ctx, req.Private)).Destroy(ctx, removal)
-		resp.Diagnostics.Append(lifecycle.Warnings(notices...)...)
+		notices, destroyErr := r.deployer(ctx, session.HolderOf(ctx, req.Private)).Destroy(ctx, removal)
+		resp.Diagnostics.Append(session.Warnings(notices...)...)
 		err = destroyErr
 		if refusal, refused := errors.AsType[*notice.Notice](err); refused && refusal.Summary == deploy.OldJobKept {
 			resp.Diagnostics.Append(resp.Private.SetKey(ctx, keptOnceKey, []byte("true"))...)
@@ -46,7 +46,7 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	if resp.Diagnostics.Append(r.ExplainDelete(state.key().String(), err)...); resp.Diagnostics.HasError() && next != nil {
 		// After a failure, this private state goes into the state.
 		resp.Diagnostics.Append(resp.Private.SetKey(ctx, replacementKey, nil)...)
-		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, removal.Record)...)
+		resp.Diagnostics.Append(session.WritePrivate(ctx, resp.Private, recordKey, removal.Record)...)
 	}
 }
 
@@ -58,24 +58,24 @@ func (next *replacement) resumes(old deploy.Removal) bool {
 	return next.RunOnce && old.RunOnce && old.Key.Matches(next.Successor.Key) && old.Record.Resumes()
 }
 
-func (s *Session) removal(ctx context.Context, state model, private lifecycle.Private) (deploy.Removal, *replacement, error) {
-	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, private, recordKey)
-	next, nextErr := lifecycle.ReadPrivate[*replacement](ctx, private, replacementKey)
-	blind := lifecycle.BlindnessOf(ctx, private)
+func (s *Session) removal(ctx context.Context, state jobModel, private session.Private) (deploy.Removal, *replacement, error) {
+	remembered, err := session.ReadPrivate[deploy.Record](ctx, private, recordKey)
+	next, nextErr := session.ReadPrivate[*replacement](ctx, private, replacementKey)
+	blind := session.BlindnessOf(ctx, private)
 	if next != nil {
 		for _, held := range next.Held {
 			if held.Key == state.key() {
-				record = held.Record
+				remembered = held.Record
 			}
 		}
-		if next.Blind && blind == lifecycle.Sighted {
-			blind = lifecycle.Unreachable
+		if next.Blind && blind == session.Sighted {
+			blind = session.Unreachable
 		}
 	}
-	if record.Applied == nil {
-		record.Seen, record.Unfinished = state.lastSeen(), record.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
+	if remembered.Applied == nil {
+		remembered.Seen, remembered.Unfinished = state.lastSeen(), remembered.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
 	}
-	removal := deploy.Removal{Prior: s.prior(state, state.completed(record), blind)}
+	removal := deploy.Removal{Prior: s.prior(state, state.completed(remembered), blind)}
 	removal.Deregister = state.withDefaults().DeregisterOnDestroy.ValueBool()
 	keptOnce, _ := private.GetKey(ctx, keptOnceKey)
 	removal.Overtaken = next == nil && len(keptOnce) == 0 && s.isDeposed(ctx, private)
@@ -86,11 +86,11 @@ func (s *Session) removal(ctx context.Context, state model, private lifecycle.Pr
 	return removal, next, errors.Join(err, nextErr)
 }
 
-func (s *Session) takeInterrupted(request deploy.Request) (run interrupted, found bool) {
-	if request.Spec == nil || !request.RunOnce {
+func (s *Session) takeInterrupted(inputs deploy.Inputs) (run interrupted, found bool) {
+	if inputs.Spec == nil || !inputs.RunOnce {
 		return run, false
 	}
-	key, _ := request.Locate(request.Spec, nil, "") // Apply reports it.
+	key, _ := inputs.Locate(inputs.Spec, nil, "") // Apply reports it.
 	if runs := s.interrupted.Take(key); len(runs) > 0 {
 		return runs[0], true
 	}

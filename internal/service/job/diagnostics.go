@@ -9,16 +9,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-const hiddenAdvice = jobspec.Hidden + " stands for a value of the job, which may be a secret. If the jobspec holds none, set show_values = true to see it."
+const hiddenAdvice = spec.Hidden + " stands for a value of the job, which may be a secret. If the jobspec holds none, set show_values = true to see it."
 
 // finish is deferred by each method of the resource. The first plan or state that knows the job's ID names it.
 func finish(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
-	lifecycle.NameSubject(diagnostics, func() string {
+	session.NameSubject(diagnostics, func() string {
 		for _, value := range values {
 			if key := keyIn(*value); key.ID != "" {
 				return subject(key)
@@ -28,7 +29,7 @@ func finish(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
 	})
 	for i, d := range *diagnostics {
 		switch detail := d.Detail() + "\n\n" + hiddenAdvice; {
-		case !strings.Contains(d.Detail(), jobspec.Hidden):
+		case !strings.Contains(d.Detail(), spec.Hidden):
 		case d.Severity() == diag.SeverityError:
 			(*diagnostics)[i] = diag.NewErrorDiagnostic(d.Summary(), detail)
 		default:
@@ -38,9 +39,9 @@ func finish(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
 }
 
 // keyIn leaves empty what is null or unknown.
-func keyIn(object tftypes.Value) (key job.Key) {
+func keyIn(object tftypes.Value) (key stored.Key) {
 	for name, part := range map[string]*string{"id": &key.ID, "namespace": &key.Namespace, "region": &key.Region} {
-		if value, ok := lifecycle.ValueAt(object, tftypes.NewAttributePath().WithAttributeName(name)); ok {
+		if value, ok := tfvalue.ValueAt(object, tftypes.NewAttributePath().WithAttributeName(name)); ok {
 			_ = value.As(part) // It fails for one that is unknown.
 		}
 	}
@@ -48,7 +49,7 @@ func keyIn(object tftypes.Value) (key job.Key) {
 }
 
 // subject is as short as it can be, and still tells two jobs apart.
-func subject(key job.Key) string {
+func subject(key stored.Key) string {
 	name := fmt.Sprintf("job %q", key.ID)
 	if !slices.Contains([]string{"", api.DefaultNamespace}, key.Namespace) {
 		name = key.String()

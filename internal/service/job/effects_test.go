@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // runningJob has a comment wherever an edit may add something.
@@ -159,13 +159,13 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 	acctest.Answer(jobs.Register(parsed, nil))(t)
 	p.Until("the job runs", func() bool { return len(p.Running()) == 1 })
 
-	var live job.Job
+	var live stored.Job
 	var stored json.RawMessage
 	_, err = p.Nomad.API.Raw().Query("/v1/job/"+p.ID, &stored, nil)
 	acctest.Check(t, err)
 	acctest.Check(t, json.Unmarshal(stored, &live))
-	read := func(text string) *reading.Reading {
-		result, err := reading.Read(jobspec.Input{Text: text}, jobspec.Basis{})
+	read := func(text string) *diff.Reading {
+		result, err := diff.Read(spec.Input{Text: text}, spec.Basis{})
 		acctest.Check(t, err)
 		return result
 	}
@@ -175,7 +175,7 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 	number, _, _ := strings.Cut(self.Member.Tags["build"], ":")
 	release := version.Must(version.NewVersion(number)).Core()
 
-	imported, err := reading.Read(jobspec.Input{Text: live.AsJobspec(), JSON: true}, jobspec.Basis{})
+	imported, err := diff.Read(spec.Input{Text: live.AsJobspec(), JSON: true}, spec.Basis{})
 	acctest.Check(t, err)
 
 	for _, e := range fieldEdits {
@@ -191,15 +191,15 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 		acctest.Check(t, err)
 		updates := acctest.Answer(jobs.Plan(parsed, true, nil))(t).Annotations.DesiredTGUpdates["g"]
 
-		comparison := reading.Comparison{Before: read(base), After: read(text), SinceNomad111: live.Fingerprint().SinceNomad111()}
+		comparison := diff.Comparison{Before: read(base), After: read(text), SinceNomad111: live.Fingerprint().SinceNomad111()}
 		report := comparison.Report()
 		comparison.Before = imported
 		afterImport := comparison.Report()
-		agrees := func(report reading.Report) bool {
+		agrees := func(report diff.Report) bool {
 			switch replaced := updates.DestructiveUpdate+updates.Stop > 0; report.Groups[0].Effect {
-			case reading.Replaces:
+			case diff.Replaces:
 				return replaced
-			case reading.MayReplace:
+			case diff.MayReplace:
 				return e.open
 			default:
 				return !replaced
@@ -208,7 +208,7 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 		if lines := report.Lines(); !agrees(report) || len(e.texts) == 2 && len(lines) > 3 {
 			t.Errorf("for %q the plan says %q, and the scheduler %+v", e.texts, lines, *updates)
 		}
-		if effect := report.Groups[0].Effect; !agrees(afterImport) || effect != reading.MayReplace && effect != afterImport.Groups[0].Effect {
+		if effect := report.Groups[0].Effect; !agrees(afterImport) || effect != diff.MayReplace && effect != afterImport.Groups[0].Effect {
 			t.Errorf("for %q the plan says %q, but %q after an import as JSON", e.texts, report.Lines(), afterImport.Lines())
 		}
 	}

@@ -6,38 +6,39 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // refreshFiles notes the files as they are at the plan, so that its apply can tell if they have changed since.
 // It also fills in what a state from another provider, an import or an older release lacks.
-func (m *model) refreshFiles(ctx context.Context, private lifecycle.Private, record *deploy.Record) diag.Diagnostics {
-	record.FilesSeen = nil
-	if record.Source.Known && len(record.Source.Files) == 0 {
-		m.Files = lifecycle.MapValue(map[string]string{})
+func (m *jobModel) refreshFiles(ctx context.Context, private session.Private, remembered *deploy.Record) diag.Diagnostics {
+	remembered.FilesSeen = nil
+	if remembered.Source.Known && len(remembered.Source.Files) == 0 {
+		m.Files = tfvalue.MapValue(map[string]string{})
 		return nil
 	}
 	// A jobspec that does not load is reported by the plan. The state lacks the values of write-only variables.
-	spec, _ := m.loadJobspec()
-	if spec == nil || record.Source.Secret {
+	jobspec, _ := m.loadJobspec()
+	if jobspec == nil || remembered.Source.Secret {
 		return nil
 	}
-	if !record.Source.Known {
-		record.Source = deploy.SourceOf(spec)
+	if !remembered.Source.Known {
+		remembered.Source = deploy.SourceOf(jobspec)
 	}
-	if len(spec.Files) > 0 {
-		record.FilesSeen = spec.Files
+	if len(jobspec.Files) > 0 {
+		remembered.FilesSeen = jobspec.Files
 	}
-	if !record.Source.Matches(deploy.SourceOf(spec)) {
+	if !remembered.Source.Matches(deploy.SourceOf(jobspec)) {
 		return nil
 	}
 	if m.Files.IsNull() {
-		m.Files = lifecycle.MapValue(spec.Files)
+		m.Files = tfvalue.MapValue(jobspec.Files)
 	}
 	if kept, _ := private.GetKey(ctx, memoKey); len(kept) == 0 {
-		return m.writeMemo(ctx, private, spec)
+		return m.writeMemo(ctx, private, jobspec)
 	}
 	return nil
 }
@@ -52,7 +53,7 @@ func (p *planner) checkFiles() error {
 		return nil
 	}
 	sameInputs := sameText(p.config, p.state) && sameVariables(p.config, p.state)
-	if sameInputs && !p.Prior.Blind && !p.Prior.Drifted && len(deploy.ChangedFiles(lifecycle.StringMap(p.state.Files), seen, true)) == 0 {
+	if sameInputs && !p.Prior.Blind && !p.Prior.Drifted && len(deploy.ChangedFiles(tfvalue.StringMap(p.state.Files), seen, true)) == 0 {
 		// That refresh planned no update. So this plan has had none, and is the first to see the edit.
 		return nil
 	}

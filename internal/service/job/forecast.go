@@ -10,9 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // groupParts maps the attributes of an element of task_groups to the parts of the jobspec that decide them.
@@ -30,18 +31,18 @@ func (p *planner) planFromReading(ctx context.Context) {
 
 	plan, state := &p.plan, p.state
 	plan.ParentID, plan.Stop = settled(ctx, p, local.ParentID, state.ParentID), settled(ctx, p, local.Stop, state.Stop)
-	plan.Type = foresee(ctx, p, reading.Part{Name: "type"}, local.Type, state.Type)
-	plan.Priority = foresee(ctx, p, reading.Part{Name: "priority"}, local.Priority, state.Priority)
-	plan.AllAtOnce = foresee(ctx, p, reading.Part{Name: "all_at_once"}, local.AllAtOnce, state.AllAtOnce)
-	plan.Datacenters = foresee(ctx, p, reading.Part{Name: "datacenters"}, local.Datacenters, state.Datacenters)
-	plan.Constraints = foresee(ctx, p, reading.Part{Name: "constraint"}, local.Constraints, state.Constraints)
-	plan.PeriodicConfig = foresee(ctx, p, reading.Part{Name: "periodic"}, local.PeriodicConfig, state.PeriodicConfig)
-	plan.UpdateStrategy = foresee(ctx, p, reading.Part{Name: "update"}, local.UpdateStrategy, state.UpdateStrategy)
+	plan.Type = foresee(ctx, p, diff.Part{Name: "type"}, local.Type, state.Type)
+	plan.Priority = foresee(ctx, p, diff.Part{Name: "priority"}, local.Priority, state.Priority)
+	plan.AllAtOnce = foresee(ctx, p, diff.Part{Name: "all_at_once"}, local.AllAtOnce, state.AllAtOnce)
+	plan.Datacenters = foresee(ctx, p, diff.Part{Name: "datacenters"}, local.Datacenters, state.Datacenters)
+	plan.Constraints = foresee(ctx, p, diff.Part{Name: "constraint"}, local.Constraints, state.Constraints)
+	plan.PeriodicConfig = foresee(ctx, p, diff.Part{Name: "periodic"}, local.PeriodicConfig, state.PeriodicConfig)
+	plan.UpdateStrategy = foresee(ctx, p, diff.Part{Name: "update"}, local.UpdateStrategy, state.UpdateStrategy)
 	names, _ := groupsByName(local.TaskGroups)
-	if storedNames, stored := groupsByName(state.TaskGroups); p.after.Knows(reading.Part{Name: "group"}) && (!p.mayBeNoEdit || slices.Equal(names, storedNames)) {
+	if storedNames, stored := groupsByName(state.TaskGroups); p.after.Knows(diff.Part{Name: "group"}) && (!p.mayBeNoEdit || slices.Equal(names, storedNames)) {
 		plan.TaskGroups = editGroups(local.TaskGroups, func(name string, group attributeValues) {
 			for attribute, part := range groupParts {
-				group[attribute] = foresee(ctx, p, reading.Part{Group: name, Name: part}, group[attribute], stored[name][attribute])
+				group[attribute] = foresee(ctx, p, diff.Part{Group: name, Name: part}, group[attribute], stored[name][attribute])
 			}
 			group["count"] = settled(ctx, p, group["count"], stored[name]["count"])
 			if _, known := counts[name]; !known || p.countIsOpen(name) {
@@ -55,13 +56,13 @@ func (p *planner) planFromReading(ctx context.Context) {
 	if !p.regionIsUnknown() && p.key.Region != "" && (!fresh || p.key.Region != api.GlobalRegion) {
 		plan.Region = settled(ctx, p, types.StringValue(p.key.Region), state.Region)
 	}
-	if !fresh && p.blind != lifecycle.Unknown {
+	if !fresh && p.blind != session.Unknown {
 		plan.CreateIndex, plan.StatusDescription = state.CreateIndex, state.StatusDescription
 	}
 }
 
 // foresee takes the state's value for what the server chooses, as long as the jobspec says the same about it.
-func foresee[T attr.Value](ctx context.Context, p *planner, part reading.Part, local, stored T) T {
+func foresee[T attr.Value](ctx context.Context, p *planner, part diff.Part, local, stored T) T {
 	if local.IsNull() || p.after.Knows(part) {
 		return settled(ctx, p, local, stored)
 	}
@@ -85,10 +86,10 @@ func unknownLike[T attr.Value](ctx context.Context, like T) T {
 	return unknown
 }
 
-func (p *planner) stateIsAsApplied(part reading.Part) bool {
-	wasSecret := p.Prior.Record.Source.Secret || lifecycle.IsSet(p.state.hcl2.VarsWOVersion)
+func (p *planner) stateIsAsApplied(part diff.Part) bool {
+	wasSecret := p.Prior.Record.Source.Secret || tfvalue.IsSet(p.state.hcl2.VarsWOVersion)
 	secret, _ := p.config.hidesValues()
-	return wasSecret == secret && !slices.ContainsFunc(p.Prior.Record.Edits, func(edit job.Edit) bool {
+	return wasSecret == secret && !slices.ContainsFunc(p.Prior.Record.Edits, func(edit stored.Edit) bool {
 		return edit.Group == part.Group && (part.Group != "" || strings.HasPrefix(strings.ToLower(edit.Field), strings.ReplaceAll(part.Name, "_", "")))
 	})
 }
@@ -112,16 +113,16 @@ func (p *planner) countIsOpen(group string) bool {
 	if p.config.PreserveCounts.IsUnknown() {
 		return true
 	}
-	scalable := p.after.Job.Group(group).Scaling != nil || !p.after.Knows(reading.Part{Group: group, Name: "scaling"})
+	scalable := p.after.Job.Group(group).Scaling != nil || !p.after.Knows(diff.Part{Group: group, Name: "scaling"})
 	return p.Preserve.MayCount(group, scalable) &&
-		(!lifecycle.IsWhollyKnown(p.config.PreserveCountsExcept) || !p.keepsKey() || p.blind == lifecycle.Unknown || p.Prior.Vacant)
+		(!tfvalue.IsWhollyKnown(p.config.PreserveCountsExcept) || !p.keepsKey() || p.blind == session.Unknown || p.Prior.Vacant)
 }
 
 // planLook is for a job that is only to be looked at. In an outage nothing that depends on it may change.
 func (p *planner) planLook() {
 	plan, state := &p.plan, p.state
 	plan.results = state.results
-	if plan.Changes = lifecycle.ListValue([]string{p.blind.Reason()}); p.blind != lifecycle.Unknown {
+	if plan.Changes = tfvalue.ListValue([]string{p.blind.Reason()}); p.blind != session.Unknown {
 		return
 	}
 	plan.Status, plan.StatusDescription, plan.Stable = types.StringUnknown(), types.StringUnknown(), types.BoolUnknown()

@@ -7,26 +7,26 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
-// identity is the resource identity, for the framework and for the shortcut.
-type identity struct {
+// jobIdentity is the resource identity, for the framework and for the shortcut.
+type jobIdentity struct {
 	ID        *string `tfsdk:"id" msgpack:"id"`
 	Namespace *string `tfsdk:"namespace" msgpack:"namespace"`
 	Region    *string `tfsdk:"region" msgpack:"region"`
 }
 
-func identityOf(key job.Key) identity {
-	i := identity{ID: &key.ID, Namespace: &key.Namespace}
+func identityOf(key stored.Key) jobIdentity {
+	i := jobIdentity{ID: &key.ID, Namespace: &key.Namespace}
 	if key.Region != "" {
 		i.Region = &key.Region
 	}
 	return i
 }
 
-func (i identity) key() job.Key {
-	var m model
+func (i jobIdentity) key() stored.Key {
+	var m jobModel
 	m.ID, m.Namespace, m.Region = types.StringPointerValue(i.ID), types.StringPointerValue(i.Namespace), types.StringPointerValue(i.Region)
 	return m.key()
 }

@@ -10,19 +10,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // ImportState finds the jobspec. The refresh that follows fills in the rest.
 func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	key, err := importKey(ctx, req)
 	if err != nil {
-		resp.Diagnostics.Append(lifecycle.Explain(lifecycle.Titled("Invalid import ID", err))...)
+		resp.Diagnostics.Append(session.Explain(session.Titled("Invalid import ID", err))...)
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), key.ID)...)
@@ -31,7 +32,7 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	}
 
 	client := r.Cluster.ForPlan()
-	live, err := job.Get(ctx, client, key)
+	live, err := stored.Get(ctx, client, key)
 	if err == nil && live == nil {
 		err = notice.New("No such job", "Nomad has no %s. The import ID is JOB or JOB@NAMESPACE.", key)
 	}
@@ -39,40 +40,40 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	if err == nil {
 		err = state.adopt(ctx, client, live, &resp.Diagnostics)
 	}
-	if errors.Is(err, job.ErrSecret) {
-		state.Jobspec, err = types.StringValue(job.SecretNote), nil
-		record := deploy.Record{Source: deploy.Source{Secret: true}}
-		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
+	if errors.Is(err, stored.ErrSecret) {
+		state.Jobspec, err = types.StringValue(stored.SecretNote), nil
+		remembered := deploy.Record{Source: deploy.Source{Secret: true}}
+		resp.Diagnostics.Append(session.WritePrivate(ctx, resp.Private, recordKey, remembered)...)
 	}
-	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
+	if resp.Diagnostics.Append(session.Explain(err)...); resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(live.Key()))...)
-	resp.Diagnostics.Append(lifecycle.WriteHolder(ctx, resp.Private, ledger.Importer())...)
+	resp.Diagnostics.Append(session.WriteHolder(ctx, resp.Private, ledger.Importer())...)
 }
 
 // adopt sets the arguments that give the live job.
-func (m *model) adopt(ctx context.Context, client cluster.Client, live *job.Job, diagnostics *diag.Diagnostics) error {
+func (m *jobModel) adopt(ctx context.Context, client cluster.Client, live *stored.Job, diagnostics *diag.Diagnostics) error {
 	m.Namespace, m.Region = types.StringValue(live.Namespace), types.StringValue(live.Region)
-	input, err := job.Recover(ctx, client, live)
+	input, err := stored.Recover(ctx, client, live)
 	if err == nil {
 		diagnostics.Append(m.setInput(ctx, input)...)
 	}
 	return err
 }
 
-func importKey(ctx context.Context, req resource.ImportStateRequest) (key job.Key, err error) {
-	var given identity
+func importKey(ctx context.Context, req resource.ImportStateRequest) (key stored.Key, err error) {
+	var given jobIdentity
 	if req.ID == "" && req.Identity != nil && !req.Identity.Get(ctx, &given).HasError() {
 		key = given.key()
-	} else if key.ID, key.Namespace, err = lifecycle.SplitNamespace(req.ID); err != nil {
+	} else if key.ID, key.Namespace, err = generic.SplitNamespace(req.ID); err != nil {
 		return key, err
 	}
-	return key, job.CheckID(key.ID)
+	return key, stored.CheckID(key.ID)
 }
 
-func (m *model) setInput(ctx context.Context, input jobspec.Input) diag.Diagnostics {
+func (m *jobModel) setInput(ctx context.Context, input spec.Input) diag.Diagnostics {
 	m.Jobspec = types.StringValue(input.Text)
 	if input.JSON {
 		m.JSON = types.BoolValue(true)

@@ -10,13 +10,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-// A model is a configuration, a plan or a state of the resource.
-type model struct {
+// A jobModel is a configuration, a plan or a state of the resource.
+type jobModel struct {
 	results
 	defaultedSwitches
 
@@ -79,7 +79,7 @@ type hcl2Model struct {
 // withDefaults also takes the default for a switch that is unknown.
 func (d defaultedSwitches) withDefaults() defaultedSwitches {
 	for _, on := range []*types.Bool{&d.Detach, &d.DeregisterOnDestroy, &d.DeregisterOnIDChange} {
-		*on = types.BoolValue(!lifecycle.IsSet(*on) || on.ValueBool())
+		*on = types.BoolValue(!tfvalue.IsSet(*on) || on.ValueBool())
 	}
 	for _, off := range []*types.Bool{&d.PreserveResources, &d.RerunIfDead, &d.ReadAllocationIDs} {
 		*off = types.BoolValue(off.ValueBool())
@@ -87,14 +87,14 @@ func (d defaultedSwitches) withDefaults() defaultedSwitches {
 	return d
 }
 
-func (m model) key() job.Key {
-	return job.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
+func (m jobModel) key() stored.Key {
+	return stored.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
 }
 
-func (m model) drift() []string { return lifecycle.Strings(m.Drift) }
+func (m jobModel) drift() []string { return tfvalue.Strings(m.Drift) }
 
 // secretVariables has a type even without an hcl2 block.
-func (m model) secretVariables() types.Map {
+func (m jobModel) secretVariables() types.Map {
 	if m.hcl2.VarsWO.IsNull() {
 		return types.MapNull(types.StringType)
 	}
@@ -102,42 +102,42 @@ func (m model) secretVariables() types.Map {
 }
 
 // hidesValues reports whether a configuration has write-only variables, and whether that is known yet.
-func (m model) hidesValues() (hides, known bool) {
+func (m jobModel) hidesValues() (hides, known bool) {
 	hcl2, open := m.hcl2, false
 	for _, text := range variables(hcl2.VarsWO) {
 		hides, open = hides || text != nil, open || text == nil
 	}
-	hides = hides || lifecycle.IsSet(hcl2.VarsWOVersion)
+	hides = hides || tfvalue.IsSet(hcl2.VarsWOVersion)
 	return hides, hides || !open && !hcl2.VarsWO.IsUnknown() && !hcl2.VarsWOVersion.IsUnknown()
 }
 
 // setJob leaves null, with secret, whatever could repeat a write-only variable.
-func (r *results) setJob(j *job.Job, secret bool) {
+func (r *results) setJob(j *stored.Job, secret bool) {
 	r.computed = computedOf(j, secret)
 	r.Name, r.ModifyIndex = r.ID, types.StringValue(strconv.FormatUint(j.JobModifyIndex, 10))
-	if r.Datacenters = lifecycle.SetValue(j.Datacenters); secret {
+	if r.Datacenters = tfvalue.SetValue(j.Datacenters); secret {
 		r.Datacenters = types.SetNull(types.StringType)
 	}
 }
 
 // setStatus takes a refreshed or applied job. A missing one keeps its last attributes.
-func (m *model) setStatus(status deploy.Status) {
+func (m *jobModel) setStatus(status deploy.Status) {
 	if status.Live != nil {
-		m.setJob(status.Live, status.Record.Source.Secret || lifecycle.IsSet(m.hcl2.VarsWOVersion))
+		m.setJob(status.Live, status.Record.Source.Secret || tfvalue.IsSet(m.hcl2.VarsWOVersion))
 	}
-	m.Drift = lifecycle.ListValue(status.Drift)
+	m.Drift = tfvalue.ListValue(status.Drift)
 	if rollout := status.Rollout; rollout != nil && rollout.DeploymentID != "" {
 		m.DeploymentID, m.DeploymentStatus = types.StringValue(rollout.DeploymentID), types.StringValue(rollout.DeploymentStatus)
 	}
 }
 
-func (m *model) readAllocationIDs(ctx context.Context, client cluster.Client) (err error) {
+func (m *jobModel) readAllocationIDs(ctx context.Context, client cluster.Client) (err error) {
 	var ids []string
 	if m.ReadAllocationIDs.ValueBool() {
-		if ids, err = job.AllocationIDs(ctx, client, m.key()); err != nil {
+		if ids, err = stored.AllocationIDs(ctx, client, m.key()); err != nil {
 			return err
 		}
 	}
-	m.AllocationIDs = lifecycle.ListValue(ids)
+	m.AllocationIDs = tfvalue.ListValue(ids)
 	return nil
 }

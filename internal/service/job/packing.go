@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // packedKeys are those with large values.
@@ -73,16 +73,16 @@ func pack(name string, private *[]byte) {
 	if name != typeName {
 		return
 	}
-	if keys := lifecycle.SplitPrivate(*private); keys != nil {
+	if keys := session.SplitPrivate(*private); keys != nil {
 		*private = packedOf(keys).Encode()
 	}
 }
 
-func packedOf(private lifecycle.WirePrivate) lifecycle.WirePrivate {
+func packedOf(private session.WirePrivate) session.WirePrivate {
 	private = maps.Clone(private)
 	for _, key := range packedKeys {
 		if value, ok := private[key]; ok {
-			private[key] = packed.Pack(value)
+			private[key] = record.Pack(value)
 		}
 	}
 	return private
@@ -92,11 +92,11 @@ func unpack(name string, private *[]byte) []*tfprotov6.Diagnostic {
 	if name != typeName {
 		return nil
 	}
-	keys := lifecycle.SplitPrivate(*private)
+	keys := session.SplitPrivate(*private)
 	for key, value := range keys {
 		var err error
-		if keys[key], err = packed.Unpack(value); err != nil {
-			return lifecycle.WireDiagnostics(lifecycle.Explain(lifecycle.UnreadablePrivate(err)))
+		if keys[key], err = record.Unpack(value); err != nil {
+			return session.WireDiagnostics(session.Explain(session.UnreadablePrivate(err)))
 		}
 	}
 	if keys != nil {

@@ -9,20 +9,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // ParserDataSource is nomad_job_parser.
-var ParserDataSource = lifecycle.NewLookup(lifecycle.Lookup[parsing]{
+var ParserDataSource = generic.NewLookup(generic.Lookup[parsing]{
 	Name: "job_parser", Description: "Has Nomad turn a jobspec into JSON, and registers nothing. The file functions cannot be used.", Read: readParsing,
 	Attributes: map[string]schema.Attribute{
-		"hcl": lifecycle.Needed("The text of the jobspec, in HCL."),
-		"variables": lifecycle.Optional("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +
+		"hcl": generic.Needed("The text of the jobspec, in HCL."),
+		"variables": generic.Optional("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +
 			"As in `nomad_job`, each has to be declared and of its type, and no error repeats one."),
-		"canonicalize": lifecycle.Switch("Whether to fill in the defaults."),
+		"canonicalize": generic.Switch("Whether to fill in the defaults."),
 	},
 	Results: map[string]string{"id": "The job's ID.", "json": "The job in the form of Nomad's API."},
 })
@@ -36,15 +36,15 @@ type parsing struct {
 }
 
 func readParsing(ctx context.Context, client cluster.Client, m *parsing) (*notice.Notice, error) {
-	spec, err := jobspec.LoadWithVarFile(m.HCL, m.Variables)
+	jobspec, err := spec.LoadWithVarFile(m.HCL, m.Variables)
 	if err != nil {
 		return nil, invalidJobspec(err)
 	}
-	namespace := cmp.Or(spec.Namespace.Value, client.Cluster().Namespace(), api.DefaultNamespace)
-	raw, err := job.ParseHCL[json.RawMessage](ctx, client, spec, namespace, m.Canonicalize)
+	namespace := cmp.Or(jobspec.Namespace.Value, client.Cluster().Namespace(), api.DefaultNamespace)
+	raw, err := stored.ParseHCL[json.RawMessage](ctx, client, jobspec, namespace, m.Canonicalize)
 	if err != nil {
 		return nil, err
 	}
-	m.ID, m.JSON, err = job.Reencode(raw)
+	m.ID, m.JSON, err = stored.Reencode(raw)
 	return nil, err
 }

@@ -13,11 +13,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // unknownResults are those of a job of which nothing is known yet.
@@ -30,8 +32,8 @@ var unknownResults = sync.OnceValues(func() (results, diag.Diagnostics) {
 // A planner makes one plan. Whatever it plans as known must be the same when apply plans again.
 type planner struct {
 	*Session
-	deploy.Request
-	config, state, plan model
+	deploy.Inputs
+	config, state, plan jobModel
 	// known is true if no argument is unknown.
 	known bool
 	// mayBeNoEdit is true if the second plan may find every argument as it was, and then plans the state's values.
@@ -39,12 +41,12 @@ type planner struct {
 	// mayReplace is false in what may be the second plan, where an update must not become a replacement.
 	mayReplace bool
 	// These are the job's, as far as the jobspec or Nomad has told them.
-	key       job.Key
+	key       stored.Key
 	kind      string
 	previewed deploy.Preview
-	blind     lifecycle.Blindness
+	blind     session.Blindness
 	// These are the job as last applied and as configured. Either is nil if it cannot be read.
-	before, after *reading.Reading
+	before, after *diff.Reading
 
 	diagnostics *diag.Diagnostics
 }
@@ -57,16 +59,16 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	p := &planner{Session: r.Session, known: req.Config.Raw.IsFullyKnown(), diagnostics: &resp.Diagnostics}
 	if req.Plan.Raw.IsNull() {
 		p.state = decode(ctx, req.State.Raw, p.diagnostics)
-		record, err := lifecycle.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
+		remembered, err := session.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
 		if !p.fails(err) {
-			p.noteDestroy(ctx, resp.Private, record)
+			p.noteDestroy(ctx, resp.Private, remembered)
 		}
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	var err error
 	if resp.Plan.Raw, err = planOmitted(req); err != nil {
-		resp.Diagnostics.Append(lifecycle.Explain(err)...)
+		resp.Diagnostics.Append(session.Explain(err)...)
 		return
 	}
 	// Without a refresh it is a plan with -refresh=false, or the second plan. A refresh's mark, or leave to defer, speaks for the second.
@@ -76,7 +78,7 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	if req.State.Raw.IsNull() {
 		p.planNew(ctx, resp.Private)
 	} else {
-		p.state, p.blind = decode(ctx, req.State.Raw, p.diagnostics), lifecycle.BlindnessOf(ctx, req.Private)
+		p.state, p.blind = decode(ctx, req.State.Raw, p.diagnostics), session.BlindnessOf(ctx, req.Private)
 		p.planExisting(ctx, resp)
 	}
 	if resp.Diagnostics.HasError() {
@@ -88,9 +90,9 @@ func (r *jobResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 	}
 }
 
-func (p *planner) planNew(ctx context.Context, private lifecycle.Private) {
+func (p *planner) planNew(ctx context.Context, private session.Private) {
 	var err error
-	if p.Request, err = p.createRequest(ctx, p.config); p.fails(err) || p.fails(p.run(ctx, private)) {
+	if p.Inputs, err = p.createRequest(ctx, p.config); p.fails(err) || p.fails(p.run(ctx, private)) {
 		return
 	}
 	p.plan.ReplacementWarning = types.StringUnknown()
@@ -101,11 +103,11 @@ func (p *planner) planNew(ctx context.Context, private lifecycle.Private) {
 
 func (p *planner) planExisting(ctx context.Context, resp *resource.ModifyPlanResponse) {
 	var err error
-	if p.Request, err = p.updateRequest(ctx, p.config, p.state, resp.Private); p.fails(err) || p.fails(p.run(ctx, resp.Private)) {
+	if p.Inputs, err = p.updateRequest(ctx, p.config, p.state, resp.Private); p.fails(err) || p.fails(p.run(ctx, resp.Private)) {
 		return
 	}
 	p.noteUpdate(ctx, resp.Private)
-	if p.plan.ReplacementWarning = p.state.ReplacementWarning; !p.Idle() {
+	if p.plan.ReplacementWarning = p.state.ReplacementWarning; !p.NeedsNoRequest() {
 		p.planUpdate(resp)
 	}
 	p.keepNamespace()
@@ -119,12 +121,12 @@ func (p *planner) keepNamespace() {
 
 // fails reports the error, and whether the plan has any by now.
 func (p *planner) fails(err error) bool {
-	p.diagnostics.Append(lifecycle.Explain(err)...)
+	p.diagnostics.Append(session.Explain(err)...)
 	return p.diagnostics.HasError()
 }
 
 func (p *planner) warn(notices ...*notice.Notice) {
-	p.diagnostics.Append(lifecycle.Warnings(notices...)...)
+	p.diagnostics.Append(session.Warnings(notices...)...)
 }
 
 // planOmitted plans null for hcl2's vars and for preserve_counts where the configuration omits them,
@@ -136,18 +138,18 @@ func planOmitted(req resource.ModifyPlanRequest) (tftypes.Value, error) {
 		if name != vars && name != preserveCounts {
 			return planned, nil
 		}
-		if configured, ok := lifecycle.ValueAt(req.Config.Raw, path); !ok || !configured.IsNull() {
+		if configured, ok := tfvalue.ValueAt(req.Config.Raw, path); !ok || !configured.IsNull() {
 			return planned, nil
 		}
-		prior, stored := lifecycle.ValueAt(req.State.Raw, path)
-		if stored && (name == vars && lifecycle.IsEmpty(prior) || prior.Equal(tftypes.NewValue(tftypes.Bool, false))) {
+		prior, stored := tfvalue.ValueAt(req.State.Raw, path)
+		if stored && (name == vars && tfvalue.IsEmpty(prior) || prior.Equal(tftypes.NewValue(tftypes.Bool, false))) {
 			return prior, nil
 		}
 		return tftypes.NewValue(planned.Type(), nil), nil
 	})
 }
 
-func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error) {
+func (p *planner) run(ctx context.Context, private session.Private) (err error) {
 	if p.Spec != nil {
 		if p.key, err = p.Locate(p.Spec, nil, p.state.Region.ValueString()); err != nil {
 			return err
@@ -163,10 +165,10 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 	if keepsText {
 		p.plan.Jobspec = p.state.Jobspec
 	}
-	if p.known && p.Idle() {
+	if p.known && p.NeedsNoRequest() {
 		p.plan.results = p.state.results
-		if lifecycle.HolderOf(ctx, private).Guarding {
-			p.plan.Changes = lifecycle.ListValue([]string{lifecycle.GuardReason})
+		if session.HolderOf(ctx, private).Guarding {
+			p.plan.Changes = tfvalue.ListValue([]string{session.GuardReason})
 		}
 		if seen := p.Prior.Record.Seen; seen.Kind != "" {
 			return p.CheckKind(seen.Kind, seen.Finite)
@@ -174,7 +176,7 @@ func (p *planner) run(ctx context.Context, private lifecycle.Private) (err error
 		return nil
 	}
 
-	if p.known = p.known && !p.regionIsUnknown(); p.known && p.OnlyLooks() {
+	if p.known = p.known && !p.regionIsUnknown(); p.known && p.ChecksOnly() {
 		p.diagnostics.Append(p.NoteCheckOnly(p.blind)...)
 		p.planLook()
 		return nil
@@ -206,13 +208,13 @@ func (p *planner) regionIsUnknown() bool {
 }
 
 // planChanges leaves them unknown while an argument is, since a list cannot grow between the plan and the apply.
-func (p *planner) planChanges(ctx context.Context, private lifecycle.Private) {
+func (p *planner) planChanges(ctx context.Context, private session.Private) {
 	if !p.known || p.before == nil || p.after == nil {
 		return
 	}
-	p.plan.Changes = lifecycle.ListValue(p.Changes(p.key, p.before, p.after))
+	p.plan.Changes = tfvalue.ListValue(p.Changes(p.key, p.before, p.after))
 	if sameVersion := p.config.hcl2.VarsWOVersion.Equal(p.state.hcl2.VarsWOVersion); sameVersion && p.Spec.Secret && !p.Applying &&
-		lifecycle.WriteOnlyDiffers(ctx, private, varsWOName, p.config.secretVariables()) {
+		generic.WriteOnlyDiffers(ctx, private, varsWOName, p.config.secretVariables()) {
 		p.warn(notice.New("This update also deploys new values of vars_wo", "They are not those that %s was last applied with, although vars_wo_version is. "+
 			"So allocations may be replaced where changes does not say so. Change vars_wo_version to see where.", p.Prior.Key))
 	}
@@ -225,7 +227,7 @@ func (p *planner) planLocally() {
 	plan, key := &p.plan, p.key
 	plan.results = unknown
 	if p.Spec != nil && p.Spec.Files != nil {
-		plan.Files = lifecycle.MapValue(p.Spec.Files)
+		plan.Files = tfvalue.MapValue(p.Spec.Files)
 	}
 	if key.ID != "" {
 		plan.ID, plan.Name = types.StringValue(key.ID), types.StringValue(key.ID)
@@ -234,14 +236,14 @@ func (p *planner) planLocally() {
 		plan.Namespace = types.StringValue(key.Namespace)
 	}
 	if p.Prior == nil {
-		plan.Changes = lifecycle.ListValue(nil)
+		plan.Changes = tfvalue.ListValue(nil)
 	}
 	// With an unknown argument, a blind apply may turn out to have no edit, and then leaves drift as it is.
 	if p.Prior == nil || !p.state.Drift.IsNull() && (!p.Prior.Blind || p.known || len(p.state.drift()) == 0) {
-		plan.Drift = lifecycle.ListValue(nil)
+		plan.Drift = tfvalue.ListValue(nil)
 	}
 	if p.known && !p.config.ReadAllocationIDs.ValueBool() {
-		plan.AllocationIDs = lifecycle.ListValue(nil)
+		plan.AllocationIDs = tfvalue.ListValue(nil)
 	}
 	if p.known && !p.Wait {
 		plan.DeploymentID, plan.DeploymentStatus = types.StringNull(), types.StringNull()

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 func TestAccPrivateState_IsSmallAndDamageIsNamed(t *testing.T) {
@@ -22,7 +22,7 @@ func TestAccPrivateState_IsSmallAndDamageIsNamed(t *testing.T) {
 		t.Errorf("the private state takes %d bytes: %s", len(inState), p.Private(acctest.ThisJob).Text)
 	}
 
-	keys := lifecycle.SplitPrivate(private)
+	keys := session.SplitPrivate(private)
 	keys["job"] = keys["job"][:len(keys["job"])/2]
 	p.Write("terraform.tfstate", strings.Replace(p.Read("terraform.tfstate"), inState, base64.StdEncoding.EncodeToString(keys.Encode()), 1))
 	p.Fail("plan").Has("The private state cannot be read", "damaged", "state rm")
@@ -36,8 +36,8 @@ func TestAccPrivateState_PlainOneIsPackedByEveryRefresh(t *testing.T) {
 	p.Apply()
 	state, before := p.Read("terraform.tfstate"), map[string]string{}
 	for address, instance := range p.State() {
-		keys := lifecycle.SplitPrivate(instance.Private)
-		plain, err := packed.Unpack(keys["job"])
+		keys := session.SplitPrivate(instance.Private)
+		plain, err := record.Unpack(keys["job"])
 		acctest.Check(t, err)
 		acctest.Equal(t, "the record is JSON", json.Valid(plain), true)
 		before[address], keys["job"] = string(keys["job"]), plain
@@ -46,6 +46,6 @@ func TestAccPrivateState_PlainOneIsPackedByEveryRefresh(t *testing.T) {
 	p.Write("terraform.tfstate", state)
 	p.Apply().Has("0 added, 0 changed, 0 destroyed")
 	for address, instance := range p.State() {
-		acctest.Equal(t, "the record of "+address, string(lifecycle.SplitPrivate(instance.Private)["job"]), before[address])
+		acctest.Equal(t, "the record of "+address, string(session.SplitPrivate(instance.Private)["job"]), before[address])
 	}
 }

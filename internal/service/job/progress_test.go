@@ -7,8 +7,8 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // The default limit is five minutes, so this calls the wait itself with a shorter one.
@@ -21,7 +21,7 @@ func TestAccRollout_LimitCountsFromTheLastProgress(t *testing.T) {
 	p.Until("all run", func() bool { return len(p.Running()) == 4 })
 	nomad, err := cluster.New(cluster.Config{Address: p.Nomad.Address})
 	acctest.Check(t, err)
-	live, err := job.Get(t.Context(), nomad.ForPlan(), job.Key{ID: p.ID, Namespace: "default"})
+	live, err := stored.Get(t.Context(), nomad.ForPlan(), stored.Key{ID: p.ID, Namespace: "default"})
 	acctest.Check(t, err)
 
 	// Three of the four turn healthy, over longer than the limit.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 const varsWOName = "vars_wo"
@@ -25,36 +25,36 @@ type memo struct {
 	Reading json.RawMessage `json:"reading"`
 }
 
-func (m model) inputsDigest(source deploy.Source) string {
+func (m jobModel) inputsDigest(source deploy.Source) string {
 	inputs := fmt.Appendf(nil, "%s %s %s %v", m.Jobspec, m.hcl2.Vars, m.hcl2.VarsWOVersion, source.Files)
 	return fmt.Sprintf("%.12x", sha256.Sum256(inputs))
 }
 
 // read gives nil for a jobspec that is unknown, or that only Nomad can make out.
-func (m model) read(calls map[string]string) *reading.Reading {
+func (m jobModel) read(calls map[string]string) *diff.Reading {
 	input, known := m.jobspecInput()
 	if !known {
 		return nil
 	}
 	// Nomad has the last word on what cannot be read here.
-	result, _ := reading.Read(input, jobspec.Basis{Calls: calls, SecretVersion: m.hcl2.VarsWOVersion.String()})
+	result, _ := diff.Read(input, spec.Basis{Calls: calls, SecretVersion: m.hcl2.VarsWOVersion.String()})
 	return result
 }
 
 // writeMemo takes the model as the state will hold it, with its write-only variables.
-func (m model) writeMemo(ctx context.Context, private lifecycle.Private, spec *jobspec.Spec) diag.Diagnostics {
-	var applied *reading.Reading
-	if len(spec.Calls) > 0 {
-		applied = m.read(spec.Calls)
+func (m jobModel) writeMemo(ctx context.Context, private session.Private, jobspec *spec.Spec) diag.Diagnostics {
+	var applied *diff.Reading
+	if len(jobspec.Calls) > 0 {
+		applied = m.read(jobspec.Calls)
 	}
 	if applied == nil {
 		return private.SetKey(ctx, memoKey, nil)
 	}
-	kept := applied.Memo(deploy.Request{Spec: spec}.Visibility())
-	return lifecycle.WritePrivate(ctx, private, memoKey, memo{m.inputsDigest(deploy.SourceOf(spec)), json.RawMessage(kept)})
+	kept := applied.Memo(deploy.Inputs{Spec: jobspec}.Visibility())
+	return session.WritePrivate(ctx, private, memoKey, memo{m.inputsDigest(deploy.SourceOf(jobspec)), json.RawMessage(kept)})
 }
 
-func (p *planner) readJobspecs(ctx context.Context, private lifecycle.Private) {
+func (p *planner) readJobspecs(ctx context.Context, private session.Private) {
 	if p.Spec == nil {
 		return
 	}
@@ -64,7 +64,7 @@ func (p *planner) readJobspecs(ctx context.Context, private lifecycle.Private) {
 }
 
 // readApplied gives the job that was last applied, or nil.
-func (p *planner) readApplied(ctx context.Context, private lifecycle.Private) *reading.Reading {
+func (p *planner) readApplied(ctx context.Context, private session.Private) *diff.Reading {
 	if p.Prior.SameSource {
 		return p.after
 	}
@@ -77,8 +77,8 @@ func (p *planner) readApplied(ctx context.Context, private lifecycle.Private) *r
 		state.hcl2.BaseDir = p.config.hcl2.BaseDir
 		return state.read(p.Spec.Calls)
 	}
-	if kept, err := lifecycle.ReadPrivate[memo](ctx, private, memoKey); err == nil && kept.Of == state.inputsDigest(source) {
-		if recalled, err := reading.Memo(kept.Reading).Recall(); err == nil {
+	if kept, err := session.ReadPrivate[memo](ctx, private, memoKey); err == nil && kept.Of == state.inputsDigest(source) {
+		if recalled, err := diff.Memo(kept.Reading).Recall(); err == nil {
 			return recalled
 		}
 	}
@@ -89,7 +89,7 @@ func (p *planner) readApplied(ctx context.Context, private lifecycle.Private) *r
 }
 
 // problemsOf is for a plan in which Nomad has not seen the jobspec. It is nil if there are none.
-func problemsOf(local *reading.Reading) *notice.Notice {
+func problemsOf(local *diff.Reading) *notice.Notice {
 	if local == nil || len(local.Problems) == 0 {
 		return nil
 	}

@@ -6,55 +6,55 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // completed fills in from the state what a record lacks: that of another provider, of an import, or of a tainted resource.
-func (m model) completed(record deploy.Record) deploy.Record {
-	if record.Written == nil {
-		record.Written = m.writtenCounts(record.Source)
+func (m jobModel) completed(remembered deploy.Record) deploy.Record {
+	if remembered.Written == nil {
+		remembered.Written = m.writtenCounts(remembered.Source)
 	}
 	if m.isVacant() {
-		record.Seen, record.Carried = deploy.LastSeen{Missing: true}, m.lastSeen().Counts
+		remembered.Seen, remembered.Carried = deploy.LastSeen{Missing: true}, m.lastSeen().Counts
 	}
-	return m.withFiniteness(record)
+	return m.withFiniteness(remembered)
 }
 
 // withFiniteness is the part of completed that a refresh needs to know a job that has been collected.
-func (m model) withFiniteness(record deploy.Record) deploy.Record {
-	if record.Seen.Kind == "" && !record.Seen.Finite && job.IsFinite(m.Type.ValueString()) {
+func (m jobModel) withFiniteness(remembered deploy.Record) deploy.Record {
+	if remembered.Seen.Kind == "" && !remembered.Seen.Finite && stored.IsFinite(m.Type.ValueString()) {
 		// The type does not tell of a parameterized job.
-		local := m.read(record.Source.Files)
-		record.Seen.Finite = local != nil && local.Job.Finite()
+		local := m.read(remembered.Source.Files)
+		remembered.Seen.Finite = local != nil && local.Job.Finite()
 	}
-	if record.Seen.Finite && record.Cluster.Index == 0 {
-		record.Cluster.Index = m.lastSeen().JobModifyIndex
+	if remembered.Seen.Finite && remembered.Cluster.Index == 0 {
+		remembered.Cluster.Index = m.lastSeen().JobModifyIndex
 	}
-	return record
+	return remembered
 }
 
 // writtenCounts leaves out the counts that a JSON jobspec omits, since an import makes one without them.
-func (m model) writtenCounts(source deploy.Source) job.Counts {
+func (m jobModel) writtenCounts(source deploy.Source) stored.Counts {
 	local := m.read(source.Files)
 	if local == nil {
 		return nil
 	}
 	counts := local.Job.Counts()
 	for group := range counts {
-		if states, _ := local.StatesCount(group); !states && m.JSON.ValueBool() || !local.Knows(reading.Part{Group: group, Name: "count"}) {
+		if states, _ := local.StatesCount(group); !states && m.JSON.ValueBool() || !local.Knows(diff.Part{Group: group, Name: "count"}) {
 			delete(counts, group)
 		}
 	}
 	return counts
 }
 
-func (m model) isVacant() bool { return slices.Contains(m.drift(), deploy.DriftVacant) }
+func (m jobModel) isVacant() bool { return slices.Contains(m.drift(), deploy.DriftVacant) }
 
 // lastSeen stands in for a record that the state lacks, or that Terraform withholds.
-func (m model) lastSeen() deploy.LastSeen {
-	seen := deploy.LastSeen{Counts: job.Counts{}}
+func (m jobModel) lastSeen() deploy.LastSeen {
+	seen := deploy.LastSeen{Counts: stored.Counts{}}
 	// A part that is missing stays 0.
 	seen.JobModifyIndex, _ = strconv.ParseUint(m.ModifyIndex.ValueString(), 10, 64)
 	seen.SubmitTime, _ = strconv.ParseInt(m.SubmitTime.ValueString(), 10, 64)

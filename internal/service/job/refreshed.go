@@ -6,9 +6,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // refreshedJobs go to the plan of a tainted resource, from which Terraform withholds its own private state.
@@ -19,12 +19,12 @@ type refreshedJobs struct {
 }
 
 type heldRecord struct {
-	Key    job.Key
+	Key    stored.Key
 	Record deploy.Record
 }
 
 // of lists the holders of a job so far. The key's empty parts match any.
-func (r *refreshedJobs) of(key job.Key) (found []heldRecord) {
+func (r *refreshedJobs) of(key stored.Key) (found []heldRecord) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, held := range r.byHolder {
@@ -41,14 +41,14 @@ func (r *refreshedJobs) anyIsBlind() bool {
 	return r.anyBlind
 }
 
-func (s *Session) noteRefreshed(ctx context.Context, private lifecycle.Private, key job.Key, record deploy.Record) diag.Diagnostics {
+func (s *Session) noteRefreshed(ctx context.Context, private session.Private, key stored.Key, remembered deploy.Record) diag.Diagnostics {
 	diagnostics := append(s.NoteHeld(ctx, private, deploy.Thing(key)), private.SetKey(ctx, refreshedKey, []byte("true"))...)
 	s.refreshed.mu.Lock()
 	defer s.refreshed.mu.Unlock()
 	if s.refreshed.byHolder == nil {
 		s.refreshed.byHolder = map[string]heldRecord{}
 	}
-	s.refreshed.byHolder[lifecycle.HolderOf(ctx, private).ID] = heldRecord{key, record}
-	s.refreshed.anyBlind = s.refreshed.anyBlind || lifecycle.IsBlind(ctx, private)
+	s.refreshed.byHolder[session.HolderOf(ctx, private).ID] = heldRecord{key, remembered}
+	s.refreshed.anyBlind = s.refreshed.anyBlind || session.IsBlind(ctx, private)
 	return diagnostics
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // replacementWarning is in every state, and unknown in the plan of a create, so the CLI prints it for each replacement.
@@ -29,10 +29,10 @@ type replacement struct {
 }
 
 // planCreate is also the second call for a replacement, and the only one for that of a tainted resource.
-func (p *planner) planCreate(ctx context.Context, private lifecycle.Private) {
-	record, _ := private.GetKey(ctx, recordKey)
+func (p *planner) planCreate(ctx context.Context, private session.Private) {
+	remembered, _ := private.GetKey(ctx, recordKey)
 	next := replacement{
-		Tainted: len(record) == 0, RunOnce: p.RunOnce,
+		Tainted: len(remembered) == 0, RunOnce: p.RunOnce,
 		Successor: deploy.Successor{
 			Key: p.key, KeyIsFinal: p.keyIsFinal(), Sizes: p.previewed.Sizes,
 			Namespace: p.Namespace, DefaultRegion: p.Settings.Region, PolicyOverride: p.PolicyOverride,
@@ -56,7 +56,7 @@ func (p *planner) planCreate(ctx context.Context, private lifecycle.Private) {
 	if p.RunOnce {
 		p.admitRerun(next.Held, next.Blind)
 	}
-	p.diagnostics.Append(lifecycle.WritePrivate(ctx, private, replacementKey, next)...)
+	p.diagnostics.Append(session.WritePrivate(ctx, private, replacementKey, next)...)
 }
 
 func (p *planner) keyIsFinal() bool {
@@ -116,9 +116,9 @@ func (p *planner) planUpdate(resp *resource.ModifyPlanResponse) {
 	switch {
 	case !moves:
 		resp.RequiresReplace.Append(path.Root("type"))
-	case prior.Key.Matches(job.Key{ID: p.key.ID, Namespace: p.key.Namespace}):
+	case prior.Key.Matches(stored.Key{ID: p.key.ID, Namespace: p.key.Namespace}):
 		resp.RequiresReplace.Append(path.Root("region"))
-	case prior.Key.Matches(job.Key{ID: p.key.ID}):
+	case prior.Key.Matches(stored.Key{ID: p.key.ID}):
 		resp.RequiresReplace.Append(path.Root("namespace"))
 	default:
 		resp.RequiresReplace.Append(path.Root("id"))

@@ -9,11 +9,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const taintAdvice = "The job is in state and marked as tainted, so the next apply would stop it and register it anew. " +
@@ -44,7 +46,7 @@ func (r *jobResource) Configure(_ context.Context, req resource.ConfigureRequest
 }
 
 func (*jobResource) MoveState(context.Context) []resource.StateMover {
-	return lifecycle.AdoptState(typeName)
+	return generic.AdoptState(typeName)
 }
 
 func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -53,78 +55,78 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	record, err := lifecycle.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
-	if resp.Diagnostics.Append(lifecycle.Explain(err)...); resp.Diagnostics.HasError() {
+	remembered, err := session.ReadPrivate[deploy.Record](ctx, req.Private, recordKey)
+	if resp.Diagnostics.Append(session.Explain(err)...); resp.Diagnostics.HasError() {
 		return
 	}
 	// State from an older official provider lacks some.
 	state.defaultedSwitches = state.withDefaults()
-	state.Changes, state.ReplacementWarning = lifecycle.ListValue(nil), types.StringValue(replacementWarning)
-	resp.Diagnostics.Append(state.refreshFiles(ctx, resp.Private, &record)...)
-	record = state.withFiniteness(record)
+	state.Changes, state.ReplacementWarning = tfvalue.ListValue(nil), types.StringValue(replacementWarning)
+	resp.Diagnostics.Append(state.refreshFiles(ctx, resp.Private, &remembered)...)
+	remembered = state.withFiniteness(remembered)
 	// Only the state of an import lacks the index.
-	record.Imported = state.ModifyIndex.IsNull()
+	remembered.Imported = state.ModifyIndex.IsNull()
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		if state.isVacant() {
 			return nil
 		}
-		if listing, unchanged := r.listedUnchanged(ctx, client, state, record); unchanged {
+		if listing, unchanged := r.listedUnchanged(ctx, client, state, remembered); unchanged {
 			state.Status, state.StatusDescription = types.StringValue(listing.Status), types.StringValue(listing.StatusDescription)
 			state.Stable = types.BoolValue(listing.Stable)
 			return nil
 		}
-		status, err := deploy.Refresh(ctx, client, state.key(), record, r.settings(state, 0))
+		status, err := deploy.Refresh(ctx, client, state.key(), remembered, r.settings(state, 0))
 		if err == nil {
 			err = state.readAllocationIDs(ctx, client)
 		}
 		if err == nil {
 			state.setStatus(status)
-			record = status.Record
+			remembered = status.Record
 		}
 		return err
 	})
-	record.Seen.BesideFallback = r.fellBack.Load()
-	resp.Diagnostics.Append(r.noteRefreshed(ctx, resp.Private, state.key(), record)...)
-	resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, record)...)
+	remembered.Seen.BesideFallback = r.fellBack.Load()
+	resp.Diagnostics.Append(r.noteRefreshed(ctx, resp.Private, state.key(), remembered)...)
+	resp.Diagnostics.Append(session.WritePrivate(ctx, resp.Private, recordKey, remembered)...)
 	resp.Diagnostics.Append(state.encode(ctx, &resp.State.Raw)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
 }
 
 func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	if config := decode(ctx, req.Config.Raw, &resp.Diagnostics); !resp.Diagnostics.HasError() {
-		r.create(ctx, config, req.Plan.Raw, lifecycle.OutcomeOfCreate(resp))
+		r.create(ctx, config, req.Plan.Raw, session.OutcomeOfCreate(resp))
 	}
 }
 
-func (r *jobResource) create(ctx context.Context, config model, plan tftypes.Value, out lifecycle.Outcome) {
+func (r *jobResource) create(ctx context.Context, config jobModel, plan tftypes.Value, out session.Outcome) {
 	defer finish(out.Diagnostics, &plan, &out.State.Raw)
-	request, err := r.createRequest(ctx, config)
+	inputs, err := r.createRequest(ctx, config)
 	if err == nil {
-		err = r.startOrResume(ctx, config, request, plan, out)
+		err = r.startOrResume(ctx, config, inputs, plan, out)
 	}
 	switch {
 	case err == nil, out.State.Raw.IsNull(), decode(ctx, out.State.Raw, out.Diagnostics).isVacant():
-		out.Diagnostics.Append(lifecycle.Explain(err)...)
-	case request.RunOnce:
-		out.Diagnostics.Append(lifecycle.ExplainWith(err, runOnceTaintAdvice)...)
+		out.Diagnostics.Append(session.Explain(err)...)
+	case inputs.RunOnce:
+		out.Diagnostics.Append(session.ExplainWith(err, runOnceTaintAdvice)...)
 	default:
-		out.Diagnostics.Append(lifecycle.ExplainWith(err, taintAdvice)...)
+		out.Diagnostics.Append(session.ExplainWith(err, taintAdvice)...)
 	}
 }
 
-func (r *jobResource) startOrResume(ctx context.Context, config model, request deploy.Request, plan tftypes.Value, out lifecycle.Outcome) error {
-	run, resumes := r.takeInterrupted(request)
+func (r *jobResource) startOrResume(ctx context.Context, config jobModel, inputs deploy.Inputs, plan tftypes.Value, out session.Outcome) error {
+	run, resumes := r.takeInterrupted(inputs)
 	if !resumes {
-		return r.apply(ctx, config, request, plan, out)
+		return r.apply(ctx, config, inputs, plan, out)
 	}
-	request.Prior, out.State.Raw = &run.prior, run.raw
-	request = request.WithDefaults()
-	request.Prior.SameSource, request.Prior.Drifted = sameSource(config, run.state, request.Spec, run.prior.Record.Source), true
-	request.Restart = triggersRestart(run.state.RestartTriggers, config.RestartTriggers)
+	inputs.Prior, out.State.Raw = &run.prior, run.raw
+	inputs = inputs.WithDefaults()
+	inputs.Prior.SameSource, inputs.Prior.Drifted = sameSource(config, run.state, inputs.Spec, run.prior.Record.Source), true
+	inputs.Restart = triggersRestart(run.state.RestartTriggers, config.RestartTriggers)
 	// After a refusal the state is as it was before the delete.
-	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, run.prior.Record)...)
+	out.Diagnostics.Append(session.WritePrivate(ctx, out.Private, recordKey, run.prior.Record)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(run.prior.Key))...)
-	return r.apply(ctx, config, request, plan, out)
+	return r.apply(ctx, config, inputs, plan, out)
 }
 
 func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -136,85 +138,85 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 	}
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, refreshedKey, nil)...)
-	request, err := r.updateRequest(ctx, plan.completedBy(config), state, req.Private)
+	inputs, err := r.updateRequest(ctx, plan.completedBy(config), state, req.Private)
 	switch {
 	case err != nil:
-	case request.Prior.Vacant:
-		err = r.apply(ctx, config, r.deployer(ctx, ledger.Holder{}).AsCreate(request), req.Plan.Raw, lifecycle.OutcomeOfUpdate(resp))
-	case request.Idle():
-		holder := lifecycle.HolderOf(ctx, req.Private)
+	case inputs.Prior.Vacant:
+		err = r.apply(ctx, config, r.deployer(ctx, ledger.Holder{}).AsCreate(inputs), req.Plan.Raw, session.OutcomeOfUpdate(resp))
+	case inputs.NeedsNoRequest():
+		holder := session.HolderOf(ctx, req.Private)
 		r.Ledger.Claim(holder, deploy.Thing(state.key()))
-		resp.Diagnostics.Append(lifecycle.WriteHolder(ctx, resp.Private, holder.Unmarked())...)
-		resp.State.Raw = lifecycle.AsPlanned(req.Plan.Raw, req.State.Raw)
-		request.Prior.Record.FilesSeen = nil
-		resp.Diagnostics.Append(lifecycle.WritePrivate(ctx, resp.Private, recordKey, request.Prior.Record)...)
+		resp.Diagnostics.Append(session.WriteHolder(ctx, resp.Private, holder.Unmarked())...)
+		resp.State.Raw = tfvalue.AsPlanned(req.Plan.Raw, req.State.Raw)
+		inputs.Prior.Record.FilesSeen = nil
+		resp.Diagnostics.Append(session.WritePrivate(ctx, resp.Private, recordKey, inputs.Prior.Record)...)
 	default:
-		err = r.apply(ctx, config, request, req.Plan.Raw, lifecycle.OutcomeOfUpdate(resp))
+		err = r.apply(ctx, config, inputs, req.Plan.Raw, session.OutcomeOfUpdate(resp))
 	}
-	resp.Diagnostics.Append(lifecycle.Explain(err)...)
+	resp.Diagnostics.Append(session.Explain(err)...)
 }
 
 // apply leaves the state as it is unless Nomad has taken the job.
-func (r *jobResource) apply(ctx context.Context, config model, request deploy.Request, plan tftypes.Value, out lifecycle.Outcome) error {
-	if request.Spec == nil || !request.Spec.Complete {
+func (r *jobResource) apply(ctx context.Context, config jobModel, inputs deploy.Inputs, plan tftypes.Value, out session.Outcome) error {
+	if inputs.Spec == nil || !inputs.Spec.Complete {
 		return errors.New("the jobspec or one of its variables is still unknown at apply")
 	}
-	if planned := decode(ctx, plan, out.Diagnostics).Files; lifecycle.IsSet(planned) {
-		if changed := deploy.ChangedFiles(lifecycle.StringMap(planned), request.Spec.Files, true); len(changed) > 0 {
+	if planned := decode(ctx, plan, out.Diagnostics).Files; tfvalue.IsSet(planned) {
+		if changed := deploy.ChangedFiles(tfvalue.StringMap(planned), inputs.Spec.Files, true); len(changed) > 0 {
 			return deploy.FilesChanged(changed)
 		}
 	}
-	result, err := r.deployer(ctx, lifecycle.HolderOf(ctx, out.Private)).Apply(ctx, request)
+	result, err := r.deployer(ctx, session.HolderOf(ctx, out.Private)).Apply(ctx, inputs)
 	out.Warn(result.Notices...)
 	if result.Vacant != nil {
 		keepVacant(ctx, *result.Vacant, result.Carried, plan, out)
 		return err
 	}
 	if result.Status == nil {
-		if request.Prior != nil {
-			record := request.Prior.Record
-			record.Carried, record.FilesSeen = record.Carried.AtLeast(result.Carried), nil
+		if inputs.Prior != nil {
+			remembered := inputs.Prior.Record
+			remembered.Carried, remembered.FilesSeen = remembered.Carried.AtLeast(result.Carried), nil
 			// The secret may have reached Nomad, and the next refresh must not copy it back.
-			record.Source.Secret = record.Source.Secret || request.Spec.Secret
-			out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
+			remembered.Source.Secret = remembered.Source.Secret || inputs.Spec.Secret
+			out.Diagnostics.Append(session.WritePrivate(ctx, out.Private, recordKey, remembered)...)
 		}
 		return err
 	}
 
-	out.Diagnostics.Append(lifecycle.WriteHolder(ctx, out.Private, result.NextHolder)...)
+	out.Diagnostics.Append(session.WriteHolder(ctx, out.Private, result.NextHolder)...)
 	var kept tftypes.Value
 	if result.Status.Untouched {
 		kept = out.State.Raw
 	}
-	out.State.Raw = lifecycle.AsPlanned(plan, kept)
+	out.State.Raw = tfvalue.AsPlanned(plan, kept)
 	actual := decode(ctx, out.State.Raw, out.Diagnostics)
 	actual.setStatus(*result.Status)
-	actual.Files, actual.ReplacementWarning = lifecycle.MapValue(request.Spec.Files), types.StringValue(replacementWarning)
+	actual.Files, actual.ReplacementWarning = tfvalue.MapValue(inputs.Spec.Files), types.StringValue(replacementWarning)
 	if idsErr := actual.readAllocationIDs(ctx, r.Cluster.ForPlan()); idsErr != nil {
-		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", lifecycle.Sentence(idsErr.Error())))
+		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", session.Sentence(idsErr.Error())))
 	}
 	out.Diagnostics.Append(actual.encode(ctx, &out.State.Raw)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(actual.key()))...)
 	if actual.hcl2.VarsWO = config.hcl2.VarsWO; !result.Status.Untouched {
-		out.Diagnostics.Append(lifecycle.NoteWriteOnly(ctx, out.Private, varsWOName, config.secretVariables())...)
+		out.Diagnostics.Append(generic.NoteWriteOnly(ctx, out.Private, varsWOName, config.secretVariables())...)
 	}
-	out.Diagnostics.Append(actual.writeMemo(ctx, out.Private, request.Spec)...)
-	record := result.Status.Record
+	out.Diagnostics.Append(actual.writeMemo(ctx, out.Private, inputs.Spec)...)
+	remembered := result.Status.Record
 	if live := out.State.Raw; err == nil {
-		out.State.Raw = lifecycle.AsPlanned(plan, live)
-		record.Stale = !out.State.Raw.Equal(live)
+		out.State.Raw = tfvalue.AsPlanned(plan, live)
+		remembered.Stale = !out.State.Raw.Equal(live)
 	}
-	out.Diagnostics.Append(lifecycle.WritePrivate(ctx, out.Private, recordKey, record)...)
-	out.Diagnostics.Append(lifecycle.ClearBlind(ctx, out.Private)...)
+	out.Diagnostics.Append(session.WritePrivate(ctx, out.Private, recordKey, remembered)...)
+	out.Diagnostics.Append(session.ClearBlind(ctx, out.Private)...)
 	return err
 }
 
 // keepVacant saves a state without a job, since nothing else is left to hold the counts.
-func keepVacant(ctx context.Context, key job.Key, counts job.Counts, plan tftypes.Value, out lifecycle.Outcome) {
-	out.State.Raw = lifecycle.AsPlanned(plan, tftypes.Value{})
+func keepVacant(ctx context.Context, key stored.Key, counts stored.Counts, plan tftypes.Value, out session.Outcome) {
+	out.State.Raw = tfvalue.AsPlanned(plan, tftypes.Value{})
 	state := decode(ctx, out.State.Raw, out.Diagnostics)
 	state.setJob(counts.StandIn(key), true)
-	state.Drift = lifecycle.ListValue([]string{deploy.DriftVacant})
+	state.Drift = tfvalue.ListValue([]string{deploy.DriftVacant})
 	out.Diagnostics.Append(state.encode(ctx, &out.State.Raw)...)
 	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(key))...)
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 const (
@@ -26,25 +26,25 @@ type scales struct {
 // A scaleKey has the cluster, because a lookup may have its own address and token.
 type scaleKey struct {
 	cluster *cluster.Cluster
-	job     job.Key
+	job     stored.Key
 }
 
 type scaleRead struct {
 	began  time.Time
 	writes uint64
 	done   chan struct{}
-	scale  *job.Scale
+	scale  *stored.Scale
 	err    error
 }
 
-func (s *Session) getScale(ctx context.Context, client cluster.Client, key job.Key) (*job.Scale, error) {
+func (s *Session) getScale(ctx context.Context, client cluster.Client, key stored.Key) (*stored.Scale, error) {
 	if s.Applying || !s.Ledger.OnePlan {
-		return job.GetScale(ctx, client, key)
+		return stored.GetScale(ctx, client, key)
 	}
 	read, first := s.scales.join(scaleKey{client.Cluster(), key}, s.Cluster.Writes(), s.Refreshed())
 	if first {
 		defer close(read.done)
-		read.scale, read.err = job.GetScale(ctx, client, key)
+		read.scale, read.err = stored.GetScale(ctx, client, key)
 		return read.scale, read.err
 	}
 	select {
@@ -54,7 +54,7 @@ func (s *Session) getScale(ctx context.Context, client cluster.Client, key job.K
 		}
 	case <-time.After(scaleWait):
 	}
-	return job.GetScale(ctx, client, key)
+	return stored.GetScale(ctx, client, key)
 }
 
 // join reports true if the caller is to make the read.

@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 )
 
 const (

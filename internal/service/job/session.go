@@ -9,15 +9,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // A Session adds what the jobs of one provider configuration share.
 type Session struct {
-	*lifecycle.Session
+	*session.Session
 	// Region is the argument alone. Unlike the environment, it may move a job.
 	Region                  string
 	RegionIsUnknown         bool
@@ -25,15 +25,15 @@ type Session struct {
 	ReplaceOnRename         bool
 
 	// lists has the job list of each region.
-	lists     lifecycle.SharedLists[string, job.Key, job.Listed]
+	lists     session.SharedLists[string, stored.Key, stored.Listed]
 	scales    scales
-	parsed    job.Parsed
+	parsed    stored.Parsed
 	refreshed refreshedJobs
 	// fellBack is set once a lookup has given its fallback_count. Any job that is refreshed after it may take that for its count.
 	fellBack atomic.Bool
 	// What the delete of a replacement leaves to its create: the old jobs, or the run of a tainted run_once job.
-	released    deploy.Bequests[deploy.Former]
-	interrupted deploy.Bequests[interrupted]
+	released    deploy.Handovers[deploy.Predecessor]
+	interrupted deploy.Handovers[interrupted]
 	// plannedDestroys has the ID of each holder whose destroy this process has planned.
 	plannedDestroys sync.Map
 	// validShapes are those that the framework has found nothing to say about.
@@ -51,7 +51,7 @@ func (s *Session) deployer(ctx context.Context, holder ledger.Holder) deploy.Dep
 }
 
 // parsedJobs is nil in a plan, where nobody would take them.
-func (s *Session) parsedJobs() *job.Parsed {
+func (s *Session) parsedJobs() *stored.Parsed {
 	if !s.Applying {
 		return nil
 	}
@@ -59,14 +59,14 @@ func (s *Session) parsedJobs() *job.Parsed {
 }
 
 // listedUnchanged reports whether Nomad's job list spares a read of the job.
-func (s *Session) listedUnchanged(ctx context.Context, client cluster.Client, state model, record deploy.Record) (job.Listing, bool) {
+func (s *Session) listedUnchanged(ctx context.Context, client cluster.Client, state jobModel, remembered deploy.Record) (stored.Liveness, bool) {
 	// Only a read can tell that drift has gone.
-	if state.ReadAllocationIDs.ValueBool() || len(state.drift()) > 0 || !record.Settled(state.RerunIfDead.ValueBool()) {
-		return job.Listing{}, false
+	if state.ReadAllocationIDs.ValueBool() || len(state.drift()) > 0 || !remembered.Settled(state.RerunIfDead.ValueBool()) {
+		return stored.Liveness{}, false
 	}
 	key := state.key()
-	listed, found := s.lists.Of(key.Region).Find(ctx, s.Session, client, lifecycle.Source[job.Key, job.Listed]{
-		Pages: func() []cluster.Pages[job.Key, job.Listed] { return job.ListPages(key.Region) },
+	listed, found := s.lists.Of(key.Region).Find(ctx, s.Session, client, session.ListSource[stored.Key, stored.Listed]{
+		Pages: func() []cluster.Pages[stored.Key, stored.Listed] { return stored.ListPages(key.Region) },
 	}, key)
-	return listed.Listing, found && listed.Stamp == record.Seen.Stamp
+	return listed.Liveness, found && listed.Stamp == remembered.Seen.Stamp
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 // planPlainCreate runs the same planner as the long way, but spares the framework's walks over the schema,
@@ -23,16 +23,16 @@ func (s *Session) planPlainCreate(ctx context.Context, req *tfprotov6.PlanResour
 		return nil
 	}
 	var diagnostics diag.Diagnostics
-	p, private, planned := &planner{Session: s, known: true, diagnostics: &diagnostics}, lifecycle.WirePrivate{}, config
+	p, private, planned := &planner{Session: s, known: true, diagnostics: &diagnostics}, session.WirePrivate{}, config
 	p.config = decode(ctx, config, &diagnostics)
 	p.plan = p.config.asFirstPlanned(ctx, &diagnostics)
 	if p.planNew(ctx, private); !diagnostics.HasError() {
 		diagnostics.Append(p.plan.encode(ctx, &planned)...)
 	}
 	finish(&diagnostics, &planned)
-	resp := &tfprotov6.PlanResourceChangeResponse{PlannedPrivate: private.Encode(), Diagnostics: lifecycle.WireDiagnostics(diagnostics)}
+	resp := &tfprotov6.PlanResourceChangeResponse{PlannedPrivate: private.Encode(), Diagnostics: session.WireDiagnostics(diagnostics)}
 	if state, err := tfprotov6.NewDynamicValue(resourceType(), planned); err != nil {
-		resp.Diagnostics = append(resp.Diagnostics, lifecycle.WireDiagnostics(lifecycle.Explain(err))...)
+		resp.Diagnostics = append(resp.Diagnostics, session.WireDiagnostics(session.Explain(err))...)
 	} else if !diagnostics.HasError() {
 		resp.PlannedState = &state
 	}
@@ -41,8 +41,8 @@ func (s *Session) planPlainCreate(ctx context.Context, req *tfprotov6.PlanResour
 
 // ApplyResourceChange spares a create the framework's walks too. One that runs once may go on from a state that the framework has decoded.
 func (s Shortcut) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	session := s.sessionFor(req.TypeName)
-	if session == nil || !isNull(req.PriorState) || isNull(req.PlannedState) {
+	current := s.sessionFor(req.TypeName)
+	if current == nil || !isNull(req.PriorState) || isNull(req.PlannedState) {
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
 	var diagnostics diag.Diagnostics
@@ -52,14 +52,14 @@ func (s Shortcut) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
 	config := decode(ctx, configured, &diagnostics)
-	if diagnostics.HasError() || session.interrupted.Any() {
+	if diagnostics.HasError() || current.interrupted.Any() {
 		return s.ProviderServer.ApplyResourceChange(ctx, req)
 	}
-	state, identity, private := tfsdk.State{Raw: tftypes.NewValue(resourceType(), nil)}, tfsdk.ResourceIdentity{Schema: identitySchema()}, lifecycle.WirePrivate{}
-	(&jobResource{session}).create(ctx, config, plan, lifecycle.Outcome{State: &state, Identity: &identity, Private: private, Diagnostics: &diagnostics})
+	state, identity, private := tfsdk.State{Raw: tftypes.NewValue(resourceType(), nil)}, tfsdk.ResourceIdentity{Schema: identitySchema()}, session.WirePrivate{}
+	(&jobResource{current}).create(ctx, config, plan, session.Outcome{State: &state, Identity: &identity, Private: private, Diagnostics: &diagnostics})
 
 	created, err := tfprotov6.NewDynamicValue(resourceType(), state.Raw)
-	resp := &tfprotov6.ApplyResourceChangeResponse{NewState: &created, Diagnostics: lifecycle.WireDiagnostics(diagnostics)}
+	resp := &tfprotov6.ApplyResourceChangeResponse{NewState: &created, Diagnostics: session.WireDiagnostics(diagnostics)}
 	if !state.Raw.IsNull() {
 		resp.NewIdentity, resp.Private = wireIdentity(keyIn(state.Raw)), packedOf(private).Encode()
 	}
@@ -67,7 +67,7 @@ func (s Shortcut) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyR
 }
 
 // asFirstPlanned does to a configuration what the framework would: defaults are filled in, and write-only values dropped.
-func (m model) asFirstPlanned(ctx context.Context, diagnostics *diag.Diagnostics) model {
+func (m jobModel) asFirstPlanned(ctx context.Context, diagnostics *diag.Diagnostics) jobModel {
 	m.defaultedSwitches = m.withDefaults()
 	if len(m.HCL2.Elements()) > 0 {
 		m.hcl2.VarsWO, m.hcl2.AllowFS = types.MapNull(types.StringType), types.BoolValue(m.hcl2.AllowFS.ValueBool())

@@ -18,12 +18,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/provider"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // bothWays asks the framework whenever the shortcut has answered by itself, and compares.
@@ -47,16 +48,16 @@ func (b bothWays) alone() job.Shortcut {
 }
 
 func privateKeys(private []byte) (keys map[string][]byte) {
-	keys = lifecycle.SplitPrivate(private)
+	keys = session.SplitPrivate(private)
 	for key, value := range keys {
-		keys[key], _ = packed.Unpack(value) // What is damaged differs.
+		keys[key], _ = record.Unpack(value) // What is damaged differs.
 	}
 	return keys
 }
 
 var randomID = regexp.MustCompile(`"id":"\w+"`)
 
-func isBlind(private []byte) bool { return privateKeys(private)[lifecycle.BlindKey] != nil }
+func isBlind(private []byte) bool { return privateKeys(private)[session.BlindKey] != nil }
 
 func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shortPrivate, longPrivate []byte, diagnostics []*tfprotov6.Diagnostic) {
 	b.taken.Store(call, true)
@@ -68,7 +69,7 @@ func (b bothWays) compare(call string, short, long *tfprotov6.DynamicValue, shor
 		b.t.Errorf("%s: error %v; the long way says %+v", call, err, diagnostics)
 		return
 	}
-	if id, _ := lifecycle.ValueAt(ours, tftypes.NewAttributePath().WithAttributeName("id")); strings.Contains(id.String(), "files") {
+	if id, _ := tfvalue.ValueAt(ours, tftypes.NewAttributePath().WithAttributeName("id")); strings.Contains(id.String(), "files") {
 		b.taken.Store(call+" "+id.String(), true)
 	}
 	theirs, _ := long.Unmarshal(typ)
@@ -117,12 +118,12 @@ func (b bothWays) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		}
 	} else {
 		keys := privateKeys(req.Private)
-		var record deploy.Record
-		if err := json.Unmarshal(privateKeys(req.Private)["job"], &record); err != nil {
+		var remembered deploy.Record
+		if err := json.Unmarshal(privateKeys(req.Private)["job"], &remembered); err != nil {
 			return nil, err
 		}
-		record.Stale = record.Stale || !isBlind(short.Private)
-		keys["job"], _ = json.Marshal(record)
+		remembered.Stale = remembered.Stale || !isBlind(short.Private)
+		keys["job"], _ = json.Marshal(remembered)
 		stale.Private, _ = json.Marshal(keys)
 	}
 	long, err := b.ProviderServer.ReadResource(ctx, &stale)

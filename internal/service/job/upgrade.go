@@ -7,7 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // UpgradeResourceState passes on a state that this provider wrote.
@@ -17,16 +18,16 @@ func (s Shortcut) UpgradeResourceState(
 	if req.TypeName != typeName {
 		return s.ProviderServer.UpgradeResourceState(ctx, req)
 	}
-	if session := s.Session(); session != nil {
-		session.noteOpened(req.RawState)
+	if current := s.Session(); current != nil {
+		current.noteOpened(req.RawState)
 	}
-	if resp := lifecycle.PassedOn(req, 0, resourceType()); resp != nil && hasTodaysHCL2(req.RawState) {
+	if resp := session.PassedOn(req, 0, resourceType()); resp != nil && hasTodaysHCL2(req.RawState) {
 		return resp, nil
 	}
 	// The framework drops the attributes that the schema lacks.
 	resp, err := s.ProviderServer.UpgradeResourceState(ctx, req)
 	if err == nil {
-		err = lifecycle.EditUpgraded(resp, resourceType(), respelled)
+		err = session.EditUpgraded(resp, resourceType(), respelled)
 	}
 	return resp, err
 }
@@ -34,7 +35,7 @@ func (s Shortcut) UpgradeResourceState(
 // respelled is for the official provider's state, which lacks drift, and has null for vars = {}.
 // A plan may keep an empty map where the argument is omitted, but no null where it is set.
 func respelled(state tftypes.Value) tftypes.Value {
-	drift, _ := lifecycle.ValueAt(state, tftypes.NewAttributePath().WithAttributeName("drift"))
+	drift, _ := tfvalue.ValueAt(state, tftypes.NewAttributePath().WithAttributeName("drift"))
 	if !drift.IsNull() {
 		return state
 	}

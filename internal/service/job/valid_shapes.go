@@ -18,17 +18,17 @@ var (
 
 // ValidateResourceConfig lets the framework judge one job of each shape. It takes as long for that as for the rest of a plan.
 func (s Shortcut) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	session := s.sessionFor(req.TypeName)
-	if session == nil || req.Config == nil {
+	current := s.sessionFor(req.TypeName)
+	if current == nil || req.Config == nil {
 		return s.ProviderServer.ValidateResourceConfig(ctx, req)
 	}
 	shape := shapeOf(req.Config.MsgPack)
-	if _, valid := session.validShapes.Load(shape); valid {
+	if _, valid := current.validShapes.Load(shape); valid {
 		return &tfprotov6.ValidateResourceConfigResponse{}, nil
 	}
 	resp, err := s.ProviderServer.ValidateResourceConfig(ctx, req)
 	if err == nil && len(resp.Diagnostics) == 0 && shape != "" {
-		session.validShapes.Store(shape, true)
+		current.validShapes.Store(shape, true)
 	}
 	return resp, err
 }

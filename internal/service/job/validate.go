@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
 func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
@@ -30,8 +30,8 @@ func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 		return
 	}
 	if config := decode(ctx, req.Config.Raw, &resp.Diagnostics); !config.JSON.ValueBool() && !config.JSON.IsUnknown() {
-		if err := jobspec.CheckSyntax(config.Jobspec.ValueString(), showValues.ValueBool()); err != nil {
-			resp.Diagnostics.Append(lifecycle.Explain(invalidJobspec(err))...)
+		if err := spec.CheckSyntax(config.Jobspec.ValueString(), showValues.ValueBool()); err != nil {
+			resp.Diagnostics.Append(session.Explain(invalidJobspec(err))...)
 		}
 	}
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/packed"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 var resourceType = sync.OnceValue(func() tftypes.Object {
@@ -65,10 +66,10 @@ func decodeWire(value *tfprotov6.DynamicValue) (decoded *wireJob) {
 }
 
 // model has only the job's key, its drift and its switches.
-func (w *wireJob) model() (m model) {
+func (w *wireJob) model() (m jobModel) {
 	text, on := types.StringPointerValue, types.BoolPointerValue
 	m.ID, m.Namespace, m.Region = text(w.ID), text(w.Namespace), text(w.Region)
-	m.Drift = lifecycle.ListValue(w.Drift)
+	m.Drift = tfvalue.ListValue(w.Drift)
 	m.PreserveCounts, m.RunOnce = on(w.PreserveCounts), on(w.RunOnce)
 	m.defaultedSwitches = defaultedSwitches{
 		Detach: on(w.Detach), DeregisterOnDestroy: on(w.DeregisterOnDestroy), DeregisterOnIDChange: on(w.DeregisterOnIDChange),
@@ -78,13 +79,13 @@ func (w *wireJob) model() (m model) {
 }
 
 // loadJobspec gives nil for one that does not load. The long way says why.
-func (w *wireJob) loadJobspec() *jobspec.Spec {
+func (w *wireJob) loadJobspec() *spec.Spec {
 	hcl2 := w.hcl2()
-	spec, _ := jobspec.Load(jobspec.Input{
+	jobspec, _ := spec.Load(spec.Input{
 		Text: w.Jobspec, JSON: w.JSON, Vars: withoutNulls(hcl2.Vars), SecretVars: withoutNulls(hcl2.VarsWO),
 		AllowFS: hcl2.AllowFS, BaseDir: hcl2.BaseDir, ShowValues: w.ShowValues,
 	})
-	return spec
+	return jobspec
 }
 
 func withoutNulls(values map[string]*string) map[string]*string {
@@ -106,7 +107,7 @@ func isNull(value *tfprotov6.DynamicValue) bool {
 	return null && err == nil
 }
 
-func wireIdentity(key job.Key) *tfprotov6.ResourceIdentityData {
+func wireIdentity(key stored.Key) *tfprotov6.ResourceIdentityData {
 	encoded, _ := msgpack.Marshal(identityOf(key)) // Plain values always encode.
 	return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: encoded}}
 }
@@ -177,7 +178,7 @@ func proposesPrior(proposed, prior *tfprotov6.DynamicValue) bool {
 }
 
 // recordIn reports false if there is none.
-func recordIn(private lifecycle.WirePrivate) (record deploy.Record, ok bool) {
-	plain, err := packed.Unpack(private[recordKey])
-	return record, err == nil && json.Unmarshal(plain, &record) == nil
+func recordIn(private session.WirePrivate) (remembered deploy.Record, ok bool) {
+	plain, err := record.Unpack(private[recordKey])
+	return remembered, err == nil && json.Unmarshal(plain, &remembered) == nil
 }

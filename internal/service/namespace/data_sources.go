@@ -7,19 +7,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 const aboutChoice = "At most one entry, with the `default`, `allowed` and `denied` %ss (Nomad Enterprise)."
 
 // DataSource is nomad_namespace.
-var DataSource = lifecycle.NewLookup(lifecycle.Lookup[lookup]{
+var DataSource = generic.NewLookup(generic.Lookup[namespaceLookup]{
 	Name: "namespace", Description: "Reads a namespace. It fails if there is none.", Read: read,
-	Attributes: map[string]schema.Attribute{"name": lifecycle.Needed("The namespace's name.", lifecycle.StringRule("Invalid namespace name", nomad.CheckName))},
+	Attributes: map[string]schema.Attribute{"name": generic.Needed("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName))},
 	Results: map[string]string{
-		"id":               lifecycle.AboutFixedID,
+		"id":               generic.AboutFixedID,
 		"description":      "The namespace's description.",
 		"quota":            "The name of the namespace's quota (Nomad Enterprise).",
 		"meta":             "The namespace's metadata.",
@@ -30,16 +31,16 @@ var DataSource = lifecycle.NewLookup(lifecycle.Lookup[lookup]{
 	},
 })
 
-type lookup struct {
-	ID           string                           `tfsdk:"id"`
-	Name         string                           `tfsdk:"name"`
-	Description  string                           `tfsdk:"description"`
-	Quota        string                           `tfsdk:"quota"`
-	Meta         map[string]string                `tfsdk:"meta"`
-	NodePools    []foundChoice                    `tfsdk:"node_pool_config"`
-	Vault        []foundChoice                    `tfsdk:"vault_config"`
-	Consul       []foundChoice                    `tfsdk:"consul_config"`
-	Capabilities lifecycle.Set[foundCapabilities] `tfsdk:"capabilities"`
+type namespaceLookup struct {
+	ID           string                         `tfsdk:"id"`
+	Name         string                         `tfsdk:"name"`
+	Description  string                         `tfsdk:"description"`
+	Quota        string                         `tfsdk:"quota"`
+	Meta         map[string]string              `tfsdk:"meta"`
+	NodePools    []foundChoice                  `tfsdk:"node_pool_config"`
+	Vault        []foundChoice                  `tfsdk:"vault_config"`
+	Consul       []foundChoice                  `tfsdk:"consul_config"`
+	Capabilities generic.Set[foundCapabilities] `tfsdk:"capabilities"`
 }
 
 type foundCapabilities struct {
@@ -50,14 +51,14 @@ type foundCapabilities struct {
 }
 
 type foundChoice struct {
-	Default string                `tfsdk:"default"`
-	Allowed lifecycle.Set[string] `tfsdk:"allowed"`
-	Denied  lifecycle.Set[string] `tfsdk:"denied"`
+	Default string              `tfsdk:"default"`
+	Allowed generic.Set[string] `tfsdk:"allowed"`
+	Denied  generic.Set[string] `tfsdk:"denied"`
 }
 
-func read(ctx context.Context, client cluster.Client, m *lookup) (*notice.Notice, error) {
-	n, err := lifecycle.Find(ctx, client, nomad.Namespaces, nomad.Key{Name: m.Name})
-	*m = lookup{
+func read(ctx context.Context, client cluster.Client, m *namespaceLookup) (*notice.Notice, error) {
+	n, err := generic.Find(ctx, client, store.Namespaces, store.ObjectKey{Name: m.Name})
+	*m = namespaceLookup{
 		ID: client.Cluster().Address() + "/namespace/" + n.Name, Name: n.Name, Description: n.Description, Quota: n.Quota, Meta: n.Meta,
 		NodePools: found(n.NodePoolConfiguration), Vault: found(n.VaultConfiguration), Consul: found(n.ConsulConfiguration),
 	}
@@ -67,17 +68,17 @@ func read(ctx context.Context, client cluster.Client, m *lookup) (*notice.Notice
 	return nil, err
 }
 
-func found(c *nomad.Choice) []foundChoice {
+func found(c *store.Choice) []foundChoice {
 	if c == nil {
 		return nil
 	}
-	return []foundChoice{{c.Default, lifecycle.Distinct(c.Allowed), lifecycle.Distinct(c.Denied)}}
+	return []foundChoice{{c.Default, generic.Distinct(c.Allowed), generic.Distinct(c.Denied)}}
 }
 
 // ListDataSource is nomad_namespaces.
-var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[list]{
+var ListDataSource = generic.NewLookup(generic.Lookup[list]{
 	Name: "namespaces", Description: "Lists the namespaces that the token has some capability in.", Read: readList,
-	Results: map[string]string{"id": lifecycle.AboutFixedID, "namespaces": "The namespaces' names, newest first."},
+	Results: map[string]string{"id": generic.AboutFixedID, "namespaces": "The namespaces' names, newest first."},
 })
 
 type list struct {
@@ -87,7 +88,7 @@ type list struct {
 
 func readList(ctx context.Context, client cluster.Client, m *list) (*notice.Notice, error) {
 	m.ID = client.Cluster().Address() + "/namespaces"
-	listed, err := nomad.ListNamespaces(ctx, client)
+	listed, err := store.ListNamespaces(ctx, client)
 	for _, n := range listed {
 		m.Names = append(m.Names, n.Name)
 	}

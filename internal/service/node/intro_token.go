@@ -9,22 +9,23 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // EphemeralIntroToken is nomad_node_intro_token.
-var EphemeralIntroToken = lifecycle.NewEphemeral(lifecycle.EphemeralSpec[introToken]{
+var EphemeralIntroToken = generic.NewEphemeral(generic.EphemeralDefinition[introToken]{
 	Name: "node_intro_token", Open: openIntroToken,
 	Schema: schema.Schema{
 		MarkdownDescription: "A short-lived token with which a new client node may join, from Nomad 1.11 on. Each plan and each apply gets another." +
-			lifecycle.EphemeralAdvice,
+			generic.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
 			"node_name": schema.StringAttribute{Optional: true, MarkdownDescription: "The only name under which a node may join. Default: any."},
 			"node_pool": schema.StringAttribute{Optional: true, MarkdownDescription: "The node pool that the node may join, which need not exist. Default: `default`."},
 			"ttl": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{lifecycle.IsDurationOrEmpty},
+				Optional: true, Validators: []validator.String{tfschema.IsDurationOrEmpty},
 				MarkdownDescription: "How long the token is valid. Unless the servers say otherwise, the default is `5m` and the most is `30m`. More gives a warning.",
 			},
 			"jwt": schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "The token, for the client's `-client-intro-token`."},
@@ -40,12 +41,12 @@ type introToken struct {
 }
 
 func openIntroToken(ctx context.Context, client cluster.Client, m *introToken) (*notice.Notice, error) {
-	ttl, err := lifecycle.Duration(m.TTL)
+	ttl, err := tfschema.Duration(m.TTL)
 	if err != nil {
 		return nil, err
 	}
-	token, lifetime, err := nomad.IntroToken(ctx, client, nomad.Introduction{
-		NodeName: m.NodeName.ValueString(), NodePool: m.NodePool.ValueString(), TTL: nomad.Duration(ttl),
+	token, lifetime, err := store.IntroToken(ctx, client, store.Introduction{
+		NodeName: m.NodeName.ValueString(), NodePool: m.NodePool.ValueString(), TTL: store.Duration(ttl),
 	})
 	m.JWT = types.StringValue(token)
 	// A JWT's times are in whole seconds.

@@ -13,15 +13,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // DataSource is nomad_node.
-var DataSource = lifecycle.NewLookup(lifecycle.Lookup[nodeLookup]{
+var DataSource = generic.NewLookup(generic.Lookup[nodeLookup]{
 	Name: "node", Description: "Reads a client node. It fails if there is none.", Read: readNode,
-	Attributes: map[string]schema.Attribute{"node_id": lifecycle.Needed("The node's whole ID.", lifecycle.StringRule("Invalid node ID", nomad.CheckUUID))},
+	Attributes: map[string]schema.Attribute{"node_id": generic.Needed("The node's whole ID.", tfschema.StringRule("Invalid node ID", store.CheckUUID))},
 	Results: map[string]string{
 		"id":                     "The same as `node_id`.",
 		"name":                   "The node's name.",
@@ -47,10 +49,10 @@ type nodeLookup struct {
 	NodeID      string            `tfsdk:"node_id"`
 	HTTPAddr    string            `tfsdk:"http_addr"`
 	Meta        map[string]string `tfsdk:"meta"`
-	HostVolumes []hostVolume      `tfsdk:"host_volumes"`
+	HostVolumes []nodeVolume      `tfsdk:"host_volumes"`
 }
 
-type hostVolume struct {
+type nodeVolume struct {
 	ID       string `tfsdk:"id"`
 	Name     string `tfsdk:"name"`
 	Path     string `tfsdk:"path"`
@@ -58,9 +60,9 @@ type hostVolume struct {
 }
 
 func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notice.Notice, error) {
-	n, err := nomad.FindNode(ctx, client, m.NodeID)
+	n, err := store.FindNode(ctx, client, m.NodeID)
 	if n == nil {
-		return nil, cmp.Or[error](err, lifecycle.NotFoundError(fmt.Sprintf("node %q", m.NodeID)))
+		return nil, cmp.Or[error](err, session.NotFoundError(fmt.Sprintf("node %q", m.NodeID)))
 	}
 	m.HTTPAddr, m.Meta, m.summary = n.HTTPAddr, n.Meta, summaryOf(api.NodeListStub{
 		ID: n.ID, Name: n.Name, Datacenter: n.Datacenter, NodeClass: n.NodeClass, NodePool: n.NodePool, Status: n.Status, StatusDescription: n.StatusDescription,
@@ -69,22 +71,22 @@ func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notic
 	})
 	for _, name := range slices.Sorted(maps.Keys(n.HostVolumes)) {
 		v := cmp.Or(n.HostVolumes[name], &api.HostVolumeInfo{})
-		m.HostVolumes = append(m.HostVolumes, hostVolume{v.ID, name, v.Path, v.ReadOnly})
+		m.HostVolumes = append(m.HostVolumes, nodeVolume{v.ID, name, v.Path, v.ReadOnly})
 	}
 	return nil, nil
 }
 
 // ListDataSource is nomad_nodes.
-var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[nodeList]{
+var ListDataSource = generic.NewLookup(generic.Lookup[nodeList]{
 	Name: "nodes", Description: "Lists client nodes, those that are down included.", Read: readNodes,
 	Attributes: map[string]schema.Attribute{
-		"prefix":    lifecycle.Optional("What the nodes' IDs, not their names, begin with. Default: anything."),
-		"filter":    lifecycle.Optional(lifecycle.AboutFilter),
-		"os":        lifecycle.Switch("Whether each node's `attributes` has `os.name`."),
-		"resources": lifecycle.Switch("Whether each node has `node_resources` and `reserved_resources`."),
+		"prefix":    generic.Optional("What the nodes' IDs, not their names, begin with. Default: anything."),
+		"filter":    generic.Optional(generic.AboutFilter),
+		"os":        generic.Switch("Whether each node's `attributes` has `os.name`."),
+		"resources": generic.Switch("Whether each node has `node_resources` and `reserved_resources`."),
 	},
 	Results: map[string]string{
-		"id": lifecycle.AboutChecksumID, "nodes": "The nodes, newest first, with their `address`, their `version` of Nomad, and attributes as in `nomad_node`.",
+		"id": generic.AboutChecksumID, "nodes": "The nodes, newest first, with their `address`, their `version` of Nomad, and attributes as in `nomad_node`.",
 	},
 })
 
@@ -104,8 +106,8 @@ type listedNode struct {
 }
 
 func readNodes(ctx context.Context, client cluster.Client, m *nodeList) (*notice.Notice, error) {
-	m.ID = lifecycle.Checksum(m.Prefix, m.Filter, strconv.FormatBool(m.OS), strconv.FormatBool(m.Resources))
-	listed, err := nomad.ListNodes(ctx, client, nomad.NodeQuery{Prefix: m.Prefix, Filter: m.Filter, OS: m.OS, Resources: m.Resources})
+	m.ID = generic.Checksum(m.Prefix, m.Filter, strconv.FormatBool(m.OS), strconv.FormatBool(m.Resources))
+	listed, err := store.ListNodes(ctx, client, store.NodeQuery{Prefix: m.Prefix, Filter: m.Filter, OS: m.OS, Resources: m.Resources})
 	for _, n := range listed {
 		m.Nodes = append(m.Nodes, listedNode{summaryOf(n), n.Address, n.Version})
 	}
@@ -113,13 +115,13 @@ func readNodes(ctx context.Context, client cluster.Client, m *nodeList) (*notice
 }
 
 // DatacentersDataSource is nomad_datacenters.
-var DatacentersDataSource = lifecycle.NewLookup(lifecycle.Lookup[datacenterList]{
+var DatacentersDataSource = generic.NewLookup(generic.Lookup[datacenterList]{
 	Name: "datacenters", Description: "Lists the datacenters that have a client node.", Read: readDatacenters,
 	Attributes: map[string]schema.Attribute{
-		"prefix":            lifecycle.Optional("What the datacenters' names begin with. Default: anything."),
-		"ignore_down_nodes": lifecycle.Switch("Whether to leave out a datacenter whose nodes are all down."),
+		"prefix":            generic.Optional("What the datacenters' names begin with. Default: anything."),
+		"ignore_down_nodes": generic.Switch("Whether to leave out a datacenter whose nodes are all down."),
 	},
-	Results: map[string]string{"id": lifecycle.AboutFixedID, "datacenters": "The datacenters' names, in alphabetical order."},
+	Results: map[string]string{"id": generic.AboutFixedID, "datacenters": "The datacenters' names, in alphabetical order."},
 })
 
 type datacenterList struct {
@@ -130,12 +132,12 @@ type datacenterList struct {
 }
 
 func readDatacenters(ctx context.Context, client cluster.Client, m *datacenterList) (*notice.Notice, error) {
-	listed, err := nomad.ListNodes(ctx, client, nomad.NodeQuery{})
+	listed, err := store.ListNodes(ctx, client, store.NodeQuery{})
 	for _, n := range listed {
 		if strings.HasPrefix(n.Datacenter, m.Prefix) && (n.Status != api.NodeStatusDown || !m.IgnoreDown) {
 			m.Names = append(m.Names, n.Datacenter)
 		}
 	}
-	m.ID, m.Names = "nomad-datacenters", lifecycle.Distinct(m.Names)
+	m.ID, m.Names = "nomad-datacenters", generic.Distinct(m.Names)
 	return nil, err
 }

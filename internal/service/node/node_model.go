@@ -33,19 +33,19 @@ type driver struct {
 }
 
 type resources struct {
-	CPU            []cpu     `tfsdk:"cpu"`
-	Memory         []memory  `tfsdk:"memory"`
-	Disk           []disk    `tfsdk:"disk"`
-	MinDynamicPort int       `tfsdk:"min_dynamic_port"`
-	MaxDynamicPort int       `tfsdk:"max_dynamic_port"`
-	Networks       []network `tfsdk:"networks"`
-	Devices        []device  `tfsdk:"devices"`
+	CPU            []cpu      `tfsdk:"cpu"`
+	Memory         []memory   `tfsdk:"memory"`
+	Disk           []nodeDisk `tfsdk:"disk"`
+	MinDynamicPort int        `tfsdk:"min_dynamic_port"`
+	MaxDynamicPort int        `tfsdk:"max_dynamic_port"`
+	Networks       []network  `tfsdk:"networks"`
+	Devices        []device   `tfsdk:"devices"`
 }
 
 type reserved struct {
 	CPU      []shares          `tfsdk:"cpu"`
 	Memory   []memory          `tfsdk:"memory"`
-	Disk     []disk            `tfsdk:"disk"`
+	Disk     []nodeDisk        `tfsdk:"disk"`
 	Networks map[string]string `tfsdk:"networks"`
 }
 
@@ -63,7 +63,7 @@ type memory struct {
 	MB int64 `tfsdk:"memory_mb"`
 }
 
-type disk struct {
+type nodeDisk struct {
 	MB int64 `tfsdk:"disk_mb"`
 }
 
@@ -95,7 +95,7 @@ func summaryOf(n api.NodeListStub) summary {
 	}
 	if r := n.ReservedResources; r != nil {
 		s.Reserved = []reserved{{
-			[]shares{{int64(r.Cpu.CpuShares)}}, []memory{{int64(r.Memory.MemoryMB)}}, []disk{{int64(r.Disk.DiskMB)}},
+			[]shares{{int64(r.Cpu.CpuShares)}}, []memory{{int64(r.Memory.MemoryMB)}}, []nodeDisk{{int64(r.Disk.DiskMB)}},
 			map[string]string{"reserved_host_ports": r.Networks.ReservedHostPorts},
 		}}
 	}
@@ -105,7 +105,7 @@ func summaryOf(n api.NodeListStub) summary {
 func resourcesOf(r *api.NodeResources) resources {
 	all := resources{
 		CPU:    []cpu{{shares{r.Cpu.CpuShares}, r.Cpu.TotalCpuCores, r.Cpu.ReservableCpuCores}},
-		Memory: []memory{{r.Memory.MemoryMB}}, Disk: []disk{{r.Disk.DiskMB}}, MinDynamicPort: r.MinDynamicPort, MaxDynamicPort: r.MaxDynamicPort,
+		Memory: []memory{{r.Memory.MemoryMB}}, Disk: []nodeDisk{{r.Disk.DiskMB}}, MinDynamicPort: r.MinDynamicPort, MaxDynamicPort: r.MaxDynamicPort,
 	}
 	for _, n := range r.Networks {
 		all.Networks = append(all.Networks, network{n.Mode, n.Device, n.CIDR, n.IP})

@@ -6,15 +6,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // PoolDataSource is nomad_node_pool.
-var PoolDataSource = lifecycle.NewLookup(lifecycle.Lookup[poolLookup]{
+var PoolDataSource = generic.NewLookup(generic.Lookup[poolLookup]{
 	Name: "node_pool", Description: "Reads a node pool. It fails if there is none.", Read: readPool,
-	Attributes: map[string]schema.Attribute{"name": lifecycle.Needed("The pool's name.", lifecycle.StringRule("Invalid node pool name", nomad.CheckNodePoolName))},
+	Attributes: map[string]schema.Attribute{"name": generic.Needed("The pool's name.", tfschema.StringRule("Invalid node pool name", store.CheckNodePoolName))},
 	Results: map[string]string{
 		"id":                "The same as `name`.",
 		"description":       "The pool's description.",
@@ -30,33 +31,33 @@ type poolLookup struct {
 }
 
 type foundPool struct {
-	Name        string                       `tfsdk:"name"`
-	Description string                       `tfsdk:"description"`
-	Meta        map[string]string            `tfsdk:"meta"`
-	IdentityTTL string                       `tfsdk:"node_identity_ttl"`
-	Scheduler   lifecycle.Set[poolScheduler] `tfsdk:"scheduler_config"`
+	Name        string                     `tfsdk:"name"`
+	Description string                     `tfsdk:"description"`
+	Meta        map[string]string          `tfsdk:"meta"`
+	IdentityTTL string                     `tfsdk:"node_identity_ttl"`
+	Scheduler   generic.Set[poolScheduler] `tfsdk:"scheduler_config"`
 }
 
-func foundPoolOf(p nomad.NodePool) foundPool {
+func foundPoolOf(p store.NodePool) foundPool {
 	var m pool
 	m.FromAPI(p)
 	return foundPool{p.Name, p.Description, p.Meta, m.NodeIdentityTTL.ValueString(), m.SchedulerConfig}
 }
 
 func readPool(ctx context.Context, client cluster.Client, m *poolLookup) (*notice.Notice, error) {
-	p, err := lifecycle.Find(ctx, client, nomad.NodePools, nomad.Key{Name: m.Name})
+	p, err := generic.Find(ctx, client, store.NodePools, store.ObjectKey{Name: m.Name})
 	*m = poolLookup{p.Name, foundPoolOf(p)}
 	return nil, err
 }
 
 // PoolsDataSource is nomad_node_pools.
-var PoolsDataSource = lifecycle.NewLookup(lifecycle.Lookup[poolList]{
+var PoolsDataSource = generic.NewLookup(generic.Lookup[poolList]{
 	Name: "node_pools", Description: "Lists the node pools that the token may read.", Read: readPools,
 	Attributes: map[string]schema.Attribute{
-		"prefix": lifecycle.Optional("What the pools' names begin with. Default: anything."),
-		"filter": lifecycle.Optional(lifecycle.AboutFilter),
+		"prefix": generic.Optional("What the pools' names begin with. Default: anything."),
+		"filter": generic.Optional(generic.AboutFilter),
 	},
-	Results: map[string]string{"id": lifecycle.AboutChecksumID, "node_pools": "The pools in the order of their names, with attributes as in `nomad_node_pool`."},
+	Results: map[string]string{"id": generic.AboutChecksumID, "node_pools": "The pools in the order of their names, with attributes as in `nomad_node_pool`."},
 })
 
 type poolList struct {
@@ -67,8 +68,8 @@ type poolList struct {
 }
 
 func readPools(ctx context.Context, client cluster.Client, m *poolList) (*notice.Notice, error) {
-	m.ID = lifecycle.Checksum(m.Prefix, m.Filter)
-	listed, err := nomad.ListNodePools(ctx, client, m.Prefix, m.Filter)
+	m.ID = generic.Checksum(m.Prefix, m.Filter)
+	listed, err := store.ListNodePools(ctx, client, m.Prefix, m.Filter)
 	for _, p := range listed {
 		m.Pools = append(m.Pools, foundPoolOf(p))
 	}

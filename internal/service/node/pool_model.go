@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const enabled, disabled = "enabled", "disabled"
@@ -27,8 +27,8 @@ type poolScheduler struct {
 	MemoryOversubscription types.String `tfsdk:"memory_oversubscription"`
 }
 
-func (m *pool) ToAPI() (nomad.NodePool, error) {
-	p := nomad.NodePool{Name: m.Name.ValueString(), Description: m.Description.ValueString(), Meta: lifecycle.StringMap(m.Meta)}
+func (m *pool) ToAPI() (store.NodePool, error) {
+	p := store.NodePool{Name: m.Name.ValueString(), Description: m.Description.ValueString(), Meta: tfvalue.StringMap(m.Meta)}
 	for _, block := range m.SchedulerConfig {
 		p.SchedulerConfiguration = &api.NodePoolSchedulerConfiguration{SchedulerAlgorithm: api.SchedulerAlgorithm(block.Algorithm.ValueString())}
 		if setting := block.MemoryOversubscription.ValueString(); setting != "" {
@@ -39,12 +39,12 @@ func (m *pool) ToAPI() (nomad.NodePool, error) {
 		return p, nil
 	}
 	ttl, err := time.ParseDuration(m.NodeIdentityTTL.ValueString())
-	p.NodeIdentityTTL = cmp.Or(nomad.Duration(ttl), nomad.DefaultNodeIdentityTTL)
+	p.NodeIdentityTTL = cmp.Or(store.Duration(ttl), store.DefaultNodeIdentityTTL)
 	return p, err
 }
 
-func (m *pool) FromAPI(p nomad.NodePool) {
-	m.Name, m.Description, m.Meta = types.StringValue(p.Name), types.StringValue(p.Description), lifecycle.MapValue(p.Meta)
+func (m *pool) FromAPI(p store.NodePool) {
+	m.Name, m.Description, m.Meta = types.StringValue(p.Name), types.StringValue(p.Description), tfvalue.MapValue(p.Meta)
 	if p.NodeIdentityTTL != 0 {
 		m.NodeIdentityTTL = types.StringValue(p.NodeIdentityTTL.String())
 	}

@@ -7,16 +7,16 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
 // SchedulerDataSource is nomad_scheduler_config.
-var SchedulerDataSource = lifecycle.NewLookup(lifecycle.Lookup[schedulerLookup]{
+var SchedulerDataSource = generic.NewLookup(generic.Lookup[schedulerLookup]{
 	Name: "scheduler_config", Description: "Reads the scheduler's configuration.", Read: readScheduler,
 	Results: map[string]string{
-		"id":                              lifecycle.AboutFixedID,
+		"id":                              generic.AboutFixedID,
 		"scheduler_algorithm":             "How allocations are placed: `binpack` or `spread`.",
 		"memory_oversubscription_enabled": "Whether tasks may have a `memory_max`.",
 		"preemption_config":               "Whether each kind of scheduler may evict allocations, under keys such as `batch_scheduler_enabled`.",
@@ -31,7 +31,7 @@ type schedulerLookup struct {
 }
 
 func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLookup) (*notice.Notice, error) {
-	c, err := lifecycle.Find(ctx, client, nomad.Scheduler, nomad.Key{})
+	c, err := generic.Find(ctx, client, store.Scheduler, store.ObjectKey{})
 	*m = schedulerLookup{"nomad-scheduler-configuration", string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)), c.MemoryOversubscriptionEnabled, map[string]bool{}}
 	for name, enabled := range preemptionSwitches(cmp.Or(c.PreemptionConfig, &api.PreemptionConfig{})) {
 		m.Preemption[name] = *enabled
@@ -40,9 +40,9 @@ func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLooku
 }
 
 // RegionsDataSource is nomad_regions.
-var RegionsDataSource = lifecycle.NewLookup(lifecycle.Lookup[regionList]{
+var RegionsDataSource = generic.NewLookup(generic.Lookup[regionList]{
 	Name: "regions", Description: "Lists the regions that the servers know.", Read: readRegions,
-	Results: map[string]string{"id": lifecycle.AboutFixedID, "regions": "The regions' names, in alphabetical order."},
+	Results: map[string]string{"id": generic.AboutFixedID, "regions": "The regions' names, in alphabetical order."},
 })
 
 type regionList struct {
@@ -52,6 +52,6 @@ type regionList struct {
 
 func readRegions(ctx context.Context, client cluster.Client, m *regionList) (_ *notice.Notice, err error) {
 	m.ID = client.Cluster().Address() + "/regions"
-	m.Names, err = nomad.ListRegions(ctx, client)
+	m.Names, err = store.ListRegions(ctx, client)
 	return nil, err
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const defaultAlgorithm = api.SchedulerAlgorithmBinpack
 
-type scheduler struct {
+type schedulerModel struct {
 	Algorithm              types.String `tfsdk:"scheduler_algorithm"`
 	MemoryOversubscription types.Bool   `tfsdk:"memory_oversubscription_enabled"`
 	Preemption             types.Map    `tfsdk:"preemption_config"`
@@ -27,21 +27,21 @@ func preemptionSwitches(p *api.PreemptionConfig) map[string]*bool {
 	}
 }
 
-func (m *scheduler) ToAPI() (nomad.SchedulerConfig, error) {
-	c := nomad.SchedulerConfig{
+func (m *schedulerModel) ToAPI() (store.SchedulerConfig, error) {
+	c := store.SchedulerConfig{
 		SchedulerAlgorithm:            cmp.Or(api.SchedulerAlgorithm(m.Algorithm.ValueString()), defaultAlgorithm),
 		MemoryOversubscriptionEnabled: m.MemoryOversubscription.ValueBool(),
 	}
 	if !m.Preemption.IsNull() {
 		c.PreemptionConfig = &api.PreemptionConfig{}
 		for name, enabled := range preemptionSwitches(c.PreemptionConfig) {
-			*enabled = lifecycle.BoolMap(m.Preemption)[name]
+			*enabled = tfvalue.BoolMap(m.Preemption)[name]
 		}
 	}
 	return c, nil
 }
 
-func (m *scheduler) FromAPI(c nomad.SchedulerConfig) {
+func (m *schedulerModel) FromAPI(c store.SchedulerConfig) {
 	m.Algorithm = types.StringValue(string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)))
 	m.MemoryOversubscription = types.BoolValue(c.MemoryOversubscriptionEnabled)
 	// A null map stands for preemption that Terraform does not manage.

@@ -14,13 +14,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // SchedulerResource is nomad_scheduler_config.
-var SchedulerResource = lifecycle.NewResource(lifecycle.Spec[scheduler, nomad.SchedulerConfig]{
-	Name: "scheduler_config", Schema: schedulerSchema, Store: nomad.Scheduler, Identity: lifecycle.Singleton("nomad-scheduler-configuration-global"),
+var SchedulerResource = generic.NewResource(generic.Definition[schedulerModel, store.SchedulerConfig]{
+	Name: "scheduler_config", Schema: schedulerSchema, Store: store.Scheduler, Identity: generic.Singleton("nomad-scheduler-configuration-global"),
 })
 
 func schedulerSchema(context.Context) schema.Schema {
@@ -29,8 +30,8 @@ func schedulerSchema(context.Context) schema.Schema {
 		MarkdownDescription: "The cluster's scheduler settings. Those that it does not cover, such as a paused evaluation broker, are kept. " +
 			"Destroying it leaves the cluster as it is.",
 		Attributes: map[string]schema.Attribute{
-			"scheduler_algorithm": lifecycle.StringWithDefault(string(defaultAlgorithm), "How allocations are placed: `binpack` (the default) or `spread`.",
-				lifecycle.StringRule("Invalid scheduler algorithm", nomad.CheckSchedulerAlgorithm)),
+			"scheduler_algorithm": tfschema.StringWithDefault(string(defaultAlgorithm), "How allocations are placed: `binpack` (the default) or `spread`.",
+				tfschema.StringRule("Invalid scheduler algorithm", store.CheckSchedulerAlgorithm)),
 			"memory_oversubscription_enabled": schema.BoolAttribute{
 				Optional: true, Computed: true, Default: booldefault.StaticBool(false), MarkdownDescription: "Whether tasks may set `memory_max`. Default: false.",
 			},

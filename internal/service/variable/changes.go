@@ -4,11 +4,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // changes cannot go by write-only items: they may differ between a plan and its apply, and the state lacks the former ones.
-func changes(before, after variable) (entries []string) {
+func changes(before, after variableModel) (entries []string) {
 	switch was, is := before.contentIsWriteOnly(), after.contentIsWriteOnly(); {
 	case was && is && before.ItemsWOVersion.Equal(after.ItemsWOVersion):
 		return nil
@@ -17,7 +17,7 @@ func changes(before, after variable) (entries []string) {
 	case was:
 		return []string{"items: replace those of items_wo"}
 	}
-	old, now := lifecycle.StringMap(before.Items), lifecycle.StringMap(after.Items)
+	old, now := tfvalue.StringMap(before.Items), tfvalue.StringMap(after.Items)
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {

@@ -8,9 +8,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // These serve the data source too.
@@ -21,15 +22,15 @@ const (
 )
 
 var (
-	isPath      = lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)
-	isNamespace = lifecycle.StringRule("Invalid namespace name", nomad.CheckVariableNamespace)
+	isPath      = tfschema.StringRule("Invalid variable path", store.CheckVariablePath)
+	isNamespace = tfschema.StringRule("Invalid namespace name", store.CheckVariableNamespace)
 )
 
 // Ephemeral is the ephemeral nomad_variable.
-var Ephemeral = lifecycle.NewEphemeral(lifecycle.EphemeralSpec[reading]{
+var Ephemeral = generic.NewEphemeral(generic.EphemeralDefinition[variableResult]{
 	Name: "variable", Open: open,
 	Schema: schema.Schema{
-		MarkdownDescription: "Reads a variable's items, which reach neither state nor plan. It fails if the variable does not exist." + lifecycle.EphemeralAdvice,
+		MarkdownDescription: "Reads a variable's items, which reach neither state nor plan. It fails if the variable does not exist." + generic.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
 			"path":      schema.StringAttribute{Required: true, Validators: []validator.String{isPath}, MarkdownDescription: aboutPath},
 			"namespace": schema.StringAttribute{Optional: true, Validators: []validator.String{isNamespace}, MarkdownDescription: aboutNamespace},
@@ -38,16 +39,18 @@ var Ephemeral = lifecycle.NewEphemeral(lifecycle.EphemeralSpec[reading]{
 	},
 })
 
-type reading struct {
+type variableResult struct {
 	Path      types.String      `tfsdk:"path"`
 	Namespace types.String      `tfsdk:"namespace"`
 	Items     map[string]string `tfsdk:"items"`
 }
 
-func (m *reading) key() nomad.Key { return variable{Path: m.Path, Namespace: m.Namespace}.key() }
+func (m *variableResult) key() store.ObjectKey {
+	return variableModel{Path: m.Path, Namespace: m.Namespace}.key()
+}
 
-func open(ctx context.Context, client cluster.Client, m *reading) (*notice.Notice, error) {
-	found, err := lifecycle.Find(ctx, client, nomad.Variables, m.key())
+func open(ctx context.Context, client cluster.Client, m *variableResult) (*notice.Notice, error) {
+	found, err := generic.Find(ctx, client, store.Variables, m.key())
 	m.Items = found.Items
 	return nil, err
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-type variable struct {
+type variableModel struct {
 	ID             types.String `tfsdk:"id"`
 	ModifyIndex    types.Int64  `tfsdk:"modify_index"`
 	Path           types.String `tfsdk:"path"`
@@ -28,54 +28,54 @@ type variable struct {
 	ItemsWOVersion types.Int64  `tfsdk:"items_wo_version"`
 }
 
-func (m *variable) ToAPI() (v nomad.Variable, err error) {
-	v.Path, v.Namespace = nomad.TrimVariablePath(m.Path.ValueString()), cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)
+func (m *variableModel) ToAPI() (v store.Variable, err error) {
+	v.Path, v.Namespace = store.TrimVariablePath(m.Path.ValueString()), cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)
 	if m.ItemsWO.IsNull() {
-		v.Items = lifecycle.StringMap(m.Items)
+		v.Items = tfvalue.StringMap(m.Items)
 	} else if v.Items, err = parseItems(m.ItemsWO.ValueString()); err != nil {
 		return v, fmt.Errorf("items_wo %w", err)
 	}
 	return v, nil
 }
 
-func (m *variable) FromAPI(v nomad.Variable) {
+func (m *variableModel) FromAPI(v store.Variable) {
 	m.Path, m.Namespace = types.StringValue(v.Path), types.StringValue(v.Namespace)
 	if m.contentIsWriteOnly() {
 		m.Items = types.MapNull(types.StringType)
 	} else {
-		m.Items = lifecycle.MapValue(v.Items)
+		m.Items = tfvalue.MapValue(v.Items)
 	}
 }
 
 // contentIsWriteOnly allows for the empty items that the official provider stores beside items_wo. No variable is empty.
-func (m variable) contentIsWriteOnly() bool {
+func (m variableModel) contentIsWriteOnly() bool {
 	return !m.Items.IsUnknown() && len(m.Items.Elements()) == 0
 }
 
-func contents(v nomad.Variable) string {
+func contents(v store.Variable) string {
 	text, _ := json.Marshal(v.Items) // Strings always encode.
 	return string(text)
 }
 
 // key trusts the id of a state that this provider wrote, which is one with a modify_index: its first release
 // did not trim the path, and stored "a/" beside "a". The official provider's state always means the trimmed one.
-func (m variable) key() nomad.Key {
-	key := nomad.Key{Name: nomad.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
-	if lifecycle.IsSet(m.ID) && lifecycle.IsSet(m.ModifyIndex) {
+func (m variableModel) key() store.ObjectKey {
+	key := store.ObjectKey{Name: store.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
+	if tfvalue.IsSet(m.ID) && tfvalue.IsSet(m.ModifyIndex) {
 		key.Name, _, _ = strings.Cut(m.ID.ValueString(), "@")
 	}
 	return key
 }
 
 func parseItems(text string) (items map[string]string, err error) {
-	if json.Unmarshal([]byte(nomad.WithoutByteOrderMark(text)), &items) != nil {
+	if json.Unmarshal([]byte(store.WithoutByteOrderMark(text)), &items) != nil {
 		// The decoder's error could quote a secret.
 		return nil, errors.New(`must be a JSON object whose values are strings; write jsonencode({ key = "value" })`)
 	}
 	return items, nil
 }
 
-func differingKeys(live, planned nomad.Variable) (names []string) {
+func differingKeys(live, planned store.Variable) (names []string) {
 	both := map[string]string{}
 	maps.Copy(both, live.Items)
 	maps.Copy(both, planned.Items)

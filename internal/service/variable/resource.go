@@ -12,40 +12,42 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // Resource is nomad_variable.
-var Resource = lifecycle.NewResource(lifecycle.Spec[variable, nomad.Variable]{
-	Name: "variable", Schema: resourceSchema, Store: nomad.Variables, Identity: lifecycle.Named("path").InNamespace(),
-	Key: variable.key, ContentIsWriteOnly: variable.contentIsWriteOnly, HiddenDifferences: differingKeys, Changes: changes,
-	Contents: contents, Catalog: nomad.VariableCatalog,
-	Listing: &lifecycle.Listing{
-		Find: nomad.FindVariables, PrefixOf: "path",
+var Resource = generic.NewResource(generic.Definition[variableModel, store.Variable]{
+	Name: "variable", Schema: resourceSchema, Store: store.Variables, Identity: generic.Named("path").InNamespace(),
+	Key: variableModel.key, ContentIsWriteOnly: variableModel.contentIsWriteOnly, HiddenDifferences: differingKeys, Changes: changes,
+	Contents: contents, Catalog: store.VariableCatalog,
+	Listing: &generic.Listing{
+		Find: store.FindVariables, PrefixOf: "path",
 		Description: "Finds variables, except those that are locked. Their items are never listed.",
 	},
 })
 
 func resourceSchema(context.Context) schema.Schema {
-	items := lifecycle.OptionalMap("The variable's keys and values: at least one, and at most 64 KiB. They are kept in state. " +
+	items := tfschema.OptionalMap("The variable's keys and values: at least one, and at most 64 KiB. They are kept in state. " +
 		"A variable that was imported may omit both this and `items_wo`, and then keeps whatever items Nomad has.")
 	items.Sensitive, items.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("items_wo"))}
 	items.PlanModifiers = []planmodifier.Map{storableItems{}}
 	return schema.Schema{
 		MarkdownDescription: "A Nomad variable: items that jobs can read, which Nomad stores encrypted.",
 		Attributes: map[string]schema.Attribute{
-			"path": lifecycle.RequiredString("The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped.",
-				lifecycle.StringRule("Invalid variable path", nomad.CheckVariablePath)),
-			"namespace": lifecycle.StringWithDefault(api.DefaultNamespace, "The variable's namespace. Default: `default`.",
-				lifecycle.StringRule("Invalid namespace name", nomad.CheckVariableNamespace)),
+			"path": tfschema.RequiredString("The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped.",
+				tfschema.StringRule("Invalid variable path", store.CheckVariablePath)),
+			"namespace": tfschema.StringWithDefault(api.DefaultNamespace, "The variable's namespace. Default: `default`.",
+				tfschema.StringRule("Invalid namespace name", store.CheckVariableNamespace)),
 			"items": items,
 			"items_wo": schema.StringAttribute{
-				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{lifecycle.StringRule("Invalid items_wo", checkItemsJSON)},
+				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{tfschema.StringRule("Invalid items_wo", checkItemsJSON)},
 				MarkdownDescription: "The items as a JSON object, in place of `items`. " +
 					"The state keeps only a salted hash of them, which shows an outside edit.",
 			},
-			"items_wo_version": lifecycle.WriteOnlyVersion("items_wo"),
+			"items_wo_version": tfschema.WriteOnlyVersion("items_wo"),
 		},
 	}
 }
@@ -55,7 +57,7 @@ func checkItemsJSON(text string) error {
 	if err != nil {
 		return err
 	}
-	return nomad.CheckVariableItems(items)
+	return store.CheckVariableItems(items)
 }
 
 // storableItems is no validator, because that would also judge items that ignore_changes keeps from being sent.
@@ -75,16 +77,16 @@ func (storableItems) PlanModifyMap(ctx context.Context, req planmodifier.MapRequ
 				"Both may be omitted only while the state holds the items of a variable that exists, as after an import.")
 		}
 	}
-	if !lifecycle.IsSet(req.ConfigValue) || req.ConfigValue.Equal(req.StateValue) {
+	if !tfvalue.IsSet(req.ConfigValue) || req.ConfigValue.Equal(req.StateValue) {
 		return
 	}
-	items := lifecycle.StringMap(req.ConfigValue)
+	items := tfvalue.StringMap(req.ConfigValue)
 	for key, value := range req.ConfigValue.Elements() {
 		if value.IsUnknown() {
 			items[key] = ""
 		}
 	}
-	if err := nomad.CheckVariableItems(items); err != nil {
+	if err := store.CheckVariableItems(items); err != nil {
 		resp.Diagnostics.AddAttributeError(req.Path, "Invalid items", fmt.Sprintf("%s %v.", req.Path, err))
 	}
 }

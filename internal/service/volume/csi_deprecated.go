@@ -11,27 +11,28 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // Each of these two is its successor, with what only the older type has.
 
 // DeprecatedCSIResource is nomad_external_volume.
-var DeprecatedCSIResource = lifecycle.NewResource(owningDisk(lifecycle.Spec[externalVolume, nomad.CSIVolume]{
+var DeprecatedCSIResource = generic.NewResource(owningDisk(generic.Definition[externalVolume, store.CSIVolume]{
 	Name:   "external_volume",
 	Schema: func(ctx context.Context) schema.Schema { return deprecated(createdSchema(ctx), "nomad_csi_volume") },
 }))
 
 // DeprecatedRegistrationResource is nomad_volume.
-var DeprecatedRegistrationResource = lifecycle.NewResource(csiSpec(lifecycle.Spec[plainVolume, nomad.CSIVolume]{Name: "volume", Schema: plainVolumeSchema}))
+var DeprecatedRegistrationResource = generic.NewResource(csiSpec(generic.Definition[plainVolume, store.CSIVolume]{Name: "volume", Schema: plainVolumeSchema}))
 
 const csiType = "csi"
 
 func deprecated(s schema.Schema, successor string) schema.Schema {
 	s.DeprecationMessage = "Use " + successor + ". Change the resource's type, drop the argument type, and add a moved block: the volume is not touched."
 	s.MarkdownDescription = "**Deprecated.** Use `" + successor + "`, to which a `moved` block takes it. " + s.MarkdownDescription
-	s.Attributes["type"] = lifecycle.StringWithDefault(csiType, "The kind of volume, which can only be `csi`.", stringvalidator.OneOf(csiType))
+	s.Attributes["type"] = tfschema.StringWithDefault(csiType, "The kind of volume, which can only be `csi`.", stringvalidator.OneOf(csiType))
 	s.Attributes["topologies"] = schema.ListAttribute{
 		Computed: true, ElementType: topologyType, MarkdownDescription: aboutTopologies, PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
 	}
@@ -44,7 +45,7 @@ func plainVolumeSchema(ctx context.Context) schema.Schema {
 	s := deprecated(registeredSchema(ctx), "nomad_csi_volume_registration")
 	s.Version = 1
 	mode := func(name, other string, valid validator.String) {
-		attribute := lifecycle.NullableString("The `"+name+"` of the only capability.", valid, stringvalidator.AlsoRequires(path.MatchRoot(other)))
+		attribute := tfschema.NullableString("The `"+name+"` of the only capability.", valid, stringvalidator.AlsoRequires(path.MatchRoot(other)))
 		attribute.DeprecationMessage = "Use a capability block."
 		s.Attributes[name] = attribute
 	}
@@ -58,30 +59,30 @@ type externalVolume struct {
 	Type types.String `tfsdk:"type"`
 }
 
-func (m *externalVolume) FromAPI(v nomad.CSIVolume) {
+func (m *externalVolume) FromAPI(v store.CSIVolume) {
 	m.createdCSI.FromAPI(v)
 	m.Type = types.StringValue(csiType)
 }
 
 type plainVolume struct {
 	registeredCSI
-	capability
+	capabilityModel
 	Type types.String `tfsdk:"type"`
 }
 
-func (m *plainVolume) ToAPI() (nomad.CSIVolume, error) {
+func (m *plainVolume) ToAPI() (store.CSIVolume, error) {
 	v, err := m.registeredCSI.ToAPI()
 	if m.AccessMode.ValueString() != "" {
-		v.RequestedCapabilities = append(capabilitiesToAPI([]capability{m.capability}), v.RequestedCapabilities...)
+		v.RequestedCapabilities = append(capabilitiesToAPI([]capabilityModel{m.capabilityModel}), v.RequestedCapabilities...)
 	}
 	return v, err
 }
 
-func (m *plainVolume) FromAPI(v nomad.CSIVolume) {
+func (m *plainVolume) FromAPI(v store.CSIVolume) {
 	inArguments := m.AccessMode.ValueString() != ""
 	m.registeredCSI.FromAPI(v)
-	m.Type, m.capability = types.StringValue(csiType), capability{}
+	m.Type, m.capabilityModel = types.StringValue(csiType), capabilityModel{}
 	if inArguments && len(m.Capabilities) > 0 {
-		m.capability, m.Capabilities = m.Capabilities[0], m.Capabilities[1:]
+		m.capabilityModel, m.Capabilities = m.Capabilities[0], m.Capabilities[1:]
 	}
 }

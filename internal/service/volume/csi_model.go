@@ -6,25 +6,26 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // csiFields are what the four CSI types share.
 type csiFields struct {
 	requestedSizes
-	VolumeID         types.String   `tfsdk:"volume_id"`
-	Namespace        types.String   `tfsdk:"namespace"`
-	Name             types.String   `tfsdk:"name"`
-	PluginID         types.String   `tfsdk:"plugin_id"`
-	ExternalID       types.String   `tfsdk:"external_id"`
-	Parameters       types.Map      `tfsdk:"parameters"`
-	Context          types.Map      `tfsdk:"context"`
-	Secrets          types.Map      `tfsdk:"secrets"`
-	SecretsWO        types.Map      `tfsdk:"secrets_wo"`
-	SecretsWOVersion types.Int64    `tfsdk:"secrets_wo_version"`
-	Capabilities     []capability   `tfsdk:"capability"`
-	MountOptions     []mountOptions `tfsdk:"mount_options"`
+	VolumeID         types.String        `tfsdk:"volume_id"`
+	Namespace        types.String        `tfsdk:"namespace"`
+	Name             types.String        `tfsdk:"name"`
+	PluginID         types.String        `tfsdk:"plugin_id"`
+	ExternalID       types.String        `tfsdk:"external_id"`
+	Parameters       types.Map           `tfsdk:"parameters"`
+	Context          types.Map           `tfsdk:"context"`
+	Secrets          types.Map           `tfsdk:"secrets"`
+	SecretsWO        types.Map           `tfsdk:"secrets_wo"`
+	SecretsWOVersion types.Int64         `tfsdk:"secrets_wo_version"`
+	Capabilities     []capabilityModel   `tfsdk:"capability"`
+	MountOptions     []mountOptionsModel `tfsdk:"mount_options"`
 
 	Capacity            types.Int64  `tfsdk:"capacity"`
 	Schedulable         types.Bool   `tfsdk:"schedulable"`
@@ -38,26 +39,26 @@ type csiFields struct {
 	Topologies          types.List   `tfsdk:"topologies"`
 }
 
-type mountOptions struct {
+type mountOptionsModel struct {
 	FSType         types.String `tfsdk:"fs_type"`
 	Flags          types.List   `tfsdk:"mount_flags"`
 	FlagsWO        types.List   `tfsdk:"mount_flags_wo"`
 	FlagsWOVersion types.Int64  `tfsdk:"mount_flags_wo_version"`
 }
 
-func (o mountOptions) flags() []string {
-	return append(lifecycle.Strings(o.Flags), lifecycle.Strings(o.FlagsWO)...)
+func (o mountOptionsModel) flags() []string {
+	return append(tfvalue.Strings(o.Flags), tfvalue.Strings(o.FlagsWO)...)
 }
 
-func (m *csiFields) toAPI() (v nomad.CSIVolume, err error) {
-	v.CSIRequest = nomad.CSIRequest{
+func (m *csiFields) toAPI() (v store.CSIVolume, err error) {
+	v.CSIRequest = store.CSIRequest{
 		ID: m.VolumeID.ValueString(), Namespace: namespaceOf(m.Namespace), Name: m.Name.ValueString(), PluginID: m.PluginID.ValueString(),
 		ExternalID: m.ExternalID.ValueString(), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
-		Parameters: lifecycle.StringMap(m.Parameters), Context: lifecycle.StringMap(m.Context), Secrets: lifecycle.StringMap(m.Secrets),
+		Parameters: tfvalue.StringMap(m.Parameters), Context: tfvalue.StringMap(m.Context), Secrets: tfvalue.StringMap(m.Secrets),
 	}
-	maps.Copy(v.Secrets, lifecycle.StringMap(m.SecretsWO))
+	maps.Copy(v.Secrets, tfvalue.StringMap(m.SecretsWO))
 	for _, o := range m.MountOptions {
-		v.MountOptions = &nomad.MountOptions{FSType: o.FSType.ValueString(), MountFlags: o.flags()}
+		v.MountOptions = &store.MountOptions{FSType: o.FSType.ValueString(), MountFlags: o.flags()}
 	}
 	v.Capacity = sizeOf(m.Capacity)
 	v.RequestedCapacityMin, v.RequestedCapacityMax, err = m.parse()
@@ -67,10 +68,10 @@ func (m *csiFields) toAPI() (v nomad.CSIVolume, err error) {
 	return v, err
 }
 
-func (m *csiFields) fromAPI(v nomad.CSIVolume) {
+func (m *csiFields) fromAPI(v store.CSIVolume) {
 	m.VolumeID, m.Namespace, m.Name = types.StringValue(v.ID), types.StringValue(v.Namespace), types.StringValue(v.Name)
 	m.PluginID, m.ExternalID = types.StringValue(v.PluginID), types.StringValue(v.ExternalID)
-	m.Parameters, m.Context, m.Secrets = mapOrNull(v.Parameters), lifecycle.MapValue(v.Context), mapOrNull(lifecycle.StringMap(m.Secrets))
+	m.Parameters, m.Context, m.Secrets = mapOrNull(v.Parameters), tfvalue.MapValue(v.Context), mapOrNull(tfvalue.StringMap(m.Secrets))
 	m.Capabilities = capabilitiesFromAPI(distinct(v.RequestedCapabilities))
 	m.setMountOptions(v.Mount().FSType)
 
@@ -89,7 +90,7 @@ func (m *csiFields) fromAPI(v nomad.CSIVolume) {
 }
 
 // distinct is for a set, which cannot hold what Nomad's list may.
-func distinct(all []nomad.Capability) (kept []nomad.Capability) {
+func distinct(all []store.Capability) (kept []store.Capability) {
 	for _, c := range all {
 		if !slices.Contains(kept, c) {
 			kept = append(kept, c)
@@ -100,15 +101,15 @@ func distinct(all []nomad.Capability) (kept []nomad.Capability) {
 
 // setMountOptions keeps the flags, which Nomad hides.
 func (m *csiFields) setMountOptions(fsType string) {
-	block := mountOptions{Flags: types.ListNull(types.StringType), FlagsWO: types.ListNull(types.StringType)}
+	block := mountOptionsModel{Flags: types.ListNull(types.StringType), FlagsWO: types.ListNull(types.StringType)}
 	if len(m.MountOptions) > 0 {
 		block = m.MountOptions[0]
 	}
-	if block.FSType = lifecycle.TextOrNull(fsType); len(block.Flags.Elements()) == 0 {
+	if block.FSType = tfvalue.TextOrNull(fsType); len(block.Flags.Elements()) == 0 {
 		block.Flags = types.ListNull(types.StringType)
 	}
-	if m.MountOptions = []mountOptions{}; fsType != "" || !block.Flags.IsNull() || !block.FlagsWOVersion.IsNull() {
-		m.MountOptions = []mountOptions{block}
+	if m.MountOptions = []mountOptionsModel{}; fsType != "" || !block.Flags.IsNull() || !block.FlagsWOVersion.IsNull() {
+		m.MountOptions = []mountOptionsModel{block}
 	}
 }
 
@@ -116,7 +117,7 @@ func (m *csiFields) setMountOptions(fsType string) {
 const mountFlags = "mount flags"
 
 func (m csiFields) hidden() []string {
-	if slices.ContainsFunc(m.MountOptions, func(o mountOptions) bool { return len(o.flags()) > 0 || !o.FlagsWOVersion.IsNull() }) {
+	if slices.ContainsFunc(m.MountOptions, func(o mountOptionsModel) bool { return len(o.flags()) > 0 || !o.FlagsWOVersion.IsNull() }) {
 		return []string{mountFlags}
 	}
 	return nil
@@ -129,19 +130,19 @@ func (m csiFields) unstated() []string {
 	return nil
 }
 
-func lostFlags(live, planned nomad.CSIVolume) []string {
+func lostFlags(live, planned store.CSIVolume) []string {
 	if len(live.Mount().MountFlags) > 0 && len(planned.Mount().MountFlags) == 0 {
 		return []string{mountFlags}
 	}
 	return nil
 }
 
-func incomparableSecrets(live, planned nomad.CSIVolume) (names []string) {
+func incomparableSecrets(live, planned store.CSIVolume) (names []string) {
 	if len(live.Mount().MountFlags)+len(planned.Mount().MountFlags) > 0 {
-		names = append(names, lifecycle.Incomparable(mountFlags))
+		names = append(names, generic.Incomparable(mountFlags))
 	}
 	if len(planned.Secrets) > 0 {
-		names = append(names, lifecycle.Incomparable("secrets"))
+		names = append(names, generic.Incomparable("secrets"))
 	}
 	return names
 }
@@ -154,7 +155,7 @@ type createdCSI struct {
 	TopologyRequest []createdRequest `tfsdk:"topology_request"`
 }
 
-func (m *createdCSI) ToAPI() (nomad.CSIVolume, error) {
+func (m *createdCSI) ToAPI() (store.CSIVolume, error) {
 	v, err := m.toAPI()
 	v.SnapshotID, v.CloneID = m.SnapshotID.ValueString(), m.CloneID.ValueString()
 	for _, request := range m.TopologyRequest {
@@ -163,9 +164,9 @@ func (m *createdCSI) ToAPI() (nomad.CSIVolume, error) {
 	return v, err
 }
 
-func (m *createdCSI) FromAPI(v nomad.CSIVolume) {
+func (m *createdCSI) FromAPI(v store.CSIVolume) {
 	m.fromAPI(v)
-	m.SnapshotID, m.CloneID, m.TopologyRequest = lifecycle.TextOrNull(v.SnapshotID), lifecycle.TextOrNull(v.CloneID), []createdRequest{}
+	m.SnapshotID, m.CloneID, m.TopologyRequest = tfvalue.TextOrNull(v.SnapshotID), tfvalue.TextOrNull(v.CloneID), []createdRequest{}
 	if request := v.Placement(); len(request.Required)+len(request.Preferred) > 0 {
 		m.TopologyRequest = []createdRequest{{placesFromAPI(request.Required), placesFromAPI(request.Preferred)}}
 	}
@@ -177,7 +178,7 @@ type registeredCSI struct {
 	TopologyRequest []registeredRequest `tfsdk:"topology_request"`
 }
 
-func (m *registeredCSI) ToAPI() (nomad.CSIVolume, error) {
+func (m *registeredCSI) ToAPI() (store.CSIVolume, error) {
 	v, err := m.toAPI()
 	for _, request := range m.TopologyRequest {
 		v.RequestedTopologies = requestToAPI(request.Required, nil)
@@ -185,7 +186,7 @@ func (m *registeredCSI) ToAPI() (nomad.CSIVolume, error) {
 	return v, err
 }
 
-func (m *registeredCSI) FromAPI(v nomad.CSIVolume) {
+func (m *registeredCSI) FromAPI(v store.CSIVolume) {
 	m.fromAPI(v)
 	if m.TopologyRequest = []registeredRequest{}; len(v.Placement().Required) > 0 {
 		m.TopologyRequest = []registeredRequest{{placesFromAPI(v.Placement().Required)}}

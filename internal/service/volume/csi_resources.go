@@ -16,25 +16,26 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // CSIResource is nomad_csi_volume.
-var CSIResource = lifecycle.NewResource(owningDisk(lifecycle.Spec[createdCSI, nomad.CSIVolume]{
+var CSIResource = generic.NewResource(owningDisk(generic.Definition[createdCSI, store.CSIVolume]{
 	Name: "csi_volume", Formerly: "external_volume", Schema: createdSchema, Repair: (*createdCSI).repair,
 	Listing: csiListing("Adopted under this type, a volume loses its data when it is destroyed."),
 }))
 
 // CSIRegistrationResource is nomad_csi_volume_registration.
-var CSIRegistrationResource = lifecycle.NewResource(csiSpec(lifecycle.Spec[registeredCSI, nomad.CSIVolume]{
+var CSIRegistrationResource = generic.NewResource(csiSpec(generic.Definition[registeredCSI, store.CSIVolume]{
 	Name: "csi_volume_registration", Formerly: "volume", Schema: registeredSchema, Repair: (*registeredCSI).repair,
 	Listing: csiListing("Adopted under this type, a volume keeps its data when it is destroyed."),
 }))
 
-func csiListing(consequence string) *lifecycle.Listing {
-	return &lifecycle.Listing{
-		Find: nomad.FindCSIVolumes, PrefixOf: "volume_id",
+func csiListing(consequence string) *generic.Listing {
+	return &generic.Listing{
+		Find: store.FindCSIVolumes, PrefixOf: "volume_id",
 		Description: "Finds all CSI volumes: Nomad does not record whether one was created or registered, so query only one of the two types. " + consequence,
 	}
 }
@@ -44,18 +45,18 @@ type csiModel interface {
 	unstated() []string
 }
 
-func csiSpec[M csiModel](spec lifecycle.Spec[M, nomad.CSIVolume]) lifecycle.Spec[M, nomad.CSIVolume] {
-	spec.Store, spec.Identity = nomad.RegisteredCSIVolumes, lifecycle.Named("volume_id").InNamespace().WithBareID()
-	spec.Check, spec.Forecast, spec.Secrets, spec.Loses = nomad.CheckCSIVolume, nomad.ForecastCSIUpdate, M.hidden, lostFlags
-	spec.Storage = &lifecycle.Storage[nomad.CSIVolume]{Obstacles: nomad.CSIObstacles, Pending: nomad.CSIPending, Disk: nomad.CSIDisk}
-	spec.HiddenDifferences, spec.Unstated = incomparableSecrets, M.unstated
-	return spec
+func csiSpec[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
+	definition.Store, definition.Identity = store.RegisteredCSIVolumes, generic.Named("volume_id").InNamespace().WithBareID()
+	definition.Check, definition.Forecast, definition.Secrets, definition.Loses = store.CheckCSIVolume, store.ForecastCSIUpdate, M.hidden, lostFlags
+	definition.Storage = &generic.Storage[store.CSIVolume]{Obstacles: store.CSIObstacles, Pending: store.CSIPending, Disk: store.CSIDisk}
+	definition.HiddenDifferences, definition.Unstated = incomparableSecrets, M.unstated
+	return definition
 }
 
-func owningDisk[M csiModel](spec lifecycle.Spec[M, nomad.CSIVolume]) lifecycle.Spec[M, nomad.CSIVolume] {
-	spec = csiSpec(spec)
-	spec.Store, spec.Forecast, spec.Storage.OwnsData = nomad.CreatedCSIVolumes, nomad.ForecastCSIWrite, true
-	return spec
+func owningDisk[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
+	definition = csiSpec(definition)
+	definition.Store, definition.Forecast, definition.Storage.OwnsData = store.CreatedCSIVolumes, store.ForecastCSIWrite, true
+	return definition
 }
 
 const (
@@ -70,9 +71,9 @@ func createdSchema(ctx context.Context) schema.Schema {
 	s.MarkdownDescription = "A volume that a CSI plugin creates. **Destroying or replacing it deletes its data**, once no allocation uses it. " +
 		"Put the plugin's job in `depends_on`, so that it outlives the volume."
 	maps.Copy(s.Attributes, map[string]schema.Attribute{
-		"snapshot_id": lifecycle.NullableString("The storage provider's ID of a snapshot to start from." + aboutReplacing),
-		"clone_id":    lifecycle.NullableString("The storage provider's ID of a volume to start from." + aboutReplacing),
-		"external_id": lifecycle.AssignedString("The storage provider's ID of the disk."),
+		"snapshot_id": tfschema.NullableString("The storage provider's ID of a snapshot to start from." + aboutReplacing),
+		"clone_id":    tfschema.NullableString("The storage provider's ID of a volume to start from." + aboutReplacing),
+		"external_id": tfschema.AssignedString("The storage provider's ID of the disk."),
 		"context": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType, MarkdownDescription: "What the plugin has noted for its own later use.",
 			PlanModifiers: []planmodifier.Map{mapplanmodifier.UseStateForUnknown()},
@@ -89,7 +90,7 @@ func registeredSchema(ctx context.Context) schema.Schema {
 	s.MarkdownDescription = "Tells Nomad of a disk that exists already, and that a CSI plugin can mount. Destroying it leaves the disk and its data alone."
 	maps.Copy(s.Attributes, map[string]schema.Attribute{
 		// Unknown counts too, so that one apply replaces a disk together with its registration.
-		"external_id": lifecycle.ForcesReplacement(lifecycle.RequiredString("The storage provider's ID of the disk. A change replaces the registration.", notEmpty)),
+		"external_id": tfschema.ForcesReplacement(tfschema.RequiredString("The storage provider's ID of the disk. A change replaces the registration.", notEmpty)),
 		"context": schema.MapAttribute{
 			Optional: true, Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What the plugin needs to know to mount the disk. If it is omitted, what Nomad has is kept.",
@@ -106,20 +107,20 @@ func registeredSchema(ctx context.Context) schema.Schema {
 }
 
 func csiSchema(ctx context.Context) schema.Schema {
-	secrets := lifecycle.OptionalMap("Credentials for the plugin, which each write sends, since Nomad hides and overwrites them. They are kept in state, which `secrets_wo` avoids.")
+	secrets := tfschema.OptionalMap("Credentials for the plugin, which each write sends, since Nomad hides and overwrites them. They are kept in state, which `secrets_wo` avoids.")
 	secrets.Sensitive, secrets.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("secrets_wo"))}
 
 	attributes := sizeAttributes(" With neither size, the volume may grow outside Terraform.")
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"volume_id":  lifecycle.RequiredString("The ID by which jobs name the volume."+aboutReplacing, lifecycle.StringRule("Invalid volume ID", nomad.CheckPathSegment)),
-		"namespace":  lifecycle.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutReplacing, isNamespace),
-		"name":       lifecycle.RequiredString("The name that the plugin sees. It makes one disk for each name, whatever the `volume_id`." + aboutFixed),
-		"plugin_id":  lifecycle.RequiredString("The ID of the CSI plugin."+aboutReplacing, notEmpty),
-		"parameters": lifecycle.OptionalMap("Settings for the plugin. They cannot be changed."),
+		"volume_id":  tfschema.RequiredString("The ID by which jobs name the volume."+aboutReplacing, tfschema.StringRule("Invalid volume ID", store.CheckPathSegment)),
+		"namespace":  tfschema.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutReplacing, isNamespace),
+		"name":       tfschema.RequiredString("The name that the plugin sees. It makes one disk for each name, whatever the `volume_id`." + aboutFixed),
+		"plugin_id":  tfschema.RequiredString("The ID of the CSI plugin."+aboutReplacing, notEmpty),
+		"parameters": tfschema.OptionalMap("Settings for the plugin. They cannot be changed."),
 
 		"secrets":            secrets,
 		"secrets_wo":         schema.MapAttribute{Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "Credentials for the plugin, in place of `secrets`. They are kept in neither state nor plan."},
-		"secrets_wo_version": lifecycle.WriteOnlyVersion("secrets_wo"),
+		"secrets_wo_version": tfschema.WriteOnlyVersion("secrets_wo"),
 
 		"capacity":                number("The volume's size in bytes, if the plugin has told it."),
 		"schedulable":             schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the plugin is healthy enough for a job to use the volume."},
@@ -146,14 +147,14 @@ func csiSchema(ctx context.Context) schema.Schema {
 }
 
 func mountOptionsBlock(sensitive bool) schema.Block {
-	flags := lifecycle.OptionalList("Flags for `mount`, such as `noatime`, which each write sends, since Nomad hides them. They are kept in state, which `mount_flags_wo` avoids.")
+	flags := tfschema.OptionalList("Flags for `mount`, such as `noatime`, which each write sends, since Nomad hides them. They are kept in state, which `mount_flags_wo` avoids.")
 	flags.Sensitive, flags.Validators = sensitive, []validator.List{listvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("mount_flags_wo"))}
-	return lifecycle.AtMostOneBlock("How a file system is mounted. It cannot be changed while the volume is in use.", map[string]schema.Attribute{
-		"fs_type":     lifecycle.NullableString("The type of file system, such as `ext4`."),
+	return tfschema.AtMostOneBlock("How a file system is mounted. It cannot be changed while the volume is in use.", map[string]schema.Attribute{
+		"fs_type":     tfschema.NullableString("The type of file system, such as `ext4`."),
 		"mount_flags": flags,
 		"mount_flags_wo": schema.ListAttribute{
 			Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "Flags for `mount`, in place of `mount_flags`. They are kept in neither state nor plan.",
 		},
-		"mount_flags_wo_version": lifecycle.WriteOnlyVersion("mount_flags_wo"),
+		"mount_flags_wo_version": tfschema.WriteOnlyVersion("mount_flags_wo"),
 	})
 }

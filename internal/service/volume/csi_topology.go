@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 var topologyType = types.ObjectType{AttrTypes: map[string]attr.Type{"segments": types.MapType{ElemType: types.StringType}}}
@@ -23,10 +23,10 @@ type registeredRequest struct {
 }
 
 type places struct {
-	Topologies []topology `tfsdk:"topology"`
+	Topologies []topologyModel `tfsdk:"topology"`
 }
 
-type topology struct {
+type topologyModel struct {
 	Segments types.Map `tfsdk:"segments"`
 }
 
@@ -47,40 +47,40 @@ func topologyRequestBlock(description string, kinds map[string]string) schema.Bl
 	return schema.ListNestedBlock{MarkdownDescription: description + " At most one block.", Validators: atMostOne, NestedObject: schema.NestedBlockObject{Blocks: blocks}}
 }
 
-func requestToAPI(required, preferred []places) *nomad.TopologyRequest {
-	request := nomad.TopologyRequest{Required: placesToAPI(required), Preferred: placesToAPI(preferred)}
+func requestToAPI(required, preferred []places) *store.TopologyRequest {
+	request := store.TopologyRequest{Required: placesToAPI(required), Preferred: placesToAPI(preferred)}
 	if len(request.Required)+len(request.Preferred) == 0 {
 		return nil
 	}
 	return &request
 }
 
-func placesToAPI(blocks []places) (all []nomad.Topology) {
+func placesToAPI(blocks []places) (all []store.Topology) {
 	for _, block := range blocks {
 		for _, place := range block.Topologies {
-			all = append(all, nomad.Topology{Segments: lifecycle.StringMap(place.Segments)})
+			all = append(all, store.Topology{Segments: tfvalue.StringMap(place.Segments)})
 		}
 	}
 	return all
 }
 
-func placesFromAPI(all []nomad.Topology) []places {
+func placesFromAPI(all []store.Topology) []places {
 	if len(all) == 0 {
 		return []places{}
 	}
 	var block places
 	for _, place := range all {
-		block.Topologies = append(block.Topologies, topology{lifecycle.MapValue(place.Segments)})
+		block.Topologies = append(block.Topologies, topologyModel{tfvalue.MapValue(place.Segments)})
 	}
 	return []places{block}
 }
 
 // topologiesValue drops the empty ones that Nomad puts before a plugin's.
-func topologiesValue(all []nomad.Topology) types.List {
+func topologiesValue(all []store.Topology) types.List {
 	elements := []attr.Value{}
 	for _, place := range all {
 		if len(place.Segments) > 0 {
-			elements = append(elements, types.ObjectValueMust(topologyType.AttrTypes, map[string]attr.Value{"segments": lifecycle.MapValue(place.Segments)}))
+			elements = append(elements, types.ObjectValueMust(topologyType.AttrTypes, map[string]attr.Value{"segments": tfvalue.MapValue(place.Segments)}))
 		}
 	}
 	return types.ListValueMust(topologyType, elements)

@@ -8,35 +8,35 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // hostFields are what the two types of host volume share.
 type hostFields struct {
-	ID            types.String `tfsdk:"id"`
-	Name          types.String `tfsdk:"name"`
-	Namespace     types.String `tfsdk:"namespace"`
-	PluginID      types.String `tfsdk:"plugin_id"`
-	NodeID        types.String `tfsdk:"node_id"`
-	NodePool      types.String `tfsdk:"node_pool"`
-	HostPath      types.String `tfsdk:"host_path"`
-	Parameters    types.Map    `tfsdk:"parameters"`
-	Capabilities  []capability `tfsdk:"capability"`
-	Capacity      types.String `tfsdk:"capacity"`
-	CapacityBytes types.Int64  `tfsdk:"capacity_bytes"`
-	State         types.String `tfsdk:"state"`
+	ID            types.String      `tfsdk:"id"`
+	Name          types.String      `tfsdk:"name"`
+	Namespace     types.String      `tfsdk:"namespace"`
+	PluginID      types.String      `tfsdk:"plugin_id"`
+	NodeID        types.String      `tfsdk:"node_id"`
+	NodePool      types.String      `tfsdk:"node_pool"`
+	HostPath      types.String      `tfsdk:"host_path"`
+	Parameters    types.Map         `tfsdk:"parameters"`
+	Capabilities  []capabilityModel `tfsdk:"capability"`
+	Capacity      types.String      `tfsdk:"capacity"`
+	CapacityBytes types.Int64       `tfsdk:"capacity_bytes"`
+	State         types.String      `tfsdk:"state"`
 }
 
-func (m *hostFields) toAPI() nomad.HostVolume {
-	return nomad.HostVolume{
+func (m *hostFields) toAPI() store.HostVolume {
+	return store.HostVolume{
 		ID: m.ID.ValueString(), Name: m.Name.ValueString(), Namespace: namespaceOf(m.Namespace), PluginID: m.PluginID.ValueString(),
 		NodeID: strings.ToLower(m.NodeID.ValueString()), NodePool: m.NodePool.ValueString(), HostPath: m.HostPath.ValueString(), CapacityBytes: sizeOf(m.CapacityBytes),
-		Parameters: lifecycle.StringMap(m.Parameters), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
+		Parameters: tfvalue.StringMap(m.Parameters), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
 	}
 }
 
-func (m *hostFields) fromAPI(v nomad.HostVolume) {
+func (m *hostFields) fromAPI(v store.HostVolume) {
 	m.Name, m.Namespace, m.PluginID = types.StringValue(v.Name), types.StringValue(v.Namespace), types.StringValue(v.PluginID)
 	m.NodeID, m.NodePool, m.HostPath = types.StringValue(v.NodeID), types.StringValue(v.NodePool), types.StringValue(v.HostPath)
 	m.Parameters, m.Capabilities = mapOrNull(v.Parameters), capabilitiesFromAPI(v.RequestedCapabilities)
@@ -47,10 +47,10 @@ func (m *hostFields) fromAPI(v nomad.HostVolume) {
 type createdHost struct {
 	hostFields
 	requestedSizes
-	Constraints []constraint `tfsdk:"constraint"`
+	Constraints []constraintModel `tfsdk:"constraint"`
 }
 
-type constraint struct {
+type constraintModel struct {
 	Attribute types.String `tfsdk:"attribute"`
 	Operator  types.String `tfsdk:"operator"`
 	Value     types.String `tfsdk:"value"`
@@ -58,10 +58,10 @@ type constraint struct {
 
 const defaultOperator = "="
 
-func (m *createdHost) ToAPI() (v nomad.HostVolume, err error) {
+func (m *createdHost) ToAPI() (v store.HostVolume, err error) {
 	v = m.toAPI()
 	for _, c := range m.Constraints {
-		v.Constraints = append(v.Constraints, nomad.Constraint{
+		v.Constraints = append(v.Constraints, store.HostConstraint{
 			LTarget: c.Attribute.ValueString(), Operand: cmp.Or(c.Operator.ValueString(), defaultOperator), RTarget: c.Value.ValueString(),
 		})
 	}
@@ -69,16 +69,16 @@ func (m *createdHost) ToAPI() (v nomad.HostVolume, err error) {
 	return v, err
 }
 
-func (m *createdHost) FromAPI(v nomad.HostVolume) {
+func (m *createdHost) FromAPI(v store.HostVolume) {
 	m.fromAPI(v)
 	m.set(v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes)
 	m.Capacity, m.Constraints = types.StringValue(v.CapacityBytes.Rounded()), constraintsFromAPI(v.Constraints)
 }
 
-func constraintsFromAPI(all []nomad.Constraint) []constraint {
-	blocks := []constraint{}
+func constraintsFromAPI(all []store.HostConstraint) []constraintModel {
+	blocks := []constraintModel{}
 	for _, c := range all {
-		blocks = append(blocks, constraint{types.StringValue(c.LTarget), types.StringValue(c.Operand), types.StringValue(c.RTarget)})
+		blocks = append(blocks, constraintModel{types.StringValue(c.LTarget), types.StringValue(c.Operand), types.StringValue(c.RTarget)})
 	}
 	return blocks
 }
@@ -93,14 +93,14 @@ type registeredHost struct {
 
 var constraintType = types.ObjectType{AttrTypes: map[string]attr.Type{"attribute": types.StringType, "operator": types.StringType, "value": types.StringType}}
 
-func (m *registeredHost) ToAPI() (v nomad.HostVolume, err error) {
+func (m *registeredHost) ToAPI() (v store.HostVolume, err error) {
 	v = m.toAPI()
 	v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes = sizeOf(m.MinBytes), sizeOf(m.MaxBytes)
-	v.CapacityBytes, err = nomad.ParseSize(m.Capacity.ValueString())
+	v.CapacityBytes, err = store.ParseSize(m.Capacity.ValueString())
 	return v, err
 }
 
-func (m *registeredHost) FromAPI(v nomad.HostVolume) {
+func (m *registeredHost) FromAPI(v store.HostVolume) {
 	m.fromAPI(v)
 	m.Capacity, m.MinBytes, m.MaxBytes = sizeText(v.CapacityBytes), bytesOf(v.RequestedCapacityMinBytes), bytesOf(v.RequestedCapacityMaxBytes)
 	m.Constraints, _ = types.ListValueFrom(context.Background(), constraintType, constraintsFromAPI(v.Constraints)) // The two agree.

@@ -11,35 +11,36 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // HostResource is nomad_dynamic_host_volume.
-var HostResource = lifecycle.NewResource(lifecycle.Spec[createdHost, nomad.HostVolume]{
-	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: nomad.CreatedHostVolumes, Identity: lifecycle.ServerAssigned().InNamespace(),
-	Check: nomad.CheckHostVolume, Forecast: nomad.ForecastHostWrite, Repair: (*createdHost).repair,
-	Catalog: nomad.HostVolumeCatalog,
-	Listing: &lifecycle.Listing{
-		Find: nomad.FindCreatedHostVolumes, PrefixOf: "name",
+var HostResource = generic.NewResource(generic.Definition[createdHost, store.HostVolume]{
+	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: store.CreatedHostVolumes, Identity: generic.ServerAssigned().InNamespace(),
+	Check: store.CheckHostVolume, Forecast: store.ForecastHostWrite, Repair: (*createdHost).repair,
+	Catalog: store.HostVolumeCatalog,
+	Listing: &generic.Listing{
+		Find: store.FindCreatedHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
 	},
-	Storage: &lifecycle.Storage[nomad.HostVolume]{
-		Obstacles: nomad.CreatedHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OnNode: true, OwnsData: true,
+	Storage: &generic.Storage[store.HostVolume]{
+		Obstacles: store.CreatedHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, OnNode: true, OwnsData: true,
 	},
 })
 
 // HostRegistrationResource is nomad_dynamic_host_volume_registration.
-var HostRegistrationResource = lifecycle.NewResource(lifecycle.Spec[registeredHost, nomad.HostVolume]{
-	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: nomad.RegisteredHostVolumes, Identity: lifecycle.ServerAssigned().InNamespace(),
-	Check: nomad.CheckHostVolume, Forecast: nomad.ForecastHostWrite, Repair: (*registeredHost).repair,
-	Catalog: nomad.HostVolumeCatalog,
-	Listing: &lifecycle.Listing{
-		Find: nomad.FindRegisteredHostVolumes, PrefixOf: "name",
+var HostRegistrationResource = generic.NewResource(generic.Definition[registeredHost, store.HostVolume]{
+	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: store.RegisteredHostVolumes, Identity: generic.ServerAssigned().InNamespace(),
+	Check: store.CheckHostVolume, Forecast: store.ForecastHostWrite, Repair: (*registeredHost).repair,
+	Catalog: store.HostVolumeCatalog,
+	Listing: &generic.Listing{
+		Find: store.FindRegisteredHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
 	},
-	Storage: &lifecycle.Storage[nomad.HostVolume]{
-		Obstacles: nomad.RegisteredHostObstacles, Pending: nomad.HostPending, Disk: nomad.HostDisk, OnNode: true,
+	Storage: &generic.Storage[store.HostVolume]{
+		Obstacles: store.RegisteredHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, OnNode: true,
 	},
 })
 
@@ -52,8 +53,8 @@ const (
 
 func hostSchema(ctx context.Context, description string, attributes map[string]schema.Attribute) schema.Schema {
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"name":           lifecycle.RequiredString(aboutHostName+aboutFixed, notEmpty),
-		"namespace":      lifecycle.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutFixed, isNamespace),
+		"name":           tfschema.RequiredString(aboutHostName+aboutFixed, notEmpty),
+		"namespace":      tfschema.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutFixed, isNamespace),
 		"capacity_bytes": number(aboutHostBytes),
 		"state":          text(aboutHostState),
 	})
@@ -69,13 +70,13 @@ func hostSchema(ctx context.Context, description string, attributes map[string]s
 func createdHostSchema(ctx context.Context) schema.Schema {
 	attributes := sizeAttributes(" It needs `capacity_max`.")
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"plugin_id": lifecycle.RequiredString("The host volume plugin, such as the built-in `mkdir`. A change moves no data.", notEmpty),
+		"plugin_id": tfschema.RequiredString("The host volume plugin, such as the built-in `mkdir`. A change moves no data.", notEmpty),
 		"node_id": schema.StringAttribute{
-			Optional: true, Computed: true, Validators: []validator.String{lifecycle.StringRule("Invalid node ID", unlessBlank(nomad.CheckUUID))},
+			Optional: true, Computed: true, Validators: []validator.String{tfschema.StringRule("Invalid node ID", unlessBlank(store.CheckUUID))},
 			MarkdownDescription: "The ID of the volume's node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
 		},
 		"node_pool":  schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed},
-		"parameters": lifecycle.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, cannot be changed."),
+		"parameters": tfschema.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, cannot be changed."),
 		"host_path": schema.StringAttribute{
 			Computed: true, MarkdownDescription: "Where the volume is on its node.", PlanModifiers: []planmodifier.String{pathOfThePlugin{}},
 		},
@@ -85,9 +86,9 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 	s.Blocks["constraint"] = schema.ListNestedBlock{
 		MarkdownDescription: "What the node has to be like, as in a jobspec." + aboutFixed,
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-			"attribute": lifecycle.RequiredString("The node attribute to compare, such as `$${meta.rack}`."),
-			"operator":  lifecycle.StringWithDefault(defaultOperator, "How `attribute` is compared with `value`. Default: `=`."),
-			"value":     lifecycle.OptionalString("What `attribute` is compared with."),
+			"attribute": tfschema.RequiredString("The node attribute to compare, such as `$${meta.rack}`."),
+			"operator":  tfschema.StringWithDefault(defaultOperator, "How `attribute` is compared with `value`. Default: `=`."),
+			"value":     tfschema.OptionalString("What `attribute` is compared with."),
 		}},
 	}
 	return s
@@ -95,10 +96,10 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 
 func registeredHostSchema(ctx context.Context) schema.Schema {
 	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.", map[string]schema.Attribute{
-		"node_id":    lifecycle.RequiredString("The ID of the node that has the path."+aboutFixed, lifecycle.StringRule("Invalid node ID", nomad.CheckUUID)),
-		"host_path":  lifecycle.RequiredString("Where the volume is on its node.", notEmpty),
-		"capacity":   lifecycle.NullableString("The volume's size, such as `10GiB`, which Nomad does not check.", isSize),
-		"parameters": lifecycle.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
+		"node_id":    tfschema.RequiredString("The ID of the node that has the path."+aboutFixed, tfschema.StringRule("Invalid node ID", store.CheckUUID)),
+		"host_path":  tfschema.RequiredString("Where the volume is on its node.", notEmpty),
+		"capacity":   tfschema.NullableString("The volume's size, such as `10GiB`, which Nomad does not check.", isSize),
+		"parameters": tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
 
 		"node_pool":          text("The node's pool."),
 		"plugin_id":          text("Empty, unless a plugin made the volume."),

@@ -13,9 +13,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
 const (
@@ -33,7 +34,7 @@ var aboutHealth = map[string]string{
 	"nodes_expected":       "On how many nodes the plugin's jobs should run it.",
 }
 
-func withHealth(h nomad.PluginHealth, entry map[string]string) map[string]string {
+func withHealth(h store.PluginHealth, entry map[string]string) map[string]string {
 	entry["controller_required"] = strconv.FormatBool(h.ControllerRequired)
 	for name, count := range map[string]int64{
 		"controllers_healthy": h.ControllersHealthy, "controllers_expected": h.ControllersExpected, "nodes_healthy": h.NodesHealthy, "nodes_expected": h.NodesExpected,
@@ -44,15 +45,15 @@ func withHealth(h nomad.PluginHealth, entry map[string]string) map[string]string
 }
 
 // PluginDataSource is nomad_plugin.
-var PluginDataSource = lifecycle.NewLookup(lifecycle.Lookup[pluginLookup]{
+var PluginDataSource = generic.NewLookup(generic.Lookup[pluginLookup]{
 	Name: "plugin", Description: "Reads a CSI plugin, and can wait for it. It fails if there is none. A volume waits for its plugin by itself.", Read: readPlugin,
 	Timeout: "How long to wait. Default: `1m` for Nomad, and `20m` for the plugin.",
 	Attributes: map[string]schema.Attribute{
-		"plugin_id":             lifecycle.Needed("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
-		"wait_for_registration": lifecycle.Switch("Whether to wait until the plugin exists."),
-		"wait_for_healthy":      lifecycle.Switch("Whether to wait until the plugin has at least one instance, and all its instances are healthy."),
+		"plugin_id":             generic.Needed("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
+		"wait_for_registration": generic.Switch("Whether to wait until the plugin exists."),
+		"wait_for_healthy":      generic.Switch("Whether to wait until the plugin has at least one instance, and all its instances are healthy."),
 	},
-	Results: lifecycle.Merged(aboutHealth, map[string]string{
+	Results: generic.Merged(aboutHealth, map[string]string{
 		"id": "The same as `plugin_id`.", "plugin_provider": aboutProvider, "plugin_provider_version": aboutProviderVersion,
 		"nodes": "The plugin on each node, in the order of their IDs: `name`, which is that ID, `healthy` and `healthy_description`.",
 	}),
@@ -94,15 +95,15 @@ func readPlugin(ctx context.Context, client cluster.Client, m *pluginLookup) (*n
 	return nil, nil
 }
 
-func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*nomad.Plugin, error) {
+func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*store.Plugin, error) {
 	limit, _ := m.Timeouts.Read(ctx, pluginWait) // The schema has validated it.
 	for deadline, pace := time.Now().Add(limit), cluster.NewBackOff(); ; {
-		p, err := nomad.FindPlugin(ctx, client, m.PluginID)
+		p, err := store.FindPlugin(ctx, client, m.PluginID)
 		switch late := time.Now().After(deadline); {
 		case err != nil, p != nil && (p.Healthy() || !m.WaitForHealthy):
 			return p, err
 		case p == nil && (late || !m.WaitForRegistration && !m.WaitForHealthy):
-			return nil, lifecycle.NotFoundError(fmt.Sprintf("CSI plugin %q", m.PluginID))
+			return nil, session.NotFoundError(fmt.Sprintf("CSI plugin %q", m.PluginID))
 		case late:
 			return nil, notice.New("The plugin is not healthy", "After %s, CSI plugin %q is healthy on %d of %d nodes, and has %d of %d controllers. "+
 				"See the logs of its job, or raise timeouts.read.", limit, p.ID, p.NodesHealthy, p.NodesExpected, p.ControllersHealthy, p.ControllersExpected)
@@ -114,11 +115,11 @@ func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*nomad
 }
 
 // PluginsDataSource is nomad_plugins.
-var PluginsDataSource = lifecycle.NewLookup(lifecycle.Lookup[pluginList]{
+var PluginsDataSource = generic.NewLookup(generic.Lookup[pluginList]{
 	Name: "plugins", Description: "Lists CSI plugins.", Read: readPlugins,
-	Attributes: map[string]schema.Attribute{"type": lifecycle.Defaulted(aboutType)},
+	Attributes: map[string]schema.Attribute{"type": generic.Defaulted(aboutType)},
 	Results: map[string]string{
-		"id": lifecycle.AboutFixedID,
+		"id": generic.AboutFixedID,
 		"plugins": "The plugins, newest first, each a map of strings: `id`, `provider`, `controller_required`, `controllers_healthy`, `controllers_expected`, " +
 			"`nodes_healthy` and `nodes_expected`.",
 	},
@@ -132,7 +133,7 @@ type pluginList struct {
 
 func readPlugins(ctx context.Context, client cluster.Client, m *pluginList) (*notice.Notice, error) {
 	m.ID, m.Type = client.Cluster().Address()+"/v1/plugins", cmp.Or(m.Type, csiType)
-	plugins, err := nomad.ListPlugins(ctx, client)
+	plugins, err := store.ListPlugins(ctx, client)
 	for _, p := range plugins {
 		m.Plugins = append(m.Plugins, withHealth(p.PluginHealth, map[string]string{"id": p.ID, "provider": p.Provider}))
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const (
@@ -23,10 +24,10 @@ const (
 )
 
 var (
-	isNamespace = lifecycle.StringRule("Invalid namespace name", unlessBlank(nomad.CheckName))
-	isPluginID  = lifecycle.StringRule("Invalid plugin ID", nomad.CheckPathSegment)
-	isSize      = lifecycle.StringRule("Invalid size", func(text string) error {
-		_, err := nomad.ParseSize(text)
+	isNamespace = tfschema.StringRule("Invalid namespace name", unlessBlank(store.CheckName))
+	isPluginID  = tfschema.StringRule("Invalid plugin ID", store.CheckPathSegment)
+	isSize      = tfschema.StringRule("Invalid size", func(text string) error {
+		_, err := store.ParseSize(text)
 		return err
 	})
 	notEmpty         = stringvalidator.LengthAtLeast(1)
@@ -57,8 +58,8 @@ func number(description string) schema.Attribute {
 
 func capabilityObject(accessModes ...string) schema.NestedBlockObject {
 	return schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-		"access_mode":     lifecycle.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.", stringvalidator.OneOf(accessModes...)),
-		"attachment_mode": lifecycle.RequiredString("How a task sees the volume: `file-system` or `block-device`.", isAttachmentMode),
+		"access_mode":     tfschema.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.", stringvalidator.OneOf(accessModes...)),
+		"attachment_mode": tfschema.RequiredString("How a task sees the volume: `file-system` or `block-device`.", isAttachmentMode),
 	}}
 }
 
@@ -71,22 +72,22 @@ func timeoutsBlock(ctx context.Context, awaited string) schema.Block {
 	})
 }
 
-type capability struct {
+type capabilityModel struct {
 	AccessMode     types.String `tfsdk:"access_mode"`
 	AttachmentMode types.String `tfsdk:"attachment_mode"`
 }
 
-func capabilitiesToAPI(blocks []capability) (all []nomad.Capability) {
+func capabilitiesToAPI(blocks []capabilityModel) (all []store.Capability) {
 	for _, c := range blocks {
-		all = append(all, nomad.Capability{AccessMode: c.AccessMode.ValueString(), AttachmentMode: c.AttachmentMode.ValueString()})
+		all = append(all, store.Capability{AccessMode: c.AccessMode.ValueString(), AttachmentMode: c.AttachmentMode.ValueString()})
 	}
 	return all
 }
 
-func capabilitiesFromAPI(all []nomad.Capability) []capability {
-	blocks := []capability{}
+func capabilitiesFromAPI(all []store.Capability) []capabilityModel {
+	blocks := []capabilityModel{}
 	for _, c := range all {
-		blocks = append(blocks, capability{types.StringValue(c.AccessMode), types.StringValue(c.AttachmentMode)})
+		blocks = append(blocks, capabilityModel{types.StringValue(c.AccessMode), types.StringValue(c.AttachmentMode)})
 	}
 	return blocks
 }
@@ -101,20 +102,20 @@ type requestedSizes struct {
 
 func sizeAttributes(aboutMin string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"capacity_min":       lifecycle.NullableString("The smallest size of the volume, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
-		"capacity_max":       lifecycle.NullableString("The largest size that the plugin may give the volume, such as `20GiB`.", isSize),
+		"capacity_min":       tfschema.NullableString("The smallest size of the volume, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
+		"capacity_max":       tfschema.NullableString("The largest size that the plugin may give the volume, such as `20GiB`.", isSize),
 		"capacity_min_bytes": number("`capacity_min` in bytes."),
 		"capacity_max_bytes": number("`capacity_max` in bytes."),
 	}
 }
 
-func (m *requestedSizes) parse() (least, most nomad.Size, err error) {
-	least, minErr := nomad.ParseSize(m.Min.ValueString())
-	most, maxErr := nomad.ParseSize(m.Max.ValueString())
+func (m *requestedSizes) parse() (least, most store.Size, err error) {
+	least, minErr := store.ParseSize(m.Min.ValueString())
+	most, maxErr := store.ParseSize(m.Max.ValueString())
 	return least, most, cmp.Or(minErr, maxErr)
 }
 
-func (m *requestedSizes) set(least, most nomad.Size) {
+func (m *requestedSizes) set(least, most store.Size) {
 	*m = requestedSizes{sizeText(least), sizeText(most), bytesOf(least), bytesOf(most)}
 }
 
@@ -125,25 +126,25 @@ func (m *requestedSizes) repair() {
 // unrounded undoes the official provider's rounding, which stores "10GB" as "9.3 GiB".
 func unrounded(text types.String, bytes types.Int64) types.String {
 	exact := sizeOf(bytes)
-	if parsed, _ := nomad.ParseSize(text.ValueString()); exact > 0 && parsed != exact && text.ValueString() == exact.Rounded() {
+	if parsed, _ := store.ParseSize(text.ValueString()); exact > 0 && parsed != exact && text.ValueString() == exact.Rounded() {
 		return sizeText(exact)
 	}
 	return text
 }
 
-func sizeText(size nomad.Size) types.String {
+func sizeText(size store.Size) types.String {
 	if size == 0 {
 		return types.StringNull()
 	}
 	return types.StringValue(size.String())
 }
 
-func sizeOf(bytes types.Int64) nomad.Size { return nomad.Size(bytes.ValueInt64()) }
-func bytesOf(size nomad.Size) types.Int64 { return types.Int64Value(int64(size)) }
+func sizeOf(bytes types.Int64) store.Size { return store.Size(bytes.ValueInt64()) }
+func bytesOf(size store.Size) types.Int64 { return types.Int64Value(int64(size)) }
 
 func mapOrNull(entries map[string]string) types.Map {
 	if len(entries) == 0 {
 		return types.MapNull(types.StringType)
 	}
-	return lifecycle.MapValue(entries)
+	return tfvalue.MapValue(entries)
 }

@@ -9,17 +9,18 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // HostDataSource is nomad_dynamic_host_volume.
-var HostDataSource = lifecycle.NewLookup(lifecycle.Lookup[hostLookup]{
+var HostDataSource = generic.NewLookup(generic.Lookup[hostLookup]{
 	Name: "dynamic_host_volume", Description: "Reads a dynamic host volume. It fails if there is none.", Read: readHost,
 	Attributes: map[string]schema.Attribute{
-		"id":        lifecycle.Needed("The volume's ID, which is not its name.", lifecycle.StringRule("Invalid volume ID", nomad.CheckUUID)),
-		"namespace": lifecycle.Defaulted(aboutNamespace),
+		"id":        generic.Needed("The volume's ID, which is not its name.", tfschema.StringRule("Invalid volume ID", store.CheckUUID)),
+		"namespace": generic.Defaulted(aboutNamespace),
 	},
 	Results: map[string]string{
 		"name": aboutHostName, "state": aboutHostState, "capacity_bytes": aboutHostBytes,
@@ -48,8 +49,8 @@ type hostLookup struct {
 	NodePool     string            `tfsdk:"node_pool"`
 	HostPath     string            `tfsdk:"host_path"`
 	Parameters   map[string]string `tfsdk:"parameters"`
-	Capabilities []capability      `tfsdk:"capability"`
-	Constraints  []constraint      `tfsdk:"constraint"`
+	Capabilities []capabilityModel `tfsdk:"capability"`
+	Constraints  []constraintModel `tfsdk:"constraint"`
 	Capacity     string            `tfsdk:"capacity"`
 	Min          string            `tfsdk:"capacity_min"`
 	Max          string            `tfsdk:"capacity_max"`
@@ -59,7 +60,7 @@ type hostLookup struct {
 }
 
 func readHost(ctx context.Context, client cluster.Client, m *hostLookup) (*notice.Notice, error) {
-	v, err := lifecycle.Find(ctx, client, nomad.CreatedHostVolumes, nomad.Key{Name: m.ID, Namespace: cmp.Or(m.Namespace, api.DefaultNamespace)})
+	v, err := generic.Find(ctx, client, store.CreatedHostVolumes, store.ObjectKey{Name: m.ID, Namespace: cmp.Or(m.Namespace, api.DefaultNamespace)})
 	actual, least, most := v.CapacityBytes, v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes
 	*m = hostLookup{
 		v.ID, v.Namespace, v.Name, v.State, v.PluginID, v.NodeID, v.NodePool, v.HostPath, v.Parameters,
@@ -70,16 +71,16 @@ func readHost(ctx context.Context, client cluster.Client, m *hostLookup) (*notic
 }
 
 // ListDataSource is nomad_volumes.
-var ListDataSource = lifecycle.NewLookup(lifecycle.Lookup[volumeList]{
+var ListDataSource = generic.NewLookup(generic.Lookup[volumeList]{
 	Name: "volumes", Description: "Lists CSI volumes. A node's host volumes are in `nomad_node`.", Read: readVolumes,
 	Attributes: map[string]schema.Attribute{
-		"type":      lifecycle.Defaulted(aboutType),
-		"namespace": lifecycle.Defaulted("The namespace, or `*` for all. Default: `default`."),
-		"plugin_id": lifecycle.Optional("Only the volumes of this plugin."),
-		"node_id":   lifecycle.Optional("Only the volumes that this node's allocations use."),
+		"type":      generic.Defaulted(aboutType),
+		"namespace": generic.Defaulted("The namespace, or `*` for all. Default: `default`."),
+		"plugin_id": generic.Optional("Only the volumes of this plugin."),
+		"node_id":   generic.Optional("Only the volumes that this node's allocations use."),
 	},
 	Results: map[string]string{
-		"id": lifecycle.AboutFixedID,
+		"id": generic.AboutFixedID,
 		"volumes": "The volumes, newest first, each a map of strings: `id`, `namespace`, `name`, `external_id`, `plugin_id`, `plugin_provider`, `schedulable`, " +
 			"the numbers of controllers and nodes as in `nomad_plugins` and, while a job uses the volume, `access_mode` and `attachement_mode` (misspelt, as in the official provider).",
 	},
@@ -96,7 +97,7 @@ type volumeList struct {
 
 func readVolumes(ctx context.Context, client cluster.Client, m *volumeList) (*notice.Notice, error) {
 	m.ID, m.Type, m.Namespace = client.Cluster().Address()+"/v1/volumes", cmp.Or(m.Type, csiType), cmp.Or(m.Namespace, api.DefaultNamespace)
-	volumes, err := nomad.ListCSIVolumes(ctx, client, m.Namespace, m.PluginID, m.NodeID)
+	volumes, err := store.ListCSIVolumes(ctx, client, m.Namespace, m.PluginID, m.NodeID)
 	for _, v := range volumes {
 		m.Volumes = append(m.Volumes, withHealth(v.PluginHealth, map[string]string{
 			"id": v.ID, "namespace": v.Namespace, "name": v.Name, "external_id": v.ExternalID, "plugin_id": v.PluginID, "plugin_provider": v.Provider,

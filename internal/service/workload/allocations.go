@@ -8,22 +8,22 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
-const aboutNamespace = "The namespace, or `*` for all. Default: " + lifecycle.AmbientNamespace + "."
+const aboutNamespace = "The namespace, or `*` for all. Default: " + generic.AmbientNamespace + "."
 
 // AllocationsDataSource is nomad_allocations.
-var AllocationsDataSource = lifecycle.NewLookup(lifecycle.Lookup[allocationList]{
+var AllocationsDataSource = generic.NewLookup(generic.Lookup[allocationList]{
 	Name: "allocations", Description: "Lists allocations, those that have ended included.", Read: readAllocations,
 	Attributes: map[string]schema.Attribute{
-		"namespace": lifecycle.Optional(aboutNamespace),
-		"prefix":    lifecycle.Optional("What the allocations' IDs begin with. Default: anything."),
-		"filter":    lifecycle.Optional(lifecycle.AboutFilter),
+		"namespace": generic.Optional(aboutNamespace),
+		"prefix":    generic.Optional("What the allocations' IDs begin with. Default: anything."),
+		"filter":    generic.Optional(generic.AboutFilter),
 	},
-	Results: map[string]string{"id": lifecycle.AboutChecksumID, "allocations": "The allocations, newest first. Their times are in nanoseconds since 1970."},
+	Results: map[string]string{"id": generic.AboutChecksumID, "allocations": "The allocations, newest first. Their times are in nanoseconds since 1970."},
 })
 
 type allocationList struct {
@@ -57,8 +57,8 @@ type allocation struct {
 }
 
 func readAllocations(ctx context.Context, client cluster.Client, m *allocationList) (*notice.Notice, error) {
-	m.ID = lifecycle.Checksum(m.Prefix, m.Filter)
-	listed, err := nomad.ListAllocations(ctx, client, m.Namespace, m.Prefix, m.Filter)
+	m.ID = generic.Checksum(m.Prefix, m.Filter)
+	listed, err := store.ListAllocations(ctx, client, m.Namespace, m.Prefix, m.Filter)
 	for _, a := range listed {
 		m.Allocations = append(m.Allocations, allocation{
 			a.ID, a.Name, a.Namespace, a.JobID, a.JobType, a.JobVersion, a.TaskGroup, a.NodeID, a.NodeName, a.DesiredStatus, a.ClientStatus,
@@ -69,10 +69,10 @@ func readAllocations(ctx context.Context, client cluster.Client, m *allocationLi
 }
 
 // DeploymentsDataSource is nomad_deployments.
-var DeploymentsDataSource = lifecycle.NewLookup(lifecycle.Lookup[deploymentList]{
-	Name: "deployments", Description: "Lists the deployments in one namespace: " + lifecycle.AmbientNamespace + ".", Read: readDeployments,
+var DeploymentsDataSource = generic.NewLookup(generic.Lookup[deploymentList]{
+	Name: "deployments", Description: "Lists the deployments in one namespace: " + generic.AmbientNamespace + ".", Read: readDeployments,
 	Results: map[string]string{
-		"id":          lifecycle.AboutFixedID,
+		"id":          generic.AboutFixedID,
 		"deployments": "The deployments, newest first, each a map of strings: `ID`, `JobID`, `JobVersion`, `Status` and `StatusDescription`.",
 	},
 })
@@ -84,7 +84,7 @@ type deploymentList struct {
 
 func readDeployments(ctx context.Context, client cluster.Client, m *deploymentList) (*notice.Notice, error) {
 	m.ID = client.Cluster().Address() + "/deployments"
-	listed, err := nomad.ListDeployments(ctx, client)
+	listed, err := store.ListDeployments(ctx, client)
 	for _, d := range listed {
 		m.Deployments = append(m.Deployments, map[string]string{
 			"ID": d.ID, "JobID": d.JobID, "JobVersion": strconv.FormatUint(d.JobVersion, 10), "Status": d.Status, "StatusDescription": d.StatusDescription,

@@ -8,52 +8,52 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/lifecycle"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/nomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
 // ServicesDataSource is nomad_services.
-var ServicesDataSource = lifecycle.NewLookup(lifecycle.Lookup[serviceList]{
+var ServicesDataSource = generic.NewLookup(generic.Lookup[serviceList]{
 	Name: "services", Description: "Lists the services that have `provider = \"nomad\"`.", Read: readServices,
 	Attributes: map[string]schema.Attribute{
-		"namespace": lifecycle.Optional(aboutNamespace),
-		"services": lifecycle.NestedResults[service]("The services, in the order of their namespaces and names.", map[string]string{
+		"namespace": generic.Optional(aboutNamespace),
+		"services": generic.NestedResults[registrationModel]("The services, in the order of their namespaces and names.", map[string]string{
 			"name": "The service's name.", "namespace": "The service's namespace.", "tags": "The tags of all its registrations, in alphabetical order.",
 		}),
 	},
 })
 
 type serviceList struct {
-	Namespace string    `tfsdk:"namespace"`
-	Services  []service `tfsdk:"services"`
+	Namespace string              `tfsdk:"namespace"`
+	Services  []registrationModel `tfsdk:"services"`
 }
 
-type service struct {
+type registrationModel struct {
 	Name      string   `tfsdk:"name"`
 	Namespace string   `tfsdk:"namespace"`
 	Tags      []string `tfsdk:"tags"`
 }
 
 func readServices(ctx context.Context, client cluster.Client, m *serviceList) (*notice.Notice, error) {
-	listed, err := nomad.ListServices(ctx, client, m.Namespace)
+	listed, err := store.ListServices(ctx, client, m.Namespace)
 	for _, s := range listed {
-		m.Services = append(m.Services, service(s))
+		m.Services = append(m.Services, registrationModel(s))
 	}
 	return nil, err
 }
 
 // ServiceDataSource is nomad_service.
-var ServiceDataSource = lifecycle.NewLookup(lifecycle.Lookup[serviceLookup]{
+var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 	Name: "service", Read: readService,
 	Description: "Reads where a service with `provider = \"nomad\"` runs. A service that does not run gives an empty `registrations`. " +
 		"To read those of a job in the same apply, depend on it, and set its `detach` to `false`.",
 	Attributes: map[string]schema.Attribute{
-		"service_name": lifecycle.Needed("The service's name."),
-		"namespace":    lifecycle.Defaulted("The service's namespace. Default: `default`."),
-		"filter":       lifecycle.Optional(lifecycle.AboutFilter),
-		"choose":       lifecycle.Optional("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
-		"registrations": lifecycle.NestedResults[registration]("The service's instances, in the order of their IDs, or of the choice.", map[string]string{
+		"service_name": generic.Needed("The service's name."),
+		"namespace":    generic.Defaulted("The service's namespace. Default: `default`."),
+		"filter":       generic.Optional(generic.AboutFilter),
+		"choose":       generic.Optional("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
+		"registrations": generic.NestedResults[listedRegistration]("The service's instances, in the order of their IDs, or of the choice.", map[string]string{
 			"id": "The registration's ID.", "namespace": "The instance's namespace.", "address": "The instance's address.", "port": "The instance's port, or 0.", "tags": "The instance's tags.",
 			"job_id": "The ID of the instance's job.", "alloc_id": "The ID of the instance's allocation.", "node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
 			"create_index": "The Raft index at which it was registered.", "modify_index": "The Raft index of its last change.",
@@ -62,14 +62,14 @@ var ServiceDataSource = lifecycle.NewLookup(lifecycle.Lookup[serviceLookup]{
 })
 
 type serviceLookup struct {
-	Name          string         `tfsdk:"service_name"`
-	Namespace     string         `tfsdk:"namespace"`
-	Filter        string         `tfsdk:"filter"`
-	Choose        string         `tfsdk:"choose"`
-	Registrations []registration `tfsdk:"registrations"`
+	Name          string               `tfsdk:"service_name"`
+	Namespace     string               `tfsdk:"namespace"`
+	Filter        string               `tfsdk:"filter"`
+	Choose        string               `tfsdk:"choose"`
+	Registrations []listedRegistration `tfsdk:"registrations"`
 }
 
-type registration struct {
+type listedRegistration struct {
 	ID          string   `tfsdk:"id"`
 	Namespace   string   `tfsdk:"namespace"`
 	Address     string   `tfsdk:"address"`
@@ -85,9 +85,9 @@ type registration struct {
 
 func readService(ctx context.Context, client cluster.Client, m *serviceLookup) (*notice.Notice, error) {
 	m.Namespace = cmp.Or(m.Namespace, api.DefaultNamespace)
-	listed, err := nomad.ListRegistrations(ctx, client, nomad.Key{Name: m.Name, Namespace: m.Namespace}, m.Filter, m.Choose)
+	listed, err := store.ListRegistrations(ctx, client, store.ObjectKey{Name: m.Name, Namespace: m.Namespace}, m.Filter, m.Choose)
 	for _, r := range listed {
-		m.Registrations = append(m.Registrations, registration{r.ID, r.Namespace, r.Address, r.Port, r.Tags, r.JobID, r.AllocID, r.NodeID, r.Datacenter, r.CreateIndex, r.ModifyIndex})
+		m.Registrations = append(m.Registrations, listedRegistration{r.ID, r.Namespace, r.Address, r.Port, r.Tags, r.JobID, r.AllocID, r.NodeID, r.Datacenter, r.CreateIndex, r.ModifyIndex})
 	}
 	return nil, err
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 const config = `
@@ -118,10 +118,10 @@ func (c *comparer) compare(ctx context.Context, file jobFile) error {
 }
 
 // prepare gives the job a server in its region, with its namespace and node pool.
-func (c *comparer) prepare(ctx context.Context, file jobFile) (*region, job.Key, error) {
+func (c *comparer) prepare(ctx context.Context, file jobFile) (*region, stored.Key, error) {
 	r, err := c.region(ctx, api.GlobalRegion)
 	if err != nil {
-		return nil, job.Key{}, err
+		return nil, stored.Key{}, err
 	}
 	output, err := r.runCLI(ctx, file, "-output")
 	var parsed struct {
@@ -137,9 +137,9 @@ func (c *comparer) prepare(ctx context.Context, file jobFile) (*region, job.Key,
 		r, err = c.region(ctx, cmp.Or(parsed.Job.Region, api.GlobalRegion))
 	}
 	if err != nil {
-		return nil, job.Key{}, err
+		return nil, stored.Key{}, err
 	}
-	key := job.Key{ID: parsed.Job.ID, Namespace: cmp.Or(parsed.Job.Namespace, api.DefaultNamespace)}
+	key := stored.Key{ID: parsed.Job.ID, Namespace: cmp.Or(parsed.Job.Namespace, api.DefaultNamespace)}
 	// If Nomad refuses these names, it refuses the job too, and says why.
 	_, _ = r.API.Namespaces().Register(&api.Namespace{Name: key.Namespace}, nil)
 	_, _ = r.API.NodePools().Register(&api.NodePool{Name: parsed.Job.NodePool}, nil)
@@ -184,13 +184,13 @@ func (c *comparer) apply(ctx context.Context, r *region, file jobFile) error {
 }
 
 // registered gives the job that register stores, and purges it.
-func (r *region) registered(ctx context.Context, key job.Key, register func() error) (json.RawMessage, error) {
+func (r *region) registered(ctx context.Context, key stored.Key, register func() error) (json.RawMessage, error) {
 	failure := register()
-	stored, err := cluster.Call[json.RawMessage](ctx, r.client, key.Request(""))
+	data, err := cluster.Call[json.RawMessage](ctx, r.client, key.Request(""))
 	if err != nil {
 		return nil, cmp.Or(failure, err)
 	}
-	live := &job.Job{}
-	return stored, errors.Join(failure, json.Unmarshal(stored, live),
-		job.AwaitScheduler(ctx, r.client, key), job.Stop(ctx, r.client, live, false), job.Purge(ctx, r.client, live, false))
+	live := &stored.Job{}
+	return data, errors.Join(failure, json.Unmarshal(data, live),
+		stored.AwaitScheduler(ctx, r.client, key), stored.Stop(ctx, r.client, live, false), stored.Purge(ctx, r.client, live, false))
 }

@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/jobspec"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/reading"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // checkReading fails if a plan without a cluster would warn of a job that Nomad's CLI has parsed, or would take it for another.
 func checkReading(file jobFile, parsed json.RawMessage) error {
-	comparison, differences, err := compareWithJSON(file, string(parsed), reading.Comparison{})
+	comparison, differences, err := compareWithJSON(file, string(parsed), diff.Comparison{})
 	if err != nil {
 		return err
 	}
@@ -28,14 +28,14 @@ func checkReading(file jobFile, parsed json.RawMessage) error {
 }
 
 // checkImport fails if a job that was imported as JSON would show changes once it gets the very jobspec that it came from.
-func checkImport(file jobFile, stored json.RawMessage) error {
-	live := &job.Job{}
-	if err := json.Unmarshal(stored, live); err != nil {
+func checkImport(file jobFile, data json.RawMessage) error {
+	live := &stored.Job{}
+	if err := json.Unmarshal(data, live); err != nil {
 		return err
 	}
 	// As in a plan, a group with a scaling block keeps its count.
-	kept := job.Preserve{Scaled: true, Kept: live.Scalable()}.Only(live.Counts())
-	settings := reading.Comparison{SinceNomad111: live.Fingerprint().SinceNomad111(), LiveCounts: kept, Counts: kept}
+	kept := stored.Preserve{Scaled: true, Kept: live.Scalable()}.Only(live.Counts())
+	settings := diff.Comparison{SinceNomad111: live.Fingerprint().SinceNomad111(), LiveCounts: kept, Counts: kept}
 	_, differences, err := compareWithJSON(file, live.AsJobspec(), settings)
 	if len(differences) > 0 {
 		return fmt.Errorf("after an import as JSON, changes would show: %.300q", differences)
@@ -44,22 +44,22 @@ func checkImport(file jobFile, stored json.RawMessage) error {
 }
 
 // compareWithJSON gives no differences for a jobspec that gives another job each time.
-func compareWithJSON(file jobFile, before string, settings reading.Comparison) (c reading.Comparison, differences []string, err error) {
+func compareWithJSON(file jobFile, before string, settings diff.Comparison) (c diff.Comparison, differences []string, err error) {
 	text, err := os.ReadFile(file.path)
 	if err != nil {
 		return c, nil, err
 	}
-	input := jobspec.Input{Text: string(text), JSON: file.json, AllowFS: true, BaseDir: filepath.Dir(file.path)}
-	spec, err := jobspec.Load(input)
+	input := spec.Input{Text: string(text), JSON: file.json, AllowFS: true, BaseDir: filepath.Dir(file.path)}
+	jobspec, err := spec.Load(input)
 	if err != nil {
 		return c, nil, err
 	}
 	c = settings
-	c.Values = reading.AllValues
-	if c.After, err = reading.Read(input, jobspec.Basis{Calls: spec.Calls}); err != nil {
+	c.Values = diff.AllValues
+	if c.After, err = diff.Read(input, spec.Basis{Calls: jobspec.Calls}); err != nil {
 		return c, nil, err
 	}
-	if c.Before, err = reading.Read(jobspec.Input{Text: before, JSON: true}, jobspec.Basis{}); err != nil || spec.Volatile {
+	if c.Before, err = diff.Read(spec.Input{Text: before, JSON: true}, spec.Basis{}); err != nil || jobspec.Volatile {
 		return c, nil, err
 	}
 	return c, c.Report().Lines(), nil

@@ -1,0 +1,126 @@
+package generic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
+)
+
+// DefaultReadTimeout is how long a data source waits for Nomad.
+const DefaultReadTimeout = time.Minute
+
+// A data source cannot move its own read to apply, so the user has to.
+const deferralAdvice = `%s
+
+Terraform reads a data source during plan unless it depends on a pending change. To move this read to apply whenever Nomad is not there, add:
+
+  resource "nomad_endpoint" "ready" {}
+
+  data %q "…" {
+    depends_on = [nomad_endpoint.ready]
+  }
+
+%s`
+
+// A DataSourceDefinition states what is a data source's own. M is its model.
+type DataSourceDefinition[M any] struct {
+	// Name lacks the prefix "nomad_".
+	Name string
+	// Schema gets the block timeouts unless it has one, and then the model leaves that out.
+	Schema func(context.Context) schema.Schema
+	// Read fills in the model, which holds the configuration. It may give a warning, or a NotFoundError.
+	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
+	// ReadWith takes the place of Read where a family has a session of its own.
+	ReadWith func(context.Context, session.ProviderData, cluster.Client, *M) (*notice.Notice, error)
+	// Alternative is another remedy to name when Nomad is unavailable.
+	Alternative string
+
+	// nullIfMissing and plain are as in a Lookup.
+	nullIfMissing, plain bool
+}
+
+// NewDataSource adds deferral, a time-out and diagnostics to the spec.
+func NewDataSource[M any](definition DataSourceDefinition[M]) datasource.DataSource {
+	return &dataSource[M]{spec: definition}
+}
+
+type dataSource[M any] struct {
+	spec DataSourceDefinition[M]
+	data session.ProviderData
+}
+
+func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = typePrefix + d.spec.Name
+}
+
+func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	if resp.Schema = d.spec.Schema(ctx); resp.Schema.Blocks == nil {
+		resp.Schema.Blocks = ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
+	}
+}
+
+// ReadTimeout is the blocks of a data source.
+func ReadTimeout(ctx context.Context, description string) map[string]schema.Block {
+	return map[string]schema.Block{timeoutsBlock: timeouts.BlockWithOpts(ctx, timeouts.Opts{ReadDescription: description})}
+}
+
+func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.data, _ = req.ProviderData.(session.ProviderData)
+}
+
+func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	defer nameWarnings(&resp.Diagnostics, d.spec.Name, &req.Config.Raw)
+	if d.data.Session().DeferIfUnknown(req.ClientCapabilities.DeferralAllowed) != nil {
+		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
+		return
+	}
+	own, config := d.spec.Schema(ctx), req.Config.Raw
+	state := tfsdk.State{Schema: own, Raw: tfvalue.Narrowed(config, own.Type().TerraformType(ctx))}
+	if d.spec.plain {
+		state.Raw = withZeros(state.Raw)
+	}
+	var model M
+	if resp.Diagnostics.Append(state.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+		return
+	}
+	warning, err := d.read(ctx, d.data.Session().Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)
+	resp.Diagnostics.Append(session.Warnings(warning)...)
+	switch missing, isMissing := errors.AsType[session.NotFoundError](err); {
+	case isMissing && d.spec.nullIfMissing:
+		resp.Diagnostics.AddWarning(session.DoesNotExist, missing.Error()+", so each attribute of this data source is null.")
+		resp.State.Raw = tfvalue.WithOnly(config, timeoutsBlock)
+	case isMissing:
+		resp.Diagnostics.AddError(session.DoesNotExist, missing.Advice())
+	case cluster.IsUnavailable(err):
+		advice := fmt.Sprintf(deferralAdvice, session.Sentence(err.Error()), typePrefix+d.spec.Name, d.spec.Alternative)
+		resp.Diagnostics.AddError("Nomad cannot be read yet", strings.TrimSpace(advice))
+	case err != nil:
+		resp.Diagnostics.Append(session.Explain(err)...)
+	default:
+		resp.Diagnostics.Append(state.Set(ctx, model)...)
+		results := tfvalue.MembersOf(state.Raw)
+		if d.spec.plain {
+			results = plainResults(own, results)
+		}
+		resp.State.Raw = tfvalue.WithMembers(config, results)
+	}
+}
+
+func (d *dataSource[M]) read(ctx context.Context, client cluster.Client, model *M) (*notice.Notice, error) {
+	if d.spec.ReadWith != nil {
+		return d.spec.ReadWith(ctx, d.data, client, model)
+	}
+	return d.spec.Read(ctx, client, model)
+}

@@ -1,0 +1,58 @@
+package generic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
+)
+
+// A wait is the time that the block timeouts gives an operation.
+type wait struct {
+	operation string
+	limit     time.Duration
+	deadline  time.Time
+}
+
+func timeoutOf(raw tftypes.Value, operation string, fallback time.Duration) time.Duration {
+	timeout, err := time.ParseDuration(tfvalue.StringOf(tfvalue.MembersOf(tfvalue.MembersOf(raw)[timeoutsBlock])[operation]))
+	if err != nil {
+		return fallback
+	}
+	return timeout
+}
+
+func (t *objectType[M, T]) waitFor(operation string, raw tftypes.Value) wait {
+	fallback := session.DefaultTimeout
+	if t.Storage != nil {
+		fallback = storageTimeout
+	}
+	limit := timeoutOf(raw, operation, fallback)
+	return wait{operation, limit, time.Now().Add(limit)}
+}
+
+// while tries again as long as the error is the passing one, and gives that if the time runs out.
+func (w wait) while(ctx context.Context, passing error, try func() error) error {
+	for pace := cluster.NewBackOff(); ; {
+		if err := try(); !errors.Is(err, passing) || time.Now().After(w.deadline) {
+			return err
+		}
+		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
+			return err
+		}
+	}
+}
+
+// explain adds to the passing error that it did not pass.
+func (w wait) explain(err, passing error) error {
+	if !errors.Is(err, passing) {
+		return err
+	}
+	return fmt.Errorf("%w\n\nThat was still so after %s. To wait longer, raise timeouts.%s", err, session.Brief(w.limit), w.operation)
+}

@@ -1,0 +1,129 @@
+package deploy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+const changedOutside = "The job was changed outside Terraform"
+
+// OldJobKept is the summary of a refusal that is given once, since only the user knows whether it has been heeded.
+const OldJobKept = "The old job was not stopped"
+
+func purgedSince(key stored.Key) *notice.Notice {
+	return notice.New(changedOutside, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.", key)
+}
+
+func editedSince(key stored.Key, edits []string) *notice.Notice {
+	return notice.New(changedOutside, "Someone edited or stopped %s since Terraform last saw it, and this plan did not show that (%q). "+
+		"Nothing was changed. Plan again to see what an apply would overwrite.", key, edits)
+}
+
+func editedUnseen(key stored.Key) *notice.Notice {
+	return notice.New(changedOutside, "Someone has edited or stopped %s since Terraform last saw it, or the address now leads to another cluster. "+
+		"This plan was made without Nomad and could not show that, so nothing was stopped. Plan again now that Nomad answers.", key)
+}
+
+func notTheSame(key stored.Key) *notice.Notice {
+	return notice.New("The job is not the one that Terraform saw", "Either %s was made anew, or the address now leads to another cluster. "+
+		"Nothing was stopped. Check the address, and plan again.", key)
+}
+
+func notRecognised(key stored.Key) *notice.Notice {
+	return notice.New("The job cannot be recognised", "This plan was made without Nomad, and the state has too little to tell %s from another "+
+		"of its name. Nothing was stopped. Plan again now that Nomad answers.", key)
+}
+
+// existsAlready has no differences for a job that has only just appeared.
+func existsAlready(change stored.Change, differences []string, more ...string) *notice.Notice {
+	key, differs := change.Key, ""
+	if len(differences) > 0 {
+		differs = ", which differs in: " + strings.Join(differences, ", ")
+	}
+	block := notice.ImportByID("nomad_job", key.ID+"@"+key.Namespace)
+	if key.Region != "" && SourceOf(change.Spec).OwnRegion {
+		// An import by ID would look in the provider's region.
+		block = notice.ImportBlock("nomad_job", fmt.Sprintf("identity = { id = %s, namespace = %s, region = %s }",
+			notice.Quoted(key.ID), notice.Quoted(key.Namespace), notice.Quoted(key.Region)))
+	}
+	const otherwise = "Otherwise choose another ID, or stop that job. If you have renamed its resource, add a moved block."
+	advice := append([]string{otherwise}, more...)
+	return notice.New("The job exists already", "Nomad already has %s%s. A create would overwrite it, so it was left as it is.\n\n"+
+		"To manage the existing one, add this import block, with the resource's name:\n\n%s\n\n%s",
+		key, differs, block, strings.Join(advice, "\n\n"))
+}
+
+const chooseOutcome = `If the resource is tainted, run "terraform untaint" with its address first. Then, to run the job again, apply with -replace. ` +
+	"To take it as done, apply once with wait_for_completion = false and detach = true."
+
+func outcomeUnknown(key stored.Key) *notice.Notice {
+	return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
+		"It may have succeeded, so it was not run again.\n\n%s", key, chooseOutcome)
+}
+
+func outcomeUnseen(key stored.Key) *notice.Notice {
+	return notice.New("The job's outcome is not known", "No apply saw %s end, and this plan cannot ask Nomad, so the replacement of its "+
+		`tainted resource might run it twice. Plan again when Nomad answers, or run "terraform untaint" with the resource's address: `+
+		"the next apply then goes on with that run.", key)
+}
+
+func successorIsSmaller(key stored.Key, counts stored.Counts) *notice.Notice {
+	return notice.New(OldJobKept, "Under create_before_destroy, the job that replaces %s could not take over its counts, "+
+		`and has started at those of the jobspec. The old one runs with %s. Scale the new one with "nomad job scale", and apply again: `+
+		"that stops the old one.", key, listCounts(counts))
+}
+
+func notRunAgain(key stored.Key) *notice.Notice {
+	return notice.New("The job was not run again", "This plan was made without Nomad, which turned out not to have %s. "+
+		"It runs once, so it was not run again. If this is a new cluster that needs it, apply with -replace.", key)
+}
+
+func registeredAgain(key stored.Key) *notice.Notice {
+	return notice.New("A missing job was registered", "This plan was made without Nomad, which turned out not to have %s. It was registered again.", key)
+}
+
+func leftForTheNextPlan(key stored.Key, drift []string) *notice.Notice {
+	return notice.New("The job differs from what was last applied",
+		"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan will repair: %q.", key, drift)
+}
+
+func purgedUnplanned(change stored.Change, live *stored.Job) *notice.Notice {
+	return notice.New("The job was stopped and purged", "The plan could not know that %s turns from a %s job into a %s job, and showed an update. "+
+		"Nomad allows that only after a purge, so the job was stopped, and its history is gone.", change.Key, live.Kind(), change.Job.Kind())
+}
+
+func movedUnplanned(from, to stored.Key) *notice.Notice {
+	return notice.New("The job was moved, not replaced", `The plan could not know that %s becomes %s, and showed an update. `+
+		`So although on_job_rename is "replace", the new job was registered first, and the old one is stopped after it.`, from, to)
+}
+
+func leftRunning(key stored.Key) *notice.Notice {
+	return notice.New("The job was left running", "Another resource, or this one's replacement, holds %s now, so it was not stopped.", key)
+}
+
+func listCounts(counts stored.Counts) string {
+	var groups []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		groups = append(groups, fmt.Sprintf("group %q at %d", name, counts[name]))
+	}
+	return strings.Join(groups, " and ")
+}
+
+func countsAtRisk(key stored.Key, counts stored.Counts, kept bool) *notice.Notice {
+	remedy := `The next apply starts it at the jobspec's counts; put these back with "nomad job scale".`
+	if kept {
+		remedy = "The state keeps these counts for the next apply."
+	}
+	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s", key, listCounts(counts), remedy)
+}
+
+// FilesChanged is for a disk that is not as the plan saw it.
+func FilesChanged(names []string) *notice.Notice {
+	return notice.New("A file is not as the plan saw it", "What the jobspec reads has changed since the plan or its refresh: %s. Nothing was registered. "+
+		"Apply with the files that the plan had, or plan again, without -refresh=false.", strings.Join(names, ", "))
+}

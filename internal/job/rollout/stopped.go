@@ -1,0 +1,42 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+)
+
+// AwaitStopped waits until no allocation of the job runs any more, or the context ends.
+func AwaitStopped(ctx context.Context, client cluster.Client, key stored.Key) error {
+	// Until then, the scheduler may still place what was asked for before the stop.
+	if err := stored.AwaitScheduler(ctx, client, key); err != nil {
+		return err
+	}
+	request := key.Request(string(allocationFeed))
+	request.Wait = 5 * time.Second
+	var running []api.AllocationListStub
+	for {
+		allocations, meta, err := cluster.Query[[]api.AllocationListStub](ctx, client, request)
+		if err != nil && ctx.Err() != nil && len(running) > 0 {
+			a := running[0]
+			return fmt.Errorf("%s is stopped, but %d of its allocations have not ended; %.8s of group %q is still %s. "+
+				"Run the destroy again, or raise timeouts.delete", key, len(running), a.ID, a.TaskGroup, a.ClientStatus)
+		}
+		if running = slices.DeleteFunc(allocations, ended); err != nil || len(running) == 0 {
+			return err
+		}
+		request.After = meta.Index
+	}
+}
+
+// Serves reports whether any allocation of the job runs.
+func Serves(ctx context.Context, client cluster.Client, key stored.Key) (bool, error) {
+	allocations, err := cluster.Call[[]api.AllocationListStub](ctx, client, key.Request(string(allocationFeed)))
+	return slices.ContainsFunc(allocations, func(a api.AllocationListStub) bool { return a.ClientStatus == api.AllocClientStatusRunning }), err
+}

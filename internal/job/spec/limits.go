@@ -1,0 +1,92 @@
+package spec
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+const (
+	maxSize    = 16 << 20
+	maxLines   = 500_000
+	maxNesting = 200
+	// HCL's parser, which Nomad uses too, takes quadratic time over the lines of one string.
+	maxStringLines = 100_000
+	// Chains of operators nest in the parser as brackets do.
+	maxOperators = 200_000
+	maxFileCalls = 10_000
+	// maxFileBytes bounds all files of one job together.
+	maxFileBytes = 16 << 20
+	// maxLookups bounds the folders and files that the calls of fileset() look at.
+	maxLookups = 100_000
+	// These two are the budget of the local evaluation.
+	maxValues     = 1_000_000
+	maxValueBytes = 256 << 20
+	maxEvaluation = 30 * time.Second
+	// maxItems bounds the blocks and attributes that Evaluate gives. A larger job is still registered.
+	maxItems = 100_000
+)
+
+func tooLarge(text string) bool { return len(text) > maxSize || strings.Count(text, "\n") > maxLines }
+
+// A template's directives nest without brackets.
+var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
+
+// checkTokens runs before the parser, whose recursion could overflow the stack.
+func checkTokens(tokens hclsyntax.Tokens) error {
+	depth, operators, stringLines := 0, 0, 0
+	for i, token := range tokens {
+		if stringLines++; token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {
+			stringLines = 0
+		}
+		if stringLines > maxStringLines {
+			return errorAt(token.Range, "one string is longer than the limit of %d lines; read it with file()", maxStringLines)
+		}
+		switch token.Type {
+		case hclsyntax.TokenIdent:
+			if i > 0 && tokens[i-1].Type == hclsyntax.TokenTemplateControl {
+				depth += directiveDepth[string(token.Bytes)]
+			}
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			depth++
+		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
+			depth++
+			operators++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenTemplateSeqEnd:
+			depth = max(depth-1, 0)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+			hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp,
+			hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan,
+			hclsyntax.TokenGreaterThanEq:
+			operators++
+		}
+		if depth > maxNesting {
+			return errorAt(token.Range, "nested deeper than the limit of %d levels", maxNesting)
+		}
+		if operators > maxOperators {
+			return errorAt(token.Range, "more than the limit of %d operators and lists", maxOperators)
+		}
+	}
+	return nil
+}
+
+func checkJSONNesting(text string) error {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '{' || c == '['):
+			if depth++; depth > maxNesting {
+				return fmt.Errorf("the jobspec is nested deeper than the limit of %d levels", maxNesting)
+			}
+		case !quoted && (c == '}' || c == ']'):
+			depth--
+		}
+	}
+	return nil
+}

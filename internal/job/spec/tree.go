@@ -1,0 +1,263 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// A Body is a part of an HCL jobspec, with its expressions evaluated and its dynamic blocks expanded.
+type Body struct {
+	Attributes []Attribute
+	Blocks     []Block
+}
+
+// An Attribute has an Origin if a part of its value is unknown.
+type Attribute struct {
+	Name  string
+	Line  int
+	Value cty.Value
+	Origin
+	// InBraces means that the expression is just { … }. In a driver's config, Nomad takes that for a block.
+	InBraces bool
+	// Undeclared is a reference such as var.x that made it fail, and Declared are those that would do.
+	Undeclared string
+	Declared   []string
+}
+
+// A Block that is Unknown stands for any number of its type. Its body is then only good for checking names.
+type Block struct {
+	Type   string
+	Labels []string
+	Line   int
+	Body
+	Unknown bool
+	Origin
+}
+
+// A BlockNames says which names are blocks. HCL's JSON syntax cannot be read without it.
+type BlockNames struct {
+	Labels int
+	Blocks map[string]BlockNames
+}
+
+// A Basis is what an evaluation may rely on besides its input, so that the same arguments always give the same result.
+type Basis struct {
+	// Calls are as in Spec. A call whose result is another by now gives an unknown value.
+	Calls map[string]string
+	// SecretVersion stands for the values of SecretVars, which are never used: they may differ between a plan and its apply.
+	SecretVersion string
+}
+
+var errTooManyItems = errors.New("the jobspec has too many blocks and attributes to be read here")
+
+// Evaluate reads the whole of an HCL jobspec, less its variables and locals. What it cannot work out is unknown.
+func Evaluate(input Input, basis Basis, job BlockNames) (Body, error) {
+	text := strings.TrimPrefix(input.Text, byteOrderMark)
+	body, err := parse(text)
+	if err != nil {
+		return Body{}, err
+	}
+	t, err := newTree(text, body, input, basis)
+	if err != nil {
+		return Body{}, err
+	}
+	done := make(chan Body, 1)
+	err = within(maxEvaluation, func() error {
+		done <- t.body(withoutDeclarations(body), BlockNames{Blocks: map[string]BlockNames{"job": job}}, place{})
+		if t.items > maxItems {
+			return errTooManyItems
+		}
+		return t.budget.overrun
+	})
+	if err != nil {
+		return Body{}, err
+	}
+	return <-done, nil
+}
+
+// A tree is one run of Evaluate.
+type tree struct {
+	*evaluator
+	origins
+	items int
+}
+
+// A place is inside any number of dynamic blocks.
+type place struct {
+	iterators scope
+	// origin is that of the iterators' unknown parts.
+	origin Origin
+}
+
+func newTree(text string, body hcl.Body, input Input, basis Basis) (*tree, error) {
+	spent := budgetFor(body)
+	content, _, _ := body.PartialContent(fileSchema)
+	calls, err := findCalls(body, text)
+	if err != nil {
+		return nil, err
+	}
+	files, err := newFileCalls(calls, input)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{origins: origins{basis: basis, ofLocals: map[string]Origin{}, volatile: anyVolatile(calls)}}
+	t.evaluator = newEvaluator(text, content.Blocks, t.assign(declarations(content.Blocks), input, spent), calls, files, spent)
+	for _, site := range files.sites {
+		t.functions[site.call.Name] = t.pinned(site)
+	}
+	return t, nil
+}
+
+func withoutDeclarations(body hcl.Body) hcl.Body {
+	native, ok := body.(*hclsyntax.Body)
+	if !ok {
+		_, rest, _ := body.PartialContent(&hcl.BodySchema{Blocks: fileSchema.Blocks[1:]})
+		return rest
+	}
+	return &hclsyntax.Body{Attributes: native.Attributes, Blocks: slices.DeleteFunc(slices.Clone(native.Blocks), func(block *hclsyntax.Block) bool {
+		return slices.ContainsFunc(fileSchema.Blocks[1:], func(declaration hcl.BlockHeaderSchema) bool { return declaration.Type == block.Type })
+	})}
+}
+
+func (t *tree) body(body hcl.Body, shape BlockNames, at place) (result Body) {
+	if t.items++; t.items > maxItems {
+		return result
+	}
+	attributes := hcl.Attributes{}
+	if native, ok := body.(*hclsyntax.Body); ok {
+		for name, attribute := range native.Attributes {
+			attributes[name] = attribute.AsHCLAttribute()
+		}
+		for _, block := range native.Blocks {
+			if block.Type == "dynamic" && len(block.Labels) == 1 {
+				result.Blocks = append(result.Blocks, t.dynamic(block, at)...)
+			} else {
+				result.Blocks = append(result.Blocks, Block{Type: block.Type, Labels: block.Labels, Line: block.TypeRange.Start.Line, Body: t.body(block.Body, shape, at)})
+			}
+		}
+	} else {
+		result.Blocks, attributes = t.blocksInJSON(body, shape)
+	}
+
+	byPosition := func(a, b *hcl.Attribute) int { return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte) }
+	for _, attribute := range slices.SortedFunc(maps.Values(attributes), byPosition) {
+		t.items++
+		result.Attributes = append(result.Attributes, t.attribute(attribute, at))
+	}
+	return result
+}
+
+func (t *tree) attribute(attribute *hcl.Attribute, at place) Attribute {
+	a := Attribute{Name: attribute.Name, Line: attribute.NameRange.Start.Line}
+	_, a.InBraces = attribute.Expr.(*hclsyntax.ObjectConsExpr)
+	var failed bool
+	if a.Value, a.Origin, failed = t.valueOf(attribute.Expr, at); !failed {
+		return a
+	}
+	declared := map[string][]string{
+		"var": slices.Sorted(maps.Keys(t.vars.Type().AttributeTypes())), "local": slices.Sorted(maps.Keys(t.localExpressions)),
+	}
+	for _, reference := range attribute.Expr.Variables() {
+		names, isDeclarable := declared[reference.RootName()]
+		if isDeclarable && len(reference) > 1 {
+			if step, byName := reference[1].(hcl.TraverseAttr); byName && !slices.Contains(names, step.Name) {
+				a.Undeclared, a.Declared = reference.RootName()+"."+step.Name, names
+			}
+		}
+	}
+	return a
+}
+
+func (t *tree) valueOf(expression hcl.Expression, at place) (_ cty.Value, _ Origin, failed bool) {
+	value, diagnostics := t.value(expression, at.iterators)
+	if diagnostics.HasErrors() {
+		value = cty.DynamicVal
+	}
+	if value.IsWhollyKnown() {
+		return value, "", false
+	}
+	return value, t.originOf(expression, at), diagnostics.HasErrors()
+}
+
+// blocksInJSON leaves dynamic blocks unknown.
+func (t *tree) blocksInJSON(body hcl.Body, shape BlockNames) (blocks []Block, attributes hcl.Attributes) {
+	take := func(name string, labels int) hcl.Blocks {
+		content, rest, diagnostics := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: name, LabelNames: make([]string, labels)}}})
+		if diagnostics.HasErrors() {
+			return nil
+		}
+		body = rest
+		return content.Blocks
+	}
+	for _, name := range slices.Sorted(maps.Keys(shape.Blocks)) {
+		for _, block := range take(name, shape.Blocks[name].Labels) {
+			blocks = append(blocks, Block{Type: name, Labels: block.Labels, Line: block.DefRange.Start.Line, Body: t.body(block.Body, shape.Blocks[name], place{})})
+		}
+	}
+	for _, block := range take("dynamic", 1) {
+		blocks = append(blocks, Block{Type: block.Labels[0], Line: block.DefRange.Start.Line, Unknown: true})
+	}
+	attributes, _ = body.JustAttributes()
+	return blocks, attributes
+}
+
+func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
+	made := Block{Type: block.Labels[0], Line: block.TypeRange.Start.Line}
+	forEach, content := block.Body.Attributes["for_each"], slices.IndexFunc(block.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "content" })
+	if made.Unknown = forEach == nil || content < 0; made.Unknown {
+		return []Block{made}
+	}
+	collection, origin, _ := t.valueOf(forEach.Expr, at)
+	enter := func(iterator cty.Value) place {
+		inner := place{iterators: scope{}, origin: at.origin}
+		maps.Copy(inner.iterators, at.iterators)
+		if inner.iterators[iteratorOf(block)] = iterator; !iterator.IsWhollyKnown() {
+			inner.origin = origin
+		}
+		return inner
+	}
+	unknown := func() []Block {
+		made.Unknown, made.Labels, made.Origin = true, nil, t.originOfBlock(block, at)
+		made.Body = t.body(block.Body.Blocks[content].Body, BlockNames{}, enter(cty.DynamicVal))
+		return []Block{made}
+	}
+	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() || !collection.Length().IsKnown() {
+		return unknown()
+	}
+	for key, element := range collection.Elements() {
+		inner, known := enter(cty.ObjectVal(map[string]cty.Value{"key": key, "value": element})), true
+		if labels := block.Body.Attributes["labels"]; labels != nil {
+			made.Labels, known = t.labels(labels.Expr, inner)
+		}
+		if !known || t.items > maxItems {
+			return unknown()
+		}
+		made.Body = t.body(block.Body.Blocks[content].Body, BlockNames{}, inner)
+		blocks = append(blocks, made)
+	}
+	return blocks
+}
+
+func (t *tree) labels(expression hcl.Expression, at place) (labels []string, known bool) {
+	value, _, _ := t.valueOf(expression, at)
+	value, err := convert.Convert(value, cty.List(cty.String))
+	if err != nil || value.IsNull() || !value.IsWhollyKnown() {
+		return nil, false
+	}
+	return stringsIn(value), true
+}
+
+func iteratorOf(dynamic *hclsyntax.Block) string {
+	if attribute := dynamic.Body.Attributes["iterator"]; attribute != nil {
+		return hcl.ExprAsKeyword(attribute.Expr)
+	}
+	return dynamic.Labels[0]
+}

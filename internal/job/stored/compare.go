@@ -1,0 +1,136 @@
+package stored
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// An Edit is a difference between two versions of a job, in the API's names. Its JSON is part of the state's format.
+type Edit struct {
+	Group string `json:"group,omitempty"`
+	Task  string `json:"task,omitempty"`
+	// Field is empty for a whole group or task, and Key for a whole field.
+	Field string `json:"field,omitempty"`
+	Key   string `json:"key,omitempty"`
+	Verb  string `json:"verb"`
+}
+
+func (e Edit) String() string {
+	var path []string
+	for _, part := range [][2]string{{"group[%s]", e.Group}, {"task[%s]", e.Task}, {"%s", e.Field}, {"%s", e.Key}} {
+		if part[1] != "" {
+			path = append(path, fmt.Sprintf(part[0], part[1]))
+		}
+	}
+	return strings.Join(path, ".") + ": " + e.Verb
+}
+
+// Changes names what differs in live, apart from counts and being stopped. It gives no values.
+func (f Fingerprint) Changes(live *Job, preserve Preserve) (changes []string) {
+	for _, edit := range f.Edits(live, preserve) {
+		changes = append(changes, edit.String())
+	}
+	return changes
+}
+
+// Edits are the Changes.
+func (f Fingerprint) Edits(live *Job, preserve Preserve) []Edit {
+	var ignored []string
+	if preserve.Resources {
+		ignored = append(ignored, "Resources")
+	}
+	if live.Stop {
+		// Nomad disables the policies of a job that it stops.
+		ignored = append(ignored, "Scaling", "ScalingPolicies")
+	}
+	now := f.hashesOf(live)
+	if !f.NamesKeys {
+		now = now.withoutKeys()
+	}
+	return f.Job.edits(now, Edit{}, ignored)
+}
+
+// edits takes the group and the task from at.
+func (h Hashes) edits(now Hashes, at Edit, ignored []string) (found []Edit) {
+	sameParts := slices.Equal(slices.Sorted(maps.Keys(h.Parts)), slices.Sorted(maps.Keys(now.Parts)))
+	for _, name := range keysOfBoth(h.Fields, now.Fields) {
+		before, after := h.Fields[name], now.Fields[name]
+		edit := Edit{Group: at.Group, Task: at.Task, Field: name, Verb: verb(before != "", after != "")}
+		switch {
+		case before == after || slices.Contains(ignored, name):
+		case name != "TaskGroups" && name != "Tasks":
+			found = append(found, edit.byKey(h.Keys[name], now.Keys[name])...)
+		case sameParts:
+			edit.Verb = "reordered"
+			found = append(found, edit)
+		}
+	}
+	for _, name := range keysOfBoth(h.Parts, now.Parts) {
+		before, was := h.Parts[name]
+		after, is := now.Parts[name]
+		part := Edit{Group: name, Verb: verb(was, is)}
+		if at.Group != "" {
+			part.Group, part.Task = at.Group, name
+		}
+		if was && is {
+			found = append(found, before.edits(after, part, ignored)...)
+		} else {
+			found = append(found, part)
+		}
+	}
+	return found
+}
+
+// byKey gives the edit itself where no keys were noted.
+func (e Edit) byKey(before, after map[string]string) (found []Edit) {
+	for _, key := range keysOfBoth(before, after) {
+		if before[key] != after[key] {
+			found = append(found, Edit{e.Group, e.Task, e.Field, key, verb(before[key] != "", after[key] != "")})
+		}
+	}
+	if len(found) == 0 {
+		return []Edit{e}
+	}
+	return found
+}
+
+func verb(was, is bool) string {
+	switch {
+	case !was:
+		return "added"
+	case !is:
+		return "removed"
+	}
+	return "changed"
+}
+
+func keysOfBoth[V any](a, b map[string]V) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Digest sums up the live job in the fingerprint's known fields, without what is preserved or counted.
+func (f Fingerprint) Digest(live *Job, preserve Preserve) string {
+	hashes := f.hashesOf(live).withoutKeys()
+	for _, group := range hashes.Parts {
+		for _, task := range group.Parts {
+			if preserve.Resources {
+				delete(task.Fields, "Resources")
+			}
+		}
+	}
+	hashes.Fields["Stop"] = fmt.Sprint(live.Stop)
+	return hash(hashes)
+}
+
+// SameButForCounts reports whether one version of a job could come from scaling the other.
+func SameButForCounts(a, b *Job) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	all := Fingerprint{}
+	return a.Meta[RetryKey] == b.Meta[RetryKey] && all.Digest(a, Preserve{}) == all.Digest(b, Preserve{})
+}

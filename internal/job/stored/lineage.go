@@ -1,0 +1,74 @@
+package stored
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+// Describes reports whether the stamp was taken of this version. Another provider's state may hold only a part of one.
+func (s Stamp) Describes(version *Job) bool {
+	if s.CreateIndex != 0 && s.CreateIndex != version.CreateIndex || s.SubmitTime != 0 && s.SubmitTime != version.SubmitTime {
+		return false
+	}
+	return s.SubmitTime != 0 || s.JobModifyIndex == version.JobModifyIndex
+}
+
+// Find looks for the stamp's version in the history of live, oldest first.
+// It reports false if live cannot have come from that version: it was made anew, or is another cluster's.
+func (s Stamp) Find(live *Job, history []*Job) (version *Job, related bool) {
+	if s.Describes(live) {
+		return live, true
+	}
+	if s.CreateIndex != 0 && s.CreateIndex != live.CreateIndex || s.JobModifyIndex >= live.JobModifyIndex {
+		return nil, false
+	}
+	// Nomad drops the oldest versions, but keeps those with a tag.
+	oldest := live
+	for i := len(history) - 1; i >= 0; i-- {
+		if s.Describes(history[i]) {
+			return history[i], true
+		}
+		if history[i].Version+1 == oldest.Version {
+			oldest = history[i]
+		}
+	}
+	return nil, oldest.Version > 0 && oldest.JobModifyIndex > s.JobModifyIndex
+}
+
+// RevertedTo finds the version, from before the fingerprinted one, that live is a copy of. It is nil if Nomad keeps none.
+func (f Fingerprint) RevertedTo(ctx context.Context, client cluster.Client, live *Job) (*uint64, error) {
+	if live.Version < 2 {
+		return nil, nil
+	}
+	history, err := versions(ctx, client, live.Key())
+	if errors.Is(err, cluster.ErrNotFound) {
+		return nil, nil
+	}
+	return f.revertedTo(live, history), err
+}
+
+func (f Fingerprint) revertedTo(live *Job, history []*Job) *uint64 {
+	passedOurs := false
+	for _, version := range slices.Backward(history) {
+		if passedOurs && SameButForCounts(version, live) {
+			return &version.Version
+		}
+		passedOurs = passedOurs || len(f.Edits(version, Preserve{})) == 0
+	}
+	return nil
+}
+
+// HistorySince reads the versions of live only if Find needs them.
+func HistorySince(ctx context.Context, client cluster.Client, live *Job, stamp Stamp) ([]*Job, error) {
+	if live == nil || live.Version == 0 || stamp == (Stamp{}) || stamp.Describes(live) {
+		return nil, nil
+	}
+	history, err := versions(ctx, client, live.Key())
+	if errors.Is(err, cluster.ErrNotFound) {
+		return nil, nil
+	}
+	return history, err
+}

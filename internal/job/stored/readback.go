@@ -1,0 +1,108 @@
+package stored
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+const (
+	// A scale that has read the old job is written within this time.
+	scaleInFlight = 100 * time.Millisecond
+	// A proxy's cache may hide a new job for this long.
+	newJobLag = 10 * time.Second
+)
+
+// A round is one attempt to register. Without Stored, Nomad did not take it.
+type round struct {
+	Registered
+	undone     bool
+	lostScales Counts
+}
+
+// readBack is needed because a concurrent scale writes back its own copy of the job,
+// so a 200 does not prove that ours is stored.
+func (c Change) readBack(ctx context.Context, client cluster.Client, base *Job, counts Counts, index uint64) (round, error) {
+	if base == nil {
+		return c.readNew(ctx, client), nil
+	}
+	if err := cluster.Pause(ctx, scaleInFlight); err != nil {
+		return round{}, err
+	}
+	live, err := Get(ctx, client, c.Key)
+	switch {
+	case err != nil:
+		return round{}, fmt.Errorf("Nomad accepted %s, but it could not be read back: %w", c.Key, err)
+	case live == nil || live.ModifyIndex < index:
+		return round{Registered: Registered{Live: live}}, nil
+	case live.CreateIndex == base.CreateIndex && live.Version <= base.Version+1:
+		return round{Registered: Registered{Stored: live, Live: live}}, nil
+	}
+	history, err := versions(ctx, client, c.Key)
+	if errors.Is(err, cluster.ErrNotFound) || err == nil && len(history) == 0 {
+		return round{}, nil
+	}
+	if err != nil {
+		return round{}, fmt.Errorf("Nomad accepted %s, but its versions could not be read back: %w", c.Key, err)
+	}
+	return c.judge(base, history, counts, index), nil
+}
+
+// judge finds our version among others' and looks at its neighbours.
+func (c Change) judge(base *Job, history []*Job, counts Counts, index uint64) round {
+	live := history[len(history)-1]
+	complete := history[0].Version <= base.Version+1
+	at := slices.IndexFunc(history, func(v *Job) bool { return v.JobModifyIndex == index && v.Version > base.Version })
+	if at < 0 {
+		at = slices.IndexFunc(history, func(v *Job) bool { return v.Version > base.Version && !SameButForCounts(v, base) })
+	}
+	if at < 0 {
+		// Either the register changed nothing, or its version is no longer kept.
+		return round{Registered: Registered{Stored: live, Live: live}, undone: !complete}
+	}
+
+	registered := history[at]
+	result := round{Registered: Registered{Stored: registered, Live: live}, lostScales: Counts{}}
+	result.undone = SameButForCounts(live, base) && !SameButForCounts(registered, base)
+	before, ours, now := base.Counts(), registered.Counts(), live.Counts()
+	for _, group := range c.Job.TaskGroups {
+		name := group.Name
+		if old, existed := before[name]; existed && counts[name] != old && now[name] == old {
+			result.undone = true
+		}
+		if at == 0 || !c.Preserve.Count(name) {
+			continue
+		}
+		between, existed := history[at-1].Counts()[name]
+		if existed && between != before[name] && group.bounded(between) != ours[name] && now[name] == ours[name] {
+			result.lostScales[name] = between
+		}
+	}
+	return result
+}
+
+// readNew never fails: Nomad has the job, so it has to reach the state.
+func (c Change) readNew(ctx context.Context, client cluster.Client) round {
+	pace := cluster.NewBackOff()
+	for deadline := time.Now().Add(newJobLag); time.Now().Before(deadline); {
+		live, err := Get(ctx, client, c.Key)
+		if live != nil {
+			return round{Registered: Registered{Stored: live, Live: live}}
+		}
+		if err != nil || cluster.Pause(ctx, pace.NextBackOff()) != nil {
+			break
+		}
+	}
+	return round{Registered: Registered{Stored: c.AsSent(), Live: c.AsSent(), Unconfirmed: true}}
+}
+
+// AsSent stands in for a job that Nomad has not shown.
+func (c Change) AsSent() *Job {
+	sent := *c.Job
+	sent.Namespace, sent.Region = c.Key.Namespace, c.Key.Region
+	return &sent
+}

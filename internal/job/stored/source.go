@@ -1,0 +1,176 @@
+package stored
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+)
+
+// Nomad's default limit. It drops a longer source, and then shows that of version 0.
+const maxSource = 1_000_000
+
+// SecretNote is stored in place of the source of a job that has write-only variables. Jobs that are deployed have this very text.
+const SecretNote = "# Terraform does not store this job's source, because it has write-only variables.\n"
+
+// ErrSecret means that any jobspec for the job would hold the values of write-only variables.
+var ErrSecret = errors.New("the job has write-only variables")
+
+// Submission is the text that Nomad keeps beside a job for its UI.
+// Variables go in as a var file, because each read corrupts stored VariableFlags.
+type Submission struct {
+	Source, Format, Variables string
+	VariableFlags             map[string]string `json:",omitempty"`
+}
+
+// sourceOf always gives a text, since a register without one inherits version 0's.
+func sourceOf(jobspec *spec.Spec) Submission {
+	switch {
+	case jobspec.Secret:
+		return Submission{Format: "hcl2", Source: SecretNote}
+	case len(jobspec.Source)+len(jobspec.VarFile) > maxSource:
+		return Submission{Format: "hcl2", Source: "# Terraform does not store this job's source, because it is over Nomad's limit.\n"}
+	case jobspec.JSON != nil:
+		return Submission{Format: "json", Source: jobspec.Source}
+	}
+	return Submission{Format: "hcl2", Source: jobspec.Source, Variables: jobspec.VarFile}
+}
+
+// Recover gives a jobspec for the live job: its stored source if that is shown to yield it, or else JSON.
+func Recover(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
+	input, err := storedInput(ctx, client, live)
+	if cluster.IsUnavailable(err) || ctx.Err() != nil {
+		return spec.Input{}, cmp.Or(err, ctx.Err())
+	}
+	if err == nil {
+		return input, nil
+	}
+	if err := checkNoSecretNote(ctx, client, live); err != nil {
+		return spec.Input{}, err
+	}
+	return spec.Input{Text: live.AsJobspec(), JSON: true}, nil
+}
+
+// checkNoSecretNote looks at each version that Nomad keeps, since a scale or a register without a source leaves the values in the job.
+func checkNoSecretNote(ctx context.Context, client cluster.Client, live *Job) error {
+	history, err := versions(ctx, client, live.Key())
+	if err != nil {
+		return err
+	}
+	for _, version := range history {
+		switch source, err := getSource(ctx, client, live.Key(), version.Version); {
+		case source.Source == SecretNote:
+			return ErrSecret
+		case err != nil && !errors.Is(err, cluster.ErrNotFound):
+			return err
+		}
+	}
+	return nil
+}
+
+var errStale = errors.New("the stored source is that of another version")
+
+func storedInput(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
+	source, err := getSource(ctx, client, live.Key(), live.Version)
+	if err != nil {
+		return spec.Input{}, err
+	}
+	input := spec.Input{Text: source.Source, JSON: source.Format == "json", Vars: map[string]*string{}}
+	if !input.JSON {
+		vars, err := spec.VarsFromFile(source.Source, source.Variables)
+		if err != nil {
+			return input, err
+		}
+		maps.Copy(vars, source.VariableFlags)
+		for name, text := range vars {
+			input.Vars[name] = &text
+		}
+	}
+	jobspec, err := spec.Load(input)
+	if err != nil {
+		return input, err
+	}
+	parsed, err := Parse(ctx, client, jobspec, live.Namespace)
+	if err != nil {
+		return input, err
+	}
+	if named := jobspec.Namespace.Value; parsed.ID != live.ID || named != "" && named != live.Namespace {
+		return input, errStale
+	}
+	if same, err := (Change{Key: live.Key(), Job: parsed, Spec: jobspec}).resembles(ctx, client, live); !same {
+		return input, errors.Join(err, errStale)
+	}
+	return input, checkNotInherited(ctx, client, live, source)
+}
+
+// checkNotInherited catches the edits that Nomad's diff does not show.
+func checkNotInherited(ctx context.Context, client cluster.Client, live *Job, source Submission) error {
+	if live.Version == 0 {
+		return nil
+	}
+	history, err := versions(ctx, client, live.Key())
+	if err != nil {
+		return err
+	}
+	for _, version := range history {
+		if version.Stop || SameButForCounts(version, live) {
+			continue
+		}
+		older, err := getSource(ctx, client, live.Key(), version.Version)
+		if err != nil && !errors.Is(err, cluster.ErrNotFound) {
+			return err
+		}
+		edited := len(version.Fingerprint().Changes(live, Preserve{})) > 0
+		if edited && older.Source == source.Source && older.Variables == source.Variables && maps.Equal(older.VariableFlags, source.VariableFlags) {
+			return errStale
+		}
+	}
+	return nil
+}
+
+func getSource(ctx context.Context, client cluster.Client, key Key, version uint64) (Submission, error) {
+	request := key.Request("/submission")
+	request.Query = url.Values{"version": {strconv.FormatUint(version, 10)}}
+	return cluster.Call[Submission](ctx, client, request)
+}
+
+// AsJobspec gives the job as JSON. It keeps zero values, because Nomad's default for an omitted one is often not zero.
+func (j *Job) AsJobspec() string {
+	document := j.document()
+	delete(field[jsonObject](document, "Meta"), RetryKey)
+	for _, group := range children(document, "TaskGroups") {
+		// The autoscaler chose it, and a later jobspec with another count would pass for an edit.
+		if field[jsonObject](group, "Scaling") != nil {
+			delete(group, "Count")
+		}
+	}
+	tidy("Job", document)
+	text, _ := json.MarshalIndent(document, "", "  ") // It came from JSON.
+	return string(text) + "\n"
+}
+
+func tidy(name string, value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, element := range value {
+			tidy(name, element)
+		}
+	case jsonObject:
+		if slices.Contains(freeMaps, name) {
+			return
+		}
+		for key, child := range value {
+			if child == nil || key != "Count" && slices.Contains(bookkeeping[name], key) {
+				delete(value, key)
+			}
+			tidy(key, child)
+		}
+	}
+}
