@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 )
 
 const (
@@ -76,23 +74,6 @@ func Aftermath(interrupted context.Context) (context.Context, context.CancelFunc
 	return context.WithTimeout(context.WithoutCancel(interrupted), aftermath)
 }
 
-// NewBackOff paces retries, with jitter so that parallel resources spread out.
-func NewBackOff() backoff.BackOff {
-	return &backoff.ExponentialBackOff{
-		InitialInterval: 50 * time.Millisecond, MaxInterval: 2 * time.Second, Multiplier: 1.8, RandomizationFactor: 0.5,
-	}
-}
-
-// Pause sleeps, unless the context ends first.
-func Pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
-}
-
 func (c Client) do(ctx context.Context, r Request) (answer, error) {
 	switch {
 	case r.writes() && r.Repeat.rule == undeclared:
@@ -110,69 +91,85 @@ func (c Client) do(ctx context.Context, r Request) (answer, error) {
 	return c.authenticated(ctx, r.Region, func(token string) (answer, error) { return c.retry(ctx, r, token) })
 }
 
-func (c Client) retry(ctx context.Context, r Request, token string) (_ answer, err error) {
-	var body []byte
+// retry sends the request until Nomad answers, for as long as the client's patience and the request's Repeat allow.
+func (c Client) retry(ctx context.Context, r Request, token string) (answer, error) {
+	d := &delivery{Client: c, request: r, token: token, began: time.Now()}
 	if r.Body != nil {
-		if body, err = json.Marshal(r.Body); err != nil {
+		body, err := json.Marshal(r.Body)
+		if err != nil {
 			return answer{}, fmt.Errorf("encoding the request for %s: %w", r.Path, err)
 		}
+		d.body = body
 	}
 
-	start, pace := time.Now(), NewBackOff()
-	region, route := c.reachesOf(r)
-	var last *UnreachableError
-	maybeDelivered := false
-	defer func() {
-		if err != nil && r.writes() && (maybeDelivered || ctx.Err() != nil) {
-			err = unsettledError{err}
-		}
-	}()
-	for {
-		got, err := c.tryTargets(ctx, r, body, token)
-		failure, unreachable := errors.AsType[*UnreachableError](err)
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return answer{}, interrupted(ctx, last, start)
-		case errors.Is(err, ErrUnknownRegion):
-			return got, unknownRegionError{err, region}
-		case !unreachable:
-			return got, err
-		case failure.Waited > 0, r.Optional:
-			return answer{}, failure
-		}
-		last, maybeDelivered = failure, maybeDelivered || failure.maybeDelivered
-		next := r.next(maybeDelivered)
-		if next == stop {
-			return answer{}, fmt.Errorf("%s. %w", failure.Cause, ErrOutcomeUnknown)
-		}
+	err := Poll(ctx, c.patience, func() (bool, error) { return d.try(ctx) })
+	switch {
+	case err == nil:
+		return d.got, nil
+	case ctx.Err() != nil:
+		err = d.interrupted(ctx)
+	case errors.Is(err, ErrTimedOut):
+		d.last.Waited = time.Since(d.began)
+		err = c.giveUp(ctx, r, token, d.last)
+	}
+	if r.writes() && (d.maybeDelivered || ctx.Err() != nil) {
+		err = unsettledError{err}
+	}
+	return d.got, err
+}
 
-		// One thing may be all that fails on a route, so each request has its try. Only the wait is shared.
-		if known := c.verdicts.current(route); known != nil {
-			return answer{}, known
-		}
-		left := c.patience - time.Since(start)
-		if left <= 0 {
-			failure.Waited = time.Since(start)
-			return answer{}, c.giveUp(ctx, r, token, failure)
-		}
-		if Pause(ctx, min(pace.NextBackOff(), left)) != nil {
-			return answer{}, interrupted(ctx, last, start)
-		}
-		if next == lookFirst {
-			if landed, err := r.Repeat.landed(ctx); landed || err != nil {
-				return answer{}, err
-			}
+// A delivery is the attempts at one request.
+type delivery struct {
+	Client
+	request Request
+	body    []byte
+	token   string
+	began   time.Time
+
+	got answer
+	// last is nil until an attempt has gone unanswered. maybeDelivered means that one of those may have reached Nomad.
+	last           *UnreachableError
+	maybeDelivered bool
+}
+
+// try is done without an answer if a look shows that an earlier attempt has landed.
+func (d *delivery) try(ctx context.Context) (done bool, err error) {
+	r := d.request
+	if r.next(d.maybeDelivered) == lookFirst {
+		landed, err := r.Repeat.landed(ctx)
+		if landed || err != nil {
+			return true, err
 		}
 	}
+	d.got, err = d.tryTargets(ctx, r, d.body, d.token)
+	region, route := d.reachesOf(r)
+	failure, unreachable := errors.AsType[*UnreachableError](err)
+	switch {
+	case errors.Is(err, ErrUnknownRegion):
+		return true, unknownRegionError{err, region}
+	case !unreachable, ctx.Err() != nil:
+		return true, err
+	case failure.Waited > 0, r.Optional:
+		return true, failure
+	}
+	d.last, d.maybeDelivered = failure, d.maybeDelivered || failure.maybeDelivered
+	if r.next(d.maybeDelivered) == stop {
+		return true, fmt.Errorf("%s. %w", failure.Cause, ErrOutcomeUnknown)
+	}
+	// One thing may be all that fails on a route, so each request has its try. Only the wait is shared.
+	if known := d.verdicts.current(route); known != nil {
+		return true, known
+	}
+	return false, nil
 }
 
 // interrupted keeps the cause when a deadline ends the retries.
-func interrupted(ctx context.Context, last *UnreachableError, start time.Time) error {
-	if last == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+func (d *delivery) interrupted(ctx context.Context) error {
+	if d.last == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return ctx.Err()
 	}
-	last.Waited = time.Since(start)
-	return last
+	d.last.Waited = time.Since(d.began)
+	return d.last
 }
 
 // tryTargets asks each address once, beginning with the one that answered last.

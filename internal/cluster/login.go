@@ -78,15 +78,8 @@ func (c Client) awaitReplica(ctx context.Context, region, token string) bool {
 	s.mu.Lock()
 	deadline := s.replicatedBy
 	s.mu.Unlock()
-	for pace := NewBackOff(); time.Now().Before(deadline); {
-		if !c.refuses(ctx, region, token) {
-			return true
-		}
-		if Pause(ctx, pace.NextBackOff()) != nil {
-			break
-		}
-	}
-	return false
+	left := time.Until(deadline)
+	return left > 0 && Poll(ctx, left, func() (bool, error) { return !c.refuses(ctx, region, token), nil }) == nil
 }
 
 // sessionToken logs in when there is no token, when it is about to expire, or when it is dead.

@@ -32,28 +32,28 @@ func (c Client) Probe(ctx context.Context) error {
 
 // AwaitReady waits for a leader, for the token to be accepted, and for ready client nodes.
 func (c *Cluster) AwaitReady(ctx context.Context, minNodes int, timeout time.Duration) error {
-	deadline, pace := time.Now().Add(timeout), NewBackOff()
-	for {
-		client := c.Within(time.Until(deadline))
-		err := client.Probe(ctx)
-		if err == nil {
-			err = client.countNodes(ctx, minNodes)
+	pace := NewPace(timeout)
+	var notReady error
+	err := PollAt(ctx, pace, func() (bool, error) {
+		client := c.Within(time.Until(pace.Deadline))
+		notReady = client.Probe(ctx)
+		if notReady == nil {
+			notReady = client.countNodes(ctx, minNodes)
 		}
 		// ACLs are bootstrapped after the election, so a 403 may pass too.
-		if err == nil || errors.Is(err, ErrUnknown) || errors.Is(err, ErrNoAddress) || ctx.Err() != nil {
-			return err
+		if errors.Is(notReady, ErrUnknown) || errors.Is(notReady, ErrNoAddress) {
+			return true, notReady
 		}
-		if time.Now().After(deadline) {
-			if unreachable, ok := errors.AsType[*UnreachableError](err); ok {
-				unreachable.Waited = timeout
-				return err
-			}
-			return fmt.Errorf("still not ready after %s: %w", timeout, err)
-		}
-		if err := Pause(ctx, min(pace.NextBackOff(), time.Until(deadline))); err != nil {
-			return err
-		}
+		return notReady == nil, nil
+	})
+	if !errors.Is(err, ErrTimedOut) {
+		return err
 	}
+	if unreachable, ok := errors.AsType[*UnreachableError](notReady); ok {
+		unreachable.Waited = timeout
+		return notReady
+	}
+	return fmt.Errorf("still not ready after %s: %w", timeout, notReady)
 }
 
 func (c Client) countNodes(ctx context.Context, wanted int) error {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -16,7 +16,7 @@ var changesType = tftypes.List{ElementType: tftypes.String}
 
 // withChanges does nothing for a type that has no such attribute.
 func (t *objectType[M, T]) withChanges(raw tftypes.Value, entries ...string) tftypes.Value {
-	if t.Changes == nil {
+	if t.Reports.Changes == nil {
 		return raw
 	}
 	elements := make([]tftypes.Value, len(entries))
@@ -29,21 +29,21 @@ func (t *objectType[M, T]) withChanges(raw tftypes.Value, entries ...string) tft
 // planChanges is for an update that has to look at Nomad.
 func (t *objectType[M, T]) planChanges(ctx context.Context, state tftypes.Value, plan planned, marked marks) (tftypes.Value, error) {
 	switch {
-	case t.Changes == nil:
+	case t.Reports.Changes == nil:
 		return plan.value, nil
 	case !t.shape().arguments(plan.value).IsFullyKnown():
 		return tfvalue.WithMembers(plan.value, tfvalue.Members{ChangesAttribute: tftypes.NewValue(changesType, tftypes.UnknownValue)}), nil
-	case !plan.edited && marked.blind != session.Sighted:
-		return t.withChanges(plan.value, marked.blind.Reason()), nil
+	case !plan.edited && marked.sight.Blind():
+		return t.withChanges(plan.value, marked.sight.Reason()), nil
 	case !plan.edited && !marked.outdated:
-		return t.withChanges(plan.value, session.GuardReason), nil
+		return t.withChanges(plan.value, ledger.GuardReason), nil
 	}
 	before, err := t.decode(ctx, state)
 	if err != nil {
 		return plan.value, err
 	}
 	after, err := t.decode(ctx, tfvalue.WithoutUnknowns(plan.value))
-	entries := t.Changes(before, after)
+	entries := t.Reports.Changes(before, after)
 	if marked.outdated {
 		entries = append(entries, "contents: written outside Terraform, which is undone")
 	}

@@ -44,6 +44,8 @@ type DataSourceDefinition[M any] struct {
 	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
 	// ReadWith takes the place of Read where a family has a session of its own.
 	ReadWith func(context.Context, session.ProviderData, cluster.Client, *M) (*notice.Notice, error)
+	// Subject is the argument by which warnings name what was asked for.
+	Subject string
 	// Alternative is another remedy to name when Nomad is unavailable.
 	Alternative string
 
@@ -51,22 +53,22 @@ type DataSourceDefinition[M any] struct {
 	nullIfMissing, plain bool
 }
 
-// NewDataSource adds deferral, a time-out and diagnostics to the spec.
+// NewDataSource adds deferral, a time-out and diagnostics to the definition.
 func NewDataSource[M any](definition DataSourceDefinition[M]) datasource.DataSource {
-	return &dataSource[M]{spec: definition}
+	return &dataSource[M]{definition: definition}
 }
 
 type dataSource[M any] struct {
-	spec DataSourceDefinition[M]
-	data session.ProviderData
+	definition DataSourceDefinition[M]
+	data       session.ProviderData
 }
 
 func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = typePrefix + d.spec.Name
+	resp.TypeName = typePrefix + d.definition.Name
 }
 
 func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	if resp.Schema = d.spec.Schema(ctx); resp.Schema.Blocks == nil {
+	if resp.Schema = d.definition.Schema(ctx); resp.Schema.Blocks == nil {
 		resp.Schema.Blocks = ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
 	}
 }
@@ -81,14 +83,14 @@ func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureReq
 }
 
 func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	defer nameWarnings(&resp.Diagnostics, d.spec.Name, &req.Config.Raw)
+	defer nameWarnings(&resp.Diagnostics, d.definition.Name, []string{d.definition.Subject}, &req.Config.Raw)
 	if d.data.Session().DeferIfUnknown(req.ClientCapabilities.DeferralAllowed) != nil {
 		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
 		return
 	}
-	own, config := d.spec.Schema(ctx), req.Config.Raw
+	own, config := d.definition.Schema(ctx), req.Config.Raw
 	state := tfsdk.State{Schema: own, Raw: tfvalue.Narrowed(config, own.Type().TerraformType(ctx))}
-	if d.spec.plain {
+	if d.definition.plain {
 		state.Raw = withZeros(state.Raw)
 	}
 	var model M
@@ -98,20 +100,20 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 	warning, err := d.read(ctx, d.data.Session().Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)
 	resp.Diagnostics.Append(session.Warnings(warning)...)
 	switch missing, isMissing := errors.AsType[session.NotFoundError](err); {
-	case isMissing && d.spec.nullIfMissing:
+	case isMissing && d.definition.nullIfMissing:
 		resp.Diagnostics.AddWarning(session.DoesNotExist, missing.Error()+", so each attribute of this data source is null.")
 		resp.State.Raw = tfvalue.WithOnly(config, timeoutsBlock)
 	case isMissing:
 		resp.Diagnostics.AddError(session.DoesNotExist, missing.Advice())
 	case cluster.IsUnavailable(err):
-		advice := fmt.Sprintf(deferralAdvice, session.Sentence(err.Error()), typePrefix+d.spec.Name, d.spec.Alternative)
+		advice := fmt.Sprintf(deferralAdvice, notice.Sentence(err.Error()), typePrefix+d.definition.Name, d.definition.Alternative)
 		resp.Diagnostics.AddError("Nomad cannot be read yet", strings.TrimSpace(advice))
 	case err != nil:
 		resp.Diagnostics.Append(session.Explain(err)...)
 	default:
 		resp.Diagnostics.Append(state.Set(ctx, model)...)
 		results := tfvalue.MembersOf(state.Raw)
-		if d.spec.plain {
+		if d.definition.plain {
 			results = plainResults(own, results)
 		}
 		resp.State.Raw = tfvalue.WithMembers(config, results)
@@ -119,8 +121,8 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 }
 
 func (d *dataSource[M]) read(ctx context.Context, client cluster.Client, model *M) (*notice.Notice, error) {
-	if d.spec.ReadWith != nil {
-		return d.spec.ReadWith(ctx, d.data, client, model)
+	if d.definition.ReadWith != nil {
+		return d.definition.ReadWith(ctx, d.data, client, model)
 	}
-	return d.spec.Read(ctx, client, model)
+	return d.definition.Read(ctx, client, model)
 }

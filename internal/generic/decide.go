@@ -3,7 +3,6 @@ package generic
 import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
@@ -99,7 +98,7 @@ func (e evidence) remade() bool {
 }
 
 // neverSeen means that this provider has not read the object once, so nothing says that the live one is the same.
-func (e evidence) neverSeen() bool { return e.blind != session.Sighted && e.seen.ModifyIndex == 0 }
+func (e evidence) neverSeen() bool { return e.sight.Blind() && e.seen.ModifyIndex == 0 }
 
 // updateRequest is what an update's plan asks for.
 type updateRequest struct {
@@ -111,7 +110,7 @@ type updateRequest struct {
 }
 
 func decideUpdate(e evidence, plan updateRequest) verdict {
-	blind := e.blind != session.Sighted
+	blind := e.sight.Blind()
 	switch {
 	case e.live == nil && !blind:
 		return refuseDeleted
@@ -139,7 +138,7 @@ func decideUpdate(e evidence, plan updateRequest) verdict {
 
 func decideDelete(e evidence) verdict {
 	// Without a record, a change cannot be told from a new object. Terraform withholds a tainted resource's.
-	strict := e.blind != session.Sighted || e.seen.CreateIndex == 0
+	strict := e.sight.Blind() || e.seen.CreateIndex == 0
 	switch {
 	case e.live == nil:
 		return keep

@@ -3,7 +3,7 @@ package generic
 import (
 	"testing"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
@@ -14,7 +14,7 @@ var (
 	otherCluster = store.ObjectStamp{CreateIndex: 5, ModifyIndex: 7, CreateTime: 51, ModifyTime: 71}
 	indexOnly    = store.ObjectStamp{ModifyIndex: 7}
 
-	outage = marks{blind: session.Unreachable}
+	outage = marks{sight: phase.Unreachable}
 )
 
 func TestDecideUpdate(t *testing.T) {
@@ -69,7 +69,7 @@ func TestDecideUpdate(t *testing.T) {
 			evidence{marks: marks{outdated: true}, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, updateRequest{}, refuseChanged,
 		},
 		"write-only, blind, older drift": {
-			evidence{marks: marks{blind: session.Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true},
+			evidence{marks: marks{sight: phase.Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true},
 			updateRequest{}, keepAndWarn,
 		},
 		"guarding":          {evidence{marks: marks{guarding: true}, seen: asSeen, live: &asSeen}, updateRequest{}, keep},

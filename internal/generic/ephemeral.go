@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -27,22 +28,22 @@ type EphemeralDefinition[M any] struct {
 	Open func(context.Context, cluster.Client, *M) (*notice.Notice, error)
 }
 
-// NewEphemeral adds deferral and diagnostics to the spec.
+// NewEphemeral adds deferral and diagnostics to the definition.
 func NewEphemeral[M any](definition EphemeralDefinition[M]) func() ephemeral.EphemeralResource {
-	return func() ephemeral.EphemeralResource { return &ephemeralResource[M]{spec: definition} }
+	return func() ephemeral.EphemeralResource { return &ephemeralResource[M]{definition: definition} }
 }
 
 type ephemeralResource[M any] struct {
-	spec    EphemeralDefinition[M]
-	session *session.Session
+	definition EphemeralDefinition[M]
+	session    *session.Session
 }
 
 func (e *ephemeralResource[M]) Metadata(_ context.Context, _ ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
-	resp.TypeName = typePrefix + e.spec.Name
+	resp.TypeName = typePrefix + e.definition.Name
 }
 
 func (e *ephemeralResource[M]) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
-	resp.Schema = e.spec.Schema
+	resp.Schema = e.definition.Schema
 }
 
 func (e *ephemeralResource[M]) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
@@ -53,23 +54,23 @@ func (e *ephemeralResource[M]) Configure(_ context.Context, req ephemeral.Config
 
 // Open is called in the plan, whatever depends_on says, and again in the apply.
 func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
-	defer nameWarnings(&resp.Diagnostics, e.spec.Name, &req.Config.Raw)
+	defer nameWarnings(&resp.Diagnostics, e.definition.Name, nil, &req.Config.Raw)
 	var model M
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
 		return
 	}
-	s, client := e.session, e.session.Cluster.ForPlan()
-	if s.Applying {
-		client = s.Cluster.ForApply()
+	client := e.session.Cluster.ForPlan()
+	if e.session.Phase() == phase.Apply {
+		client = e.session.Cluster.ForApply()
 	}
-	warning, err := e.spec.Open(ctx, client, &model)
+	warning, err := e.definition.Open(ctx, client, &model)
 	resp.Diagnostics.Append(session.Warnings(warning)...)
 	missing, isMissing := errors.AsType[session.NotFoundError](err)
 	switch {
 	case err == nil:
 		resp.Diagnostics.Append(resp.Result.Set(ctx, model)...)
-	case s.Cluster.Unknown(), !s.Applying && (s.Postpones(err) || isMissing && s.Ledger.IsTaken(ledger.Thing{Name: string(missing)})):
-		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
+	case e.waitsForApply(err):
+		resp.Diagnostics.Append(e.session.WarnUnreachable(err)...)
 		resp.Result.Raw = e.withUnknownResults(req.Config.Raw)
 	case isMissing:
 		resp.Diagnostics.AddError(session.DoesNotExist, missing.Advice())
@@ -80,10 +81,20 @@ func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenReque
 
 func (e *ephemeralResource[M]) withUnknownResults(config tftypes.Value) tftypes.Value {
 	all := tfvalue.MembersOf(config)
-	for name, attribute := range e.spec.Schema.Attributes {
+	for name, attribute := range e.definition.Schema.Attributes {
 		if attribute.IsComputed() {
 			all[name] = tfvalue.Unknown(all[name])
 		}
 	}
 	return tftypes.NewValue(config.Type(), all)
+}
+
+// waitsForApply reports whether the result may stay unknown after this error, because the apply opens the resource again.
+func (e *ephemeralResource[M]) waitsForApply(err error) bool {
+	if e.session.Cluster.Unknown() {
+		return true
+	}
+	missing, isMissing := errors.AsType[session.NotFoundError](err)
+	createdByThisPlan := isMissing && e.session.Ledger.IsTaken(ledger.Thing{Name: string(missing)})
+	return e.session.Phase() != phase.Apply && (createdByThisPlan || e.session.Postpones(err))
 }

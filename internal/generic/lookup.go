@@ -42,6 +42,8 @@ type Lookup[M any] struct {
 	// Results describes the computed attributes, whose types are those of their fields. Attributes has all others.
 	Results    map[string]string
 	Attributes map[string]schema.Attribute
+	// Subject is the argument by which warnings name what was asked for.
+	Subject string
 	// Timeout describes timeouts.read, if the model has that block.
 	Timeout string
 	// Read fills in the model. It may give a warning, or a NotFoundError.
@@ -74,7 +76,8 @@ func Find[T any](ctx context.Context, client cluster.Client, objects store.Store
 func NewLookup[M any](l Lookup[M]) func() datasource.DataSource {
 	built := sync.OnceValue(l.schema)
 	definition := DataSourceDefinition[M]{
-		Name: l.Name, Schema: func(context.Context) schema.Schema { return built() }, Read: l.Read, nullIfMissing: l.NullIfMissing, plain: true,
+		Name: l.Name, Schema: func(context.Context) schema.Schema { return built() }, Read: l.Read,
+		Subject: l.Subject, nullIfMissing: l.NullIfMissing, plain: true,
 	}
 	return func() datasource.DataSource { return NewDataSource(definition) }
 }

@@ -16,12 +16,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-// An objectType is a spec with what follows from it. It converts between raw values, the model and Nomad's object.
+// An objectType is a definition with what follows from it. It converts between raw values, the model and Nomad's object.
 // Each part is worked out on first use, since a run needs few of the types and the framework makes them all.
 type objectType[M, T any] struct {
 	Definition[M, T]
@@ -45,11 +45,11 @@ func newObjectType[M, T any, P Model[M, T]](definition Definition[M, T]) *object
 		toAPI:   func(model *M) (T, error) { return P(model).ToAPI() },
 		fromAPI: func(model *M, value T) { P(model).FromAPI(value) },
 	}
-	t.shape = sync.OnceValue(func() shape { return shapeOf(t.schema()) })
+	t.shape = sync.OnceValue(func() shape { return shapeOf(t.schema(), t.DestroySwitch) })
 	t.stateType = sync.OnceValue(func() tftypes.Object { return rawObject(ctx, t.schema().Type()) })
 	t.identityType = sync.OnceValue(func() tftypes.Object { return rawObject(ctx, t.Identity.schema("").Type()) })
 	t.typeDigest = sync.OnceValue(func() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(t.stateType().String()))) })
-	t.modelSchema = sync.OnceValue(func() schema.Schema { return narrowedTo[M](t.schema()) })
+	t.modelSchema = sync.OnceValue(func() schema.Schema { return narrowedTo[M](t.schema(), t.DestroySwitch) })
 	t.modelType = sync.OnceValue(func() tftypes.Type { return t.modelSchema().Type().TerraformType(ctx) })
 	return t
 }
@@ -70,7 +70,7 @@ func (s Definition[M, T]) wholeSchema(ctx context.Context) schema.Schema {
 	whole.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
 		Computed: true, MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
 	}
-	if s.Changes != nil {
+	if s.Reports.Changes != nil {
 		whole.Attributes[ChangesAttribute] = schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What this plan's update adds, removes or changes, without values. The next refresh empties it.",
@@ -80,13 +80,13 @@ func (s Definition[M, T]) wholeSchema(ctx context.Context) schema.Schema {
 }
 
 // narrowedTo drops those of the generic resource's attributes that the model does not ask for.
-func narrowedTo[M any](whole schema.Schema) schema.Schema {
+func narrowedTo[M any](whole schema.Schema, destroySwitch string) schema.Schema {
 	tagged := map[string]bool{}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[M]()) {
 		tagged[field.Tag.Get("tfsdk")] = true
 	}
 	narrow := schema.Schema{Attributes: maps.Clone(whole.Attributes), Blocks: maps.Clone(whole.Blocks)}
-	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock, deregisterAttribute, ChangesAttribute} {
+	for _, name := range []string{idAttribute, modifyIndexAttribute, timeoutsBlock, destroySwitch, ChangesAttribute} {
 		if !tagged[name] {
 			delete(narrow.Attributes, name)
 			delete(narrow.Blocks, name)
@@ -121,9 +121,9 @@ func (t *objectType[M, T]) valueOf(ctx context.Context, raw tftypes.Value) (valu
 // checkedValue is what is to be sent for a plan.
 func (t *objectType[M, T]) checkedValue(ctx context.Context, config, plan tftypes.Value) (T, error) {
 	value, err := t.valueOf(ctx, t.shape().withWriteOnly(plan, config))
-	if err == nil && t.Check != nil {
-		if err = t.Check(value); err != nil {
-			err = session.Titled("Invalid "+typePrefix+t.Name, err)
+	if err == nil && t.Rules.Check != nil {
+		if err = t.Rules.Check(value); err != nil {
+			err = notice.Titled("Invalid "+typePrefix+t.Name, err)
 		}
 	}
 	return value, err
@@ -202,9 +202,11 @@ func (t *objectType[M, T]) keyOf(ctx context.Context, raw tftypes.Value) (store.
 }
 
 func (t *objectType[M, T]) contentIsWriteOnly(ctx context.Context, state tftypes.Value) bool {
-	if t.ContentIsWriteOnly == nil {
+	if t.Hidden.NotInState == nil {
 		return false
 	}
 	model, err := t.decode(ctx, state)
-	return err != nil || t.ContentIsWriteOnly(model)
+	return err != nil || t.Hidden.NotInState(model)
 }
+
+func (t *objectType[M, T]) typeName() string { return typePrefix + t.Name }

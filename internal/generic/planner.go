@@ -7,14 +7,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // marks are what a refresh leaves for the plan and the apply. Each forces an update.
 type marks struct {
-	blind session.Blindness
+	sight phase.Sight
 	// guarding means that a deposed copy of the resource may be about to delete the object.
 	guarding bool
 	// outdated means that the object has changed in a way that the state cannot show.
@@ -60,7 +60,7 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 		}
 	}
 
-	reassigned := marked.blind == session.Unknown
+	reassigned := marked.sight == phase.Unknown
 	if reassigned {
 		plan.value = t.forAnotherCluster(config, plan.value)
 	}
@@ -74,8 +74,8 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 	// This is the change that makes Terraform call Update, where there is no other.
 	plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{modifyIndexAttribute: tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)})
 	if marked.expired {
-		plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{t.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
-		plan.replacedBy = []string{t.ExpiresAt}
+		plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{t.Rules.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
+		plan.replacedBy = []string{t.Rules.ExpiresAt}
 	}
 	if plan.value, err = t.planChanges(ctx, state, plan, marked); err != nil || !plan.edited {
 		return plan, err
@@ -145,7 +145,7 @@ func (t *objectType[M, T]) checkWritable(ctx context.Context, config tftypes.Val
 		return notice.New("The object is built in", "Nomad has %s in every cluster, and lets nobody create or change it. Choose another name, "+
 			"or use this one without a resource.", t.Store.Describe(*key))
 	}
-	if t.Check == nil || !config.IsFullyKnown() {
+	if t.Rules.Check == nil || !config.IsFullyKnown() {
 		return nil
 	}
 	_, err := t.checkedValue(ctx, config, plan.value)
@@ -153,6 +153,6 @@ func (t *objectType[M, T]) checkWritable(ctx context.Context, config tftypes.Val
 }
 
 func (t *objectType[M, T]) hasExpired(state tftypes.Value, now time.Time) bool {
-	end, err := time.Parse(time.RFC3339, tfvalue.StringOf(tfvalue.MembersOf(state)[t.ExpiresAt]))
+	end, err := time.Parse(time.RFC3339, tfvalue.StringOf(tfvalue.MembersOf(state)[t.Rules.ExpiresAt]))
 	return err == nil && !now.Before(end)
 }

@@ -2,6 +2,7 @@ package generic
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -16,7 +17,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -98,10 +100,12 @@ func TestPlanner(t *testing.T) {
 	)
 	edit := func(text, old, replacement string) string { return strings.Replace(text, old, replacement, 1) }
 	shapes := map[string]shape{"token": newObjectType(tokenSpec).shape(), "method": newObjectType(methodSpec).shape()}
-	blind := func(why session.Blindness) map[string][]byte { return map[string][]byte{session.BlindKey: []byte(why)} }
+	blind := func(why phase.Sight) map[string][]byte {
+		return map[string][]byte{"blind": fmt.Appendf(nil, "%q", why)}
+	}
 	unversioned := edit(methodConfig, `, "secret_wo_version": 1`, "")
 	written := func(value, salt string) map[string][]byte {
-		stored, err := json.Marshal(digestOf(tftypes.NewValue(tftypes.String, value), salt))
+		stored, err := json.Marshal(record.Digest{Hash: fmt.Sprintf("%x", sha256.Sum256([]byte(salt+value))), Salt: salt})
 		acctest.Check(t, err)
 		return map[string][]byte{"secret_wo_hash": stored}
 	}
@@ -123,10 +127,10 @@ func TestPlanner(t *testing.T) {
 		"an unknown block in a set": {
 			"token", tokenState, edit(tokenConfig, `"2"`, `"?"`), nil, "modify_index=? role=((id=1 name=?) (id=? name=?))",
 		},
-		"an outage keeps what Nomad assigned": {"token", tokenState, tokenConfig, blind(session.Unreachable), "modify_index=?"},
+		"an outage keeps what Nomad assigned": {"token", tokenState, tokenConfig, blind(phase.Unreachable), "modify_index=?"},
 		"so does an older state's blind mark": {"token", tokenState, tokenConfig, blind("true"), "modify_index=?"},
 		"an unknown endpoint does not": {
-			"token", tokenState, tokenConfig, blind(session.Unknown), "id=? modify_index=? role=((id=1 name=?) (id=2 name=?)) secret_id=?",
+			"token", tokenState, tokenConfig, blind(phase.Unknown), "id=? modify_index=? role=((id=1 name=?) (id=2 name=?)) secret_id=?",
 		},
 
 		"omitted values, and a write-only one": {"method", methodState, methodConfig, nil, ""},
@@ -149,11 +153,11 @@ func TestPlanner(t *testing.T) {
 		"a block that goes":   {"method", methodState, `{"name": "sso", "max_token_ttl": "1h"}`, nil, "config=null modify_index=?"},
 		"a new name":          {"method", methodState, edit(methodConfig, "sso", "new"), nil, "id=new modify_index=? name=new; replaced by name"},
 		"an unknown name":     {"method", methodState, edit(methodConfig, "sso", "?"), nil, "id=? modify_index=? name=?; replaced by name"},
-		"a name that is kept": {"method", methodState, methodConfig, blind(session.Unknown), "modify_index=?"},
+		"a name that is kept": {"method", methodState, methodConfig, blind(phase.Unknown), "modify_index=?"},
 		"guarding": {
-			"method", methodState, methodConfig, map[string][]byte{session.HolderKey: []byte(`{"id": "a", "guarding": true}`)}, "modify_index=?",
+			"method", methodState, methodConfig, map[string][]byte{"owner": []byte(`{"id": "a", "guarding": true}`)}, "modify_index=?",
 		},
-		"hidden drift":       {"method", methodState, methodConfig, map[string][]byte{outdatedKey: []byte(`true`)}, "modify_index=?"},
+		"hidden drift":       {"method", methodState, methodConfig, map[string][]byte{"outdated": []byte(`true`)}, "modify_index=?"},
 		"a read-only object": {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The object is built in"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -259,16 +263,6 @@ func TestUpgradeState_OpensAnOlderSchemaVersion(t *testing.T) {
 	}
 }
 
-func TestReadOlderState_TakesAMapForAListOfOneBlock(t *testing.T) {
-	block := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"fs_type": tftypes.String}}
-	typ := tftypes.Object{AttributeTypes: map[string]tftypes.Type{"mount_options": tftypes.List{ElementType: block}}}
-	for old, want := range map[string]string{`{"fs_type": "ext4"}`: "(mount_options=((fs_type=ext4)))", `{}`: "(mount_options=())", `null`: "()"} {
-		state, err := readOlderState(&tfprotov6.RawState{JSON: []byte(`{"mount_options": ` + old + `}`)}, typ)
-		acctest.Check(t, err)
-		acctest.Equal(t, old, show(state), want)
-	}
-}
-
 func TestPlanner_WhatNomadChoseForAnObjectThatItNamesIsUnknownOnAnotherCluster(t *testing.T) {
 	definition := methodSpec
 	definition.Identity = ServerAssigned()
@@ -276,16 +270,16 @@ func TestPlanner_WhatNomadChoseForAnObjectThatItNamesIsUnknownOnAnotherCluster(t
 	typ := assigned.schema().Type().TerraformType(t.Context())
 	state := parse(t, typ, `{"id": "uuid", "modify_index": 7, "name": "sso", "max_token_ttl": "1h", "token_name_format": "chosen"}`)
 	for _, c := range []struct {
-		blind        session.Blindness
+		sight        phase.Sight
 		format, want string
 	}{
-		{session.Unknown, "null", "id=? modify_index=? token_name_format=?"},
-		{session.Unknown, `"chosen"`, "id=? modify_index=?"},
-		{session.Unreachable, "null", "modify_index=?"},
+		{phase.Unknown, "null", "id=? modify_index=? token_name_format=?"},
+		{phase.Unknown, `"chosen"`, "id=? modify_index=?"},
+		{phase.Unreachable, "null", "modify_index=?"},
 	} {
 		config := parse(t, typ, `{"name": "sso", "max_token_ttl": "1h", "token_name_format": `+c.format+`}`)
-		plan, err := assigned.planUpdate(t.Context(), config, state, state, store.ObjectKey{Name: "uuid"}, marks{blind: c.blind})
+		plan, err := assigned.planUpdate(t.Context(), config, state, state, store.ObjectKey{Name: "uuid"}, marks{sight: c.sight})
 		acctest.Check(t, err)
-		acctest.Equal(t, string(c.blind)+c.format, changes(state, plan.value), c.want)
+		acctest.Equal(t, string(c.sight)+c.format, changes(state, plan.value), c.want)
 	}
 }

@@ -11,23 +11,24 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 func (r *objectResource[M, T]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	defer nameWarnings(&resp.Diagnostics, r.Name, &resp.State.Raw, &req.Plan.Raw)
-	err := r.create(ctx, writeCall{req.Config.Raw, req.Plan.Raw, session.OutcomeOfCreate(resp)})
+	defer r.nameWarnings(&resp.Diagnostics, &resp.State.Raw, &req.Plan.Raw)
+	err := r.create(ctx, writeCall{req.Config.Raw, req.Plan.Raw, session.OutcomeOfCreate(ctx, resp)})
 	resp.Diagnostics.Append(session.Explain(err)...)
 }
 
-func (r *objectResource[M, T]) create(ctx context.Context, a writeCall) error {
-	key, err := r.keyOf(ctx, r.shape().arguments(a.plan))
+func (r *objectResource[M, T]) create(ctx context.Context, call writeCall) error {
+	key, err := r.keyOf(ctx, r.shape().arguments(call.plan))
 	if err != nil {
 		return err
 	}
-	plan, holder := planned{value: a.plan}, ledger.NewHolder().Creator()
+	plan, holder := planned{value: call.plan}, ledger.NewHolder().Creator()
 	if !r.Identity.assigned {
 		plan.key = &key
 	}
@@ -40,33 +41,33 @@ func (r *objectResource[M, T]) create(ctx context.Context, a writeCall) error {
 	case err != nil:
 		return err
 	case live == nil:
-		err = r.send(ctx, a, key, nil, record{})
-		if ctx.Err() != nil && cluster.MayHaveLanded(err) && a.State.Raw.IsNull() && r.lookAfterInterrupt(ctx, a, plan) {
+		err = r.send(ctx, call, key, nil, record.OfObject{})
+		if ctx.Err() != nil && cluster.MayHaveLanded(err) && call.State.Raw.IsNull() && r.lookAfterInterrupt(ctx, call, plan) {
 			err = nil
 		}
 	default:
 		holder = holder.Adopter()
-		err = r.createOver(ctx, a, live, r.Ledger.Inherits(thing))
+		err = r.createOver(ctx, call, live, r.Ledger.Inherits(thing))
 	}
 	if exists, ok := errors.AsType[*store.ExistsError](err); ok {
 		return notice.New(exists.Summary, "%s\n\n%s", exists.Detail, r.importAdvice(exists.Key))
 	}
-	if a.State.Raw.IsNull() {
+	if call.State.Raw.IsNull() {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	key, keyErr := r.keyOf(ctx, a.State.Raw)
-	r.Ledger.Claim(holder, r.heldThing(ctx, a.State.Raw, key))
-	if r.leavesObject(held{state: a.State.Raw, key: key}) {
+	key, keyErr := r.keyOf(ctx, call.State.Raw)
+	r.Ledger.Claim(holder, r.heldThing(ctx, call.State.Raw, key))
+	if r.leavesObject(held{state: call.State.Raw, key: key}) {
 		// No deposed copy of this resource deletes anything.
 		holder = holder.Unmarked()
 	}
-	a.Diagnostics.Append(session.WriteHolder(ctx, a.Private, holder)...)
+	call.Private.SetHolder(holder)
 	return errors.Join(err, keyErr)
 }
 
 // lookAfterInterrupt saves the object if Nomad has taken its create. An error would taint it, and so have it deleted.
-func (r *objectResource[M, T]) lookAfterInterrupt(interrupted context.Context, a writeCall, plan planned) (saved bool) {
+func (r *objectResource[M, T]) lookAfterInterrupt(interrupted context.Context, call writeCall, plan planned) (saved bool) {
 	ctx, cancel := cluster.Aftermath(interrupted)
 	defer cancel()
 	live, _ := r.inTheWay(ctx, r.Cluster.ForPlan(), plan)
@@ -74,11 +75,11 @@ func (r *objectResource[M, T]) lookAfterInterrupt(interrupted context.Context, a
 		return false
 	}
 	// Nothing had the name a moment ago, so hidden values are taken to be ours.
-	found, err := r.examine(ctx, a.config, a.plan, live)
-	if err != nil || len(r.differences(ctx, tfvalue.AsPlanned(a.plan, found.asState), found.asState)) > 0 {
+	found, err := r.examine(ctx, call.config, call.plan, live)
+	if err != nil || len(r.differences(ctx, tfvalue.AsPlanned(call.plan, found.asState), found.asState)) > 0 {
 		return false
 	}
-	return r.save(ctx, a, tfvalue.AsPlanned(a.plan, found.asState), live, record{}, true) == nil
+	return r.save(ctx, call, tfvalue.AsPlanned(call.plan, found.asState), live, record.OfObject{}, true) == nil
 }
 
 // inTheWay is the live object that has the name of a planned one.
@@ -94,22 +95,22 @@ func (r *objectResource[M, T]) inTheWay(ctx context.Context, client cluster.Clie
 	return index.Namesake(ctx, client, value)
 }
 
-func (r *objectResource[M, T]) createOver(ctx context.Context, a writeCall, live *store.Object[T], isPredecessor bool) error {
-	found, err := r.examine(ctx, a.config, a.plan, live)
+func (r *objectResource[M, T]) createOver(ctx context.Context, call writeCall, live *store.Object[T], isPredecessor bool) error {
+	found, err := r.examine(ctx, call.config, call.plan, live)
 	if err != nil {
 		return err
 	}
 	found.isPredecessor = isPredecessor
 	switch decideCreate(found) {
 	case keep:
-		return r.save(ctx, a, tfvalue.AsPlanned(a.plan, found.asState), live, record{Adopted: true}, true)
+		return r.save(ctx, call, tfvalue.AsPlanned(call.plan, found.asState), live, record.OfObject{Adopted: true}, true)
 	case write:
-		if obstacles := r.obstacles(ctx, found.asState, a.plan); len(obstacles) > 0 {
+		if obstacles := r.obstacles(ctx, found.asState, call.plan); len(obstacles) > 0 {
 			return r.cannotChange(r.Store.Describe(live.Key), obstacles)
 		}
-		if err = r.send(ctx, a, live.Key, live, record{}); err != nil {
+		if err = r.send(ctx, call, live.Key, live, record.OfObject{}); err != nil {
 			// A tainted object would be deleted by the next apply.
-			a.State.RemoveResource(ctx)
+			call.State.RemoveResource(ctx)
 		}
 		return err
 	}
@@ -126,12 +127,12 @@ func (t *objectType[M, T]) examine(ctx context.Context, config, plan tftypes.Val
 	}
 	found.builtIn, found.holdsData = t.Store.Origin(live.Key) != store.Created, t.ownsData()
 	found.differences = t.differences(ctx, tfvalue.AsPlanned(plan, found.asState), found.asState)
-	if t.HiddenDifferences != nil && config.IsFullyKnown() {
+	if t.Hidden.Differences != nil && config.IsFullyKnown() {
 		value, err := t.valueOf(ctx, plan)
 		if err != nil {
 			return found, err
 		}
-		found.differences = slices.Concat(found.differences, t.HiddenDifferences(live.Value, value))
+		found.differences = slices.Concat(found.differences, t.Hidden.Differences(live.Value, value))
 	}
 	return found, nil
 }

@@ -14,8 +14,8 @@ import (
 )
 
 func (r *objectResource[M, T]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	defer nameWarnings(&resp.Diagnostics, r.Name, &req.State.Raw)
-	h, err := r.hold(ctx, req.State.Raw, req.Private)
+	defer r.nameWarnings(&resp.Diagnostics, &req.State.Raw)
+	h, err := r.hold(ctx, req.State.Raw, session.Private(ctx, req.Private, &resp.Diagnostics))
 	switch {
 	case err != nil:
 	case r.leavesObject(h):
@@ -43,7 +43,7 @@ func (r *objectResource[M, T]) deleteWhenUnused(ctx context.Context, h held) (wa
 		advice = "Stop the jobs that use it"
 	}
 	return nil, notice.New("The object is still in use", "Nomad will not delete %s, which is still in use after %s. "+
-		"%s, or raise timeouts.delete.\n\n%s", h.name, session.Brief(wait.limit), advice, session.Sentence(err.Error()))
+		"%s, or raise timeouts.delete.\n\n%s", h.name, session.Brief(wait.limit), advice, notice.Sentence(err.Error()))
 }
 
 // deleteUnlessWanted holds the lock for one attempt only, so that a resource that wants the object can step in during the wait.

@@ -18,7 +18,7 @@ type listable interface {
 	hasListing() bool
 }
 
-// Lists gives a list resource for each of these whose spec has a listing.
+// Lists gives a list resource for each of these whose definition has a listing.
 func Lists(resources []func() resource.Resource) (lists []func() list.ListResource) {
 	for _, newResource := range resources {
 		if r, ok := newResource().(listable); ok && r.hasListing() {

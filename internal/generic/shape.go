@@ -31,14 +31,14 @@ type shape struct {
 }
 
 // shapeOf counts what only the provider reads as write-only: it is never sent, so its change needs no write.
-func shapeOf(s schema.Schema) shape {
+func shapeOf(s schema.Schema, destroySwitch string) shape {
 	root := objectShape(s.Attributes, s.Blocks)
 	if _, ok := root.nested[timeoutsBlock]; ok {
 		root.nested[timeoutsBlock] = shape{argument: true, writeOnly: true, nested: map[string]shape{}}
 	}
-	if local, ok := root.nested[deregisterAttribute]; ok {
+	if local, ok := root.nested[destroySwitch]; ok {
 		local.writeOnly = true
-		root.nested[deregisterAttribute] = local
+		root.nested[destroySwitch] = local
 	}
 	return root
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -70,21 +68,13 @@ func keepElements(at *tftypes.AttributePath, prior, proposed tftypes.Value, same
 	return tftypes.NewValue(proposed.Type(), elements)
 }
 
-// respelled is for the official provider's state, which may have rounded sizes, and null for an empty collection.
+// respelled is for the official provider's state, which may have null for an empty collection.
 // A plan may keep an empty one where the argument is omitted, but no null where it is set.
 func (t *objectType[M, T]) respelled(ctx context.Context, state tftypes.Value) tftypes.Value {
 	if _, ours := modifyIndexOf(state); ours {
 		return state
 	}
-	if t.Repair != nil {
-		// A plan without a refresh needs this too. A state that cannot be read is reported there.
-		state, _ = t.edit(ctx, state, t.Repair)
-	}
 	return t.shape().withEmptyForNull(tftypes.NewAttributePath(), state, t.meaningIn(ctx, state))
-}
-
-func (t *objectType[M, T]) respellUpgraded(ctx context.Context, resp *tfprotov6.UpgradeResourceStateResponse) error {
-	return session.EditUpgraded(resp, t.stateType(), func(state tftypes.Value) tftypes.Value { return t.respelled(ctx, state) })
 }
 
 func (s shape) withEmptyForNull(at *tftypes.AttributePath, value tftypes.Value, same sameMeaning) tftypes.Value {

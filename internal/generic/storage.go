@@ -11,7 +11,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -26,8 +26,8 @@ type Storage[T any] struct {
 	Pending func(T) error
 	// OwnsData means that a delete destroys the data, and does not just make Nomad forget it.
 	OwnsData bool
-	// OnNode means that the volume is of no use without the node in its node_id.
-	OnNode bool
+	// NodeAttribute holds the ID of the node without which the volume is of no use. It is empty for a volume that is on none.
+	NodeAttribute string
 	// Disk names where the data is, which volumes of other names may share. It is empty while that is not known.
 	Disk func(T) string
 }
@@ -56,9 +56,9 @@ func (r *objectResource[M, T]) planStorage(ctx context.Context, h held, plan pla
 	switch moves := plan.key != nil && *plan.key != h.key; {
 	case len(found) == 0:
 		return nil, nil, nil
-	case r.Refreshed() && replacedBy != nil:
+	case r.Phase() == phase.Plan && replacedBy != nil:
 		return replacedBy, r.replaced(h.name, replacedBy), nil
-	case !r.Refreshed() && h.blind != session.Sighted && !moves:
+	case r.Phase() != phase.Plan && h.sight.Blind() && !moves:
 		// This is the second plan of an apply, whose cluster may be new. The update will see.
 		return nil, nil, nil
 	}
@@ -66,7 +66,7 @@ func (r *objectResource[M, T]) planStorage(ctx context.Context, h held, plan pla
 }
 
 // awaitReady always gives an object, since the write has landed.
-func (r *objectResource[M, T]) awaitReady(ctx context.Context, a writeCall, w wait, stored *store.Object[T]) (*store.Object[T], error) {
+func (r *objectResource[M, T]) awaitReady(ctx context.Context, call writeCall, w wait, stored *store.Object[T]) (*store.Object[T], error) {
 	var pending error
 	err := w.while(ctx, cluster.ErrNotReady, func() error {
 		if pending != nil {
@@ -86,11 +86,11 @@ func (r *objectResource[M, T]) awaitReady(ctx context.Context, a writeCall, w wa
 	case err == nil:
 	case soft:
 		// An error would taint the volume, and the plugin may have given it a disk that holds data.
-		a.Warn(caveat.Notice)
+		call.Warn(caveat.Notice)
 	case errors.Is(err, cluster.ErrNotReady):
 		return stored, w.explain(pending, pending)
 	default:
-		a.Warn(notice.New("The volume may not be ready", "Nomad has %s, but the wait for it ended early. %s", r.Store.Describe(stored.Key), session.Sentence(pending.Error())))
+		call.Warn(notice.New("The volume may not be ready", "Nomad has %s, but the wait for it ended early. %s", r.Store.Describe(stored.Key), notice.Sentence(pending.Error())))
 	}
 	return stored, nil
 }

@@ -1,8 +1,8 @@
 package generic
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -13,25 +13,30 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-// namingAttributes tell one thing of a type from another, and hold no secret. The first that is set counts.
-var namingAttributes = []string{idAttribute, "accessor_id", "path", "job_id", "volume_id", "plugin_id", "node_id", "service_name", "name", "auth_method", "prefix"}
+// nameWarnings is deferred by each method of the resource. The first plan or state that names the object counts.
+func (t *objectType[M, T]) nameWarnings(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
+	nameWarnings(diagnostics, t.Name, []string{idAttribute, t.Identity.name, cmp.Or(t.Subject, "name")}, values...)
+}
 
-// nameWarnings is deferred by each method of a generic type. It takes the subject from the first value that names one.
-func nameWarnings(diagnostics *diag.Diagnostics, typeName string, values ...*tftypes.Value) {
+// nameWarnings takes the subject from the first of the attributes that is set. None of them may hold a secret.
+func nameWarnings(diagnostics *diag.Diagnostics, typeName string, attributes []string, values ...*tftypes.Value) {
 	session.NameSubject(diagnostics, func() string {
 		for _, value := range values {
 			all := tfvalue.MembersOf(*value)
-			at := slices.IndexFunc(namingAttributes, func(name string) bool { return tfvalue.StringOf(all[name]) != "" })
-			if at < 0 {
-				continue
+			for _, attribute := range attributes {
+				if name := tfvalue.StringOf(all[attribute]); name != "" {
+					return subject(typeName, name, tfvalue.StringOf(all[namespaceAttribute]))
+				}
 			}
-			name, namespace := tfvalue.StringOf(all[namingAttributes[at]]), tfvalue.StringOf(all[namespaceAttribute])
-			subject := fmt.Sprintf("%s %q", strings.ReplaceAll(typeName, "_", " "), strings.TrimSuffix(name, "@"+namespace))
-			if namespace != "" && namespace != api.DefaultNamespace {
-				subject += fmt.Sprintf(" in namespace %q", namespace)
-			}
-			return subject
 		}
 		return ""
 	})
+}
+
+func subject(typeName, name, namespace string) string {
+	text := fmt.Sprintf("%s %q", strings.ReplaceAll(typeName, "_", " "), strings.TrimSuffix(name, "@"+namespace))
+	if namespace != "" && namespace != api.DefaultNamespace {
+		text += fmt.Sprintf(" in namespace %q", namespace)
+	}
+	return text
 }

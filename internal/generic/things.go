@@ -33,7 +33,7 @@ func (t *objectType[M, T]) plannedThing(ctx context.Context, plan tftypes.Value,
 
 // leavesObject is true of a resource whose destroy does nothing in Nomad.
 func (t *objectType[M, T]) leavesObject(h held) bool {
-	kept := tfvalue.MembersOf(h.state)[deregisterAttribute].Equal(tftypes.NewValue(tftypes.Bool, false))
+	kept := tfvalue.MembersOf(h.state)[t.DestroySwitch].Equal(tftypes.NewValue(tftypes.Bool, false))
 	return kept || t.Store.Origin(h.key) != store.Created
 }
 
@@ -41,7 +41,7 @@ func (t *objectType[M, T]) keeping(h held) ledger.Entry {
 	return ledger.Entry{Thing: h.thing, Intent: ledger.Keeps, Outlives: t.leavesObject(h)}
 }
 
-// givingUp are the deeds of a destroy.
+// givingUp are the intents of a destroy.
 func (t *objectType[M, T]) givingUp(ctx context.Context, h held) []ledger.Entry {
 	if t.leavesObject(h) {
 		return []ledger.Entry{{Thing: h.thing, Intent: ledger.Leaves, Outlives: true}}
@@ -53,7 +53,7 @@ func (t *objectType[M, T]) givingUp(ctx context.Context, h held) []ledger.Entry 
 	return intents
 }
 
-// taking are the deeds of a create, as far as its plan knows them.
+// taking are the intents of a create, as far as its plan knows them.
 func (t *objectType[M, T]) taking(ctx context.Context, plan planned) (intents []ledger.Entry) {
 	if thing, known := t.plannedThing(ctx, plan.value, plan.key); known {
 		intents = append(intents, ledger.Entry{Thing: thing, Intent: ledger.Takes})

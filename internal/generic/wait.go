@@ -39,14 +39,15 @@ func (t *objectType[M, T]) waitFor(operation string, raw tftypes.Value) wait {
 
 // while tries again as long as the error is the passing one, and gives that if the time runs out.
 func (w wait) while(ctx context.Context, passing error, try func() error) error {
-	for pace := cluster.NewBackOff(); ; {
-		if err := try(); !errors.Is(err, passing) || time.Now().After(w.deadline) {
-			return err
-		}
-		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
-			return err
-		}
+	var last error
+	err := cluster.Poll(ctx, time.Until(w.deadline), func() (bool, error) {
+		last = try()
+		return !errors.Is(last, passing), nil
+	})
+	if err == nil || errors.Is(err, cluster.ErrTimedOut) {
+		return last
 	}
+	return err
 }
 
 // explain adds to the passing error that it did not pass.

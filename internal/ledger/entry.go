@@ -112,3 +112,6 @@ type Entry struct {
 	// moves means that the resource stays, with another thing. Otherwise it is kept, created or destroyed.
 	moves bool
 }
+
+// GuardReason is the entry in changes for a resource that plans an update only because its holder is Guarding.
+const GuardReason = "no edit: adopted, and kept from the delete of any deposed copy"

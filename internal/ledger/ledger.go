@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 )
@@ -163,6 +164,18 @@ func (l *Ledger) Replaces(holder Holder, thing Thing) {
 	for i := range entries {
 		if entries[i].holder.ID == holder.ID {
 			entries[i].holder.Replaced = true
+		}
+	}
+}
+
+// Locate fills in the place of each take that has left it to Nomad, once an apply has found the thing there.
+func (l *Ledger) Locate(found Thing) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entries := l.entriesOf(found).entries
+	for i := range entries {
+		if entries[i].Intent == Takes && !entries[i].Thing.Anywhere {
+			entries[i].Thing.Place = cmp.Or(entries[i].Thing.Place, found.Place)
 		}
 	}
 }

@@ -1,7 +1,11 @@
 // Package notice lets the packages that know no Terraform say what a user should read.
 package notice
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
 
 // A Notice is a warning, or as an error a reason to stop.
 type Notice struct{ Summary, Detail string }
@@ -12,3 +16,22 @@ func New(summary, format string, args ...any) *Notice {
 }
 
 func (n *Notice) Error() string { return n.Summary + ": " + n.Detail }
+
+// Titled gives an error its own summary.
+func Titled(summary string, err error) error {
+	return &Notice{Summary: summary, Detail: Sentence(err.Error())}
+}
+
+// proseStart does not match a host, a URL or an argument's name, whose case matters.
+var proseStart = regexp.MustCompile(`^(the|a|an|no|line|job|variable|still|waiting|decoding|there) `)
+
+// Sentence makes one of an error's text.
+func Sentence(text string) string {
+	if proseStart.MatchString(text) {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	if text = strings.TrimSpace(text); strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
+		return text
+	}
+	return text + "."
+}

@@ -15,8 +15,8 @@ import (
 const actionsEndWithin = 3 * time.Second
 
 // GetProviderSchema marks the secret arguments of actions. The framework has no sensitive ones, and refuses any value for a write-only one.
-func (s wrapper) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
-	resp, err := s.Shortcut.GetProviderSchema(ctx, req)
+func (w wrapper) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp, err := w.Server.GetProviderSchema(ctx, req)
 	if err != nil {
 		return nil, err
 	}
@@ -31,23 +31,23 @@ func (s wrapper) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProvid
 }
 
 // InvokeAction holds invoking until the action's last event has been sent.
-func (s wrapper) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
-	stream, err := s.ActionServer.InvokeAction(ctx, req)
+func (w wrapper) InvokeAction(ctx context.Context, req *tfprotov6.InvokeActionRequest) (*tfprotov6.InvokeActionServerStream, error) {
+	stream, err := w.Server.InvokeAction(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	return &tfprotov6.InvokeActionServerStream{Events: func(push func(tfprotov6.InvokeActionEvent) bool) {
-		s.invoking.RLock()
-		defer s.invoking.RUnlock()
+		w.invoking.RLock()
+		defer w.invoking.RUnlock()
 		stream.Events(push)
 	}}, nil
 }
 
 // StopProvider lets the actions that it interrupts say so. Once it has returned, the plugin library
 // drops their events, and Terraform takes an action that ends in silence for a success.
-func (s wrapper) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
-	resp, err := s.Shortcut.StopProvider(ctx, req)
-	awaitReaders(s.invoking, actionsEndWithin)
+func (w wrapper) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+	resp, err := w.Server.StopProvider(ctx, req)
+	awaitReaders(w.invoking, actionsEndWithin)
 	return resp, err
 }
 

@@ -71,20 +71,23 @@ func decodeConfig(ctx context.Context, from tfsdk.Config) (c providerModel, diag
 	return c, diagnostics
 }
 
-func (c providerModel) session() (*job.Session, error) {
+func (c providerModel) shared() (*job.Shared, error) {
 	connection, err := c.connection()
 	if err != nil {
 		return nil, err
 	}
 	nomad, err := cluster.New(connection)
-	return &job.Session{
-		Session: &session.Session{
-			Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error", ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
-		},
+	if err != nil {
+		return nil, err
+	}
+	all := &session.Session{
+		Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error", ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
+	}
+	return job.NewShared(all, job.Defaults{
 		Region: c.Region.ValueString(), RegionIsUnknown: c.Region.IsUnknown(),
 		ConsulToken: c.ConsulToken.ValueString(), VaultToken: c.VaultToken.ValueString(),
 		ReplaceOnRename: c.OnJobRename.ValueString() == "replace",
-	}, err
+	}), nil
 }
 
 func (c providerModel) connection() (connection cluster.Config, err error) {

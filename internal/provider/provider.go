@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/acl"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/endpoint"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/governance"
@@ -31,7 +32,8 @@ const Address = "registry.terraform.io/terraformprovidernomad/nomad"
 
 type nomadProvider struct {
 	version string
-	session atomic.Pointer[job.Session]
+	// configured is nil until Configure.
+	configured atomic.Pointer[configuration]
 	// validated means that the CLI has had the provider block checked in this process.
 	validated atomic.Bool
 }
@@ -125,23 +127,21 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	if resp.Diagnostics.Append(diagnostics...); resp.Diagnostics.HasError() {
 		return
 	}
-	current, err := config.session()
+	jobs, err := config.shared()
 	if err != nil {
-		resp.Diagnostics.AddError("Invalid provider configuration", session.Sentence(err.Error()))
+		resp.Diagnostics.AddError("Invalid provider configuration", notice.Sentence(err.Error()))
 		return
 	}
-	// No released CLI allows deferral in a plan, and Terraform says that it does in every apply.
-	current.Applying = req.ClientCapabilities.DeferralAllowed
-	// Each plan and each apply does that first. Only terraform test does not, which keeps one process for all the runs of a file.
-	current.Ledger.OnePlan = p.validated.Load()
-	p.session.Store(current)
-	data := providerData{current}
+	// These two tell the phase: see package phase.
+	jobs.MayDefer, jobs.Ledger.OnePlan = req.ClientCapabilities.DeferralAllowed, p.validated.Load()
+	data := &configuration{jobs}
+	p.configured.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
 	resp.ActionData, resp.ListResourceData = data, data
 }
 
-// providerData lets each type take the session that it knows.
-type providerData struct{ jobs *job.Session }
+// A configuration lets each type take what it shares with the others.
+type configuration struct{ jobs *job.Shared }
 
-func (d providerData) Session() *session.Session { return d.jobs.Session }
-func (d providerData) JobSession() *job.Session  { return d.jobs }
+func (c *configuration) Session() *session.Session { return c.jobs.Session }
+func (c *configuration) Jobs() *job.Shared         { return c.jobs }

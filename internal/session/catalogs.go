@@ -27,7 +27,7 @@ func (s *Session) Listed(ctx context.Context, catalog *store.Catalog, key store.
 // NodeIsGone asks once in a plan for each node, or takes many from Nomad's list.
 func (s *Session) NodeIsGone(ctx context.Context, id string) bool {
 	ask := func() bool { return store.NodeIsGone(ctx, s.Cluster.ForPlan(), id) }
-	if s.Applying || !s.Ledger.OnePlan {
+	if !s.IsLonePlan() {
 		return ask()
 	}
 	stored, _ := s.goneNodes.LoadOrStore(id, sync.OnceValue(func() bool {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -66,7 +65,7 @@ func ExplainWith(err error, advice string) diag.Diagnostics {
 }
 
 func explain(err error) diag.Diagnostic {
-	text := Sentence(err.Error())
+	text := notice.Sentence(err.Error())
 	if stated, ok := errors.AsType[*notice.Notice](err); ok {
 		return diag.NewErrorDiagnostic(stated.Summary, stated.Detail)
 	}
@@ -101,11 +100,6 @@ func explain(err error) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("The request to Nomad failed", text)
 }
 
-// Titled gives an error its own summary.
-func Titled(summary string, err error) error {
-	return &notice.Notice{Summary: summary, Detail: Sentence(err.Error())}
-}
-
 // Warnings leaves out the notices that are nil.
 func Warnings(notices ...*notice.Notice) (diagnostics diag.Diagnostics) {
 	for _, warning := range notices {
@@ -121,20 +115,6 @@ func dnsAdvice(err *cluster.UnreachableError) string {
 		return ""
 	}
 	return "\n\nIf the DNS record comes later, set connect_to to the load balancer's address."
-}
-
-// proseStart does not match a host, a URL or an argument's name, whose case matters.
-var proseStart = regexp.MustCompile(`^(the|a|an|no|line|job|variable|still|waiting|decoding|there) `)
-
-// Sentence makes one of an error's text.
-func Sentence(text string) string {
-	if proseStart.MatchString(text) {
-		text = strings.ToUpper(text[:1]) + text[1:]
-	}
-	if text = strings.TrimSpace(text); strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
-		return text
-	}
-	return text + "."
 }
 
 func Brief(duration time.Duration) string {

@@ -2,39 +2,35 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// Private is a resource's private state.
-type Private interface {
+// PrivateKeys is private state as the framework has it.
+type PrivateKeys interface {
 	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// ReadPrivate decodes a key, and gives the zero value for a missing one.
-func ReadPrivate[T any](ctx context.Context, private Private, key string) (value T, err error) {
-	if data, _ := private.GetKey(ctx, key); len(data) > 0 {
-		if err := json.Unmarshal(data, &value); err != nil {
-			return value, UnreadablePrivate(err)
-		}
-	}
-	return value, nil
+// Private hands it to package record, for the length of one call. What the framework refuses goes to the diagnostics.
+func Private(ctx context.Context, keys PrivateKeys, diagnostics *diag.Diagnostics) record.Private {
+	return record.In(frameworkKeys{ctx, keys, diagnostics})
 }
 
-// UnreadablePrivate names the way out.
-func UnreadablePrivate(cause error) *notice.Notice {
-	return notice.New("The private state cannot be read", `%s Remove the resource with "terraform state rm", and import it.`, Sentence(cause.Error()))
+type frameworkKeys struct {
+	ctx         context.Context
+	keys        PrivateKeys
+	diagnostics *diag.Diagnostics
 }
 
-// WritePrivate encodes a key.
-func WritePrivate[T any](ctx context.Context, private Private, key string, value T) diag.Diagnostics {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return Explain(err)
-	}
-	return private.SetKey(ctx, key, data)
+func (f frameworkKeys) Get(key string) []byte {
+	value, problems := f.keys.GetKey(f.ctx, key)
+	f.diagnostics.Append(problems...)
+	return value
+}
+
+func (f frameworkKeys) Set(key string, value []byte) {
+	f.diagnostics.Append(f.keys.SetKey(f.ctx, key, value)...)
 }

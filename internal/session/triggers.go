@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 )
 
 // triggers keep an outage from running an action. It makes each resource plan an update that only checks it, and Terraform
@@ -17,8 +18,8 @@ type triggers struct {
 }
 
 // NoteCheckOnly is for the plan of a resource that has no edit.
-func (s *Session) NoteCheckOnly(blind Blindness) diag.Diagnostics {
-	if blind != Unreachable {
+func (s *Session) NoteCheckOnly(sight phase.Sight) diag.Diagnostics {
+	if sight != phase.Unreachable {
 		return nil
 	}
 	return s.noteTrigger(func(t *triggers) { t.checkOnly = true })
@@ -30,14 +31,15 @@ func (s *Session) NoteAction(name string) diag.Diagnostics {
 }
 
 func (s *Session) noteTrigger(note func(*triggers)) diag.Diagnostics {
-	if s.Applying || !s.Ledger.OnePlan {
+	if !s.IsLonePlan() {
 		return nil
 	}
 	t := &s.triggers
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	metBefore := t.checkOnly && t.action != ""
-	if note(t); metBefore || !t.checkOnly || t.action == "" {
+	note(t)
+	if metBefore || !t.checkOnly || t.action == "" {
 		return nil
 	}
 	return Explain(notice.New("An outage may have triggered an action", "Nomad is not reachable, so this plan updates resources only to "+

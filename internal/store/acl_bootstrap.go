@@ -45,7 +45,7 @@ func Bootstrap(ctx context.Context, client cluster.Client, secret string) (token
 		limit = replicationLag
 	}
 	// Nomad says "already done" for our own secret too, so only the token itself can tell who won.
-	err = poll(ctx, client, limit, func() (done bool, err error) {
+	err = pollReplica(ctx, client, limit, func() (done bool, err error) {
 		if token, err = client.Self(ctx); cluster.IsDenied(err) {
 			return false, nil
 		}

@@ -48,7 +48,7 @@ func (a authMethods) Delete(ctx context.Context, client cluster.Client, live *Ob
 
 func awaitingDefault(ctx context.Context, client cluster.Client, write methodWrite) (stored *Object[AuthMethod], err error) {
 	// The write's own error is the one to report.
-	_ = poll(ctx, client, defaultHandover, func() (bool, error) {
+	_ = pollReplica(ctx, client, defaultHandover, func() (bool, error) {
 		stored, err = write(ctx)
 		return !errors.Is(err, cluster.ErrDefaultTaken), nil
 	})

@@ -78,7 +78,7 @@ func (r roles) Create(ctx context.Context, client cluster.Client, _ ObjectKey, v
 		return nil, cmp.Or(err, cluster.ErrOutcomeUnknown)
 	}
 	if cluster.MayHaveLanded(err) {
-		err = poll(ctx, client, replicationLimit, func() (done bool, err error) {
+		err = pollReplica(ctx, client, replicationLimit, func() (done bool, err error) {
 			created, err = r.Namesake(ctx, client, value)
 			return created != nil, err
 		})

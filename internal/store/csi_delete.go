@@ -25,38 +25,46 @@ var diskTurns turns[struct{}]
 // Nomad has the plugin destroy a disk first, and only then finds it to be in use.
 func (s csiVolumes) Delete(ctx context.Context, client cluster.Client, seen *Object[CSIVolume]) error {
 	defer diskTurns.take(client, seen.Value.PluginID+"/"+seen.Value.ExternalID).Unlock()
-	var caveat error
-	deadline, awaitsPlugin := time.Now().Add(client.Cluster().ReadyTimeout()), false
-	for pace := cluster.NewBackOff(); ; {
+	var caveat, failure error
+	pace, awaitsPlugin := cluster.NewPace(client.Cluster().ReadyTimeout()), false
+	err := cluster.PollAt(ctx, pace, func() (bool, error) {
 		sharers, err := s.sharers(ctx, client, seen.Value)
 		if err != nil {
-			return err
+			return true, err
 		}
-		if gone, err := s.look(ctx, client, seen); gone || err != nil {
-			return cmp.Or(err, caveat)
+		gone, err := s.look(ctx, client, seen)
+		if gone || err != nil {
+			return true, err
 		}
-		if caveat = nil; len(sharers) > 0 {
-			caveat = Caveat{notice.New("The disk was kept", "Nomad has forgotten %s, but its disk was not deleted, since %s is on it too.", s.Describe(seen.Key), sharers[0])}
-		}
-
-		switch err = s.deleteOnce(ctx, client, seen.Key, s.ownsDisk && len(sharers) == 0); {
-		case err == nil:
-			return caveat
-		case errors.Is(err, cluster.ErrNotReady) && !awaitsPlugin:
-			deadline, awaitsPlugin = time.Now().Add(min(client.Cluster().ReadyTimeout(), pluginRestart)), true
-		case time.Now().After(deadline):
-			return err
-		case !errors.Is(err, cluster.ErrNotReady) && !errors.Is(err, cluster.ErrOutcomeUnknown) && !cluster.IsUnavailable(err):
+		caveat = s.diskKept(seen.Key, sharers)
+		failure = s.deleteOnce(ctx, client, seen.Key, s.ownsDisk && len(sharers) == 0)
+		switch pluginIsAway := errors.Is(failure, cluster.ErrNotReady); {
+		case failure == nil:
+			return true, nil
+		case pluginIsAway && !awaitsPlugin:
+			pace.Deadline, awaitsPlugin = time.Now().Add(min(client.Cluster().ReadyTimeout(), pluginRestart)), true
+		case !pluginIsAway && !errors.Is(failure, cluster.ErrOutcomeUnknown) && !cluster.IsUnavailable(failure):
 			// Nomad answers 500 for a volume that is gone already.
-			if gone, _ := s.look(ctx, client, seen); gone {
-				return caveat
+			if gone, _ := s.look(ctx, client, seen); !gone {
+				return true, failure
 			}
-			return err
+			return true, nil
 		}
-		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
-			return err
-		}
+		return false, nil
+	})
+	if errors.Is(err, cluster.ErrTimedOut) {
+		return failure
 	}
+	return cmp.Or(err, caveat)
+}
+
+// diskKept is nil unless another volume is on the same disk.
+func (s csiVolumes) diskKept(key ObjectKey, sharers []string) error {
+	if len(sharers) == 0 {
+		return nil
+	}
+	return Caveat{notice.New("The disk was kept", "Nomad has forgotten %s, but its disk was not deleted, since %s is on it too.",
+		s.Describe(key), sharers[0])}
 }
 
 // look gives an error unless the volume is gone, or may be deleted.

@@ -137,7 +137,7 @@ func (s hostVolumes) createInTurn(ctx context.Context, client cluster.Client, va
 	rejected, isRejected := errors.AsType[*cluster.RejectedError](err)
 	if isRejected && lost && (errors.Is(err, cluster.ErrNameTaken) || rejected.NodesHaveTheName()) {
 		// The first attempt has just landed, or its plugin is still at work.
-		_ = poll(ctx, client, pluginTime, func() (bool, error) { return look(ctx) })
+		_ = pollReplica(ctx, client, pluginTime, func() (bool, error) { return look(ctx) })
 	}
 	switch {
 	case found != nil:
@@ -163,7 +163,7 @@ func (s hostVolumes) createOnNode(ctx context.Context, client cluster.Client, va
 	case created != nil:
 		return s.readBack(ctx, client, created), nil
 	case errors.Is(err, cluster.ErrNameTaken) && cluster.MayHaveLanded(err):
-		_ = poll(ctx, client, pluginTime, func() (done bool, err error) {
+		_ = pollReplica(ctx, client, pluginTime, func() (done bool, err error) {
 			created, err = s.Namesake(ctx, client, value)
 			return created != nil, err
 		})

@@ -31,7 +31,7 @@ type PublicKey struct {
 // PublicKeys waits for the first, since a new cluster has a leader a moment before it has a key.
 func PublicKeys(ctx context.Context, client cluster.Client) ([]PublicKey, error) {
 	var set struct{ Keys []PublicKey }
-	err := poll(ctx, client, replicationLimit, func() (done bool, err error) {
+	err := pollReplica(ctx, client, replicationLimit, func() (done bool, err error) {
 		set, err = cluster.Call[struct{ Keys []PublicKey }](ctx, client, cluster.Request{Path: cluster.KeysPath})
 		return len(set.Keys) > 0, err
 	})

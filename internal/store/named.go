@@ -196,7 +196,7 @@ func (n Named[T]) delete(ctx context.Context, client, witness cluster.Client, ba
 // await reads the object until it is as wanted.
 func (n Named[T]) await(ctx context.Context, client cluster.Client, key ObjectKey, limit time.Duration, wanted func(*Object[T]) bool) (*Object[T], error) {
 	var live *Object[T]
-	err := poll(ctx, client, limit, func() (done bool, err error) {
+	err := pollReplica(ctx, client, limit, func() (done bool, err error) {
 		live, err = n.Get(ctx, client, key)
 		return err == nil && wanted(live), err
 	})

@@ -17,18 +17,11 @@ const (
 
 var errNotShown = errors.New("this region does not show the write yet; check its replication from the authoritative region")
 
-// poll ends with the first error, or with errNotShown once the limit or the ready timeout has passed.
-func poll(ctx context.Context, client cluster.Client, limit time.Duration, try func() (done bool, err error)) error {
-	deadline := time.Now().Add(min(limit, client.Cluster().ReadyTimeout()))
-	for pace := cluster.NewBackOff(); ; {
-		switch done, err := try(); {
-		case done || err != nil:
-			return err
-		case time.Now().After(deadline):
-			return errNotShown
-		}
-		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
-			return err
-		}
+// pollReplica ends with the first error, or with errNotShown once the limit or the ready timeout has passed.
+func pollReplica(ctx context.Context, client cluster.Client, limit time.Duration, try func() (done bool, err error)) error {
+	err := cluster.Poll(ctx, min(limit, client.Cluster().ReadyTimeout()), try)
+	if errors.Is(err, cluster.ErrTimedOut) {
+		return errNotShown
 	}
+	return err
 }

@@ -1,6 +1,7 @@
 package tfvalue
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -185,4 +186,26 @@ func ElementAt(elements []tftypes.Value, at int) tftypes.Value {
 		return tftypes.Value{}
 	}
 	return elements[at]
+}
+
+// TextToHash is what the digest of a write-only value is taken of. As in the official provider, that is JSON for a list or a map.
+func TextToHash(value tftypes.Value) string {
+	var encoded []byte // Strings always encode.
+	switch value.Type().(type) {
+	case tftypes.List:
+		texts := []string{}
+		for _, element := range ElementsOf(value) {
+			texts = append(texts, StringOf(element))
+		}
+		encoded, _ = json.Marshal(texts)
+	case tftypes.Map:
+		texts := map[string]string{}
+		for key, entry := range MembersOf(value) {
+			texts[key] = StringOf(entry)
+		}
+		encoded, _ = json.Marshal(texts)
+	default:
+		return StringOf(value)
+	}
+	return string(encoded)
 }

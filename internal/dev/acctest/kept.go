@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record/packing"
 )
 
 // TraceLog is the file that Trace names.
@@ -51,7 +51,7 @@ func (p *Project) decodePrivate(data []byte) string {
 	err := json.Unmarshal(data, &keys)
 	for key, value := range keys {
 		if err == nil {
-			keys[key], err = record.Unpack(value)
+			keys[key], err = packing.Unpack(value)
 		}
 	}
 	Check(p.T, err)

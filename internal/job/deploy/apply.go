@@ -1,123 +1,174 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// A Result has a Status whenever the state must change, also beside an error.
+// A Result says what is to become of the state, also beside an error. If it says nothing, the state stays as it was.
 type Result struct {
-	Status  *Status
 	Notices []*notice.Notice
-	// Carried are the preserved counts of a job that was purged, if its successor then failed to register.
-	Carried stored.Counts
-	// Vacant is where a create that has failed would have put its job. With it, the state has to keep Carried.
-	Vacant *stored.Key
-	// NextHolder goes into the state with the Status.
-	NextHolder ledger.Holder
+	// Unasked means that Nomad was not asked, so the state takes the new arguments and keeps all else.
+	Unasked bool
+	// Status is set if Nomad has the job, or was found to need no write.
+	Status *Status
+	// Vacant stands in for the job of a create that has failed. It holds counts that would otherwise be lost.
+	Vacant *stored.Job
 }
 
 // An application is one run of Apply. It reads what Decide asks for, and does what it says.
 type application struct {
-	Deployer
+	caller
 	Inputs
-	live Live
 	Result
+	live Live
+	// atRisk are the preserved counts of a job that has gone, until its successor is registered.
+	atRisk stored.Counts
+	// nextHolder goes into the state with the Status.
+	nextHolder ledger.Holder
 }
 
-// Apply makes Nomad run the job.
-func (d Deployer) Apply(ctx context.Context, in Inputs) (Result, error) {
-	a := &application{Deployer: d, Inputs: in, Result: Result{NextHolder: d.Holder.Unmarked()}}
+// Apply makes Nomad run the job, and brings the private state up to date. The planned files are nil if the plan did not know them.
+func (d *Deployer) Apply(ctx context.Context, in Inputs, plannedFiles map[string]string, private record.Private) (Result, error) {
+	if in.Prior != nil && in.Prior.Vacant {
+		in = d.asCreate(in)
+	}
+	if in.needsNoRequest() {
+		d.claimUnasked(*in.Prior, private)
+		return Result{Unasked: true}, nil
+	}
+	if err := in.checkIsAsPlanned(plannedFiles); err != nil {
+		return Result{}, err
+	}
+	holder := private.Holder()
+	a := &application{caller: caller{d, holder}, Inputs: in, nextHolder: holder.Unmarked()}
 	if in.Prior == nil {
-		a.NextHolder = d.Holder.Creator()
+		a.nextHolder = holder.Creator()
 	}
-	outcome, err := a.store(ctx)
-	if err != nil {
-		a.noteDoubt(err)
-		err = errors.Join(err, a.keepCarried())
-		return a.Result, err
-	}
-	if a.Carried = nil; outcome.Stored == nil {
-		err = a.tidyUp(ctx)
-		return a.Result, err
-	}
-	if err = a.follow(ctx, outcome); err != nil && a.forgetsFailure(a.live) {
-		a.Status = nil
-	}
+	err := a.run(ctx)
+	a.save(private)
 	return a.Result, err
 }
 
-// store leaves the outcome empty if the job is to be left alone.
-func (a *application) store(ctx context.Context) (outcome stored.Registered, err error) {
-	decision := a.Decide(a.live)
-	if decision.Action == readHeld {
-		if err := a.findHeld(ctx); err != nil {
-			return outcome, err
-		}
-		decision = a.Decide(a.live)
+func (in Inputs) checkIsAsPlanned(plannedFiles map[string]string) error {
+	switch {
+	case in.Spec == nil || !in.Spec.Complete:
+		return errors.New("the jobspec or one of its variables is still unknown at apply")
+	case plannedFiles == nil:
+		return nil
 	}
-	if decision.Action == Leave {
-		a.Ledger.Claim(a.Holder, Thing(a.Prior.Key))
+	return checkFilesAreAsSeen(changedFiles(plannedFiles, in.Spec.Files))
+}
+
+func (a *application) run(ctx context.Context) error {
+	registered, err := a.store(ctx)
+	if err != nil {
+		a.noteDoubt(err)
+		return errors.Join(err, a.keepCountsAtRisk())
+	}
+	a.atRisk = nil
+	if registered.Stored == nil {
+		return a.tidyUp(ctx)
+	}
+	err = a.follow(ctx, registered)
+	if err != nil && a.adopts(a.live) {
+		a.Status = nil
+	}
+	return err
+}
+
+// store gives no stored job if that is to be left alone.
+func (a *application) store(ctx context.Context) (stored.Registered, error) {
+	if a.Prior != nil {
+		if err := a.findHeld(ctx); err != nil {
+			return stored.Registered{}, err
+		}
+	}
+	if decision := a.Decide(a.live); decision.Action == Leave {
+		a.Ledger.Claim(a.holder, Thing(a.Prior.Key))
 		a.leaveAlone(decision, a.live.Held.Job)
-		return outcome, nil
+		return stored.Registered{}, nil
 	}
 
-	change, err := a.parse(ctx, a.Cluster.ForApply())
+	change, err := a.parse(ctx, a.Cluster.ForApply(), a.Inputs)
 	a.live.Stated = a.stated(change.Job)
 	if a.Prior == nil {
+		// Even a create that fails here has to keep the counts of the job that its delete has removed.
 		a.inherit(change.Key)
 	}
 	if err != nil {
-		return outcome, err
+		return stored.Registered{}, err
 	}
 	a.live.Change = &change
 	if a.Prior != nil {
 		if err := a.findPredecessors(ctx); err != nil {
-			return outcome, err
+			return stored.Registered{}, err
 		}
 	}
-	return a.storeInTurn(ctx)
+	return a.storeAndClaim(ctx)
 }
 
-// storeInTurn keeps any other resource's delete from coming between the read and the claim.
-func (a *application) storeInTurn(ctx context.Context) (outcome stored.Registered, err error) {
+// storeAndClaim holds the job's lock, so that no other resource's delete comes between the read and the claim.
+func (a *application) storeAndClaim(ctx context.Context) (registered stored.Registered, err error) {
 	key := a.live.Change.Key
 	defer a.Ledger.Lock(Thing(key))()
-	if err := a.findTarget(ctx); err != nil {
-		return outcome, err
+	if a.mayRegisterUnread(a.live) {
+		registered, err = a.registerUnread(ctx)
 	}
-	if found := a.live.Target.Job; found != nil {
+	if err == nil && registered.Stored == nil {
+		registered, err = a.readAndStore(ctx)
+	}
+	if err != nil {
+		return registered, err
+	}
+	if found := cmp.Or(registered.Stored, a.live.Target.Job); found != nil {
 		key = found.Key()
-	}
-	a.live.Change.Preserve = a.preserveOver(a.live)
-	if a.Prior == nil && a.findsAnother(a.live) {
-		a.NextHolder = a.Holder.Adopter()
-	}
-	if outcome, err = a.carryOut(ctx); err != nil {
-		return outcome, err
-	}
-	if outcome.Stored != nil {
-		key = outcome.Stored.Key()
 	}
 	claimed := Thing(key)
 	claimed.ByDefault = a.live.Change.Key.Region == ""
-	a.Ledger.Claim(a.Holder, claimed)
-	return outcome, nil
+	a.Ledger.Claim(a.holder, claimed)
+	return registered, nil
+}
+
+// registerUnread gives no stored job if the name has turned out to be taken.
+func (a *application) registerUnread(ctx context.Context) (stored.Registered, error) {
+	a.live.Change.Preserve = a.preserveOver(a.live)
+	registered, err := a.live.Change.RegisterIfAbsent(ctx, a.Cluster.ForApply())
+	if registered.MayBeAnothers {
+		a.nextHolder = a.holder.Adopter()
+	}
+	return registered, err
+}
+
+func (a *application) readAndStore(ctx context.Context) (stored.Registered, error) {
+	if err := a.findTarget(ctx); err != nil {
+		return stored.Registered{}, err
+	}
+	a.live.Change.Preserve = a.preserveOver(a.live)
+	if a.findsAnother(a.live) && a.live.Change.Key.Region == "" {
+		// Even if it is refused, this resource wants that job, so another's delete has to spare it.
+		a.Ledger.Locate(Thing(a.live.Target.Job.Key()))
+	}
+	if a.adopts(a.live) {
+		a.nextHolder = a.holder.Adopter()
+	}
+	return a.carryOut(ctx)
 }
 
 // carryOut decides again after each thing that it learns.
-func (a *application) carryOut(ctx context.Context) (outcome stored.Registered, err error) {
+func (a *application) carryOut(ctx context.Context) (stored.Registered, error) {
 	live := a.live
-	outcome = stored.Registered{Stored: live.Target.Job, Live: live.Target.Job}
+	registered := stored.Registered{Stored: live.Target.Job, Live: live.Target.Job}
 	for {
-		decision := a.Decide(live)
-		switch decision.Action {
+		var err error
+		switch decision := a.Decide(live); decision.Action {
 		case Refuse:
 			return stored.Registered{}, a.refuse(ctx, decision)
 		case Leave:
@@ -125,32 +176,25 @@ func (a *application) carryOut(ctx context.Context) (outcome stored.Registered, 
 			return stored.Registered{}, nil
 		case Keep:
 			a.Notices = append(a.Notices, decision.Warnings...)
-			return outcome, nil
+			return registered, nil
 		case Replace:
 			return a.replace(ctx, decision)
 		case compare:
-			if live.Differences, err = live.Change.Differences(ctx, a.Cluster.ForApply(), live.Target.Job); err != nil {
-				return stored.Registered{}, err
-			}
+			live.Differences, err = live.Change.Differences(ctx, a.Cluster.ForApply(), live.Target.Job)
 			live.Compared = true
-			continue
 		case readRollout:
-			state, result, err := a.watch(live.Target.Job).Check(ctx, a.Cluster.ForApply())
-			if err != nil {
-				return outcome, err
+			live.Rollout, err = a.findRollout(ctx, live.Target.Job)
+		default:
+			registered, decision, err = a.register(ctx, live, decision)
+			if err == nil && (decision.Force || registered.IsNewVersionOf(live.Target.Job)) {
+				a.Notices = append(a.Notices, decision.Warnings...)
+				return registered, nil
 			}
-			live.Rollout = &Progress{state, result.AwaitsPromotion}
-			continue
+			live.Identical, live.Target.Job = true, registered.Live
 		}
-		before := live.Target.Job
-		if outcome, decision, err = a.register(ctx, live, decision); err != nil {
-			return outcome, err
+		if err != nil {
+			return stored.Registered{}, err
 		}
-		if before == nil || outcome.Stored.Version != before.Version || decision.Force {
-			a.Notices = append(a.Notices, decision.Warnings...)
-			return outcome, nil
-		}
-		live.Identical, live.Target.Job = true, outcome.Live
 	}
 }
 
@@ -161,29 +205,18 @@ func (a *application) register(ctx context.Context, live Live, decision Decision
 	if a.Prior != nil {
 		change.UsedAttempt = a.Prior.Record.Restarted
 	}
-	outcome, err := change.Register(ctx, a.Cluster.ForApply(), live.Target.Job, func(now *stored.Job) error {
-		live.Target.Job, live.Compared = now, live.Compared && stored.SameButForCounts(now, live.Target.Job)
+	admit := func(now *stored.Job) error {
+		live.Compared = live.Compared && stored.SameButForCounts(now, live.Target.Job)
+		live.Target.Job = now
 		again := a.admit(live, sizesOf(change, now))
-		if decision.Warnings = again.Warnings; again.Action == Refuse {
+		decision.Warnings = again.Warnings
+		if again.Action == Refuse {
 			return again.Refusal
 		}
 		return nil
-	})
-	return outcome, decision, err
-}
-
-// noteDoubt lets the state know of a run that may have begun. Once Nomad has collected it, nothing else would.
-func (a *application) noteDoubt(err error) {
-	change := a.live.Change
-	switch {
-	case !a.RunOnce || !a.Wait || change == nil || !cluster.MayHaveLanded(err):
-	case a.Prior != nil:
-		a.Prior.Record.InDoubt = change.Digest(nil)
-	case !a.live.Target.Job.Runs():
-		remembered := a.recordOf(change.AsSent())
-		remembered.Applied, remembered.Unfinished = nil, true
-		a.Status = &Status{Live: change.AsSent(), Record: remembered, Drift: []string{DriftUnfinished}}
 	}
+	registered, err := change.Register(ctx, a.Cluster.ForApply(), live.Target.Job, admit)
+	return registered, decision, err
 }
 
 func (a *application) refuse(ctx context.Context, decision Decision) error {
@@ -194,20 +227,22 @@ func (a *application) refuse(ctx context.Context, decision Decision) error {
 	if err := stored.Restart(ctx, a.Cluster.ForApply(), stopped); err != nil {
 		return errors.Join(decision.Refusal, fmt.Errorf("this apply has stopped %s, and could not start it again: %w", stopped.Key(), err))
 	}
-	a.Carried = nil
+	a.atRisk = nil
 	return notice.New(decision.Refusal.Summary, "%s\n\nThis apply had already stopped the job, and has started it again as it was.", decision.Refusal.Detail)
 }
 
 func (a *application) leaveAlone(decision Decision, live *stored.Job) {
 	remembered := a.Prior.Record
 	if live != nil && remembered.Applied == nil {
-		remembered.baseline(live)
+		remembered.TakeAsApplied(live)
 	}
-	if remembered.Source, remembered.FilesSeen = SourceOf(a.Spec), nil; a.RunOnce && !a.Wait {
+	if a.RunOnce && !a.Wait {
+		// That is how a user says to take the run as done.
 		remembered.Unfinished = false
 	}
+	remembered.Source, remembered.FilesSeen = sourceOf(a.Spec), nil
 	remembered.Unwatched, remembered.InDoubt = false, ""
-	remembered.see(live, a.Preserve)
+	remembered.See(live, a.Preserve)
 	a.Status = &Status{Untouched: true, Live: live, Record: remembered}
 	a.Notices = append(a.Notices, decision.Warnings...)
 }
@@ -217,10 +252,11 @@ func (a *application) tidyUp(ctx context.Context) (err error) {
 	status := a.Status
 	if a.live.Change != nil {
 		status.Record.Leftovers = a.leftovers(a.live.Change.Key)
-		err = a.stopLeftovers(ctx, func(Leftover) (bool, error) { return true, nil })
+		err = a.stopLeftovers(ctx)
 	}
-	if status.Drift = status.Record.drift(status.Live, a.Settings); a.Prior.Blind && len(status.Drift) > 0 {
-		a.Notices = append(a.Notices, leftForTheNextPlan(a.Prior.Key, status.Drift))
+	status.Drift = driftOf(&status.Record, status.Live, a.Settings)
+	if a.blind() && status.Drift.Any() {
+		a.Notices = append(a.Notices, leftForTheNextPlan(a.Prior.Key, status.Drift.Lines()))
 	}
 	return err
 }

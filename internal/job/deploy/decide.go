@@ -1,12 +1,10 @@
 package deploy
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 )
 
 // An Action is what an apply does to a job.
@@ -39,7 +37,7 @@ type Live struct {
 	// Change is the parsed job, and Target the one under its key. Most often that is Held.
 	Change *stored.Change
 	Target Found
-	Stated Stated
+	Stated stored.StatedCounts
 	// Predecessors are the jobs whose place this one takes: after a rename or in a replacement.
 	Predecessors []Predecessor
 	// Identical means that a register has made no new version.
@@ -73,43 +71,37 @@ type Decision struct {
 
 func refuse(refusal *notice.Notice) Decision { return Decision{Action: Refuse, Refusal: refusal} }
 
-// NeedsNoRequest reports whether an update changes only how Terraform treats the job, and so leaves Nomad alone.
-func (in Inputs) NeedsNoRequest() bool { return in.Decide(Live{}).Action == Leave }
-
 // Decide is the one rule for what a create or an update does. The record stands for what its plan saw.
 func (in Inputs) Decide(live Live) Decision {
-	if prior := in.Prior; prior != nil {
-		switch {
-		case in.unchanged() && !prior.Blind && !prior.Drifted && (!in.RerunIfDead || !prior.Finished):
-			return Decision{Action: Leave}
-		case live.Held == nil:
-			return Decision{Action: readHeld}
-		case in.unchanged() && prior.Blind && !in.blindPlanCovers(*live.Held):
-			return in.leave(live.Held.Job)
-		}
-	}
-	if live.Change == nil {
+	switch {
+	case in.needsNoRequest():
+		return Decision{Action: Leave}
+	case in.Prior != nil && live.Held == nil:
+		return Decision{Action: readHeld}
+	case in.checksOnly() && !in.blindPlanCovers(*live.Held):
+		return in.leave(live.Held.Job)
+	case live.Change == nil:
 		return Decision{Action: readTarget}
 	}
-
-	for _, predecessor := range live.Predecessors {
-		if refusal := predecessor.admitStop(); refusal != nil && predecessor.Job.Runs() && !predecessor.Spared {
-			return refuse(refusal)
-		}
+	if refusal := admitStops(live.Predecessors); refusal != nil {
+		return refuse(refusal)
 	}
-	change, target := *live.Change, live.Target.Job
-	if in.hasRun(change, target) {
-		if in.Wait && (in.Prior.Record.Unfinished || in.inDoubt(change, target)) {
-			return refuse(outcomeUnknown(change.Key))
-		}
-		return in.leave(target)
+	if in.hasRun(*live.Change, live.Target.Job) {
+		return in.decideEndedRun(*live.Change, live.Target.Job)
 	}
 	if in.findsAnother(live) && !live.Compared {
 		return Decision{Action: compare}
 	}
+	return in.decideWrite(live)
+}
+
+// decideWrite is for a job that is to run, once all is known of the one that is there.
+func (in Inputs) decideWrite(live Live) Decision {
+	change, target := *live.Change, live.Target.Job
 	change.Carried = in.carried(live)
 	decision := in.admit(live, sizesOf(change, target))
-	switch decision.Carried = change.Carried; {
+	decision.Carried = change.Carried
+	switch {
 	case decision.Action == Refuse:
 	case target != nil && (target.Kind() != change.Job.Kind() || live.Target.ToPurge):
 		decision.Action = Replace
@@ -126,144 +118,52 @@ func (in Inputs) Decide(live Live) Decision {
 	return decision
 }
 
-// unchanged reports whether the request asks Nomad for the same as the last one did.
-func (in Inputs) unchanged() bool {
-	prior := in.Prior
-	for group := range prior.Record.Seen.Counts {
-		scalable := slices.Contains(prior.Record.Seen.Scalable, group)
-		if prior.Preserve.MayCount(group, scalable) && !in.Preserve.MayCount(group, scalable) {
-			return false
-		}
+// decideEndedRun is for a job that hasRun. An apply that waits may not succeed without knowing how that run ended.
+func (in Inputs) decideEndedRun(change stored.Change, target *stored.Job) Decision {
+	outcomeIsUnknown := in.Prior.Record.Unfinished || in.inDoubt(change, target)
+	if in.Wait && outcomeIsUnknown {
+		return refuse(outcomeUnknown(change.Key))
 	}
-	source := prior.Record.Source
-	if !source.Known && in.Spec != nil {
-		source = SourceOf(in.Spec)
-	}
-	return prior.SameSource && prior.Preserve.Resources == in.Preserve.Resources && source.stays(prior.Key, in.Settings) &&
-		(!in.promotes() || prior.promotes()) && !in.Restart
-}
-
-// blindPlanCovers names the little that a blind plan with unchanged inputs stands for.
-func (in Inputs) blindPlanCovers(held Found) bool {
-	remembered := in.Prior.Record
-	if in.RunOnce {
-		// What depends on the job must not go ahead before its outcome is known.
-		return remembered.Unfinished
-	}
-	return !remembered.Stopped && held.Job == nil
-}
-
-func (in Inputs) leave(live *stored.Job) Decision {
-	decision := Decision{Action: Leave}
-	// By default the cluster has been recognised, which takes its keys.
-	recognised := in.OnceByDefault && (!in.Prior.Suspect || in.Prior.Recognised)
-	if in.Prior.Blind && in.RunOnce && live == nil && !recognised {
-		decision.Warnings = append(decision.Warnings, notRunAgain(in.Prior.Key))
-	}
-	return decision
-}
-
-// sameJob reports whether the change is the job that was last applied, counts aside, even if its text is another.
-func (in Inputs) sameJob(change stored.Change, live *stored.Job) bool {
-	prior := in.Prior
-	if prior == nil || !prior.Key.Matches(change.Key) {
-		return false
-	}
-	dropsResources := prior.Preserve.Resources && !in.Preserve.Resources
-	return !dropsResources && (prior.SameSource || prior.Record.Parsed == change.Digest(nil)) || prior.Record.Submitted == change.Digest(live)
-}
-
-// hasRun is true of a job that is stopped or gone, and is not to be started for this request.
-func (in Inputs) hasRun(change stored.Change, live *stored.Job) bool {
-	if in.inDoubt(change, live) {
-		return true
-	}
-	if live.Runs() || !in.sameJob(change, live) {
-		return false
-	}
-	remembered := in.Prior.Record
-	for group, written := range change.Job.Counts() {
-		if !in.Prior.SameSource && remembered.Written[group] != written && (live == nil || !change.Preserve.Count(group)) {
-			return false
-		}
-	}
-	return in.RunOnce && !remembered.Failed && !in.Restart || remembered.Stopped && live == nil
-}
-
-// inDoubt is true if an apply that failed may have registered the change, and Nomad may have collected it since.
-func (in Inputs) inDoubt(change stored.Change, live *stored.Job) bool {
-	return in.RunOnce && in.Prior != nil && live == nil && in.Prior.Record.InDoubt == change.Digest(nil)
-}
-
-// isStored spares a register that Nomad might turn into a version, as it does under another token.
-func (in Inputs) isStored(change stored.Change, live *stored.Job) bool {
-	if live == nil || !in.sameJob(change, live) || !maps.Equal(change.Counts(live), live.Counts()) {
-		return false
-	}
-	if remembered := in.Prior.Record; remembered.Applied != nil {
-		return len(remembered.edits(live, stored.Preserve{Counts: true, Resources: in.Preserve.Resources})) == 0
-	}
-	return in.RunOnce && !live.Stop
+	return in.leave(target)
 }
 
 // decideRetry is for a job that is as it should be. Nomad then starts nothing by itself.
 func (in Inputs) decideRetry(live Live, decision Decision) Decision {
-	target, unfinished := live.Target.Job, in.Prior != nil && in.Prior.Record.Unfinished
+	target := live.Target.Job
+	unfinished, failed := in.Prior != nil && in.Prior.Record.Unfinished, in.Prior != nil && in.Prior.Record.Failed
+	stillRuns := target.Finite() && target.Status != stored.StatusDead
 	switch {
 	case in.RerunIfDead && target.Finished():
 		decision.Force = true
 	case !in.Wait:
-	case in.RunOnce && in.sameJob(*live.Change, target) && !unfinished && target.Finished():
+	case in.RunOnce && !unfinished && target.Finished() && in.sameJob(*live.Change, target):
 		// Its allocations may have been collected, so a wait could not tell.
 		return in.leave(target)
 	case live.Rollout == nil:
 		return Decision{Action: readRollout}
 	case live.Rollout.State != rollout.Underway:
 		decision.Force = live.Rollout.State == rollout.Failed
-	case target.Finite() && target.Status != stored.StatusDead, live.Rollout.AwaitsPromotion:
+	case stillRuns, live.Rollout.AwaitsPromotion:
 		// A new version would end what is under way.
-	case in.RunOnce && (in.Prior == nil || !in.Prior.Record.Failed):
+	case in.RunOnce && !failed:
 		return refuse(outcomeUnknown(live.Change.Key))
 	default:
 		decision.Force = unfinished
 	}
-	if decision.Action = Keep; decision.Force {
+	decision.Action = Keep
+	if decision.Force {
 		decision.Action = Register
 	}
 	return decision
 }
 
-// carried are the counts that the job brings along. One that runs already, or ran when this apply began, has its own.
-func (in Inputs) carried(live Live) stored.Counts {
-	counts := live.Target.Stopped.Counts()
-	for _, predecessor := range in.countSources(live) {
-		counts = counts.AtLeast(predecessor.Job.Counts())
+func (in Inputs) leave(live *stored.Job) Decision {
+	decision := Decision{Action: Leave}
+	// By default a job is left out only on the cluster that has had it. After an unknown endpoint, that takes its keys to tell.
+	clusterIsKnown := in.Prior.Sight != phase.Unknown || in.Prior.hadClusterKeys
+	knownToHaveRunHere := in.OnceByDefault && clusterIsKnown
+	if in.blind() && in.RunOnce && live == nil && !knownToHaveRunHere {
+		decision.Warnings = append(decision.Warnings, notRunAgain(in.Prior.Key))
 	}
-	if in.Prior != nil && live.Target.Job == nil {
-		counts = counts.AtLeast(in.Prior.Record.Carried)
-	}
-	return counts
+	return decision
 }
-
-// countSources are the formers whose counts the job continues.
-func (in Inputs) countSources(live Live) []Predecessor {
-	if in.findsAnother(live) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(live.Predecessors), func(f Predecessor) bool {
-		return f.Job == nil || f.Spared && !f.Key.Matches(live.Change.Key)
-	})
-}
-
-// findsAnother reports whether the target is a job that runs, and that this resource has not held.
-func (in Inputs) findsAnother(live Live) bool {
-	if !live.Target.Job.Runs() {
-		return false
-	}
-	key := live.Target.Job.Key()
-	isFormer := slices.ContainsFunc(live.Predecessors, func(f Predecessor) bool { return f.Key.Matches(key) })
-	return !isFormer && (in.Prior == nil || !in.Prior.Key.Matches(key))
-}
-
-// forgetsFailure is true of a create that adopts a running job. As a tainted one, the next apply would stop it.
-func (in Inputs) forgetsFailure(live Live) bool { return in.Prior == nil && in.findsAnother(live) }

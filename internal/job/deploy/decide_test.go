@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"testing"
@@ -9,8 +10,8 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
-// A situation is one apply. Without was it is a create, and without asked the inputs are as they were.
-type situation struct {
+// A scene is one apply. Without was it is a create, and without asked the inputs are as they were.
+type scene struct {
 	was, asked *sample
 	// live is under the asked key, and old under the state's where that is another.
 	live, old *sample
@@ -31,14 +32,13 @@ func found(s *sample) Found {
 }
 
 // decide hands over each part of what is live only when it is asked for, and lists those that were.
-func (s situation) decide() (Decision, stored.Counts, []Action) {
-	in, all := Inputs{Settings: s.settings, Restart: s.restart}, Live{Target: found(s.live), Rollout: &s.progress}
-	asked := s.asked
+func (s scene) decide() (Decision, stored.Counts, []Action) {
+	in, all := inputsWith(s.settings, nil), Live{Target: found(s.live), Rollout: &s.progress}
+	in.Edited = InputDiff{Text: s.asked != nil, Triggers: s.restart}
+	asked := cmp.Or(s.asked, s.was)
 	if s.was != nil {
 		prior := s.was.applied(s.settings)
-		if prior.Blind, prior.SameSource = s.blind, asked == nil; asked == nil {
-			asked = s.was
-		}
+		prior.Sight = sightOf(s.blind)
 		if s.prior != nil {
 			s.prior(&prior)
 		}
@@ -90,7 +90,7 @@ func TestDecide(t *testing.T) {
 	drifted := func(p *Prior) { p.Drifted = true }
 	unfinished := func(p *Prior) { p.Drifted, p.Record.Unfinished = true, true }
 	failed := func(p *Prior) { unfinished(p); p.Record.Failed = true }
-	saw := func(s sample) func(*Prior) { return func(p *Prior) { p.Record.see(s.job(), p.Preserve) } }
+	saw := func(s sample) func(*Prior) { return func(p *Prior) { p.Record.See(s.job(), p.Preserve) } }
 	stoppedAt := func(s sample) func(*Live) {
 		return func(l *Live) {
 			l.Target.Stopped = s.job()
@@ -99,91 +99,91 @@ func TestDecide(t *testing.T) {
 	}
 
 	for name, c := range map[string]struct {
-		situation
+		scene
 		want string
 	}{
-		"nothing has changed":        {situation{was: plain, live: plain}, "leave"},
-		"an edit":                    {situation{was: plain, asked: edit, live: plain}, "register at 1"},
-		"the same job in other text": {situation{was: plain, asked: plain, live: plain}, "keep"},
-		"drift that the plan saw": {situation{was: plain, live: &sample{rev: "x", version: 1}, prior: func(p *Prior) {
+		"nothing has changed":        {scene{was: plain, live: plain}, "leave"},
+		"an edit":                    {scene{was: plain, asked: edit, live: plain}, "register at 1"},
+		"the same job in other text": {scene{was: plain, asked: plain, live: plain}, "keep"},
+		"drift that the plan saw": {scene{was: plain, live: &sample{rev: "x", version: 1}, prior: func(p *Prior) {
 			saw(sample{rev: "x", version: 1})(p)
 			drifted(p)
 		}}, "register at 1"},
 
-		"blind, missing":           {situation{was: plain, blind: true}, "register at 1: A missing job was registered"},
-		"blind, missing, run_once": {situation{was: batch, blind: true, settings: once}, "leave: The job was not run again"},
-		"blind, unchanged":         {situation{was: plain, blind: true, live: plain}, "leave"},
-		"blind, edited outside":    {situation{was: plain, blind: true, live: &sample{rev: "x", version: 1}}, "leave"},
-		"blind, stopped outside":   {situation{was: plain, blind: true, live: &sample{stopped: true, version: 1}}, "leave"},
+		"blind, missing":           {scene{was: plain, blind: true}, "register at 1: A missing job was registered"},
+		"blind, missing, run_once": {scene{was: batch, blind: true, settings: once}, "leave: The job was not run again"},
+		"blind, unchanged":         {scene{was: plain, blind: true, live: plain}, "leave"},
+		"blind, edited outside":    {scene{was: plain, blind: true, live: &sample{rev: "x", version: 1}}, "leave"},
+		"blind, stopped outside":   {scene{was: plain, blind: true, live: &sample{stopped: true, version: 1}}, "leave"},
 
-		"an update, edited since":  {situation{was: plain, asked: edit, live: &sample{rev: "x", version: 1}}, outside},
-		"an update, stopped since": {situation{was: plain, asked: edit, live: &sample{stopped: true, version: 1}}, outside},
-		"an update, purged since":  {situation{was: plain, asked: edit}, outside},
-		"an update, scaled since":  {situation{was: plain, asked: edit, live: &sample{count: 7, version: 1}, settings: preserve}, "register at 7"},
+		"an update, edited since":  {scene{was: plain, asked: edit, live: &sample{rev: "x", version: 1}}, outside},
+		"an update, stopped since": {scene{was: plain, asked: edit, live: &sample{stopped: true, version: 1}}, outside},
+		"an update, purged since":  {scene{was: plain, asked: edit}, outside},
+		"an update, scaled since":  {scene{was: plain, asked: edit, live: &sample{count: 7, version: 1}, settings: preserve}, "register at 7"},
 
-		"a rename":                    {situation{was: &sample{count: 6}, asked: renamed, old: &sample{count: 6}, settings: preserve}, "register at 6"},
-		"a rename, old job edited":    {situation{was: plain, asked: renamed, old: &sample{rev: "x", version: 1}}, outside},
-		"a rename on another cluster": {situation{was: plain, asked: renamed, old: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
-		"a rename, old job claimed by another": {situation{was: plain, asked: renamed, old: &sample{rev: "x", count: 6, version: 1},
+		"a rename":                    {scene{was: &sample{count: 6}, asked: renamed, old: &sample{count: 6}, settings: preserve}, "register at 6"},
+		"a rename, old job edited":    {scene{was: plain, asked: renamed, old: &sample{rev: "x", version: 1}}, outside},
+		"a rename on another cluster": {scene{was: plain, asked: renamed, old: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
+		"a rename, old job claimed by another": {scene{was: plain, asked: renamed, old: &sample{rev: "x", count: 6, version: 1},
 			settings: preserve, found: func(l *Live) { l.Predecessors[0].Spared = true }}, "register at 1"},
-		"a rename onto another job":  {situation{was: plain, asked: renamed, old: plain, live: &sample{id: "new", rev: "x"}}, exists},
-		"a rename onto an equal job": {situation{was: plain, asked: renamed, old: plain, live: renamed}, "keep"},
-		"a rename onto a stopped job": {situation{was: &sample{count: 9}, asked: renamed, old: &sample{count: 9}, settings: preserve,
+		"a rename onto another job":  {scene{was: plain, asked: renamed, old: plain, live: &sample{id: "new", rev: "x"}}, exists},
+		"a rename onto an equal job": {scene{was: plain, asked: renamed, old: plain, live: renamed}, "keep"},
+		"a rename onto a stopped job": {scene{was: &sample{count: 9}, asked: renamed, old: &sample{count: 9}, settings: preserve,
 			live: &sample{id: "new", count: 3, stopped: true}}, "register at 9"},
-		"the fix of a failed rename": {situation{was: plain, live: plain, settings: preserve, prior: drifted,
+		"the fix of a failed rename": {scene{was: plain, live: plain, settings: preserve, prior: drifted,
 			found: func(l *Live) {
 				l.Predecessors = []Predecessor{{Key: renamed.job().Key(), Found: found(&sample{id: "new", count: 4})}}
 			}}, "register at 4"},
 
-		"a create":                        {situation{asked: plain}, "register at 1"},
-		"a create over another job":       {situation{asked: edit, live: plain}, exists},
-		"a create over another type":      {situation{asked: batch, live: plain}, exists},
-		"a create over another count":     {situation{asked: plain, live: &sample{count: 10}}, exists},
-		"a create over an equal job":      {situation{asked: plain, live: plain}, "keep"},
-		"equal but for a preserved count": {situation{asked: plain, live: &sample{count: 10}, settings: preserve}, "keep"},
-		"a create over a stopped job":     {situation{asked: edit, live: &sample{stopped: true}}, "register at 1"},
-		"a create over its predecessor": {situation{asked: edit, live: plain, found: func(l *Live) {
+		"a create":                        {scene{asked: plain}, "register at 1"},
+		"a create over another job":       {scene{asked: edit, live: plain}, exists},
+		"a create over another type":      {scene{asked: batch, live: plain}, exists},
+		"a create over another count":     {scene{asked: plain, live: &sample{count: 10}}, exists},
+		"a create over an equal job":      {scene{asked: plain, live: plain}, "keep"},
+		"equal but for a preserved count": {scene{asked: plain, live: &sample{count: 10}, settings: preserve}, "keep"},
+		"a create over a stopped job":     {scene{asked: edit, live: &sample{stopped: true}}, "register at 1"},
+		"a create over its predecessor": {scene{asked: edit, live: plain, found: func(l *Live) {
 			l.Predecessors = []Predecessor{{Key: plain.job().Key(), Found: found(plain), Released: true}}
 		}}, "register at 1"},
-		"a stopped job of another type":     {situation{asked: batch, live: &sample{stopped: true, count: 5}, settings: preserve}, "replace at 5"},
-		"a type that the plan did not know": {situation{was: plain, asked: batch, live: plain}, "replace at 1: The job was stopped and purged"},
-		"that type on another cluster":      {situation{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
-		"counts from before a purge": {situation{was: plain, asked: batch, settings: preserve,
-			prior: func(p *Prior) { p.Record.see(nil, p.Preserve); p.Record.Carried = stored.Counts{"g": 9} }}, "register at 9"},
+		"a stopped job of another type":     {scene{asked: batch, live: &sample{stopped: true, count: 5}, settings: preserve}, "replace at 5"},
+		"a type that the plan did not know": {scene{was: plain, asked: batch, live: plain}, "replace at 1: The job was stopped and purged"},
+		"that type on another cluster":      {scene{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
+		"counts from before a purge": {scene{was: plain, asked: batch, settings: preserve,
+			prior: func(p *Prior) { p.Record.See(nil, p.Preserve); p.Record.Carried = stored.Counts{"g": 9} }}, "register at 9"},
 
-		"risen since the plan":          {situation{was: plain, asked: edit, live: &sample{count: 4, version: 1}}, lowers},
-		"risen since a rename's plan":   {situation{was: plain, asked: renamed, old: &sample{count: 4, version: 1}}, lowers},
-		"scaled, blind":                 {situation{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}, blind: true}, lowers},
-		"scaled, stopped by this apply": {situation{asked: plain, live: &sample{count: 7, most: 9, stopped: true}, found: stoppedAt(sample{count: 7, most: 9})}, lowers + ", and restart"},
-		"scaled, and named by the plan": {situation{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}}, "register at 1"},
-		"not scaled, blind":             {situation{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}, blind: true}, "register at 1: " + lowered},
-		"new bounds, blind": {situation{was: &sample{count: 15, most: 20}, asked: &sample{most: 5}, live: &sample{count: 15, most: 20}, blind: true, settings: preserve},
+		"risen since the plan":          {scene{was: plain, asked: edit, live: &sample{count: 4, version: 1}}, lowers},
+		"risen since a rename's plan":   {scene{was: plain, asked: renamed, old: &sample{count: 4, version: 1}}, lowers},
+		"scaled, blind":                 {scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}, blind: true}, lowers},
+		"scaled, stopped by this apply": {scene{asked: plain, live: &sample{count: 7, most: 9, stopped: true}, found: stoppedAt(sample{count: 7, most: 9})}, lowers + ", and restart"},
+		"scaled, and named by the plan": {scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}}, "register at 1"},
+		"not scaled, blind":             {scene{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}, blind: true}, "register at 1: " + lowered},
+		"new bounds, blind": {scene{was: &sample{count: 15, most: 20}, asked: &sample{most: 5}, live: &sample{count: 15, most: 20}, blind: true, settings: preserve},
 			"register at 5: " + lowered},
 
-		"a failed rollout":         {situation{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{State: rollout.Failed}}, "register at 1, forced"},
-		"a stuck rollout":          {situation{was: plain, live: plain, settings: wait, prior: unfinished}, "register at 1, forced"},
-		"canaries that still wait": {situation{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{AwaitsPromotion: true}}, "keep"},
-		"leave becomes promote": {situation{was: plain, live: plain, settings: Settings{Wait: true, Goal: rollout.Goal{Canaries: rollout.CanariesPromote}},
+		"a failed rollout":         {scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{State: rollout.Failed}}, "register at 1, forced"},
+		"a stuck rollout":          {scene{was: plain, live: plain, settings: wait, prior: unfinished}, "register at 1, forced"},
+		"canaries that still wait": {scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{AwaitsPromotion: true}}, "keep"},
+		"leave becomes promote": {scene{was: plain, live: plain, settings: Settings{Wait: true, Goal: rollout.Goal{Canaries: rollout.CanariesPromote}},
 			prior: func(p *Prior) { p.Goal.Canaries = rollout.CanariesLeave }}, "keep"},
-		"rerun_if_dead": {situation{was: batch, live: ended, settings: Settings{RerunIfDead: true}, prior: func(p *Prior) { p.Finished = true }}, "register at 1, forced"},
+		"rerun_if_dead": {scene{was: batch, live: ended, settings: Settings{RerunIfDead: true}, prior: func(p *Prior) { p.Finished = true }}, "register at 1, forced"},
 
-		"a restart":                        {situation{was: plain, live: plain, restart: true}, "register at 1, forced"},
-		"a restart, blind":                 {situation{was: plain, live: plain, restart: true, blind: true}, "register at 1, forced"},
-		"a restart with an edit":           {situation{was: plain, asked: edit, live: plain, restart: true}, "register at 1, forced"},
-		"a restart of a scaled job":        {situation{was: plain, live: &sample{count: 4, version: 1}, restart: true, settings: preserve}, "register at 4, forced"},
-		"a restart that would lower":       {situation{was: plain, live: &sample{count: 4, version: 1}, restart: true}, lowers},
-		"a restart of run_once, collected": {situation{was: batch, restart: true, settings: once, prior: func(p *Prior) { p.Record.see(nil, p.Preserve) }}, "register at 1, forced"},
-		"a restart that was reverted":      {situation{was: plain, live: plain, prior: func(p *Prior) { p.Drifted, p.Record.RestartUndone = true, true }}, "register at 1, forced"},
+		"a restart":                        {scene{was: plain, live: plain, restart: true}, "register at 1, forced"},
+		"a restart, blind":                 {scene{was: plain, live: plain, restart: true, blind: true}, "register at 1, forced"},
+		"a restart with an edit":           {scene{was: plain, asked: edit, live: plain, restart: true}, "register at 1, forced"},
+		"a restart of a scaled job":        {scene{was: plain, live: &sample{count: 4, version: 1}, restart: true, settings: preserve}, "register at 4, forced"},
+		"a restart that would lower":       {scene{was: plain, live: &sample{count: 4, version: 1}, restart: true}, lowers},
+		"a restart of run_once, collected": {scene{was: batch, restart: true, settings: once, prior: func(p *Prior) { p.Record.See(nil, p.Preserve) }}, "register at 1, forced"},
+		"a restart that was reverted":      {scene{was: plain, live: plain, prior: func(p *Prior) { p.Drifted, p.Record.RestartUndone = true, true }}, "register at 1, forced"},
 
-		"run_once, stopped after its end":   {situation{was: batch, asked: batch, live: &sample{kind: "batch", stopped: true, version: 1}, settings: once}, "leave"},
-		"run_once, collected":               {situation{was: batch, asked: batch, settings: once}, "leave"},
-		"run_once, collected, count edited": {situation{was: batch, asked: &sample{kind: "batch", count: 2}, settings: once}, "register at 2"},
-		"run_once, still running":           {situation{was: batch, live: batch, settings: once, prior: unfinished}, "keep"},
-		"run_once, still running, blind":    {situation{was: batch, live: batch, settings: once, prior: unfinished, blind: true}, "keep"},
-		"run_once, collected unwatched":     {situation{was: batch, settings: once, prior: unfinished}, unknown},
-		"run_once, allocations collected":   {situation{was: batch, live: ended, settings: once, prior: unfinished}, unknown},
-		"run_once, taken as done":           {situation{was: batch, settings: Settings{RunOnce: true}, prior: unfinished}, "leave"},
-		"run_once, failed and collected":    {situation{was: batch, settings: once, prior: failed}, "register at 1"},
+		"run_once, stopped after its end":   {scene{was: batch, asked: batch, live: &sample{kind: "batch", stopped: true, version: 1}, settings: once}, "leave"},
+		"run_once, collected":               {scene{was: batch, asked: batch, settings: once}, "leave"},
+		"run_once, collected, count edited": {scene{was: batch, asked: &sample{kind: "batch", count: 2}, settings: once}, "register at 2"},
+		"run_once, still running":           {scene{was: batch, live: batch, settings: once, prior: unfinished}, "keep"},
+		"run_once, still running, blind":    {scene{was: batch, live: batch, settings: once, prior: unfinished, blind: true}, "keep"},
+		"run_once, collected unwatched":     {scene{was: batch, settings: once, prior: unfinished}, unknown},
+		"run_once, allocations collected":   {scene{was: batch, live: ended, settings: once, prior: unfinished}, unknown},
+		"run_once, taken as done":           {scene{was: batch, settings: Settings{RunOnce: true}, prior: unfinished}, "leave"},
+		"run_once, failed and collected":    {scene{was: batch, settings: once, prior: failed}, "register at 1"},
 	} {
 		decision, counts, _ := c.decide()
 		got := string(decision.Action)
@@ -207,7 +207,7 @@ func TestDecide(t *testing.T) {
 
 func TestDecide_AsksForNoMoreThanItNeeds(t *testing.T) {
 	plain := &sample{}
-	for want, s := range []situation{
+	for want, s := range []scene{
 		{was: plain, live: plain},
 		{was: plain, live: plain, blind: true},
 		{was: plain, asked: &sample{rev: "2"}, live: plain, settings: Settings{Wait: true}},
@@ -219,29 +219,40 @@ func TestDecide_AsksForNoMoreThanItNeeds(t *testing.T) {
 	}
 }
 
-func TestResult_KeepsNoStateOfAFailedAdoption(t *testing.T) {
+func TestAdopts_IsOnlyACreateOverARunningJob(t *testing.T) {
 	plain := &sample{}
 	for name, c := range map[string]struct {
 		prior  *Prior
 		target *sample
-		forget bool
+		want   bool
 	}{
 		"an adoption":   {nil, plain, true},
 		"a new job":     {nil, nil, false},
 		"a stopped job": {nil, &sample{stopped: true}, false},
 		"a rename":      {new(sample{id: "old"}.applied(Settings{})), plain, false},
 	} {
-		if got := (Inputs{Prior: c.prior}).forgetsFailure(Live{Change: plain.change(stored.Preserve{}), Target: found(c.target)}); got != c.forget {
+		if got := (Inputs{Prior: c.prior}).adopts(Live{Change: plain.change(stored.Preserve{}), Target: found(c.target)}); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }
 
-func TestChangedFiles(t *testing.T) {
-	before, now := map[string]string{"edited": "1", "gone": "1", "same": "1"}, map[string]string{"edited": "2", "new": "1", "same": "1"}
-	for whole, want := range map[bool]string{true: "[edited gone new]", false: "[edited]"} {
-		if got := fmt.Sprint(ChangedFiles(before, now, whole)); got != want {
-			t.Errorf("whole = %t: got %s", whole, got)
+func TestMayRegisterUnread(t *testing.T) {
+	plain := sample{}
+	for name, c := range map[string]struct {
+		job          sample
+		in           Inputs
+		predecessors []Predecessor
+		want         bool
+	}{
+		"a new service":       {want: true},
+		"an update":           {in: inputsWith(Settings{}, new(plain.applied(Settings{})))},
+		"a replacement":       {predecessors: []Predecessor{{Key: plain.job().Key()}}},
+		"one that is awaited": {in: inputsWith(Settings{Wait: true}, nil)},
+		"a batch job":         {job: sample{kind: "batch"}},
+	} {
+		if got := c.in.mayRegisterUnread(Live{Change: c.job.change(stored.Preserve{}), Predecessors: c.predecessors}); got != c.want {
+			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }

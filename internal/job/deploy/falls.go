@@ -10,18 +10,8 @@ import (
 
 const keepCounts = "Set preserve_counts = true to keep live counts"
 
-// Sizes are the counts that a job is to get.
-type Sizes struct {
-	Counts stored.Counts
-	// Scalable are the groups that have a scaling block.
-	Scalable []string
-	Preserve stored.Preserve
-	// Stated lets the delete of a replacement work out which counts its successor keeps.
-	Stated Stated
-}
-
-func sizesOf(change stored.Change, live *stored.Job) Sizes {
-	return Sizes{Counts: change.Counts(live), Scalable: change.Job.Scalable(), Preserve: change.Preserve}
+func sizesOf(change stored.Change, live *stored.Job) stored.Sizes {
+	return stored.Sizes{Counts: change.Counts(live), Scalable: change.Job.Scalable(), Preserve: change.Preserve}
 }
 
 // A fall is a group that is to run at less than it does.
@@ -35,8 +25,8 @@ type fall struct {
 	meant bool
 }
 
-// fallsFrom finds none in a job that does not run.
-func (s Sizes) fallsFrom(running *stored.Job) (falls []fall) {
+// fallsTo lists the groups of the running job that these sizes would lower. It finds none in a job that does not run.
+func fallsTo(s stored.Sizes, running *stored.Job) (falls []fall) {
 	if !running.Runs() {
 		return nil
 	}

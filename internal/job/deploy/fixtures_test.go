@@ -9,6 +9,8 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // A sample is a job of one group. The zero value is version 0 of the service "api", at count 1.
@@ -43,10 +45,21 @@ func (s sample) change(preserve stored.Preserve) *stored.Change {
 // applied is the state after an apply of the sample.
 func (s sample) applied(settings Settings) Prior {
 	registered, change := s.job(), s.change(settings.Preserve)
-	remembered := Record{Submitted: change.Digest(registered), Parsed: change.Digest(nil), Written: registered.Counts(), Source: Source{Known: true}}
-	remembered.baseline(registered)
-	remembered.see(registered, settings.Preserve)
-	return Prior{Key: registered.Key(), Record: remembered, Settings: settings}
+	remembered := record.OfJob{Submitted: change.Digest(registered), Parsed: change.Digest(nil), Written: registered.Counts(), Source: record.Source{Known: true}}
+	remembered.TakeAsApplied(registered)
+	remembered.See(registered, settings.Preserve)
+	return Prior{State: State{Key: registered.Key(), Arguments: Arguments{Settings: settings}}, Record: remembered}
+}
+
+func inputsWith(settings Settings, prior *Prior) Inputs {
+	return Inputs{Arguments: Arguments{Settings: settings}, Prior: prior}
+}
+
+func sightOf(blind bool) phase.Sight {
+	if blind {
+		return phase.Unreachable
+	}
+	return phase.Sighted
 }
 
 func summaries(notices ...*notice.Notice) string {

@@ -12,9 +12,6 @@ import (
 
 const changedOutside = "The job was changed outside Terraform"
 
-// OldJobKept is the summary of a refusal that is given once, since only the user knows whether it has been heeded.
-const OldJobKept = "The old job was not stopped"
-
 func purgedSince(key stored.Key) *notice.Notice {
 	return notice.New(changedOutside, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.", key)
 }
@@ -46,7 +43,7 @@ func existsAlready(change stored.Change, differences []string, more ...string) *
 		differs = ", which differs in: " + strings.Join(differences, ", ")
 	}
 	block := notice.ImportByID("nomad_job", key.ID+"@"+key.Namespace)
-	if key.Region != "" && SourceOf(change.Spec).OwnRegion {
+	if key.Region != "" && sourceOf(change.Spec).OwnRegion {
 		// An import by ID would look in the provider's region.
 		block = notice.ImportBlock("nomad_job", fmt.Sprintf("identity = { id = %s, namespace = %s, region = %s }",
 			notice.Quoted(key.ID), notice.Quoted(key.Namespace), notice.Quoted(key.Region)))
@@ -73,7 +70,7 @@ func outcomeUnseen(key stored.Key) *notice.Notice {
 }
 
 func successorIsSmaller(key stored.Key, counts stored.Counts) *notice.Notice {
-	return notice.New(OldJobKept, "Under create_before_destroy, the job that replaces %s could not take over its counts, "+
+	return notice.New("The old job was not stopped", "Under create_before_destroy, the job that replaces %s could not take over its counts, "+
 		`and has started at those of the jobspec. The old one runs with %s. Scale the new one with "nomad job scale", and apply again: `+
 		"that stops the old one.", key, listCounts(counts))
 }
@@ -120,10 +117,4 @@ func countsAtRisk(key stored.Key, counts stored.Counts, kept bool) *notice.Notic
 		remedy = "The state keeps these counts for the next apply."
 	}
 	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s", key, listCounts(counts), remedy)
-}
-
-// FilesChanged is for a disk that is not as the plan saw it.
-func FilesChanged(names []string) *notice.Notice {
-	return notice.New("A file is not as the plan saw it", "What the jobspec reads has changed since the plan or its refresh: %s. Nothing was registered. "+
-		"Apply with the files that the plan had, or plan again, without -refresh=false.", strings.Join(names, ", "))
 }

@@ -7,23 +7,74 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// KindNotice says why a job cannot be updated. It is nil if its kind stays, or is not known.
-func (in Inputs) KindNotice(key stored.Key, kind string) *notice.Notice {
-	if !in.Prior.Key.Matches(key) || !in.Replaces(key, kind) {
-		return nil
+// editWarnings are those of a create or an update. The list has a nil for each that does not apply.
+func (in Inputs) editWarnings(facts Facts, knowsChanges bool) (warnings []*notice.Notice) {
+	// An apply prints the warnings of its second plan too, where advice on the plan comes too late.
+	advises := in.Phase != phase.Apply
+	if in.Prior != nil {
+		if advises && knowsChanges {
+			warnings = append(warnings, in.secretsNotice(facts.AppliedSecrets))
+		}
+		warnings = append(warnings, in.filesNotice())
 	}
-	return notice.New("The job will be stopped and purged first", "Nomad cannot turn %s from a %s job into a %s job. "+
-		"Apply stops it, purges it with its history, and registers the new one. Under create_before_destroy, stop it yourself first.", in.Prior.Key, in.Prior.Record.Seen.Kind, kind)
+	hasTriggers := in.Unknown.Triggers || len(in.Triggers) > 0
+	if advises && hasTriggers && facts.After != nil {
+		warnings = append(warnings, templateNotice(facts.After.Job))
+	}
+	switch {
+	case facts.Preview != nil:
+		warnings = append(warnings, facts.Preview.Notices...)
+	case advises:
+		warnings = append(warnings, problemsNotice(facts.After))
+		if in.Prior != nil && !in.blind() && !knowsChanges {
+			warnings = append(warnings, in.unshownCountsNotice())
+		}
+	}
+	return warnings
 }
 
-// RunOnceNotice says what an apply makes of a run_once job whose inputs are as they were. It is nil if nothing is at stake.
-func (p Prior) RunOnceNotice() *notice.Notice {
+// secretsNotice is nil unless vars_wo is known to have new values under an old version.
+func (in Inputs) secretsNotice(applied record.Digest) *notice.Notice {
+	canTell := in.Spec.Secret && applied.Exists() && in.SecretsToHash != ""
+	if in.Edited.SecretVersion || !canTell || applied.Matches(in.SecretsToHash) {
+		return nil
+	}
+	return notice.New("This update also deploys new values of vars_wo",
+		"They are not those that %s was last applied with, although vars_wo_version is. "+
+			"So allocations may be replaced where changes does not say so. Change vars_wo_version to see where.", in.Prior.Key)
+}
+
+// problemsNotice is for a plan in which Nomad has not seen the jobspec. It is nil if the local reading has found none.
+func problemsNotice(local *diff.Reading) *notice.Notice {
+	if local == nil || len(local.Problems) == 0 {
+		return nil
+	}
+	lines := make([]string, len(local.Problems))
+	for i, problem := range local.Problems {
+		lines[i] = problem.String()
+	}
+	return notice.New("The jobspec may be invalid", "%s\n\nNomad could not be asked, and decides at apply. "+
+		"If it is newer than this provider, it may know more.", strings.Join(lines, "\n"))
+}
+
+// kindNotice says why a job cannot be updated.
+func (in Inputs) kindNotice(kind string) *notice.Notice {
+	return notice.New("The job will be stopped and purged first", "Nomad cannot turn %s from a %s job into a %s job. "+
+		"Apply stops it, purges it with its history, and registers the new one. Under create_before_destroy, stop it yourself first.",
+		in.Prior.Key, in.Prior.Record.Seen.Kind, kind)
+}
+
+// runOnceNotice says what an apply makes of a run_once job whose inputs are as they were. It is nil if nothing is at stake.
+func (p Prior) runOnceNotice() *notice.Notice {
 	switch remembered := p.Record; {
-	case remembered.outcomeIsLost():
+	case remembered.OutcomeIsLost():
 		return notice.New("The job's outcome is not known", "No apply saw %s end, and it has since been stopped or collected. "+
 			"Apply will fail rather than run it twice.\n\n%s", p.Key, chooseOutcome)
 	case remembered.Seen.Differs && !remembered.Seen.Stop:
@@ -32,8 +83,8 @@ func (p Prior) RunOnceNotice() *notice.Notice {
 	return nil
 }
 
-// MoveNotice says what becomes of the old job when the new one has another ID, namespace or region.
-func (in Inputs) MoveNotice(to stored.Key, replaces bool) *notice.Notice {
+// moveNotice says what becomes of the old job when the new one has another ID, namespace or region.
+func (in Inputs) moveNotice(to stored.Key, replaces bool) *notice.Notice {
 	from := in.Prior.Key
 	old := from.String()
 	if from.Region != to.Region {
@@ -52,14 +103,12 @@ func (in Inputs) MoveNotice(to stored.Key, replaces bool) *notice.Notice {
 
 var readsVariable = regexp.MustCompile(`\bnomadVar\b`)
 
-// TemplateNotice is for a job with restart_triggers. It is nil unless a template would restart its task before they can.
-func TemplateNotice(j *stored.Job) *notice.Notice {
+// templateNotice is for a job with restart_triggers. It is nil unless a template would restart its task before they can.
+func templateNotice(j *stored.Job) *notice.Notice {
 	var tasks []string
 	for _, group := range j.TaskGroups {
 		for _, task := range group.Tasks {
-			if slices.ContainsFunc(task.Templates, func(t stored.Template) bool {
-				return cmp.Or(t.ChangeMode, "restart") == "restart" && !t.Once && readsVariable.MatchString(t.EmbeddedTmpl)
-			}) {
+			if slices.ContainsFunc(task.Templates, restartsOnVariable) {
 				tasks = append(tasks, fmt.Sprintf("task %q of group %q", task.Name, group.Name))
 			}
 		}
@@ -71,4 +120,9 @@ func TemplateNotice(j *stored.Job) *notice.Notice {
 		`"restart", the default. A write of that variable then restarts all allocations together, outside the update rules, and before `+
 		`restart_triggers can replace them in turn. Set change_mode = "noop" in it, and deploy that before you change the variable.`,
 		strings.Join(tasks, " and of "))
+}
+
+func restartsOnVariable(template stored.Template) bool {
+	restarts := cmp.Or(template.ChangeMode, "restart") == "restart" && !template.Once
+	return restarts && readsVariable.MatchString(template.EmbeddedTmpl)
 }

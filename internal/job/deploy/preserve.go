@@ -10,12 +10,9 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-// Stated maps each group with a scaling block to the count that its jobspec gives. That is nil where it gives none.
-type Stated map[string]*int
-
 // statedIn needs the local reading, because a parsed job has the scaling minimum in place of an omitted count.
-func statedIn(j *stored.Job, local *diff.Reading) Stated {
-	stated := Stated{}
+func statedIn(j *stored.Job, local *diff.Reading) stored.StatedCounts {
+	stated := stored.StatedCounts{}
 	// Nomad gives each region of a multiregion job the jobspec's counts.
 	if j == nil || j.IsMultiregion() {
 		return stated
@@ -26,7 +23,8 @@ func statedIn(j *stored.Job, local *diff.Reading) Stated {
 		if !known {
 			states = group.Scaling.Min == nil || *group.Scaling.Min != group.Count
 		}
-		if stated[name] = nil; states {
+		stated[name] = nil
+		if states {
 			stated[name] = &group.Count
 		}
 	}
@@ -34,9 +32,9 @@ func statedIn(j *stored.Job, local *diff.Reading) Stated {
 }
 
 // stated goes by the local reading alone if parsed is nil.
-func (in Inputs) stated(parsed *stored.Job) Stated {
+func (in Inputs) stated(parsed *stored.Job) stored.StatedCounts {
 	if parsed != nil && len(parsed.Scalable()) == 0 {
-		return Stated{}
+		return stored.StatedCounts{}
 	}
 	local, _ := diff.Read(in.Spec.Input, spec.Basis{Calls: in.Spec.Calls}) // Nomad may make out what this cannot.
 	if parsed == nil && local != nil {
@@ -45,37 +43,12 @@ func (in Inputs) stated(parsed *stored.Job) Stated {
 	return statedIn(parsed, local)
 }
 
-// keep is the default for counts: a group with a scaling block keeps its live count, unless the jobspec
-// gives another one than the last did. A group that last lacks has nothing to compare with, and is kept.
-func (s Stated) keep(preserve stored.Preserve, last stored.Counts) stored.Preserve {
-	preserve.Kept = slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(group string) bool {
-		before, known := last[group]
-		return known && s[group] != nil && *s[group] != before
-	})
-	return preserve
-}
-
-// lastWritten are the counts that an edit is an edit of.
-func (r *Record) lastWritten() stored.Counts {
-	if r.Imported {
-		return nil
-	}
-	last := stored.Counts{}.AtLeast(r.Written)
-	if r.RevertedTo != nil {
-		// The revert has undone these edits, so they are still to be made.
-		for _, group := range r.Resized {
-			last[group] = r.Seen.Counts[group]
-		}
-	}
-	return last
-}
-
 // plannedPreserve is for a plan, which has only the record.
-func (in Inputs) plannedPreserve(stated Stated) stored.Preserve {
+func (in Inputs) plannedPreserve(stated stored.StatedCounts) stored.Preserve {
 	if in.Prior == nil {
-		return stated.keep(in.Preserve, nil)
+		return stated.KeptBy(in.Preserve, nil)
 	}
-	return stated.keep(in.Preserve, in.Prior.Record.lastWritten())
+	return stated.KeptBy(in.Preserve, in.Prior.Record.LastWritten())
 }
 
 // preserveOver is for an apply. A create compares with the jobs that it replaces.
@@ -84,7 +57,7 @@ func (in Inputs) preserveOver(live Live) stored.Preserve {
 	switch {
 	case in.findsAnother(live):
 	case in.Prior != nil:
-		last = in.Prior.Record.lastWritten()
+		last = in.Prior.Record.LastWritten()
 	case len(live.Predecessors) > 0:
 		for _, predecessor := range live.Predecessors {
 			maps.Copy(last, predecessor.Written)
@@ -97,7 +70,7 @@ func (in Inputs) preserveOver(live Live) stored.Preserve {
 			}
 		}
 	}
-	return live.Stated.keep(in.Preserve, last)
+	return live.Stated.KeptBy(in.Preserve, last)
 }
 
 // resized are the groups that would have kept their count, had it not been edited.
@@ -107,12 +80,12 @@ func resized(change stored.Change) []string {
 	})
 }
 
-// after settles which counts a successor keeps of the job that it replaces. A jobspec that is not known is taken to edit none.
-func (s Sizes) after(predecessor Predecessor) Sizes {
+// sizesAfter settles which counts a successor keeps of the job that it replaces. A jobspec that is not known is taken to edit none.
+func sizesAfter(s stored.Sizes, predecessor Predecessor) stored.Sizes {
 	if s.Stated == nil {
 		s.Preserve.Kept = predecessor.Job.Scalable()
 	} else {
-		s.Preserve = s.Stated.keep(s.Preserve, predecessor.Written)
+		s.Preserve = s.Stated.KeptBy(s.Preserve, predecessor.Written)
 	}
 	return s
 }

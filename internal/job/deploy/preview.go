@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,110 +11,139 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// A Preview is what an apply is expected to do.
+// A Question is what a plan asks of Nomad.
+type Question struct {
+	// Parse has Nomad read the jobspec, and DryRun has it judge the job too.
+	Parse, DryRun bool
+	// Optional means that the plan goes on without an answer.
+	Optional bool
+}
+
+// Question is empty for a job that has no edit, or that Nomad could not be asked about.
+func (in Inputs) Question() Question {
+	_, err := in.checkLocally()
+	if err != nil || !in.situation().isEdit() || !in.allKnown() || in.blind() {
+		return Question{}
+	}
+	return Question{
+		Parse: true,
+		// An apply is about to send the job itself, which Nomad judges in the same way.
+		DryRun: in.Phase != phase.Apply,
+		// The first plan of an update may have learnt of a replacement from Nomad, so a second cannot do without it.
+		Optional: in.Prior == nil || in.Phase == phase.Plan,
+	}
+}
+
+// A Preview is Nomad's answer. Nothing in it may become a planned value.
 type Preview struct {
 	Key stored.Key
 	// Job is the parsed job.
 	Job *stored.Job
 	// Sizes are the counts that the jobspec itself asks for.
-	Sizes   Sizes
-	digest  string
+	Sizes   stored.Sizes
 	Notices []*notice.Notice
-	// Existing is a job that runs under the key, and that this resource has not held.
+	// Existing is a job that the dry run has found under the key, that runs, and that this resource has not held.
 	Existing *stored.Job
-	change   stored.Change
+
+	digest string
+	change stored.Change
 }
 
 // ErrUnchecked means that the token may read the job but not have it parsed.
 var ErrUnchecked = errors.New("the token may not parse a jobspec")
 
-// Preview asks Nomad about the job. Nothing that it learns may become a planned value: the second plan could learn otherwise.
-func (in Inputs) Preview(ctx context.Context, client cluster.Client) (Preview, error) {
-	change, err := in.parse(ctx, client)
-	if cluster.IsDenied(err) && change.Key.ID != "" {
-		if _, readErr := stored.Get(ctx, client, change.Key); readErr == nil {
-			return Preview{}, fmt.Errorf("%w: %w", ErrUnchecked, err)
-		}
+// Preview puts the question to Nomad.
+func (d *Deployer) Preview(ctx context.Context, in Inputs, question Question) (*Preview, error) {
+	client := d.Cluster.ForApply()
+	if question.Optional {
+		client = d.Cluster.ForPlan()
 	}
+	change, err := d.parse(ctx, client, in)
 	if err != nil {
-		return Preview{}, err
+		return nil, explainDenial(ctx, client, change.Key, err)
 	}
-	in.Parsed.Keep(in.Spec, change.Job)
+	if in.Phase == phase.Apply {
+		d.parsed.Keep(in.Spec, change.Job)
+	}
 	stated := in.stated(change.Job)
 	change.Preserve = in.plannedPreserve(stated)
-	sizes := sizesOf(change, nil)
-	sizes.Stated = stated
-	moves := in.Prior != nil && !in.Prior.Key.Matches(change.Key)
+	preview := &Preview{Key: change.Key, Job: change.Job, Sizes: sizesOf(change, nil), digest: change.Digest(nil)}
+	preview.Sizes.Stated = stated
 	if in.Prior != nil {
-		change.Carried = in.Prior.Record.carriedCounts()
+		change.Carried = in.Prior.Record.CarriedCounts()
 	}
-	forecast, err := change.DryRun(ctx, client)
-	if err != nil {
-		return Preview{}, err
-	}
-
-	preview := Preview{Key: change.Key, Job: change.Job, Sizes: sizes, digest: change.Digest(nil), change: change}
-	preview.Notices = slices.Concat(forecastNotices(change, forecast), in.strayExceptions(change.Job))
-	if forecast.Exists && (in.Prior == nil || moves) {
-		live, err := stored.Get(ctx, client, change.Key)
+	if question.DryRun {
+		preview.Notices, preview.Existing, err = in.dryRun(ctx, client, change)
 		if err != nil {
-			return Preview{}, err
-		}
-		if live.Runs() && (in.Prior == nil || !slices.ContainsFunc(in.Prior.Record.Leftovers, func(l Leftover) bool { return l.Key == live.Key() })) {
-			preview.Existing, preview.change.Preserve = live, stated.keep(in.Preserve, nil)
-			return preview, nil
+			return nil, err
 		}
 	}
-	if in.Prior != nil {
+	preview.Notices = append(preview.Notices, in.strayExceptions(change.Job)...)
+	switch {
+	case preview.Existing != nil:
+		// A job that is adopted has no earlier jobspec, of which a count could be an edit.
+		change.Preserve = stated.KeptBy(in.Preserve, nil)
+	case in.Prior != nil:
 		preview.Notices = append(preview.Notices, in.countNotices(change, stated)...)
 	}
+	preview.change = change
 	return preview, nil
 }
 
-func forecastNotices(change stored.Change, forecast stored.Forecast) []*notice.Notice {
-	var notices []*notice.Notice
-	if forecast.Warnings != "" {
-		notices = append(notices, nomadWarns(change.Key, forecast.Warnings))
+// explainDenial tells a token that only lacks parse-job from one that may not see the job at all.
+func explainDenial(ctx context.Context, client cluster.Client, key stored.Key, err error) error {
+	if !cluster.IsDenied(err) || key.ID == "" {
+		return err
 	}
-	if len(forecast.Absent) > 0 {
+	if _, readErr := stored.Get(ctx, client, key); readErr != nil {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnchecked, err)
+}
+
+func (in Inputs) dryRun(
+	ctx context.Context, client cluster.Client, change stored.Change,
+) (notices []*notice.Notice, existing *stored.Job, err error) {
+	result, err := change.DryRun(ctx, client)
+	if err != nil {
+		return nil, nil, err
+	}
+	notices = dryRunNotices(change, result)
+	if !result.Exists || in.updates(change.Key) {
+		return notices, nil, nil
+	}
+	live, err := stored.Get(ctx, client, change.Key)
+	if !live.Runs() || in.hasLeftover(live.Key()) {
+		return notices, nil, err
+	}
+	return notices, live, nil
+}
+
+func (in Inputs) hasLeftover(key stored.Key) bool {
+	return in.Prior != nil && slices.ContainsFunc(in.Prior.Record.Leftovers, func(l record.Leftover) bool { return l.Key == key })
+}
+
+func dryRunNotices(change stored.Change, dryRun stored.DryRun) []*notice.Notice {
+	var notices []*notice.Notice
+	if dryRun.Warnings != "" {
+		notices = append(notices, nomadWarns(change.Key, dryRun.Warnings))
+	}
+	if len(dryRun.Absent) > 0 {
 		notices = append(notices, notice.New("The job needs something that does not exist yet",
 			"Job %q needs %s. That is fine if this apply creates it first; otherwise the apply will fail.",
-			change.Key.ID, strings.Join(forecast.Absent, " and ")))
+			change.Key.ID, strings.Join(dryRun.Absent, " and ")))
 	}
-	if len(forecast.Unplaced) > 0 {
+	if len(dryRun.Unplaced) > 0 {
 		notices = append(notices, notice.New("Nomad cannot place all of the job now", "As the cluster stands, %s would wait.\n\n%s",
-			change.Key, rollout.Unplaced(forecast.Unplaced, change.Scrubber().Scrub)))
+			change.Key, rollout.Unplaced(dryRun.Unplaced, change.Scrubber().Scrub)))
 	}
 	return notices
 }
 
 func nomadWarns(key stored.Key, warnings string) *notice.Notice {
 	return notice.New("Nomad warns about the job", "About %s:\n\n%s", key, strings.TrimSpace(warnings))
-}
-
-// AdmitCreate refuses what the apply would: an existing job that differs.
-func (p Preview) AdmitCreate(ctx context.Context, client cluster.Client) error {
-	differences, err := p.change.Differences(ctx, client, p.Existing)
-	if len(differences) > 0 {
-		return existsAlready(p.change, differences)
-	}
-	return err
-}
-
-// AdmitBlindRerun is AdmitRerun for a plan that could not see whether the run is still there.
-func AdmitBlindRerun(key stored.Key, remembered Record) error {
-	if remembered.Unfinished && !remembered.Failed {
-		return outcomeUnseen(key)
-	}
-	return nil
-}
-
-// AdmitRerun is for the plan of a tainted run_once job. Its apply could not refuse under create_before_destroy, where it has no record.
-func (p Preview) AdmitRerun(remembered Record) error {
-	if remembered.outcomeIsLost() && remembered.Parsed == p.digest && maps.Equal(remembered.Written, p.Sizes.Counts) {
-		return outcomeUnknown(p.Key)
-	}
-	return nil
 }

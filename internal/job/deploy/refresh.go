@@ -3,111 +3,172 @@ package deploy
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // A Status is a job after a refresh or an apply.
 type Status struct {
 	// Live is nil if Nomad has no such job.
 	Live   *stored.Job
-	Record Record
-	Drift  []string
+	Record record.OfJob
+	Drift  record.Drift
 	// Untouched means that an apply left the job as it was.
 	Untouched bool
 	// Rollout is set if one was looked at.
 	Rollout *rollout.Ending
 }
 
+// RefreshLocally is the part of a refresh that needs no Nomad. It notes the files as they are at the plan, so that its apply
+// can tell if they have changed since. It also fills in what the state of another provider or of an import lacks.
+func (p *Prior) RefreshLocally(private record.Private) {
+	p.Record.FilesSeen = nil
+	if p.Record.Source.Known && len(p.Record.Source.Files) == 0 {
+		p.Files = map[string]string{}
+	} else if !p.Record.Source.Secret {
+		p.refreshFiles(private)
+	}
+	p.Record = p.withFiniteness(p.Record)
+	p.Record.Imported = p.Imported
+}
+
+func (p *Prior) refreshFiles(private record.Private) {
+	jobspec, _ := p.load() // The plan reports one that does not load.
+	if jobspec == nil {
+		return
+	}
+	if !p.Record.Source.Known {
+		p.Record.Source = sourceOf(jobspec)
+	}
+	if len(jobspec.Files) > 0 {
+		p.Record.FilesSeen = jobspec.Files
+	}
+	if !p.Record.Source.Matches(sourceOf(jobspec)) {
+		return
+	}
+	if p.Files == nil {
+		p.Files = map[string]string{}
+		maps.Copy(p.Files, jobspec.Files)
+	}
+	if !private.HasAppliedReading() {
+		private.SetAppliedReading(p.readingToKeep(jobspec))
+	}
+}
+
+// ProvedByList reports whether a stamp in Nomad's job list, if it is the record's, is proof enough that nothing has changed.
+func (p *Prior) ProvedByList() bool {
+	// Only a read can tell that drift has gone.
+	return p.Record.Settled() && !p.Drifted && !p.RerunIfDead
+}
+
 // Refresh compares the live job with the record.
-func Refresh(ctx context.Context, client cluster.Client, key stored.Key, remembered Record, s Settings) (Status, error) {
-	live, index, err := stored.GetWithIndex(ctx, client, key)
+func Refresh(ctx context.Context, client cluster.Client, prior Prior) (status Status, err error) {
+	live, index, err := stored.GetWithIndex(ctx, client, prior.Key)
 	if err != nil {
 		return Status{}, err
 	}
-	status := Status{Live: live}
+	status = Status{Live: live, Record: prior.Record}
+	remembered := &status.Record
 	if live != nil {
-		if remembered.Applied == nil {
-			remembered.baseline(live)
-		}
-		if err := remembered.learnFields(ctx, client, live); err != nil {
+		status.Rollout, err = refreshApplied(ctx, client, remembered, live, prior.Settings)
+		if err != nil {
 			return Status{}, err
 		}
-		// Whatever differs under the same stamp is Nomad's own doing, as in an upgrade.
-		unedited := live.Stamp() == remembered.Seen.Stamp && !remembered.Seen.Differs || !remembered.differs(live)
-		if unedited {
-			// This takes in the fields of a newer Nomad, so that a later edit of one shows.
-			remembered.Applied = remembered.fingerprint(live)
-		}
-		if unedited && remembered.Unfinished {
-			state, result, err := s.watch(live).Check(ctx, client)
-			if err != nil {
-				return Status{}, err
-			}
-			remembered.Unfinished, remembered.Unwatched, status.Rollout = state != rollout.Healthy, state == rollout.Healthy, &result
-			remembered.Failed = remembered.Unfinished && (remembered.Failed || state == rollout.Failed)
-		}
 	}
-	if remembered.Leftovers, err = refreshLeftovers(ctx, client, remembered.Leftovers); err != nil {
+	remembered.Leftovers, err = refreshLeftovers(ctx, client, remembered.Leftovers)
+	if err != nil {
 		return Status{}, err
 	}
+	remembered.See(live, prior.Preserve)
 	// Once found, a revert stays on record: scaling soon pushes the version out of Nomad's history.
-	if remembered.see(live, s.Preserve); len(remembered.Edits) > 0 && remembered.RevertedTo == nil {
-		if remembered.RevertedTo, err = remembered.Applied.RevertedTo(ctx, client, live); err != nil {
+	if len(remembered.Edits) > 0 && remembered.RevertedTo == nil {
+		remembered.RevertedTo, err = remembered.Applied.RevertedTo(ctx, client, live)
+		if err != nil {
 			return Status{}, err
 		}
 	}
-	if s.OnceByDefault && remembered.Seen.Finite {
-		remembered.locate(landmarksOf(ctx, client, key.Region, index), live == nil, false)
+	if prior.OnceByDefault && remembered.Seen.Finite {
+		remembered.NoteCluster(readClusterSigns(ctx, client, prior.Key.Region, index), live == nil, false)
 	} else {
 		remembered.Elsewhere = false
 	}
-	status.Record, status.Drift = remembered, remembered.drift(live, s)
+	status.Drift = driftOf(remembered, live, prior.Settings)
 	return status, nil
+}
+
+// refreshApplied brings what the record says of the last apply up to date. It looks at a rollout that was left unfinished.
+func refreshApplied(
+	ctx context.Context, client cluster.Client, remembered *record.OfJob, live *stored.Job, settings Settings,
+) (*rollout.Ending, error) {
+	if remembered.Applied == nil {
+		remembered.TakeAsApplied(live)
+	}
+	if err := learnFields(ctx, client, remembered, live); err != nil {
+		return nil, err
+	}
+	// Whatever differs under the same stamp is Nomad's own doing, as in an upgrade.
+	if !remembered.IsUnchanged(live) && remembered.DiffersFrom(live) {
+		return nil, nil
+	}
+	// This takes in the fields of a newer Nomad, so that a later edit of one shows.
+	remembered.Applied = remembered.FingerprintOf(live)
+	if !remembered.Unfinished {
+		return nil, nil
+	}
+	state, ending, err := settings.watch(live).Check(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	healthy := state == rollout.Healthy
+	remembered.Unfinished, remembered.Unwatched = !healthy, healthy
+	remembered.Failed = !healthy && (remembered.Failed || state == rollout.Failed)
+	return &ending, nil
 }
 
 // learnFields is for a job with values in fields that its fingerprint does not know, as after an upgrade of Nomad.
 // The version that was last seen, as Nomad shows it now, tells a new default from an edit.
-func (r *Record) learnFields(ctx context.Context, client cluster.Client, live *stored.Job) error {
-	if r.Seen.Differs || r.Seen.Describes(live) || !r.Applied.Overlooks(live) {
+func learnFields(ctx context.Context, client cluster.Client, remembered *record.OfJob, live *stored.Job) error {
+	if remembered.Seen.Differs || remembered.Seen.Describes(live) || !remembered.Applied.Overlooks(live) {
 		return nil
 	}
-	history, err := stored.HistorySince(ctx, client, live, r.Seen.Stamp)
-	then, _ := r.Seen.Find(live, history)
+	history, err := stored.HistorySince(ctx, client, live, remembered.Seen.Stamp)
+	then, _ := remembered.Seen.Find(live, history)
 	if then == nil {
 		return err
 	}
 	// An upgrade may fill in the current job alone, so a default can first show in the scale that follows.
 	for _, next := range history {
-		if next.Version == then.Version+1 && next.Counts().Moves(then.Counts()) && !r.differs(next) {
+		if next.Version == then.Version+1 && next.Counts().Moves(then.Counts()) && !remembered.DiffersFrom(next) {
 			then = next
 		}
 	}
-	r.Applied = r.fingerprint(then)
+	remembered.Applied = remembered.FingerprintOf(then)
 	return nil
 }
 
 // refreshLeftovers drops those that are gone or were made anew.
-func refreshLeftovers(ctx context.Context, client cluster.Client, leftovers []Leftover) (remaining []Leftover, err error) {
+func refreshLeftovers(ctx context.Context, client cluster.Client, leftovers []record.Leftover) (remaining []record.Leftover, err error) {
 	for _, leftover := range leftovers {
 		live, err := stored.Get(ctx, client, leftover.Key)
 		if err != nil {
 			return nil, err
 		}
 		if live != nil && cmp.Or(leftover.Seen.CreateIndex, live.CreateIndex) == live.CreateIndex {
-			remaining = append(remaining, leftoverOf(live))
+			remaining = append(remaining, record.LeftoverOf(live))
 		}
 	}
 	return remaining, nil
 }
 
-// Settled reports whether a job with the same stamp needs no closer look.
-func (r *Record) Settled(rerunIfDead bool) bool {
-	return r.Applied != nil && !r.Seen.Missing && !r.Stale && !r.Imported && !r.Unfinished && len(r.Leftovers) == 0 && !rerunIfDead
-}
-
 func (s Settings) watch(version *stored.Job) rollout.Watch {
 	return rollout.Watch{Job: version, Goal: s.Goal, Scrub: func(string) string { return "" }}
+}
+
+// readClusterSigns has no keys if they cannot be read.
+func readClusterSigns(ctx context.Context, client cluster.Client, region string, index uint64) record.ClusterSigns {
+	return record.ClusterSigns{Index: index, Keys: client.In(region).KeyIDs(ctx)}
 }

@@ -4,27 +4,17 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// Source lets a plan see that nothing has changed without reading the jobspec.
-type Source struct {
-	Known        bool              `json:"known,omitempty"`
-	Files        map[string]string `json:"files,omitempty"`
-	OwnNamespace bool              `json:"own_namespace,omitempty"`
-	OwnRegion    bool              `json:"own_region,omitempty"`
-	Secret       bool              `json:"secret,omitempty"`
-}
-
-// SourceOf sums up a jobspec.
-func SourceOf(jobspec *spec.Spec) Source {
-	source := Source{
+// sourceOf sums up a jobspec for the record.
+func sourceOf(jobspec *spec.Spec) record.Source {
+	source := record.Source{
 		Known: true, Files: jobspec.Calls, Secret: jobspec.Secret,
 		OwnNamespace: jobspec.Namespace != spec.Field{Known: true},
 		OwnRegion:    !jobspec.Region.Known || namesRegion(jobspec.Region) || jobspec.Multiregion,
@@ -36,26 +26,10 @@ func SourceOf(jobspec *spec.Spec) Source {
 	return source
 }
 
-// Matches reports whether the same text and variables still give the same job.
-func (s Source) Matches(now Source) bool {
-	return s.Secret == now.Secret && (!s.Known || maps.Equal(s.Files, now.Files))
-}
-
-// stays reports whether the same jobspec leaves the job under its key, with these settings.
-func (s Source) stays(key stored.Key, settings Settings) bool {
-	return (s.OwnNamespace && settings.Namespace == "" || cmp.Or(settings.Namespace, api.DefaultNamespace) == key.Namespace) &&
-		(s.OwnRegion || cmp.Or(settings.Region, key.Region) == key.Region)
-}
-
-// ChangedFiles names the entries that differ between two readings. With whole, so does one that only one of them has.
-func ChangedFiles(before, now map[string]string, whole bool) (changed []string) {
-	all := map[string]string{}
-	maps.Copy(all, before)
-	maps.Copy(all, now)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if before[name] != now[name] && (whole || before[name] != "" && now[name] != "") {
-			changed = append(changed, name)
-		}
-	}
-	return changed
+// staysUnder reports whether the same jobspec leaves the job under its key, with these settings.
+func staysUnder(source record.Source, key stored.Key, settings Settings) bool {
+	jobspecDecides := source.OwnNamespace && settings.Namespace == ""
+	keepsNamespace := jobspecDecides || cmp.Or(settings.Namespace, api.DefaultNamespace) == key.Namespace
+	keepsRegion := source.OwnRegion || cmp.Or(settings.Region, key.Region) == key.Region
+	return keepsNamespace && keepsRegion
 }

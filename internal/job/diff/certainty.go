@@ -2,8 +2,11 @@ package diff
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // A Part is a field of the job or, with a Group, of that group, under the jobspec's name.
@@ -90,4 +93,12 @@ func (r *Reading) leavesToServer(part Part) bool {
 		return r.root.child("type").is(api.JobTypeSystem) && r.root.child("update").isDerived()
 	}
 	return false
+}
+
+// MayBeTouchedBy reports whether an outside edit, which has the API's names, may have changed the part.
+func (p Part) MayBeTouchedBy(edit stored.Edit) bool {
+	if edit.Group != p.Group {
+		return false
+	}
+	return p.Group != "" || strings.HasPrefix(strings.ToLower(edit.Field), strings.ReplaceAll(p.Name, "_", ""))
 }

@@ -51,31 +51,37 @@ func (w Watch) Await(ctx context.Context, nomad *cluster.Cluster, limit Limit) (
 
 // await looks until there is a verdict. One that is still Underway is a time-out or an interruption, and ends with what follows now.
 func (w *watcher) await(ctx context.Context, limit Limit, look func(context.Context) (observation, error), sequel func() string) (observation, error) {
-	last, pace := observation{text: "Nomad has not been heard from"}, cluster.NewBackOff()
+	last, furthest := observation{text: "Nomad has not been heard from"}, 0
 	var trouble error
-	for deadline, furthest := time.Now().Add(limit.Duration), 0; ctx.Err() == nil && time.Now().Before(deadline); {
-		waiting, cancel := context.WithDeadline(ctx, deadline)
-		v, err := look(waiting)
-		cancel()
+	pace := cluster.NewPace(limit.Duration)
+	err := cluster.PollAt(ctx, pace, func() (bool, error) {
+		waiting, cancel := context.WithDeadline(ctx, pace.Deadline)
+		defer cancel()
+		if waiting.Err() != nil {
+			return false, nil
+		}
+		seen, err := look(waiting)
 		switch {
 		case cluster.IsDenied(err):
-			return observation{}, err
+			return true, err
+		case errors.Is(err, context.DeadlineExceeded):
+			return false, nil
 		case err != nil:
-			if !errors.Is(err, context.DeadlineExceeded) {
-				trouble = err
-			}
-			_ = cluster.Pause(ctx, min(pace.NextBackOff(), time.Until(deadline)))
-			continue
-		case v.state != Underway:
-			return v, nil
-		case v.text != last.text:
-			w.Progress(v.text)
+			trouble = err
+			return false, nil
+		case seen.state == Underway && seen.text != last.text:
+			w.Progress(seen.text)
 		}
-		if limit.SinceProgress && v.advance > furthest {
-			deadline, furthest = time.Now().Add(limit.Duration), v.advance
+		if limit.SinceProgress && seen.advance > furthest {
+			pace.Deadline, furthest = time.Now().Add(limit.Duration), seen.advance
 		}
-		pace.Reset()
-		last, trouble, w.blockOn = v, nil, v.next
+		// The next look is a blocking query, which does its own waiting.
+		pace.Hurry()
+		last, trouble, w.blockOn = seen, nil, seen.next
+		return seen.state != Underway, nil
+	})
+	if err == nil || cluster.IsDenied(err) {
+		return last, err
 	}
 
 	last.text, last.summary = "Last seen: "+last.text+".", "was interrupted"

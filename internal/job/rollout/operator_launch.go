@@ -122,16 +122,16 @@ func (o Operator) newChild(ctx context.Context, earlier []api.JobListStub) strin
 	for _, child := range earlier {
 		known[child.ID] = true
 	}
-	for deadline, pace := time.Now().Add(launchLag), cluster.NewBackOff(); ; {
-		children, err := stored.Children(ctx, o.Cluster.ForApply(), o.Key)
+	var children []api.JobListStub
+	err := cluster.Poll(ctx, launchLag, func() (done bool, err error) {
+		children, err = stored.Children(ctx, o.Cluster.ForApply(), o.Key)
 		children = slices.DeleteFunc(children, func(child api.JobListStub) bool { return known[child.ID] })
-		switch {
-		case len(children) == 1:
-			return children[0].ID
-		case err != nil, len(children) > 1, time.Now().After(deadline), cluster.Pause(ctx, pace.NextBackOff()) != nil:
-			return ""
-		}
+		return len(children) > 0, err
+	})
+	if err != nil || len(children) != 1 {
+		return ""
 	}
+	return children[0].ID
 }
 
 func (o Operator) follow(ctx context.Context, id string, secrets []string) error {

@@ -21,18 +21,22 @@ func AwaitStopped(ctx context.Context, client cluster.Client, key stored.Key) er
 	request := key.Request(string(allocationFeed))
 	request.Wait = 5 * time.Second
 	var running []api.AllocationListStub
-	for {
+	pace := cluster.NewPace(cluster.NoLimit)
+	err := cluster.PollAt(ctx, pace, func() (bool, error) {
 		allocations, meta, err := cluster.Query[[]api.AllocationListStub](ctx, client, request)
-		if err != nil && ctx.Err() != nil && len(running) > 0 {
-			a := running[0]
-			return fmt.Errorf("%s is stopped, but %d of its allocations have not ended; %.8s of group %q is still %s. "+
-				"Run the destroy again, or raise timeouts.delete", key, len(running), a.ID, a.TaskGroup, a.ClientStatus)
+		if err != nil {
+			return false, err
 		}
-		if running = slices.DeleteFunc(allocations, ended); err != nil || len(running) == 0 {
-			return err
-		}
-		request.After = meta.Index
+		running, request.After = slices.DeleteFunc(allocations, ended), meta.Index
+		pace.Hurry()
+		return len(running) == 0, nil
+	})
+	if err == nil || ctx.Err() == nil || len(running) == 0 {
+		return err
 	}
+	a := running[0]
+	return fmt.Errorf("%s is stopped, but %d of its allocations have not ended; %.8s of group %q is still %s. "+
+		"Run the destroy again, or raise timeouts.delete", key, len(running), a.ID, a.TaskGroup, a.ClientStatus)
 }
 
 // Serves reports whether any allocation of the job runs.

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -14,7 +15,15 @@ const advice = "; compute less in the jobspec, and pass the result in hcl2.vars"
 // within is for what no budget foresees, such as one call that takes quadratic time. The work cannot be ended, only left.
 func within(limit time.Duration, work func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- work() }()
+	go func() {
+		defer func() {
+			// No caller could recover from a panic in this goroutine. Its value may quote a secret.
+			if recover() != nil {
+				done <- errPanicked
+			}
+		}()
+		done <- work()
+	}()
 	select {
 	case err := <-done:
 		return err
@@ -22,6 +31,9 @@ func within(limit time.Duration, work func() error) error {
 		return fmt.Errorf("evaluating the jobspec takes longer than the limit of %s%s", limit, advice)
 	}
 }
+
+var errPanicked = errors.New("an expression in the jobspec could not be evaluated, which is a bug in the provider; " +
+	"please report it, and until then pass that expression's result in hcl2.vars")
 
 // A budget bounds the local evaluation of one jobspec, where a few lines can ask for endless time or memory.
 // Each value is paid for whenever it is handed on. Once the budget is spent all results are unknown, which ends every loop.

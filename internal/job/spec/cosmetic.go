@@ -45,7 +45,7 @@ func jsonTokens(text string) []json.Token {
 
 // outline writes down the syntax tree without its positions.
 func outline(text string) (string, error) {
-	body, err := parseNative(text)
+	body, err := sharedTree(text)
 	if err != nil {
 		return "", err
 	}

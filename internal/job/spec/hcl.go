@@ -3,11 +3,9 @@ package spec
 import (
 	"cmp"
 	"errors"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -93,35 +91,6 @@ func (s *Spec) readFiles(job *hcl.Block, e *evaluator) (err error) {
 		s.Source, err = e.files.inline(s.text)
 	}
 	return err
-}
-
-func isJSONObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
-
-// parse takes both of HCL's syntaxes, as Nomad does.
-func parse(text string) (hcl.Body, error) {
-	if !isJSONObject(text) {
-		return parseNative(text)
-	}
-	_, head, err := unwrapJSON(text)
-	if err != nil {
-		return nil, err
-	}
-	if head.ID != "" || strings.Contains(text, `"TaskGroups"`) {
-		return nil, errors.New("the jobspec is JSON in the API's form; set json = true")
-	}
-	file, diagnostics := hcljson.Parse([]byte(text), "")
-	return file.Body, asError(diagnostics)
-}
-
-func parseNative(text string) (*hclsyntax.Body, error) {
-	// The parser reports the lexer's errors again.
-	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
-	if err := checkTokens(tokens); err != nil {
-		return nil, err
-	}
-	file, diagnostics := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-	body, _ := file.Body.(*hclsyntax.Body)
-	return body, asError(diagnostics)
 }
 
 func onlyJob(blocks hcl.Blocks) (*hcl.Block, error) {

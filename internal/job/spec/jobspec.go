@@ -1,4 +1,4 @@
-// Package jobspec reads a jobspec as far as that can be done without a cluster.
+// Package spec reads a jobspec as far as that can be done without a cluster.
 //
 // It knows the HCL language and Nomad's variables, but no job schema: the
 // cluster parses the job, so whatever the cluster accepts is accepted.
@@ -7,6 +7,7 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -31,6 +32,15 @@ type Input struct {
 
 	// ShowValues means that the jobspec holds no secret.
 	ShowValues bool
+}
+
+// WithoutSecretValues keeps the names of SecretVars, as variables that are not known yet.
+func (i Input) WithoutSecretValues() Input {
+	i.SecretVars = maps.Clone(i.SecretVars)
+	for name := range i.SecretVars {
+		i.SecretVars[name] = nil
+	}
+	return i
 }
 
 // Spec is what is known of a job before Nomad has seen it.
@@ -111,7 +121,7 @@ func CheckSyntax(text string, showValues bool) error {
 		// Load has more to say about these.
 		return nil
 	}
-	_, err := parseNative(text)
+	_, err := sharedTree(text)
 	return discreet(err, showValues)
 }
 

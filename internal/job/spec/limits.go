@@ -12,7 +12,7 @@ const (
 	maxSize    = 16 << 20
 	maxLines   = 500_000
 	maxNesting = 200
-	// HCL's parser, which Nomad uses too, takes quadratic time over the lines of one string.
+	// Nomad's parser takes quadratic time over the lines of one string.
 	maxStringLines = 100_000
 	// Chains of operators nest in the parser as brackets do.
 	maxOperators = 200_000

@@ -34,6 +34,14 @@ func (c Change) Scrubber() spec.Scrubber {
 	return c.Spec.Scrubber().With(append(values, c.ConsulToken, c.VaultToken), append(names, c.Key.Namespace))
 }
 
+// scrubbed spares the walk over the job where there is no message.
+func (c Change) scrubbed(message string) string {
+	if message == "" {
+		return ""
+	}
+	return c.Scrubber().Scrub(message)
+}
+
 // Counts are those that a register over live would store.
 func (c Change) Counts(live *Job) Counts {
 	return c.Job.CountsOver(c.running(live), c.Preserve)

@@ -110,7 +110,7 @@ func (c Counts) AtLeast(other Counts) Counts {
 	return higher
 }
 
-// StandIn is a stopped job that has nothing but these counts.
+// StandIn is a stopped job that has nothing but these counts. No job from Nomad is without a type, as it is.
 func (c Counts) StandIn(key Key) *Job {
 	j := &Job{ID: key.ID, Namespace: key.Namespace, Region: key.Region, Stop: true}
 	for _, name := range slices.Sorted(maps.Keys(c)) {

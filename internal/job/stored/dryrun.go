@@ -16,8 +16,8 @@ import (
 
 var validationShape = regexp.MustCompile(`"ValidationErrors"`)
 
-// A Forecast is what Nomad expects of a change that it would accept.
-type Forecast struct {
+// A DryRun is what Nomad expects of a change that it would accept.
+type DryRun struct {
 	Warnings string
 	// Absent names a namespace or node pool that has to be created first.
 	Absent   []string
@@ -27,26 +27,24 @@ type Forecast struct {
 }
 
 // DryRun asks what Nomad makes of the change. A token that may not plan gets a validation alone.
-func (c Change) DryRun(ctx context.Context, client cluster.Client) (Forecast, error) {
+func (c Change) DryRun(ctx context.Context, client cluster.Client) (DryRun, error) {
 	body := c.body(nil, c.Counts(nil))
 	plan, err := c.plan(ctx, client, body, false)
-	forecast := Forecast{Warnings: plan.Warnings, Unplaced: plan.FailedTGAllocs, Exists: plan.JobModifyIndex != 0}
+	result := DryRun{Warnings: plan.Warnings, Unplaced: plan.FailedTGAllocs, Exists: plan.JobModifyIndex != 0}
 	if cluster.IsDenied(err) {
-		forecast.Warnings, err = c.validate(ctx, client, body)
+		result.Warnings, err = c.validate(ctx, client, body)
 	}
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
 		absent, only := rejected.Absent()
 		for _, name := range absent {
-			forecast.Absent = append(forecast.Absent, c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(name))
+			result.Absent = append(result.Absent, c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(name))
 		}
 		if only {
 			err = nil
 		}
 	}
-	if forecast.Warnings != "" {
-		forecast.Warnings = c.Scrubber().Scrub(forecast.Warnings)
-	}
-	return forecast, c.refusal(err)
+	result.Warnings = c.scrubbed(result.Warnings)
+	return result, c.refusal(err)
 }
 
 func (c Change) plan(ctx context.Context, client cluster.Client, body jsonObject, diff bool) (api.JobPlanResponse, error) {

@@ -44,20 +44,6 @@ type Fingerprint struct {
 	NamesKeys bool `json:"names_keys,omitempty"`
 }
 
-// UnmarshalJSON migrates the form of older states, which list the hash of every known field.
-func (f *Fingerprint) UnmarshalJSON(data []byte) error {
-	type current Fingerprint
-	stored := struct {
-		*current
-		Vocabulary []byte `json:"vocabulary"`
-	}{current: (*current)(f)}
-	err := json.Unmarshal(data, &stored)
-	if stored.Vocabulary != nil {
-		f.KnownFields = fieldsIn(stored.Vocabulary).encode()
-	}
-	return err
-}
-
 // Hashes cover a job, a group or a task. Parts are its groups or tasks.
 type Hashes struct {
 	Fields map[string]string `json:"fields"`

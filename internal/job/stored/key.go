@@ -30,6 +30,9 @@ func (k Key) Matches(other Key) bool {
 	return agree(k.ID, other.ID) && agree(k.Namespace, other.Namespace) && agree(k.Region, other.Region)
 }
 
+// IsNamed reports whether the ID and the namespace are known. The region may be left to the agent.
+func (k Key) IsNamed() bool { return k.ID != "" && k.Namespace != "" }
+
 // CheckID refuses an ID that Nomad would register, but under which it would serve another job or none.
 func CheckID(id string) error {
 	segments := strings.Split(id, "/")

@@ -117,3 +117,6 @@ func visitFields(block string, typ reflect.Type, visit func(block string, field 
 		}
 	}
 }
+
+// EncodeKnownFields takes the hash of one field after another, and gives them as a Fingerprint keeps them.
+func EncodeKnownFields(hashes []byte) []byte { return fieldsIn(hashes).encode() }

@@ -28,7 +28,7 @@ type round struct {
 // so a 200 does not prove that ours is stored.
 func (c Change) readBack(ctx context.Context, client cluster.Client, base *Job, counts Counts, index uint64) (round, error) {
 	if base == nil {
-		return c.readNew(ctx, client), nil
+		return round{Registered: c.readNew(ctx, client)}, nil
 	}
 	if err := cluster.Pause(ctx, scaleInFlight); err != nil {
 		return round{}, err
@@ -83,26 +83,4 @@ func (c Change) judge(base *Job, history []*Job, counts Counts, index uint64) ro
 		}
 	}
 	return result
-}
-
-// readNew never fails: Nomad has the job, so it has to reach the state.
-func (c Change) readNew(ctx context.Context, client cluster.Client) round {
-	pace := cluster.NewBackOff()
-	for deadline := time.Now().Add(newJobLag); time.Now().Before(deadline); {
-		live, err := Get(ctx, client, c.Key)
-		if live != nil {
-			return round{Registered: Registered{Stored: live, Live: live}}
-		}
-		if err != nil || cluster.Pause(ctx, pace.NextBackOff()) != nil {
-			break
-		}
-	}
-	return round{Registered: Registered{Stored: c.AsSent(), Live: c.AsSent(), Unconfirmed: true}}
-}
-
-// AsSent stands in for a job that Nomad has not shown.
-func (c Change) AsSent() *Job {
-	sent := *c.Job
-	sent.Namespace, sent.Region = c.Key.Namespace, c.Key.Region
-	return &sent
 }

@@ -13,17 +13,28 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
-const maxAttempts = 40
+const (
+	maxAttempts          = 40
+	attemptsWithoutPause = 3
+	longestPause         = 250 * time.Millisecond
+)
 
 const crashHint = ", as a volume_mount without a destination does"
 
-// An Registered is a register that has held.
+// Registered is a register that has held.
 type Registered struct {
 	// Stored is the version that holds the change. Live is that or a later one.
 	Stored, Live *Job
 	Warnings     string
 	// Unconfirmed means that Nomad accepted a new job but did not show it. Both jobs are then the parsed one.
 	Unconfirmed bool
+	// MayBeAnothers means that the job is an equal one, of which nothing shows whether this register has made it.
+	MayBeAnothers bool
+}
+
+// IsNewVersionOf is false if Nomad has found the job identical to the one before, which may be nil.
+func (r Registered) IsNewVersionOf(before *Job) bool {
+	return before == nil || r.Stored.Version != before.Version
 }
 
 // Admit is asked before each attempt, with the job as it is then.
@@ -31,45 +42,67 @@ type Admit func(live *Job) error
 
 // Register stores the change over live, which is nil for a new job, and goes again until it holds.
 func (c Change) Register(ctx context.Context, client cluster.Client, live *Job, admit Admit) (Registered, error) {
-	var ours *Job
-	var restore Counts
-	pace := cluster.NewBackOff()
-	for attempt := range maxAttempts {
-		if attempt > 2 {
-			// Pause before the read, so that the read is fresh when it is used.
-			if err := cluster.Pause(ctx, min(pace.NextBackOff(), 250*time.Millisecond)); err != nil {
-				return Registered{}, err
-			}
-			var err error
-			if live, err = Get(ctx, client, c.Key); err != nil {
-				return Registered{}, err
-			}
+	r := &registerAttempts{Change: c, client: client, admit: admit, last: round{Registered: Registered{Live: live}}}
+	// The number of attempts ends it, since each may wait out an outage.
+	pace := cluster.NewPace(cluster.NoLimit)
+	pace.MaxInterval = longestPause
+	err := cluster.PollAt(ctx, pace, func() (bool, error) {
+		held, err := r.try(ctx)
+		if r.attempts < attemptsWithoutPause {
+			pace.Hurry()
 		}
-		repairing := ours != nil && SameButForCounts(live, ours)
-		change := c
-		change.Force = c.Force && !repairing
-		counts := change.countsRestoring(live, ours, restore)
-		if !repairing {
-			if err := admit(live); err != nil {
-				return Registered{}, err
-			}
-		}
-
-		round, err := change.attemptOver(ctx, client, live, counts)
-		switch {
-		case err != nil:
-			return Registered{}, err
-		case round.Stored == nil:
-		case round.undone:
-			ours, restore = nil, nil
-		case len(round.lostScales) > 0:
-			ours, restore = round.Stored, round.lostScales
-		default:
-			return round.Registered, nil
-		}
-		live = round.Live
+		return held, err
+	})
+	if err != nil {
+		return Registered{}, err
 	}
-	return Registered{}, fmt.Errorf("%s was changed by someone else during each of %d attempts to update it; apply again when it is quieter", c.Key, maxAttempts)
+	return r.last.Registered, nil
+}
+
+// registerAttempts are those of one Register.
+type registerAttempts struct {
+	Change
+	client   cluster.Client
+	admit    Admit
+	attempts int
+	last     round
+	// ours is a version that holds the change, but has overwritten the scales in restore.
+	ours    *Job
+	restore Counts
+}
+
+func (r *registerAttempts) try(ctx context.Context) (held bool, err error) {
+	if r.attempts == maxAttempts {
+		return false, fmt.Errorf("%s was changed by someone else during each of %d attempts to update it; apply again when it is quieter",
+			r.Key, maxAttempts)
+	}
+	live := r.last.Live
+	if r.attempts >= attemptsWithoutPause {
+		// What was read before the pause is stale by now.
+		live, err = Get(ctx, r.client, r.Key)
+		if err != nil {
+			return false, err
+		}
+	}
+	r.attempts++
+
+	change := r.Change
+	if restoresScales := r.ours != nil && SameButForCounts(live, r.ours); restoresScales {
+		change.Force = false
+	} else if err := r.admit(live); err != nil {
+		return false, err
+	}
+	r.last, err = change.attemptOver(ctx, r.client, live, change.countsRestoring(live, r.ours, r.restore))
+	switch {
+	case err != nil, r.last.Stored == nil:
+	case r.last.undone:
+		r.ours, r.restore = nil, nil
+	case len(r.last.lostScales) > 0:
+		r.ours, r.restore = r.last.Stored, r.last.lostScales
+	default:
+		return true, nil
+	}
+	return false, err
 }
 
 // countsRestoring puts back scales that our own version overwrote, unless a newer scale has come since.
@@ -103,9 +136,7 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 		reply = &api.JobRegisterResponse{}
 	}
 	result, err := c.readBack(ctx, client, base, counts, reply.JobModifyIndex)
-	if reply.Warnings != "" {
-		result.Warnings = c.Scrubber().Scrub(reply.Warnings)
-	}
+	result.Warnings = c.scrubbed(reply.Warnings)
 	return result, cluster.Unsettled(err)
 }
 
@@ -121,7 +152,11 @@ func (c Change) lookAfterInterrupt(
 			return round{Registered: Registered{Stored: live, Live: live}}, nil
 		}
 	}
-	return round{}, fmt.Errorf("the register of %s was interrupted: %w", c.Key, cause)
+	return round{}, c.interrupted(cause)
+}
+
+func (c Change) interrupted(cause error) error {
+	return fmt.Errorf("the register of %s was interrupted: %w", c.Key, cause)
 }
 
 // send returns no reply if the answer was lost and the job has moved.

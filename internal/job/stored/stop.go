@@ -93,14 +93,15 @@ func Scheduling(evaluations []api.Evaluation) bool {
 func AwaitScheduler(ctx context.Context, client cluster.Client, key Key) error {
 	request := key.Request("/evaluations")
 	request.Wait = 5 * time.Second
-	for {
+	pace := cluster.NewPace(cluster.NoLimit)
+	err := cluster.PollAt(ctx, pace, func() (bool, error) {
 		evaluations, meta, err := cluster.Query[[]api.Evaluation](ctx, client, request)
-		if err != nil {
-			return fmt.Errorf("waiting for Nomad's scheduler to finish with %s: %w", key, err)
-		}
-		if !Scheduling(evaluations) {
-			return nil
-		}
 		request.After = meta.Index
+		pace.Hurry()
+		return !Scheduling(evaluations), err
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for Nomad's scheduler to finish with %s: %w", key, err)
 	}
+	return nil
 }

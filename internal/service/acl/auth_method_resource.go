@@ -18,8 +18,11 @@ import (
 
 // AuthMethodResource is nomad_acl_auth_method.
 var AuthMethodResource = generic.NewResource(generic.Definition[authMethodModel, store.AuthMethod]{
-	Name: "acl_auth_method", Schema: authMethodSchema, Store: store.AuthMethods, Identity: generic.Named("name"), Check: store.CheckAuthMethod,
-	ContentIsWriteOnly: authMethodModel.hasSecrets, Secrets: authMethodModel.secrets, Loses: lostSecrets, HiddenDifferences: incomparableSecrets,
+	Name: "acl_auth_method", Schema: authMethodSchema, Store: store.AuthMethods, Identity: generic.Named("name"),
+	Rules: generic.Rules[authMethodModel, store.AuthMethod]{Check: store.CheckAuthMethod},
+	Hidden: generic.Hidden[authMethodModel, store.AuthMethod]{
+		NotInState: authMethodModel.hasSecrets, Secrets: authMethodModel.secrets, Loses: lostSecrets, Differences: incomparableSecrets,
+	},
 	Catalog: store.AuthMethodCatalog,
 	Listing: &generic.Listing{Find: store.FindAuthMethods, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets."},
 })

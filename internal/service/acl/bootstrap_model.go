@@ -17,7 +17,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
@@ -76,12 +76,12 @@ func (m bootstrap) sameSecret(state bootstrap) bool {
 }
 
 // after plans an update. An outage leaves the accessor known, so that nothing which depends on it changes.
-func (m bootstrap) after(state bootstrap, blind session.Blindness) bootstrap {
+func (m bootstrap) after(state bootstrap, sight phase.Sight) bootstrap {
 	m.ID, m.AccessorID, m.ModifyIndex = state.ID, state.AccessorID, state.ModifyIndex
-	if blind == session.Unknown || !m.sameSecret(state) {
+	if sight == phase.Unknown || !m.sameSecret(state) {
 		m.ID, m.AccessorID = types.StringUnknown(), types.StringUnknown()
 	}
-	if blind != session.Sighted || m.ID.IsUnknown() {
+	if sight.Blind() || m.ID.IsUnknown() {
 		m.ModifyIndex = types.Int64Unknown()
 	}
 	return m

@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
@@ -69,12 +70,12 @@ func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	var config, plan, state bootstrap
 	resp.Diagnostics.Append(append(req.Config.Get(ctx, &config), req.Plan.Get(ctx, &plan)...)...)
-	creating, blind := req.State.Raw.IsNull(), session.BlindnessOf(ctx, req.Private)
+	creating, sight := req.State.Raw.IsNull(), session.Private(ctx, req.Private, &resp.Diagnostics).Sight()
 	if !creating {
 		resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan.after(state, blind))...)
+		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan.after(state, sight))...)
 	}
-	if creating || blind == session.Unknown {
+	if creating || sight == phase.Unknown {
 		// This also corrects a refresh, which cannot see a write-only secret.
 		_, err := store.FindBootstrap(ctx, r.Cluster.ForPlan(), config.secret())
 		if !cluster.IsUnavailable(err) {
@@ -85,13 +86,13 @@ func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 }
 
 func (r *bootstrapResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.apply(ctx, req.Config, req.Plan, nil, session.OutcomeOfCreate(resp))
+	r.apply(ctx, req.Config, req.Plan, nil, session.OutcomeOfCreate(ctx, resp))
 }
 
 func (r *bootstrapResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var state bootstrap
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
-		r.apply(ctx, req.Config, req.Plan, &state, session.OutcomeOfUpdate(resp))
+		r.apply(ctx, req.Config, req.Plan, &state, session.OutcomeOfUpdate(ctx, resp))
 	}
 }
 
@@ -117,7 +118,8 @@ func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, 
 		out.Warn(warning)
 	}
 	r.ExpectBootstrap(false)
-	out.Diagnostics.Append(append(plan.save(ctx, out.State, out.Identity), session.ClearBlind(ctx, out.Private)...)...)
+	out.Diagnostics.Append(plan.save(ctx, out.State, out.Identity)...)
+	out.Private.SetSight(phase.Sighted)
 }
 
 // ImportState leaves the secret out of the state, since the configuration may keep it write-only.

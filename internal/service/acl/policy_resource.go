@@ -20,8 +20,9 @@ var (
 
 // PolicyResource is nomad_acl_policy.
 var PolicyResource = generic.NewResource(generic.Definition[policyModel, store.Policy]{
-	Name: "acl_policy", Schema: policySchema, Store: store.Policies, Identity: generic.Named("name"), Check: store.CheckPolicy,
-	Catalog: store.PolicyCatalog, Vet: store.VetPolicy,
+	Name: "acl_policy", Schema: policySchema, Store: store.Policies, Identity: generic.Named("name"),
+	Catalog: store.PolicyCatalog,
+	Rules:   generic.Rules[policyModel, store.Policy]{Check: store.CheckPolicy, Vet: store.VetPolicy},
 	Listing: &generic.Listing{Find: store.FindPolicies, PrefixOf: "name", Description: "Finds ACL policies."},
 })
 

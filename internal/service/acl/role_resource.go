@@ -14,7 +14,8 @@ import (
 
 // RoleResource is nomad_acl_role.
 var RoleResource = generic.NewResource(generic.Definition[roleModel, store.Role]{
-	Name: "acl_role", Schema: roleSchema, Store: store.Roles, Identity: generic.ServerAssigned(), Check: store.CheckRole,
+	Name: "acl_role", Schema: roleSchema, Store: store.Roles, Identity: generic.ServerAssigned(),
+	Rules:   generic.Rules[roleModel, store.Role]{Check: store.CheckRole},
 	Catalog: store.RoleCatalog,
 	Listing: &generic.Listing{Find: store.FindRoles, PrefixOf: "name", Description: "Finds ACL roles."},
 })

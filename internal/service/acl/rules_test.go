@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 )
 
 var str, unknown = types.StringValue, types.StringUnknown()
@@ -34,17 +34,17 @@ func TestBootstrap_After(t *testing.T) {
 	state := bootstrap{ID: str("a"), AccessorID: str("a"), ModifyIndex: types.Int64Value(7), Secret: str("s")}
 	for name, c := range map[string]struct {
 		plan                   bootstrap
-		blind                  session.Blindness
+		sight                  phase.Sight
 		updates, keepsAccessor bool
 	}{
-		"no change":           {bootstrap{Secret: str("s")}, session.Sighted, false, true},
-		"an outage":           {bootstrap{Secret: str("s")}, session.Unreachable, true, true},
-		"maybe a new cluster": {bootstrap{Secret: str("s")}, session.Unknown, true, false},
-		"another secret":      {bootstrap{Secret: str("t")}, session.Sighted, true, false},
-		"an unknown secret":   {bootstrap{Secret: unknown}, session.Unreachable, true, false},
-		"another version":     {bootstrap{Secret: str("s"), SecretVersion: types.Int64Value(2)}, session.Sighted, true, false},
+		"no change":           {bootstrap{Secret: str("s")}, phase.Sighted, false, true},
+		"an outage":           {bootstrap{Secret: str("s")}, phase.Unreachable, true, true},
+		"maybe a new cluster": {bootstrap{Secret: str("s")}, phase.Unknown, true, false},
+		"another secret":      {bootstrap{Secret: str("t")}, phase.Sighted, true, false},
+		"an unknown secret":   {bootstrap{Secret: unknown}, phase.Unreachable, true, false},
+		"another version":     {bootstrap{Secret: str("s"), SecretVersion: types.Int64Value(2)}, phase.Sighted, true, false},
 	} {
-		got := c.plan.after(state, c.blind)
+		got := c.plan.after(state, c.sight)
 		if got.ModifyIndex.IsUnknown() != c.updates || got.AccessorID.Equal(state.AccessorID) != c.keepsAccessor || !got.ID.Equal(got.AccessorID) {
 			t.Errorf("%s: got %+v", name, got)
 		}

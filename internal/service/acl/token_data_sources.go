@@ -36,7 +36,7 @@ var isAccessor = []validator.String{tfschema.StringRule("Invalid accessor ID", f
 
 // TokenDataSource is nomad_acl_token.
 var TokenDataSource = generic.NewLookup(generic.Lookup[tokenLookup]{
-	Name: "acl_token", Read: readToken, NullIfMissing: true,
+	Name: "acl_token", Subject: "accessor_id", Read: readToken, NullIfMissing: true,
 	Description: "Reads an ACL token, and puts its secret into the state, which the ephemeral `nomad_acl_token` avoids.",
 	Attributes: map[string]schema.Attribute{
 		"accessor_id": generic.Needed(aboutAccessor, isAccessor...),

@@ -16,7 +16,8 @@ import (
 // TokenResource is nomad_acl_token.
 var TokenResource = generic.NewResource(generic.Definition[tokenModel, store.Token]{
 	Name: "acl_token", Schema: tokenSchema, Store: store.Tokens, Identity: generic.ServerAssigned(),
-	Check: store.CheckToken, ExpiresAt: "expiration_time", Warn: lostItsExpiry,
+	Rules:   generic.Rules[tokenModel, store.Token]{Check: store.CheckToken, ExpiresAt: "expiration_time"},
+	Reports: generic.Reports[tokenModel, store.Token]{Warn: lostItsExpiry},
 	Catalog: store.TokenCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindTokens, PrefixOf: "name",

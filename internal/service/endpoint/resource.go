@@ -18,6 +18,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
@@ -85,7 +86,9 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() || r.Session == nil {
 		return
 	}
-	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); !session.IsBlind(ctx, req.Private) {
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	sight := session.Private(ctx, req.Private, &resp.Diagnostics).Sight()
+	if !sight.Blind() {
 		return
 	}
 	var model endpointModel
@@ -93,7 +96,7 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	if req.Plan.Raw.Equal(req.State.Raw) {
-		resp.Diagnostics.Append(r.NoteCheckOnly(session.BlindnessOf(ctx, req.Private))...)
+		resp.Diagnostics.Append(r.NoteCheckOnly(sight)...)
 	}
 	model.ID, model.Address = types.StringUnknown(), types.StringUnknown()
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, model)...)
@@ -115,12 +118,14 @@ func (r *endpointResource) Read(ctx context.Context, req resource.ReadRequest, r
 }
 
 func (r *endpointResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.await(ctx, req.Plan, true, session.OutcomeOfCreate(resp))
+	r.await(ctx, req.Plan, true, session.OutcomeOfCreate(ctx, resp))
 }
 
 func (r *endpointResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	if r.await(ctx, req.Plan, false, session.OutcomeOfUpdate(resp)); !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(session.ClearBlind(ctx, resp.Private)...)
+	out := session.OutcomeOfUpdate(ctx, resp)
+	r.await(ctx, req.Plan, false, out)
+	if !resp.Diagnostics.HasError() {
+		out.Private.SetSight(phase.Sighted)
 	}
 }
 

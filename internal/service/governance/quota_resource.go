@@ -15,7 +15,9 @@ import (
 
 // QuotaResource is nomad_quota_specification.
 var QuotaResource = generic.NewResource(generic.Definition[quotaModel, store.Quota]{
-	Name: "quota_specification", Schema: quotaSchema, Store: store.Quotas, Identity: generic.Named("name"), Check: store.CheckQuota, Forecast: store.ForecastQuotaDelete,
+	Name: "quota_specification", Schema: quotaSchema, Store: store.Quotas, Identity: generic.Named("name"),
+	Rules:   generic.Rules[quotaModel, store.Quota]{Check: store.CheckQuota},
+	Reports: generic.Reports[quotaModel, store.Quota]{Forecast: store.ForecastQuotaDelete},
 })
 
 func quotaSchema(context.Context) schema.Schema {

@@ -39,7 +39,7 @@ type jobAction[M interface{ common() actionTarget }] struct {
 	disrupts bool
 	run      func(context.Context, rollout.Operator, M) error
 
-	session *Session
+	shared *Shared
 }
 
 // fresh is for the framework, which configures an action of its own for each request.
@@ -67,16 +67,16 @@ func (a *jobAction[M]) Schema(_ context.Context, _ action.SchemaRequest, resp *a
 }
 
 func (a *jobAction[M]) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
-	if data, ok := req.ProviderData.(ProviderData); ok {
-		a.session = data.JobSession()
+	if data, ok := req.ProviderData.(SharedSource); ok {
+		a.shared = data.Jobs()
 	}
 }
 
 var _ action.ActionWithModifyPlan = &jobAction[actionTarget]{}
 
 func (a *jobAction[M]) ModifyPlan(_ context.Context, _ action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
-	if a.disrupts && a.session != nil {
-		resp.Diagnostics.Append(a.session.NoteAction(typeName + "_" + a.name)...)
+	if a.disrupts && a.shared != nil {
+		resp.Diagnostics.Append(a.shared.NoteAction(typeName + "_" + a.name)...)
 	}
 }
 
@@ -93,7 +93,7 @@ func (a *jobAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, res
 	timeout, err := common.check(key)
 	if err == nil {
 		err = a.run(ctx, rollout.Operator{
-			Cluster: a.session.Cluster, Key: key, Limit: rollout.LimitOf(timeout),
+			Cluster: a.shared.Cluster, Key: key, Limit: rollout.LimitOf(timeout),
 			Progress: func(text string) { resp.SendProgress(action.InvokeProgressEvent{Message: text}) },
 			Warn:     func(warning *notice.Notice) { resp.Diagnostics.Append(session.Warnings(warning)...) },
 		}, model)

@@ -7,11 +7,17 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
+
+var resourceType = sync.OnceValue(func() tftypes.Object {
+	object, _ := resourceSchema().Type().TerraformType(context.Background()).(tftypes.Object)
+	return object
+})
 
 // A modelField is where the model holds an attribute.
 type modelField struct {
@@ -31,39 +37,68 @@ var modelFields = sync.OnceValue(func() (fields []modelField) {
 	return fields
 })
 
-// decode takes a configuration, a plan or a state that is not null.
-func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnostics) (m jobModel) {
-	var members map[string]tftypes.Value
-	err := from.As(&members)
-	for _, field := range modelFields() {
-		var value attr.Value
-		if err == nil {
-			value, err = field.typ.ValueFromTerraform(ctx, members[field.name])
-		}
-		if err != nil {
-			diagnostics.Append(session.Explain(err)...)
-			return m
-		}
-		reflect.ValueOf(&m).Elem().FieldByIndex(field.index).Set(reflect.ValueOf(value))
-	}
-	m.hcl2Unknown = m.HCL2.IsUnknown()
-	for _, element := range m.HCL2.Elements() {
-		if m.hcl2Unknown = element.IsUnknown(); !m.hcl2Unknown {
-			diagnostics.Append(tfsdk.ValueAs(ctx, element, &m.hcl2)...)
-		}
-	}
+// decode takes a configuration, a plan or a state. Of one that is null, each attribute is.
+func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnostics) jobModel {
+	m, err := decodeMembers(ctx, tfvalue.MembersOf(from))
+	diagnostics.Append(session.Explain(err)...)
 	return m
+}
+
+// decodeMembers leaves null each attribute that it is not given.
+func decodeMembers(ctx context.Context, members tfvalue.Members) (m jobModel, err error) {
+	fields := reflect.ValueOf(&m).Elem()
+	for _, field := range modelFields() {
+		member, given := members[field.name]
+		if !given {
+			continue
+		}
+		value, err := field.typ.ValueFromTerraform(ctx, member)
+		if err != nil {
+			return m, err
+		}
+		fields.FieldByIndex(field.index).Set(reflect.ValueOf(value))
+		m.hasUnknown = m.hasUnknown || !member.IsFullyKnown()
+	}
+	m.hcl2Unknown = !tfvalue.IsWhollyKnown(m.HCL2)
+	if block, ok := soleBlock(m.HCL2); ok {
+		m.hcl2 = decodeHCL2(block.Attributes())
+	}
+	return m, nil
+}
+
+// soleBlock reports false if there is none, or if it is unknown.
+func soleBlock(blocks types.List) (types.Object, bool) {
+	elements := blocks.Elements()
+	if len(elements) == 0 {
+		return types.Object{}, false
+	}
+	block, _ := elements[0].(types.Object)
+	return block, tfvalue.IsSet(block)
+}
+
+func decodeHCL2(attributes attributeValues) (m hcl2Model) {
+	m.Vars, _ = attributes["vars"].(types.Map)
+	m.VarsWO, _ = attributes["vars_wo"].(types.Map)
+	m.VarsWOVersion, _ = attributes["vars_wo_version"].(types.Int64)
+	m.AllowFS, _ = attributes["allow_fs"].(types.Bool)
+	m.BaseDir, _ = attributes["base_dir"].(types.String)
+	return m
+}
+
+func (m *jobModel) valueOf(field modelField) attr.Value {
+	value, _ := reflect.TypeAssert[attr.Value](reflect.ValueOf(m).Elem().FieldByIndex(field.index))
+	return value
 }
 
 // encode is for a model that decode has made. After an error, the target stays as it was.
 func (m jobModel) encode(ctx context.Context, target *tftypes.Value) diag.Diagnostics {
-	members, fields := map[string]tftypes.Value{}, reflect.ValueOf(m)
+	members := tfvalue.Members{}
 	for _, field := range modelFields() {
-		value, _ := reflect.TypeAssert[attr.Value](fields.FieldByIndex(field.index))
-		var err error
-		if members[field.name], err = value.ToTerraformValue(ctx); err != nil {
+		member, err := m.valueOf(field).ToTerraformValue(ctx)
+		if err != nil {
 			return session.Explain(err)
 		}
+		members[field.name] = member
 	}
 	if err := tftypes.ValidateValue(resourceType(), members); err != nil {
 		return session.Explain(err)

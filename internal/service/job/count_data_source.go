@@ -26,7 +26,7 @@ var tallyType = types.ObjectType{AttrTypes: map[string]attr.Type{"desired": type
 // CountDataSource is nomad_job_count.
 func CountDataSource() datasource.DataSource {
 	return generic.NewDataSource(generic.DataSourceDefinition[countModel]{
-		Name: "job_count", Schema: countSchema, ReadWith: readCount,
+		Name: "job_count", Subject: "job_id", Schema: countSchema, ReadWith: readCount,
 		Alternative: "Or set fallback_count, if a fixed number is safe while Nomad is away.",
 	})
 }
@@ -89,23 +89,23 @@ func countSchema(ctx context.Context) schema.Schema {
 func readCount(ctx context.Context, data session.ProviderData, provided cluster.Client, m *countModel) (*notice.Notice, error) {
 	client, err := m.client(ctx, provided.Cluster())
 	if err != nil {
-		return nil, session.Titled("Invalid nomad_job_count", err)
+		return nil, notice.Titled("Invalid nomad_job_count", err)
 	}
 	key := stored.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
-	jobs, _ := data.(ProviderData) // The provider has only one kind.
-	scale, err := jobs.JobSession().getScale(ctx, client, key)
+	jobs, _ := data.(SharedSource) // The provider has only one kind.
+	scale, err := jobs.Jobs().getScale(ctx, client, key)
 	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
-		jobs.JobSession().fellBack.Store(true)
+		jobs.Jobs().fellBack.Store(true)
 		m.setValue(m.FallbackCount.ValueInt64(), "fallback")
 		m.Source = types.StringValue("fallback")
 		return notice.New("Using fallback_count", "%s The count of %s is taken to be %d, which may be lower than the live one.",
-			session.Sentence(err.Error()), key, m.Value.ValueInt64()), nil
+			notice.Sentence(err.Error()), key, m.Value.ValueInt64()), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	if err := m.setLive(scale); err != nil {
-		return nil, session.Titled("The job has several groups", err)
+		return nil, notice.Titled("The job has several groups", err)
 	}
 	return nil, nil
 }

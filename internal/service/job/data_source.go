@@ -13,7 +13,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -55,7 +54,7 @@ func dataSchema(context.Context) schema.Schema {
 func readJob(ctx context.Context, client cluster.Client, m *dataModel) (*notice.Notice, error) {
 	key := stored.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
 	if err := stored.CheckID(key.ID); err != nil {
-		return nil, session.Titled("Unusable job ID", err)
+		return nil, notice.Titled("Unusable job ID", err)
 	}
 	live, err := stored.Get(ctx, client, key)
 	if err != nil {

@@ -2,8 +2,6 @@ package job
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -14,10 +12,9 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
-// An interrupted run is a tainted run_once job. Its delete leaves it to the create that follows, which goes on as an update would.
-type interrupted struct {
-	state jobModel
-	raw   tftypes.Value
+// An interruptedRun is a tainted run_once job. Its delete leaves it to the create that follows, which goes on as an update would.
+type interruptedRun struct {
+	state tftypes.Value
 	prior deploy.Prior
 }
 
@@ -27,72 +24,31 @@ func (r *jobResource) Delete(ctx context.Context, req resource.DeleteRequest, re
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	removal, next, err := r.removal(ctx, state, req.Private)
+	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
+	removal, err := r.deployer.RemovalOf(r.stateOf(state), private)
+	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
 	switch {
 	case err != nil:
-	case next.resumes(removal):
-		// An outage has to end the apply here, while the state still knows of the run.
-		if _, err = stored.Get(ctx, r.Cluster.ForApply(), removal.Key); err == nil {
-			r.interrupted.Leave(next.Successor, removal.Key, interrupted{state, req.State.Raw, removal.Prior})
-		}
+	case removal.Resumes():
+		err = r.leaveToCreate(ctx, removal, req.State.Raw)
 	default:
-		notices, destroyErr := r.deployer(ctx, session.HolderOf(ctx, req.Private)).Destroy(ctx, removal)
+		var notices []*notice.Notice
+		notices, err = r.deployer.Destroy(ctx, removal, private)
 		resp.Diagnostics.Append(session.Warnings(notices...)...)
-		err = destroyErr
-		if refusal, refused := errors.AsType[*notice.Notice](err); refused && refusal.Summary == deploy.OldJobKept {
-			resp.Diagnostics.Append(resp.Private.SetKey(ctx, keptOnceKey, []byte("true"))...)
-		}
 	}
-	if resp.Diagnostics.Append(r.ExplainDelete(state.key().String(), err)...); resp.Diagnostics.HasError() && next != nil {
+	resp.Diagnostics.Append(r.ExplainDelete(removal.Key.String(), err)...)
+	if resp.Diagnostics.HasError() && removal.Next != nil {
 		// After a failure, this private state goes into the state.
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, replacementKey, nil)...)
-		resp.Diagnostics.Append(session.WritePrivate(ctx, resp.Private, recordKey, removal.Record)...)
+		private.SetReplacement(nil)
+		private.SetJob(removal.Record)
 	}
 }
 
-// resumes reports whether the create that follows goes on with the run of a tainted job. A nil replacement is a plain destroy.
-func (next *replacement) resumes(old deploy.Removal) bool {
-	if next == nil || !next.Tainted || old.Vacant {
-		return false
+func (s *Shared) leaveToCreate(ctx context.Context, removal deploy.Removal, state tftypes.Value) error {
+	// An outage has to end the apply here, while the state still knows of the run.
+	if _, err := stored.Get(ctx, s.Cluster.ForApply(), removal.Key); err != nil {
+		return err
 	}
-	return next.RunOnce && old.RunOnce && old.Key.Matches(next.Successor.Key) && old.Record.Resumes()
-}
-
-func (s *Session) removal(ctx context.Context, state jobModel, private session.Private) (deploy.Removal, *replacement, error) {
-	remembered, err := session.ReadPrivate[deploy.Record](ctx, private, recordKey)
-	next, nextErr := session.ReadPrivate[*replacement](ctx, private, replacementKey)
-	blind := session.BlindnessOf(ctx, private)
-	if next != nil {
-		for _, held := range next.Held {
-			if held.Key == state.key() {
-				remembered = held.Record
-			}
-		}
-		if next.Blind && blind == session.Sighted {
-			blind = session.Unreachable
-		}
-	}
-	if remembered.Applied == nil {
-		remembered.Seen, remembered.Unfinished = state.lastSeen(), remembered.Unfinished || slices.Contains(state.drift(), deploy.DriftUnfinished)
-	}
-	removal := deploy.Removal{Prior: s.prior(state, state.completed(remembered), blind)}
-	removal.Deregister = state.withDefaults().DeregisterOnDestroy.ValueBool()
-	keptOnce, _ := private.GetKey(ctx, keptOnceKey)
-	removal.Overtaken = next == nil && len(keptOnce) == 0 && s.isDeposed(ctx, private)
-	removal.Timeout, _ = state.Timeouts.Delete(ctx, 0) // The schema has validated it.
-	if next != nil {
-		removal.Successor = &next.Successor
-	}
-	return removal, next, errors.Join(err, nextErr)
-}
-
-func (s *Session) takeInterrupted(inputs deploy.Inputs) (run interrupted, found bool) {
-	if inputs.Spec == nil || !inputs.RunOnce {
-		return run, false
-	}
-	key, _ := inputs.Locate(inputs.Spec, nil, "") // Apply reports it.
-	if runs := s.interrupted.Take(key); len(runs) > 0 {
-		return runs[0], true
-	}
-	return run, false
+	s.interrupted.Leave(removal.Next.Successor, removal.Key, interruptedRun{state, removal.Prior})
+	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
-// jobIdentity is the resource identity, for the framework and for the shortcut.
+// jobIdentity is the resource identity, for the framework and for the wire.
 type jobIdentity struct {
 	ID        *string `tfsdk:"id" msgpack:"id"`
 	Namespace *string `tfsdk:"namespace" msgpack:"namespace"`

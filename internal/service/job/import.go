@@ -11,11 +11,11 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
@@ -23,7 +23,7 @@ import (
 func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	key, err := importKey(ctx, req)
 	if err != nil {
-		resp.Diagnostics.Append(session.Explain(session.Titled("Invalid import ID", err))...)
+		resp.Diagnostics.Append(session.Explain(notice.Titled("Invalid import ID", err))...)
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), key.ID)...)
@@ -40,17 +40,17 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	if err == nil {
 		err = state.adopt(ctx, client, live, &resp.Diagnostics)
 	}
+	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
 	if errors.Is(err, stored.ErrSecret) {
 		state.Jobspec, err = types.StringValue(stored.SecretNote), nil
-		remembered := deploy.Record{Source: deploy.Source{Secret: true}}
-		resp.Diagnostics.Append(session.WritePrivate(ctx, resp.Private, recordKey, remembered)...)
+		private.SetJob(record.OfJob{Source: record.Source{Secret: true}})
 	}
 	if resp.Diagnostics.Append(session.Explain(err)...); resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(live.Key()))...)
-	resp.Diagnostics.Append(session.WriteHolder(ctx, resp.Private, ledger.Importer())...)
+	private.SetHolder(ledger.Importer())
 }
 
 // adopt sets the arguments that give the live job.

@@ -38,7 +38,7 @@ func (*jobResource) ListResourceConfigSchema(_ context.Context, _ list.ListResou
 }
 
 func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
-	stream.Results = listing.Results(ctx, r.Session.Session, req, typeName, func(client cluster.Client, found store.ObjectKey, result *list.ListResult) (bool, error) {
+	stream.Results = listing.Results(ctx, r.Session, req, typeName, func(client cluster.Client, found store.ObjectKey, result *list.ListResult) (bool, error) {
 		key := stored.Key{ID: found.Name, Namespace: found.Namespace}
 		if err := stored.CheckID(key.ID); err != nil {
 			result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "%v.", err))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -41,6 +42,8 @@ type jobModel struct {
 	// hcl2 is the block in HCL2. It is all null where there is none, or where hcl2Unknown is set.
 	hcl2        hcl2Model
 	hcl2Unknown bool
+	// hasUnknown is about all that was decoded.
+	hasUnknown bool
 }
 
 // results are all that the resource computes.
@@ -91,31 +94,12 @@ func (m jobModel) key() stored.Key {
 	return stored.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
 }
 
-func (m jobModel) drift() []string { return tfvalue.Strings(m.Drift) }
-
-// secretVariables has a type even without an hcl2 block.
-func (m jobModel) secretVariables() types.Map {
-	if m.hcl2.VarsWO.IsNull() {
-		return types.MapNull(types.StringType)
-	}
-	return m.hcl2.VarsWO
-}
-
-// hidesValues reports whether a configuration has write-only variables, and whether that is known yet.
-func (m jobModel) hidesValues() (hides, known bool) {
-	hcl2, open := m.hcl2, false
-	for _, text := range variables(hcl2.VarsWO) {
-		hides, open = hides || text != nil, open || text == nil
-	}
-	hides = hides || tfvalue.IsSet(hcl2.VarsWOVersion)
-	return hides, hides || !open && !hcl2.VarsWO.IsUnknown() && !hcl2.VarsWOVersion.IsUnknown()
-}
-
 // setJob leaves null, with secret, whatever could repeat a write-only variable.
 func (r *results) setJob(j *stored.Job, secret bool) {
 	r.computed = computedOf(j, secret)
 	r.Name, r.ModifyIndex = r.ID, types.StringValue(strconv.FormatUint(j.JobModifyIndex, 10))
-	if r.Datacenters = tfvalue.SetValue(j.Datacenters); secret {
+	r.Datacenters = tfvalue.SetValue(j.Datacenters)
+	if secret {
 		r.Datacenters = types.SetNull(types.StringType)
 	}
 }
@@ -125,7 +109,7 @@ func (m *jobModel) setStatus(status deploy.Status) {
 	if status.Live != nil {
 		m.setJob(status.Live, status.Record.Source.Secret || tfvalue.IsSet(m.hcl2.VarsWOVersion))
 	}
-	m.Drift = tfvalue.ListValue(status.Drift)
+	m.Drift = tfvalue.ListValue(status.Drift.Lines())
 	if rollout := status.Rollout; rollout != nil && rollout.DeploymentID != "" {
 		m.DeploymentID, m.DeploymentStatus = types.StringValue(rollout.DeploymentID), types.StringValue(rollout.DeploymentStatus)
 	}
@@ -140,4 +124,16 @@ func (m *jobModel) readAllocationIDs(ctx context.Context, client cluster.Client)
 	}
 	m.AllocationIDs = tfvalue.ListValue(ids)
 	return nil
+}
+
+// isVacant is true of a state that holds the stand-in of stored.Counts. Terraform withholds its private state, as it is tainted.
+func (m jobModel) isVacant() bool { return m.Type.Equal(types.StringValue("")) && m.Stop.ValueBool() }
+
+// setVars does nothing without an hcl2 block that is known.
+func (m *jobModel) setVars(ctx context.Context, vars types.Map) {
+	if block, ok := soleBlock(m.HCL2); ok {
+		attributes := block.Attributes()
+		attributes["vars"], m.hcl2.Vars = vars, vars
+		m.HCL2 = types.ListValueMust(block.Type(ctx), []attr.Value{types.ObjectValueMust(block.AttributeTypes(ctx), attributes)})
+	}
 }

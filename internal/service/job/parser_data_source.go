@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -38,7 +39,7 @@ type parsing struct {
 func readParsing(ctx context.Context, client cluster.Client, m *parsing) (*notice.Notice, error) {
 	jobspec, err := spec.LoadWithVarFile(m.HCL, m.Variables)
 	if err != nil {
-		return nil, invalidJobspec(err)
+		return nil, notice.Titled(deploy.InvalidJobspec, err)
 	}
 	namespace := cmp.Or(jobspec.Namespace.Value, client.Cluster().Namespace(), api.DefaultNamespace)
 	raw, err := stored.ParseHCL[json.RawMessage](ctx, client, jobspec, namespace, m.Canonicalize)

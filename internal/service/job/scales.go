@@ -7,6 +7,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 )
 
 const (
@@ -37,11 +38,11 @@ type scaleRead struct {
 	err    error
 }
 
-func (s *Session) getScale(ctx context.Context, client cluster.Client, key stored.Key) (*stored.Scale, error) {
-	if s.Applying || !s.Ledger.OnePlan {
+func (s *Shared) getScale(ctx context.Context, client cluster.Client, key stored.Key) (*stored.Scale, error) {
+	if !s.IsLonePlan() {
 		return stored.GetScale(ctx, client, key)
 	}
-	read, first := s.scales.join(scaleKey{client.Cluster(), key}, s.Cluster.Writes(), s.Refreshed())
+	read, first := s.scales.join(scaleKey{client.Cluster(), key}, s.Cluster.Writes(), s.Phase() == phase.Plan)
 	if first {
 		defer close(read.done)
 		read.scale, read.err = stored.GetScale(ctx, client, key)

@@ -30,10 +30,7 @@ var switchDefaults = map[string]bool{
 }
 
 var switchDescriptions = map[string]string{
-	"json": "Whether `jobspec` is JSON in the API's form, with or without a `{\"Job\": …}` wrapper. Default: false.",
-	"preserve_counts": "By default, a group with a `scaling` block keeps its live count, within its bounds, " +
-		"unless the deploy edits its `count`. If true, every group that exists keeps it, whatever its `count`. " +
-		"If false, each deploy sets the jobspec's counts.",
+	"json":               "Whether `jobspec` is JSON in the API's form, with or without a `{\"Job\": …}` wrapper. Default: false.",
 	"preserve_resources": "Keep the live `resources` of each task that exists. Default: false.",
 	"policy_override":    "Override soft-mandatory Sentinel policies (Nomad Enterprise). Default: false.",
 	"detach": "If true, apply returns once Nomad has stored the job. If false, it waits until the job is healthy and fails if it is not, " +
@@ -48,7 +45,6 @@ var switchDescriptions = map[string]string{
 	"stop_children_on_destroy": "For periodic and parameterized jobs: on destroy, also stop the jobs that it launched. Default: false.",
 	"show_values": "Set this if the jobspec holds no secret: `changes` and messages then show every value. " +
 		"It conflicts with `hcl2.vars_wo`. Default: false.",
-	"read_allocation_ids": "Fill in `allocation_ids`. Default: false.",
 }
 
 func (*jobResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -65,13 +61,8 @@ func resourceSchema() schema.Schema {
 	attributes := computedAttributes()
 	for name, description := range switchDescriptions {
 		attribute := schema.BoolAttribute{Optional: true, MarkdownDescription: description}
-		if value, stored := switchDefaults[name]; stored {
+		if value, hasDefault := switchDefaults[name]; hasDefault {
 			attribute.Computed, attribute.Default = true, booldefault.StaticBool(value)
-		}
-		// Older states hold false where it is omitted, and only a computed argument may keep that.
-		attribute.Computed = attribute.Computed || name == "preserve_counts"
-		if name == "read_allocation_ids" {
-			attribute.DeprecationMessage = allocationDeprecation
 		}
 		attributes[name] = attribute
 	}
@@ -106,6 +97,17 @@ func otherAttributes() map[string]schema.Attribute {
 		"namespace": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
 			MarkdownDescription: "The namespace, for a jobspec that names none. A conflict between the two is an error. Default: `default`.",
+		},
+		// It is computed only so that a plan may keep the false that older states hold where it is omitted.
+		"preserve_counts": schema.BoolAttribute{
+			Optional: true, Computed: true,
+			MarkdownDescription: "By default, a group with a `scaling` block keeps its live count, within its bounds, " +
+				"unless the deploy edits its `count`. If true, every group that exists keeps it, whatever its `count`. " +
+				"If false, each deploy sets the jobspec's counts.",
+		},
+		"read_allocation_ids": schema.BoolAttribute{
+			Optional: true, Computed: true, Default: booldefault.StaticBool(switchDefaults["read_allocation_ids"]),
+			DeprecationMessage: allocationDeprecation, MarkdownDescription: "Fill in `allocation_ids`. Default: false.",
 		},
 		"preserve_counts_except": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,

@@ -7,7 +7,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
@@ -25,13 +27,13 @@ func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 	if rerunIfDead.ValueBool() {
 		resp.Diagnostics.AddError("Conflicting arguments", "run_once and rerun_if_dead ask for opposite things. Remove one of them.")
 	}
-	if r.Session != nil {
+	if r.Shared != nil {
 		// With a configured provider a plan follows, which reads the jobspec anyway.
 		return
 	}
 	if config := decode(ctx, req.Config.Raw, &resp.Diagnostics); !config.JSON.ValueBool() && !config.JSON.IsUnknown() {
 		if err := spec.CheckSyntax(config.Jobspec.ValueString(), showValues.ValueBool()); err != nil {
-			resp.Diagnostics.Append(session.Explain(invalidJobspec(err))...)
+			resp.Diagnostics.Append(session.Explain(notice.Titled(deploy.InvalidJobspec, err))...)
 		}
 	}
 }

@@ -4,120 +4,60 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
-	"sync"
+	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-var resourceType = sync.OnceValue(func() tftypes.Object {
-	object, _ := resourceSchema().Type().TerraformType(context.Background()).(tftypes.Object)
-	return object
-})
-
-// A wireJob is the few attributes that the shortcut looks at, decoded without the framework.
-type wireJob struct {
-	ID         *string           `msgpack:"id"`
-	Namespace  *string           `msgpack:"namespace"`
-	Region     *string           `msgpack:"region"`
-	Drift      []string          `msgpack:"drift"`
-	Changes    []string          `msgpack:"changes"`
-	Files      map[string]string `msgpack:"files"`
-	HCL2       []wireHCL2        `msgpack:"hcl2"`
-	Jobspec    string            `msgpack:"jobspec"`
-	JSON       bool              `msgpack:"json"`
-	ShowValues bool              `msgpack:"show_values"`
-
-	ReplacementWarning string `msgpack:"replacement_warning"`
-
-	Detach               *bool `msgpack:"detach"`
-	DeregisterOnDestroy  *bool `msgpack:"deregister_on_destroy"`
-	DeregisterOnIDChange *bool `msgpack:"deregister_on_id_change"`
-	PreserveCounts       *bool `msgpack:"preserve_counts"`
-	PreserveResources    *bool `msgpack:"preserve_resources"`
-	RunOnce              *bool `msgpack:"run_once"`
-	RerunIfDead          *bool `msgpack:"rerun_if_dead"`
-	ReadAllocationIDs    *bool `msgpack:"read_allocation_ids"`
-}
-
-type wireHCL2 struct {
-	Vars    map[string]*string `msgpack:"vars"`
-	VarsWO  map[string]*string `msgpack:"vars_wo"`
-	AllowFS bool               `msgpack:"allow_fs"`
-	BaseDir string             `msgpack:"base_dir"`
-}
-
-// decodeWire gives nil if the job is null, or one of these attributes is unknown.
-func decodeWire(value *tfprotov6.DynamicValue) (decoded *wireJob) {
-	if value == nil || msgpack.Unmarshal(value.MsgPack, &decoded) != nil {
-		return nil
-	}
-	return decoded
-}
-
-// model has only the job's key, its drift and its switches.
-func (w *wireJob) model() (m jobModel) {
-	text, on := types.StringPointerValue, types.BoolPointerValue
-	m.ID, m.Namespace, m.Region = text(w.ID), text(w.Namespace), text(w.Region)
-	m.Drift = tfvalue.ListValue(w.Drift)
-	m.PreserveCounts, m.RunOnce = on(w.PreserveCounts), on(w.RunOnce)
-	m.defaultedSwitches = defaultedSwitches{
-		Detach: on(w.Detach), DeregisterOnDestroy: on(w.DeregisterOnDestroy), DeregisterOnIDChange: on(w.DeregisterOnIDChange),
-		PreserveResources: on(w.PreserveResources), RerunIfDead: on(w.RerunIfDead), ReadAllocationIDs: on(w.ReadAllocationIDs),
-	}
-	return m
-}
-
-// loadJobspec gives nil for one that does not load. The long way says why.
-func (w *wireJob) loadJobspec() *spec.Spec {
-	hcl2 := w.hcl2()
-	jobspec, _ := spec.Load(spec.Input{
-		Text: w.Jobspec, JSON: w.JSON, Vars: withoutNulls(hcl2.Vars), SecretVars: withoutNulls(hcl2.VarsWO),
-		AllowFS: hcl2.AllowFS, BaseDir: hcl2.BaseDir, ShowValues: w.ShowValues,
-	})
-	return jobspec
-}
-
-func withoutNulls(values map[string]*string) map[string]*string {
-	values = maps.Clone(values)
-	maps.DeleteFunc(values, func(_ string, value *string) bool { return value == nil })
-	return values
-}
-
-func (w *wireJob) hcl2() wireHCL2 {
-	if len(w.HCL2) == 0 {
-		return wireHCL2{}
-	}
-	return w.HCL2[0]
-}
-
-// isNull is false for what cannot be decoded.
-func isNull(value *tfprotov6.DynamicValue) bool {
-	null, err := value.IsNull()
-	return null && err == nil
-}
-
-func wireIdentity(key stored.Key) *tfprotov6.ResourceIdentityData {
-	encoded, _ := msgpack.Marshal(identityOf(key)) // Plain values always encode.
-	return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: encoded}}
-}
-
-// wireAttributes are still as the CLI encodes them.
+// wireAttributes are those of an object, each still as the CLI encodes it.
 type wireAttributes map[string]msgpack.RawMessage
 
-func wireValue[T string | bool | []string](value T) msgpack.RawMessage {
-	encoded, _ := msgpack.Marshal(value) // A plain value always encodes.
-	return encoded
+// These choose the attributes to decode. The large ones are results that no rule for an unchanged job looks at.
+func isSmall(name string) bool {
+	return !slices.Contains([]string{"task_groups", "constraints", "periodic_config", "update_strategy", "datacenters", "allocation_ids"}, name)
+}
+
+func isOwnership(name string) bool {
+	return slices.Contains([]string{"id", "namespace", "region", "deregister_on_destroy"}, name)
+}
+
+// decodeOnly leaves all other attributes null. It reports false for a job that is null, or that cannot be decoded.
+func decodeOnly(ctx context.Context, value *tfprotov6.DynamicValue, wanted func(name string) bool) (jobModel, bool) {
+	members := tfvalue.Members{}
+	for name, encoded := range splitValue(value) {
+		typ := resourceType().AttributeTypes[name]
+		if typ == nil || !wanted(name) {
+			continue
+		}
+		member, err := encoded.Unmarshal(typ)
+		if err != nil {
+			return jobModel{}, false
+		}
+		members[name] = member
+	}
+	m, err := decodeMembers(ctx, members)
+	return m, err == nil && len(members) > 0
+}
+
+// splitValue takes either encoding: a state that is passed on without an upgrade is still JSON.
+func splitValue(object *tfprotov6.DynamicValue) map[string]tfprotov6.DynamicValue {
+	all := map[string]tfprotov6.DynamicValue{}
+	for name, encoded := range splitWire(object.MsgPack) {
+		all[name] = tfprotov6.DynamicValue{MsgPack: encoded}
+	}
+	var inJSON map[string]json.RawMessage
+	if object.JSON != nil && json.Unmarshal(object.JSON, &inJSON) == nil {
+		for name, encoded := range inJSON {
+			all[name] = tfprotov6.DynamicValue{JSON: encoded}
+		}
+	}
+	return all
 }
 
 // splitWire gives nil for what is not an object.
@@ -129,20 +69,58 @@ func splitWire(object []byte) wireAttributes {
 	}
 	all := make(wireAttributes, size)
 	for range size {
-		name, _ := decoder.DecodeString()
-		if all[name], err = decoder.DecodeRaw(); err != nil {
+		name, nameErr := decoder.DecodeString()
+		value, valueErr := decoder.DecodeRaw()
+		if nameErr != nil || valueErr != nil {
 			return nil
 		}
+		all[name] = value
 	}
 	return all
 }
 
-// over gives the job with these attributes replaced. It has to be one that decodeWire takes.
-func (w wireAttributes) over(value *tfprotov6.DynamicValue) *tfprotov6.DynamicValue {
-	all := splitWire(value.MsgPack)
-	maps.Copy(all, w)
-	encoded, _ := msgpack.Marshal(all)
-	return &tfprotov6.DynamicValue{MsgPack: encoded}
+// withEdits replaces in a job those attributes in which the two models differ. Both come from decodeOnly with isSmall.
+func withEdits(ctx context.Context, job *tfprotov6.DynamicValue, before, after jobModel) (*tfprotov6.DynamicValue, error) {
+	edits := wireAttributes{}
+	for _, field := range modelFields() {
+		if !isSmall(field.name) || after.valueOf(field).Equal(before.valueOf(field)) {
+			continue
+		}
+		value, err := after.valueOf(field).ToTerraformValue(ctx)
+		if err != nil {
+			return nil, err
+		}
+		encoded, err := tfprotov6.NewDynamicValue(value.Type(), value)
+		if err != nil {
+			return nil, err
+		}
+		edits[field.name] = encoded.MsgPack
+	}
+	if len(edits) == 0 {
+		return job, nil
+	}
+	all := splitWire(job.MsgPack)
+	if all == nil {
+		return nil, errors.New("the job is not in MessagePack")
+	}
+	maps.Copy(all, edits)
+	encoded, err := msgpack.Marshal(all)
+	return &tfprotov6.DynamicValue{MsgPack: encoded}, err
+}
+
+func wireIdentity(key stored.Key) *tfprotov6.ResourceIdentityData {
+	encoded, _ := msgpack.Marshal(identityOf(key)) // Plain values always encode.
+	return &tfprotov6.ResourceIdentityData{IdentityData: &tfprotov6.DynamicValue{MsgPack: encoded}}
+}
+
+// proposesPrior reports whether every argument that is set is as it was. The CLI then proposes the state itself,
+// but with the write-only values, which no state has.
+func proposesPrior(proposed, prior *tfprotov6.DynamicValue) bool {
+	if bytes.Equal(proposed.MsgPack, prior.MsgPack) {
+		return true
+	}
+	now, before := splitWire(proposed.MsgPack), splitWire(prior.MsgPack)
+	return now.equalExcept("hcl2", before) && now.onlyBlock("hcl2").equalExcept("vars_wo", before.onlyBlock("hcl2"))
 }
 
 // equalExcept is false if either is nil.
@@ -165,20 +143,4 @@ func (w wireAttributes) onlyBlock(name string) wireAttributes {
 		return nil
 	}
 	return splitWire(blocks[0])
-}
-
-// proposesPrior reports whether every argument that is set is as it was. The CLI then proposes the state itself,
-// but with the write-only values, which no state has.
-func proposesPrior(proposed, prior *tfprotov6.DynamicValue) bool {
-	if bytes.Equal(proposed.MsgPack, prior.MsgPack) {
-		return true
-	}
-	now, before := splitWire(proposed.MsgPack), splitWire(prior.MsgPack)
-	return now.equalExcept("hcl2", before) && now.onlyBlock("hcl2").equalExcept("vars_wo", before.onlyBlock("hcl2"))
-}
-
-// recordIn reports false if there is none.
-func recordIn(private session.WirePrivate) (remembered deploy.Record, ok bool) {
-	plain, err := record.Unpack(private[recordKey])
-	return remembered, err == nil && json.Unmarshal(plain, &remembered) == nil
 }

@@ -12,7 +12,8 @@ import (
 
 // Resource is nomad_namespace.
 var Resource = generic.NewResource(generic.Definition[namespaceModel, store.Namespace]{
-	Name: "namespace", Schema: resourceSchema, Store: store.Namespaces, Identity: generic.Named("name"), Check: store.CheckNamespace,
+	Name: "namespace", Schema: resourceSchema, Store: store.Namespaces, Identity: generic.Named("name"),
+	Rules:   generic.Rules[namespaceModel, store.Namespace]{Check: store.CheckNamespace},
 	Catalog: store.NamespaceCatalog,
 	Listing: &generic.Listing{Find: store.FindNamespaces, PrefixOf: "name", Description: "Finds the namespaces in which the token has some capability, except `default`."},
 })

@@ -20,7 +20,6 @@ import (
 
 type variableModel struct {
 	ID             types.String `tfsdk:"id"`
-	ModifyIndex    types.Int64  `tfsdk:"modify_index"`
 	Path           types.String `tfsdk:"path"`
 	Namespace      types.String `tfsdk:"namespace"`
 	Items          types.Map    `tfsdk:"items"`
@@ -57,11 +56,10 @@ func contents(v store.Variable) string {
 	return string(text)
 }
 
-// key trusts the id of a state that this provider wrote, which is one with a modify_index: its first release
-// did not trim the path, and stored "a/" beside "a". The official provider's state always means the trimmed one.
+// key is where the id says, for a variable in the state. That may be a path that no configuration can name: see package migrate.
 func (m variableModel) key() store.ObjectKey {
 	key := store.ObjectKey{Name: store.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
-	if tfvalue.IsSet(m.ID) && tfvalue.IsSet(m.ModifyIndex) {
+	if tfvalue.IsSet(m.ID) {
 		key.Name, _, _ = strings.Cut(m.ID.ValueString(), "@")
 	}
 	return key

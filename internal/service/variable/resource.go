@@ -21,8 +21,11 @@ import (
 // Resource is nomad_variable.
 var Resource = generic.NewResource(generic.Definition[variableModel, store.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: store.Variables, Identity: generic.Named("path").InNamespace(),
-	Key: variableModel.key, ContentIsWriteOnly: variableModel.contentIsWriteOnly, HiddenDifferences: differingKeys, Changes: changes,
-	Contents: contents, Catalog: store.VariableCatalog,
+	Key: variableModel.key, Catalog: store.VariableCatalog,
+	Reports: generic.Reports[variableModel, store.Variable]{Changes: changes},
+	Hidden: generic.Hidden[variableModel, store.Variable]{
+		NotInState: variableModel.contentIsWriteOnly, Contents: contents, Differences: differingKeys,
+	},
 	Listing: &generic.Listing{
 		Find: store.FindVariables, PrefixOf: "path",
 		Description: "Finds variables, except those that are locked. Their items are never listed.",

@@ -25,7 +25,7 @@ var DeprecatedCSIResource = generic.NewResource(owningDisk(generic.Definition[ex
 }))
 
 // DeprecatedRegistrationResource is nomad_volume.
-var DeprecatedRegistrationResource = generic.NewResource(csiSpec(generic.Definition[plainVolume, store.CSIVolume]{Name: "volume", Schema: plainVolumeSchema}))
+var DeprecatedRegistrationResource = generic.NewResource(csiDefinition(generic.Definition[plainVolume, store.CSIVolume]{Name: "volume", Schema: plainVolumeSchema}))
 
 const csiType = "csi"
 

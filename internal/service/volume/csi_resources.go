@@ -23,13 +23,13 @@ import (
 
 // CSIResource is nomad_csi_volume.
 var CSIResource = generic.NewResource(owningDisk(generic.Definition[createdCSI, store.CSIVolume]{
-	Name: "csi_volume", Formerly: "external_volume", Schema: createdSchema, Repair: (*createdCSI).repair,
+	Name: "csi_volume", Formerly: "external_volume", Schema: createdSchema,
 	Listing: csiListing("Adopted under this type, a volume loses its data when it is destroyed."),
 }))
 
 // CSIRegistrationResource is nomad_csi_volume_registration.
-var CSIRegistrationResource = generic.NewResource(csiSpec(generic.Definition[registeredCSI, store.CSIVolume]{
-	Name: "csi_volume_registration", Formerly: "volume", Schema: registeredSchema, Repair: (*registeredCSI).repair,
+var CSIRegistrationResource = generic.NewResource(csiDefinition(generic.Definition[registeredCSI, store.CSIVolume]{
+	Name: "csi_volume_registration", Formerly: "volume", Schema: registeredSchema,
 	Listing: csiListing("Adopted under this type, a volume keeps its data when it is destroyed."),
 }))
 
@@ -45,21 +45,26 @@ type csiModel interface {
 	unstated() []string
 }
 
-func csiSpec[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
+func csiDefinition[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
 	definition.Store, definition.Identity = store.RegisteredCSIVolumes, generic.Named("volume_id").InNamespace().WithBareID()
-	definition.Check, definition.Forecast, definition.Secrets, definition.Loses = store.CheckCSIVolume, store.ForecastCSIUpdate, M.hidden, lostFlags
+	definition.Rules.Check, definition.Reports.Forecast = store.CheckCSIVolume, store.ForecastCSIUpdate
+	definition.DestroySwitch = destroySwitch
 	definition.Storage = &generic.Storage[store.CSIVolume]{Obstacles: store.CSIObstacles, Pending: store.CSIPending, Disk: store.CSIDisk}
-	definition.HiddenDifferences, definition.Unstated = incomparableSecrets, M.unstated
+	definition.Hidden = generic.Hidden[M, store.CSIVolume]{
+		Secrets: M.hidden, Loses: lostFlags, Differences: incomparableSecrets, Unstated: M.unstated,
+	}
 	return definition
 }
 
 func owningDisk[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
-	definition = csiSpec(definition)
-	definition.Store, definition.Forecast, definition.Storage.OwnsData = store.CreatedCSIVolumes, store.ForecastCSIWrite, true
+	definition = csiDefinition(definition)
+	definition.Store, definition.Reports.Forecast, definition.Storage.OwnsData = store.CreatedCSIVolumes, store.ForecastCSIWrite, true
 	return definition
 }
 
 const (
+	destroySwitch = "deregister_on_destroy"
+
 	aboutReplacing  = " A change replaces the volume."
 	aboutTopologies = "The places from which the volume can be reached, each with its `segments`."
 )
@@ -95,7 +100,7 @@ func registeredSchema(ctx context.Context) schema.Schema {
 			Optional: true, Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What the plugin needs to know to mount the disk. If it is omitted, what Nomad has is kept.",
 		},
-		"deregister_on_destroy": schema.BoolAttribute{
+		destroySwitch: schema.BoolAttribute{
 			Optional: true, Computed: true, Default: booldefault.StaticBool(true),
 			MarkdownDescription: "Whether a destroy makes Nomad forget the volume. Default: `true`.",
 		},

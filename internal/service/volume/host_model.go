@@ -105,5 +105,3 @@ func (m *registeredHost) FromAPI(v store.HostVolume) {
 	m.Capacity, m.MinBytes, m.MaxBytes = sizeText(v.CapacityBytes), bytesOf(v.RequestedCapacityMinBytes), bytesOf(v.RequestedCapacityMaxBytes)
 	m.Constraints, _ = types.ListValueFrom(context.Background(), constraintType, constraintsFromAPI(v.Constraints)) // The two agree.
 }
-
-func (m *registeredHost) repair() { m.Capacity = unrounded(m.Capacity, m.CapacityBytes) }

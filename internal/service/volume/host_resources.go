@@ -19,28 +19,30 @@ import (
 // HostResource is nomad_dynamic_host_volume.
 var HostResource = generic.NewResource(generic.Definition[createdHost, store.HostVolume]{
 	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: store.CreatedHostVolumes, Identity: generic.ServerAssigned().InNamespace(),
-	Check: store.CheckHostVolume, Forecast: store.ForecastHostWrite, Repair: (*createdHost).repair,
+	Rules:   generic.Rules[createdHost, store.HostVolume]{Check: store.CheckHostVolume},
+	Reports: generic.Reports[createdHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
 	Catalog: store.HostVolumeCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindCreatedHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
 	},
 	Storage: &generic.Storage[store.HostVolume]{
-		Obstacles: store.CreatedHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, OnNode: true, OwnsData: true,
+		Obstacles: store.CreatedHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, NodeAttribute: "node_id", OwnsData: true,
 	},
 })
 
 // HostRegistrationResource is nomad_dynamic_host_volume_registration.
 var HostRegistrationResource = generic.NewResource(generic.Definition[registeredHost, store.HostVolume]{
 	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: store.RegisteredHostVolumes, Identity: generic.ServerAssigned().InNamespace(),
-	Check: store.CheckHostVolume, Forecast: store.ForecastHostWrite, Repair: (*registeredHost).repair,
+	Rules:   generic.Rules[registeredHost, store.HostVolume]{Check: store.CheckHostVolume},
+	Reports: generic.Reports[registeredHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
 	Catalog: store.HostVolumeCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindRegisteredHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
 	},
 	Storage: &generic.Storage[store.HostVolume]{
-		Obstacles: store.RegisteredHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, OnNode: true,
+		Obstacles: store.RegisteredHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, NodeAttribute: "node_id",
 	},
 })
 

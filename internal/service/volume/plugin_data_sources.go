@@ -3,6 +3,7 @@ package volume
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -97,21 +98,26 @@ func readPlugin(ctx context.Context, client cluster.Client, m *pluginLookup) (*n
 
 func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*store.Plugin, error) {
 	limit, _ := m.Timeouts.Read(ctx, pluginWait) // The schema has validated it.
-	for deadline, pace := time.Now().Add(limit), cluster.NewBackOff(); ; {
-		p, err := store.FindPlugin(ctx, client, m.PluginID)
-		switch late := time.Now().After(deadline); {
-		case err != nil, p != nil && (p.Healthy() || !m.WaitForHealthy):
-			return p, err
-		case p == nil && (late || !m.WaitForRegistration && !m.WaitForHealthy):
-			return nil, session.NotFoundError(fmt.Sprintf("CSI plugin %q", m.PluginID))
-		case late:
-			return nil, notice.New("The plugin is not healthy", "After %s, CSI plugin %q is healthy on %d of %d nodes, and has %d of %d controllers. "+
-				"See the logs of its job, or raise timeouts.read.", limit, p.ID, p.NodesHealthy, p.NodesExpected, p.ControllersHealthy, p.ControllersExpected)
+	var p *store.Plugin
+	err := cluster.Poll(ctx, limit, func() (done bool, err error) {
+		p, err = store.FindPlugin(ctx, client, m.PluginID)
+		if p == nil {
+			return !m.WaitForRegistration && !m.WaitForHealthy, err
 		}
-		if err := cluster.Pause(ctx, pace.NextBackOff()); err != nil {
-			return nil, err
-		}
+		return p.Healthy() || !m.WaitForHealthy, err
+	})
+	late := errors.Is(err, cluster.ErrTimedOut)
+	switch {
+	case err != nil && !late:
+		return nil, err
+	case p == nil:
+		return nil, session.NotFoundError(fmt.Sprintf("CSI plugin %q", m.PluginID))
+	case late:
+		return nil, notice.New("The plugin is not healthy",
+			"After %s, CSI plugin %q is healthy on %d of %d nodes, and has %d of %d controllers. See the logs of its job, or raise timeouts.read.",
+			limit, p.ID, p.NodesHealthy, p.NodesExpected, p.ControllersHealthy, p.ControllersExpected)
 	}
+	return p, nil
 }
 
 // PluginsDataSource is nomad_plugins.

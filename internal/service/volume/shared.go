@@ -119,19 +119,6 @@ func (m *requestedSizes) set(least, most store.Size) {
 	*m = requestedSizes{sizeText(least), sizeText(most), bytesOf(least), bytesOf(most)}
 }
 
-func (m *requestedSizes) repair() {
-	m.Min, m.Max = unrounded(m.Min, m.MinBytes), unrounded(m.Max, m.MaxBytes)
-}
-
-// unrounded undoes the official provider's rounding, which stores "10GB" as "9.3 GiB".
-func unrounded(text types.String, bytes types.Int64) types.String {
-	exact := sizeOf(bytes)
-	if parsed, _ := store.ParseSize(text.ValueString()); exact > 0 && parsed != exact && text.ValueString() == exact.Rounded() {
-		return sizeText(exact)
-	}
-	return text
-}
-
 func sizeText(size store.Size) types.String {
 	if size == 0 {
 		return types.StringNull()

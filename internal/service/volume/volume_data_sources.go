@@ -72,7 +72,7 @@ func readHost(ctx context.Context, client cluster.Client, m *hostLookup) (*notic
 
 // ListDataSource is nomad_volumes.
 var ListDataSource = generic.NewLookup(generic.Lookup[volumeList]{
-	Name: "volumes", Description: "Lists CSI volumes. A node's host volumes are in `nomad_node`.", Read: readVolumes,
+	Name: "volumes", Subject: "plugin_id", Description: "Lists CSI volumes. A node's host volumes are in `nomad_node`.", Read: readVolumes,
 	Attributes: map[string]schema.Attribute{
 		"type":      generic.Defaulted(aboutType),
 		"namespace": generic.Defaulted("The namespace, or `*` for all. Default: `default`."),

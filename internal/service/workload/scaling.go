@@ -51,7 +51,7 @@ func readPolicies(ctx context.Context, client cluster.Client, m *scalingPolicyLi
 
 // ScalingPolicyDataSource is nomad_scaling_policy.
 var ScalingPolicyDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLookup]{
-	Name: "scaling_policy", Description: "Reads a scaling policy.", Read: readPolicy, NullIfMissing: true,
+	Name: "scaling_policy", Subject: "id", Description: "Reads a scaling policy.", Read: readPolicy, NullIfMissing: true,
 	Attributes: map[string]schema.Attribute{"id": generic.Needed("The policy's ID.", tfschema.StringRule("Invalid policy ID", store.CheckUUID))},
 	Results: map[string]string{
 		"enabled": "Whether an autoscaler acts on the policy.",

@@ -1,0 +1,127 @@
+package deploy
+
+import (
+	"cmp"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+)
+
+// admit keeps an apply within what its plan could have shown. It gives a refusal, or else the warnings.
+func (in Inputs) admit(live Live, sizes stored.Sizes) (decision Decision) {
+	if refusal := in.admitJobs(live); refusal != nil {
+		return refuse(refusal)
+	}
+	if refusal := in.admitMultiregion(live); refusal != nil {
+		return refuse(refusal)
+	}
+	refusal, warnings := in.admitCounts(live, sizes)
+	if refusal != nil {
+		stopped := live.Target.Stopped
+		serviceIsDown := stopped != nil && !stopped.Finite() && !live.Target.Job.Runs()
+		return Decision{Action: Refuse, Refusal: refusal, Restart: serviceIsDown}
+	}
+	if in.blind() && in.updates(live.Change.Key) && live.Target.before() == nil {
+		warnings = append(warnings, registeredAgain(in.Prior.Key))
+	}
+	return Decision{Warnings: warnings}
+}
+
+func (in Inputs) admitJobs(live Live) *notice.Notice {
+	change, target := live.Change, live.Target
+	otherKind := target.Job != nil && target.Job.Kind() != change.Job.Kind()
+	if in.findsAnother(live) && !live.Equal() {
+		return existsAlready(*change, live.Differences, notice.SideBySide)
+	}
+	prior := in.Prior
+	switch {
+	case prior == nil:
+	case !prior.Key.Matches(change.Key):
+		for _, predecessor := range live.Predecessors {
+			if predecessor.Key == prior.Key && predecessor.Job != nil && !predecessor.Spared {
+				return in.admitUpdate(predecessor.Found)
+			}
+		}
+	case otherKind:
+		return cmp.Or(in.admitUpdate(target), prior.asPredecessor(target).admitStop())
+	default:
+		return in.admitUpdate(target)
+	}
+	return nil
+}
+
+// admitUpdate refuses to write over what the plan did not see.
+func (in Inputs) admitUpdate(held Found) *notice.Notice {
+	prior, seen := in.Prior, in.Prior.Record.Seen
+	// Nomad may collect a finite or a stopped job at any time.
+	mayBeMissing := in.blind() || seen.Missing || seen.Finite || seen.Stop || prior.Record.Applied == nil
+	switch {
+	case held.Job == nil && mayBeMissing:
+	case held.Job == nil:
+		return purgedSince(prior.Key)
+	case prior.Record.WasEditedInto(held.Job, prior.Preserve):
+		return editedSince(held.Job.Key(), prior.Record.DriftIn(held.Job, prior.Preserve).Lines())
+	}
+	return nil
+}
+
+// admitStops refuses to stop a predecessor that the plan did not mean.
+func admitStops(predecessors []Predecessor) *notice.Notice {
+	for _, predecessor := range predecessors {
+		if !predecessor.Job.Runs() || predecessor.Spared {
+			continue
+		}
+		if refusal := predecessor.admitStop(); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// admitCounts compares the counts to be stored with those of each job that they take the place of.
+func (in Inputs) admitCounts(live Live, sizes stored.Sizes) (refusal *notice.Notice, warnings []*notice.Notice) {
+	key := live.Change.Key
+	if in.findsAnother(live) {
+		return nil, fallsByAdoption(live, sizes)
+	}
+	if in.updates(key) {
+		held := in.Prior.asPredecessor(live.Target)
+		// A state from another provider has no counts until it has been refreshed.
+		unseen := held.countsUnseen() || held.Seen.Counts == nil
+		for _, fall := range fallsTo(sizes, live.Target.before()) {
+			refusal = cmp.Or(refusal, fall.refusal(held.Seen.Counts, unseen))
+			if !in.planHasNamed(fall) {
+				warnings = append(warnings, fall.warning(key))
+			}
+		}
+	}
+	for _, predecessor := range in.countSources(live) {
+		for _, fall := range fallsTo(sizes, predecessor.Job) {
+			refusal = cmp.Or(refusal, fall.refusal(predecessor.Seen.Counts, predecessor.countsUnseen()))
+			warnings = append(warnings, fall.warning(key))
+		}
+	}
+	return refusal, warnings
+}
+
+// fallsByAdoption are only warned of: the job that is adopted has counts of its own.
+func fallsByAdoption(live Live, sizes stored.Sizes) (warnings []*notice.Notice) {
+	for _, predecessor := range live.Predecessors {
+		if predecessor.Spared {
+			continue
+		}
+		for _, fall := range fallsTo(sizes, predecessor.Job) {
+			warnings = append(warnings, fall.warning(live.Change.Key))
+		}
+	}
+	return warnings
+}
+
+// planHasNamed reports whether the plan is sure to have shown this very fall: as drift, or in a warning of its own.
+func (in Inputs) planHasNamed(f fall) bool {
+	if in.blind() || f.from != in.Prior.Record.Seen.Counts[f.group] {
+		return false
+	}
+	warnedOf := f.scaled && !in.Preserve.Scaled
+	return in.Edited.SameSource() || warnedOf
+}

@@ -1,0 +1,115 @@
+package deploy
+
+import (
+	"fmt"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+)
+
+// changes says what an update does. It goes by the record and the jobspecs alone, so both plans of an apply agree.
+func (in Inputs) changes(key stored.Key, readings Readings) []string {
+	prior := in.Prior
+	comparison := diff.Comparison{
+		Before: readings.Before, After: readings.After, Values: in.visibility(),
+		LiveCounts: prior.Record.Seen.Counts, Counts: in.expectedCounts(readings.After),
+		Renamed:        !prior.Key.Matches(stored.Key{ID: key.ID}),
+		KeepsResources: in.Preserve.Resources && prior.Key.Matches(key) && !prior.Record.Seen.Missing,
+		SinceNomad111:  prior.Record.Applied != nil && prior.Record.Applied.SinceNomad111(),
+	}
+	// The record also has what a blind apply found and left, which the state does not show yet.
+	if prior.Key.Matches(key) && (prior.Drifted || !in.RunOnce) {
+		comparison.Drift = prior.Record.Edits
+	}
+	report := comparison.Report()
+	edited := len(report.Lines()) > 0
+
+	reasons := in.reasons(key, edited)
+	var entries []string
+	for _, reason := range reasons {
+		entries = append(entries, reason.text)
+		for _, group := range report.Groups {
+			group.Effect = max(group.Effect, reason.effect)
+		}
+	}
+	report.Job = append(entries, report.Job...)
+	in.adjustForKind(&report, readings.After.Job)
+	return report.Lines()
+}
+
+// An updateReason is what an update does besides editing fields, with the least effect that this has on each group.
+type updateReason struct {
+	text   string
+	effect diff.Effect
+}
+
+func (in Inputs) reasons(key stored.Key, edited bool) (found []updateReason) {
+	prior, remembered := in.Prior, in.Prior.Record
+	add := func(holds bool, effect diff.Effect, format string, args ...any) {
+		if holds {
+			found = append(found, updateReason{fmt.Sprintf(format, args...), effect})
+		}
+	}
+	moved := diff.Starts
+	if in.StopOld && !remembered.Seen.Missing && !remembered.Seen.Stop {
+		moved = diff.Replaces
+	}
+	add(!prior.Key.Matches(stored.Key{ID: key.ID}), moved, "id: %s -> %s", prior.Key.ID, key.ID)
+	add(!prior.Key.Matches(stored.Key{Namespace: key.Namespace}), moved, "namespace: %s -> %s", prior.Key.Namespace, key.Namespace)
+	add(!prior.Key.Matches(stored.Key{Region: key.Region}), moved, "region: %s -> %s", prior.Key.Region, key.Region)
+	for _, old := range remembered.Leftovers {
+		add(!old.Matches(key), diff.NoEffect, "%s: was replaced, and is stopped now", old.Key)
+	}
+	if !prior.Key.Matches(key) {
+		return found
+	}
+
+	// A job that has done its work stays as it is, unless it is edited.
+	isToRun := !remembered.Stopped && (!in.RunOnce || in.Edited.Triggers)
+	registers := edited || isToRun || remembered.Failed
+	runs := !remembered.Seen.Missing && !remembered.Seen.Stop
+	restarted := diff.Replaces
+	if !runs {
+		restarted = diff.NoEffect
+	}
+	add(in.Edited.Triggers, restarted, "restart_triggers: changed")
+	add(remembered.RestartUndone, restarted, "job: was reverted to before its last restart, so it is restarted again")
+	add(registers && remembered.Seen.Missing, diff.Starts, "job: not found in Nomad, so it is registered again")
+	add(registers && remembered.Seen.Stop && !remembered.Stopped, diff.Starts, "job: stopped outside Terraform, so it is started again")
+	add(remembered.Stopped && runs, diff.Stops, "job: started outside Terraform, so it is stopped again")
+	add(registers && remembered.RevertedTo != nil, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
+	add(in.RerunIfDead && prior.Finished, diff.Starts, "job: has ended, and rerun_if_dead runs it again")
+	add(remembered.Unfinished && !remembered.Seen.Missing, diff.MayReplace, "rollout: the last one did not succeed, so it is followed up or tried again")
+	add(in.promotes() && !prior.promotes(), diff.MayReplace, "rollout: healthy canaries are promoted")
+	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace, "resources: no longer preserved, so those of the jobspec apply")
+	return found
+}
+
+// adjustForKind is for the jobs whose allocations do not simply go on.
+func (in Inputs) adjustForKind(report *diff.Report, after *stored.Job) {
+	affected := false
+	for _, group := range report.Groups {
+		affected = affected || group.Effect != diff.NoEffect
+	}
+	if !affected {
+		return
+	}
+	for _, group := range report.Groups {
+		switch {
+		case after.Launches(), after.Stop && in.Prior.Record.Seen.Stop, after.Finite() && in.Prior.Finished:
+			group.Effect = diff.NoEffect
+		case after.Stop:
+			group.Effect = diff.Stops
+		case after.Finite():
+			// Nomad runs again, under a new version, each allocation that has completed.
+			group.Effect = max(group.Effect, diff.MayReplace)
+		}
+	}
+	switch {
+	case after.Stop:
+	case after.Launches():
+		report.Job = append(report.Job, "job: takes effect from the next launch")
+	case after.Finite() && in.Prior.Finished && !in.RerunIfDead:
+		report.Job = append(report.Job, "job: has ended, and runs again")
+	}
+}

@@ -1,0 +1,133 @@
+package spec
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+)
+
+// keptTrees is ample for the old and the new text of each job that Terraform works on at once.
+const keptTrees = 64
+
+// trees has the result of parseText for each text that was asked for lately, so that a process parses a jobspec once.
+var trees, _ = lru.New[string, func() (*hclsyntax.Body, error)](keptTrees) // The size is valid.
+
+func isJSONObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
+
+// parse takes both of HCL's syntaxes, as Nomad does.
+func parse(text string) (hcl.Body, error) {
+	if !isJSONObject(text) {
+		return parseNative(text)
+	}
+	_, head, err := unwrapJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	if head.ID != "" || strings.Contains(text, `"TaskGroups"`) {
+		return nil, errors.New("the jobspec is JSON in the API's form; set json = true")
+	}
+	file, diagnostics := hcljson.Parse([]byte(text), "")
+	return file.Body, asError(diagnostics)
+}
+
+// parseNative gives a tree of the caller's own. An evaluation rewrites parts of it.
+func parseNative(text string) (*hclsyntax.Body, error) {
+	shared, err := sharedTree(text)
+	if err != nil {
+		return nil, err
+	}
+	body, _ := reflect.TypeAssert[*hclsyntax.Body](copies{}.of(reflect.ValueOf(shared)))
+	return body, nil
+}
+
+// sharedTree gives one that must not be changed.
+func sharedTree(text string) (*hclsyntax.Body, error) {
+	tree, kept := trees.Get(text)
+	if !kept {
+		tree = sync.OnceValues(func() (*hclsyntax.Body, error) { return parseText(text, longHeredoc) })
+		trees.Add(text, tree)
+	}
+	return tree()
+}
+
+// parseText keeps from HCL's parser each stretch of a heredoc that has at least this many lines.
+func parseText(text string, longStretch int) (*hclsyntax.Body, error) {
+	// The parser reports the lexer's errors again.
+	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
+	if err := checkTokens(tokens); err != nil {
+		return nil, err
+	}
+	stretches := stretchesIn(tokens, longStretch)
+	file, diagnostics := hclsyntax.ParseConfig(withPlaceholders(text, stretches), "", hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return nil, asError(diagnostics)
+	}
+	body, _ := file.Body.(*hclsyntax.Body)
+	fillPlaceholders(body, stretches)
+	return body, nil
+}
+
+// copies maps each node of a syntax tree to its copy, since a splat refers to its item twice. HCL has no way to copy a tree.
+type copies map[hclsyntax.Node]reflect.Value
+
+func (c copies) of(value reflect.Value) reflect.Value {
+	switch value.Kind() {
+	case reflect.Interface:
+		if !value.IsNil() {
+			return c.of(value.Elem())
+		}
+	case reflect.Pointer:
+		if node, isNode := reflect.TypeAssert[hclsyntax.Node](value); isNode && !value.IsNil() {
+			return c.ofNode(node)
+		}
+	case reflect.Slice:
+		if value.Len() > 0 {
+			return c.ofSlice(value)
+		}
+	case reflect.Map:
+		copied := reflect.MakeMapWithSize(value.Type(), value.Len())
+		for key, element := range value.Seq2() {
+			copied.SetMapIndex(key, c.of(element))
+		}
+		return copied
+	case reflect.Struct:
+		// No other struct that is not a node holds one.
+		if value.Type() == reflect.TypeFor[hclsyntax.ObjectConsItem]() {
+			return c.ofStruct(value).Elem()
+		}
+	}
+	return value
+}
+
+func (c copies) ofNode(node hclsyntax.Node) reflect.Value {
+	if _, copied := c[node]; !copied {
+		c[node] = c.ofStruct(reflect.ValueOf(node).Elem())
+	}
+	return c[node]
+}
+
+func (c copies) ofSlice(slice reflect.Value) reflect.Value {
+	copied := reflect.MakeSlice(slice.Type(), slice.Len(), slice.Len())
+	for i := range slice.Len() {
+		copied.Index(i).Set(c.of(slice.Index(i)))
+	}
+	return copied
+}
+
+// ofStruct gives a pointer to the copy.
+func (c copies) ofStruct(original reflect.Value) reflect.Value {
+	copied := reflect.New(original.Type())
+	copied.Elem().Set(original)
+	for i := range original.NumField() {
+		if field := copied.Elem().Field(i); field.CanSet() {
+			field.Set(c.of(field))
+		}
+	}
+	return copied
+}

@@ -1,0 +1,45 @@
+package job
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+)
+
+// Shared is what the jobs of one provider configuration have in common, beyond its session.
+type Shared struct {
+	*session.Session
+	Defaults
+	deployer deploy.Deployer
+
+	// lists has the job list of each region.
+	lists  session.SharedLists[string, stored.Key, stored.Listed]
+	scales scales
+	// fellBack is set once a lookup has given its fallback_count. Any job that is refreshed after it may take that for its count.
+	fellBack atomic.Bool
+	// interrupted goes from the delete of a tainted run_once job to its create.
+	interrupted deploy.Handovers[interruptedRun]
+}
+
+// Defaults are what the provider block says of jobs.
+type Defaults struct {
+	// Region is the argument alone. Unlike the environment, it may move a job.
+	Region                  string
+	RegionIsUnknown         bool
+	ConsulToken, VaultToken string
+	ReplaceOnRename         bool
+}
+
+// NewShared is for the provider's Configure.
+func NewShared(s *session.Session, defaults Defaults) *Shared {
+	progress := func(ctx context.Context, text string) { tflog.Info(ctx, "rollout: "+text) }
+	return &Shared{Session: s, Defaults: defaults, deployer: deploy.Deployer{Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress}}
+}
+
+// A SharedSource is what the provider hands to the types of this package.
+type SharedSource interface{ Jobs() *Shared }
