@@ -141,7 +141,8 @@ func loginMethod(p *acctest.Project, ttl time.Duration) string {
 		Config: &api.ACLAuthMethodConfig{JWTValidationPubKeys: []string{issuer.PublicKey}},
 	}, nil)
 	acctest.Check(p.T, err)
-	_, _, err = p.Nomad.API.ACLBindingRules().Create(&api.ACLBindingRule{AuthMethod: p.ID, BindType: api.ACLBindingRuleBindTypeManagement}, nil)
+	_, _, err = p.Nomad.API.ACLBindingRules().Create(&api.ACLBindingRule{AuthMethod: p.ID, BindType: api.ACLBindingRuleBindTypeManagement},
+		nil)
 	acctest.Check(p.T, err)
 	return fmt.Sprintf("auth_jwt {\nauth_method = %q\nlogin_token = %q\n}", p.ID, issuer.JWT)
 }

@@ -65,7 +65,8 @@ var roleCase = conformanceCase{
 		return words
 	},
 	write: func(p *acctest.Project, word string) {
-		role, send := &api.ACLRole{Name: "subject", Description: word, Policies: []*api.ACLRolePolicyLink{{Name: "nodes"}}}, p.Nomad.API.ACLRoles().Create
+		role := &api.ACLRole{Name: "subject", Description: word, Policies: []*api.ACLRolePolicyLink{{Name: "nodes"}}}
+		send := p.Nomad.API.ACLRoles().Create
 		for _, live := range p.Roles() {
 			role.ID, send = live.ID, p.Nomad.API.ACLRoles().Update
 		}
@@ -74,7 +75,8 @@ var roleCase = conformanceCase{
 }
 
 var tokenCase = conformanceCase{
-	habitat: assignedACLs, object: true, assigned: true, nameless: true, importID: func(p *acctest.Project) string { return p.ClientTokens()[0].AccessorID },
+	habitat: assignedACLs, object: true, assigned: true, nameless: true,
+	importID: func(p *acctest.Project) string { return p.ClientTokens()[0].AccessorID },
 	arguments: `
 		name     = "one"
 		type     = "client"
@@ -123,7 +125,8 @@ var authMethodCase = conformanceCase{
 }
 
 var bindingRuleCase = conformanceCase{
-	habitat: assignedACLs, object: true, assigned: true, nameless: true, importID: func(p *acctest.Project) string { return p.BindingRules()[0].ID },
+	habitat: assignedACLs, object: true, assigned: true, nameless: true,
+	importID: func(p *acctest.Project) string { return p.BindingRules()[0].ID },
 	arguments: `
 		auth_method = "subject"
 		description = "one"
@@ -136,7 +139,8 @@ var bindingRuleCase = conformanceCase{
 		return words
 	},
 	write: func(p *acctest.Project, word string) {
-		rule, send := &api.ACLBindingRule{AuthMethod: "subject", Description: word, BindType: "policy", BindName: "nodes"}, p.Nomad.API.ACLBindingRules().Create
+		rule := &api.ACLBindingRule{AuthMethod: "subject", Description: word, BindType: "policy", BindName: "nodes"}
+		send := p.Nomad.API.ACLBindingRules().Create
 		for _, live := range p.BindingRules() {
 			rule.ID, send = live.ID, p.Nomad.API.ACLBindingRules().Update
 		}

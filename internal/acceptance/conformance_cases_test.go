@@ -76,7 +76,8 @@ var conformanceCases = map[string]conformanceCase{
 	"nomad_sentinel_policy":                  sentinelCase,
 
 	"nomad_endpoint": {
-		arguments: `triggers = { word = "one" }`, importID: func(p *acctest.Project) string { return p.Proxy.Address }, notImported: []string{"triggers"},
+		arguments: `triggers = { word = "one" }`, importID: func(p *acctest.Project) string { return p.Proxy.Address },
+		notImported: []string{"triggers"},
 	},
 	"nomad_job": {
 		arguments: `
@@ -92,7 +93,8 @@ var conformanceCases = map[string]conformanceCase{
 		importID: fixedID("subject@default"),
 		live: func(p *acctest.Project) []string {
 			live, err := p.Nomad.Job("", "subject")
-			if acctest.Check(p.T, err); live == nil || *live.Stop {
+			acctest.Check(p.T, err)
+			if live == nil || *live.Stop {
 				return nil
 			}
 			return []string{live.Meta["word"]}
@@ -140,7 +142,8 @@ var conformanceCases = map[string]conformanceCase{
 		},
 	},
 	"nomad_scheduler_config": {
-		habitat: plainServer, object: true, builtIn: true, importID: fixedID("nomad-scheduler-configuration-global"), notImported: []string{"preemption_config"},
+		habitat: plainServer, object: true, builtIn: true, importID: fixedID("nomad-scheduler-configuration-global"),
+		notImported: []string{"preemption_config"},
 		arguments: `
 			scheduler_algorithm             = "spread"
 			memory_oversubscription_enabled = "one" == lower("TWO")`,

@@ -50,7 +50,8 @@ func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.
 		s.PlanDuringOutage().ApplyFails().Has(advice...)
 		acctest.Equal(s.T, "in state", s.InState(s.address), false)
 
-		switch s.Edit(`"two"`, `"one"`); {
+		s.Edit(`"two"`, `"one"`)
+		switch {
 		case s.holdsData:
 			s.Fail("plan").Has(advice...).Has("would delete its data")
 		case s.holdsSecret:

@@ -45,7 +45,9 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 		step := func(config, word string, action plancheck.ResourceActionType) resource.TestStep {
 			return resource.TestStep{
 				Config: config, Check: func(*terraform.State) error { s.want(word); return nil },
-				ConfigPlanChecks: resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{plancheck.ExpectResourceAction(s.address, action)}},
+				ConfigPlanChecks: resource.ConfigPlanChecks{
+					PreApply: []plancheck.PlanCheck{plancheck.ExpectResourceAction(s.address, action)},
+				},
 			}
 		}
 		steps := []resource.TestStep{
@@ -53,13 +55,15 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 			step(two, "two", plancheck.ResourceActionUpdate),
 			{
 				// The state that this compares with has had no refresh to empty its changes.
-				ResourceName: s.address, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: append(s.notImported, "changes"),
-				ImportStateIdFunc: func(*terraform.State) (string, error) { return s.importID(s.Project), nil },
+				ResourceName: s.address, ImportState: true, ImportStateVerify: true,
+				ImportStateVerifyIgnore: append(s.notImported, "changes"),
+				ImportStateIdFunc:       func(*terraform.State) (string, error) { return s.importID(s.Project), nil },
 			},
 		}
 		if s.ImportsByIdentity() {
 			steps = append(steps, resource.TestStep{
-				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity, ExpectNonEmptyPlan: s.live == nil || s.holdsSecret,
+				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity,
+				ExpectNonEmptyPlan: s.live == nil || s.holdsSecret,
 			})
 		}
 		if s.write != nil {
@@ -67,7 +71,9 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 			drift.PreConfig = func() { s.write(s.Project, outside) }
 			steps = append(steps, drift)
 		}
-		acctest.RunSteps(s.T, newServer, resource.TestCase{Steps: steps, CheckDestroy: func(*terraform.State) error { s.wantDestroyed("two"); return nil }})
+		acctest.RunSteps(s.T, newServer, resource.TestCase{
+			Steps: steps, CheckDestroy: func(*terraform.State) error { s.wantDestroyed("two"); return nil },
+		})
 	})
 }
 

@@ -39,7 +39,9 @@ func csiCase(id string, current bool, externalID string) conformanceCase {
 		write: func(p *acctest.Project, word string) {
 			v := &api.CSIVolume{
 				ID: id, Name: id, PluginID: acctest.PluginID, MountOptions: &api.CSIMountOptions{FSType: word},
-				RequestedCapabilities: []*api.CSIVolumeCapability{{AccessMode: api.CSIVolumeAccessModeSingleNodeWriter, AttachmentMode: api.CSIVolumeAttachmentModeFilesystem}},
+				RequestedCapabilities: []*api.CSIVolumeCapability{
+					{AccessMode: api.CSIVolumeAccessModeSingleNodeWriter, AttachmentMode: api.CSIVolumeAttachmentModeFilesystem},
+				},
 			}
 			if externalID == "" {
 				acctest.Answer(p.Nomad.API.CSIVolumes().Create(v, nil))(p.T)
@@ -93,7 +95,9 @@ func hostCase(name, source string) conformanceCase {
 		},
 		write: func(p *acctest.Project, word string) {
 			v := cmp.Or(append(hostVolumesNamed(p, name), &api.HostVolume{Name: name, NodeID: p.Nomad.NodeID, HostPath: "/tmp"})...)
-			v.RequestedCapabilities = []*api.HostVolumeCapability{{AccessMode: hostModes[word], AttachmentMode: api.HostVolumeAttachmentModeFilesystem}}
+			v.RequestedCapabilities = []*api.HostVolumeCapability{
+				{AccessMode: hostModes[word], AttachmentMode: api.HostVolumeAttachmentModeFilesystem},
+			}
 			if strings.Contains(source, "mkdir") {
 				v.PluginID = "mkdir"
 				acctest.Answer(p.Nomad.API.HostVolumes().Create(&api.HostVolumeCreateRequest{Volume: v}, nil))(p.T)

@@ -183,14 +183,18 @@ func TestAccConnection_MutualTLS(t *testing.T) {
 		"files":                    {settings: address + files},
 		"PEM over the environment": {settings: address + client + fmt.Sprintf("ca_pem = file(%q)", certs.CA), env: environment(other)},
 		"environment":              {env: append(environment(certs), "NOMAD_ADDR="+agent.Address)},
-		"connect_to":               {settings: fmt.Sprintf("address = \"https://%s\"\nconnect_to = %q\n%s", devnomad.CertifiedName, host, files)},
-		"tls_server_name":          {settings: uncertified + files + `tls_server_name = "server.global.nomad"`},
-		"name in the environment":  {settings: uncertified + files, env: []string{"NOMAD_TLS_SERVER_NAME=server.global.nomad"}},
-		"skip_verify":              {settings: address + client + "skip_verify = true"},
-		"skip in the environment":  {settings: address + client, env: []string{"NOMAD_SKIP_VERIFY=1"}},
+		"connect_to": {
+			settings: fmt.Sprintf("address = \"https://%s\"\nconnect_to = %q\n%s", devnomad.CertifiedName, host, files),
+		},
+		"tls_server_name":         {settings: uncertified + files + `tls_server_name = "server.global.nomad"`},
+		"name in the environment": {settings: uncertified + files, env: []string{"NOMAD_TLS_SERVER_NAME=server.global.nomad"}},
+		"skip_verify":             {settings: address + client + "skip_verify = true"},
+		"skip in the environment": {settings: address + client, env: []string{"NOMAD_SKIP_VERIFY=1"}},
 
-		"wrong name":            {settings: uncertified + files, failure: "not other.invalid"},
-		"unknown CA":            {settings: address + client + "skip_verify = false", env: []string{"NOMAD_SKIP_VERIFY=1"}, failure: "unknown authority"},
+		"wrong name": {settings: uncertified + files, failure: "not other.invalid"},
+		"unknown CA": {
+			settings: address + client + "skip_verify = false", env: []string{"NOMAD_SKIP_VERIFY=1"}, failure: "unknown authority",
+		},
 		"no client certificate": {settings: address + fmt.Sprintf("ca_file = %q", certs.CA), failure: agent.Address},
 		"plain HTTP":            {settings: fmt.Sprintf("address = \"http://%s\"", host), failure: "http://" + host},
 	} {
@@ -249,7 +253,9 @@ func TestAccConnection_CredentialsGoNowhereElse(t *testing.T) {
 	p.Fail(tfcli.Apply...).Has("redirects to " + elsewhere.Address)
 	acctest.Equal(t, "requests after a redirect", len(elsewhere.Requests()), 0)
 
-	impostor := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request passed a bad certificate") }))
+	impostor := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("a request passed a bad certificate")
+	}))
 	impostor.Config.ErrorLog = log.New(io.Discard, "", 0)
 	impostor.StartTLS()
 	defer impostor.Close()

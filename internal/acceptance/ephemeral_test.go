@@ -51,8 +51,10 @@ func ephemeralProject(t *testing.T) (*acctest.Project, *api.ACLToken) {
 	p := acctest.NewSecuredProject(t, everyEphemeral)
 	p.NomadCLI("var", "put", "source", "word="+ephemeralMarker)
 	p.PutPolicy("nodes", readNodes)
-	role := acctest.Answer(p.Nomad.API.ACLRoles().Create(&api.ACLRole{Name: "ops", Policies: []*api.ACLRolePolicyLink{{Name: "nodes"}}}, nil))(t)
-	token := acctest.Answer(p.Nomad.API.ACLTokens().Create(&api.ACLToken{Type: "client", Roles: []*api.ACLTokenRoleLink{{ID: role.ID}}}, nil))(t)
+	role := acctest.Answer(p.Nomad.API.ACLRoles().Create(&api.ACLRole{Name: "ops", Policies: []*api.ACLRolePolicyLink{{Name: "nodes"}}},
+		nil))(t)
+	token := acctest.Answer(p.Nomad.API.ACLTokens().Create(&api.ACLToken{Type: "client", Roles: []*api.ACLTokenRoleLink{{ID: role.ID}}},
+		nil))(t)
 	p.Set("accessor", token.AccessorID)
 	// Only OpenTofu needs it.
 	if p.Name == tools.Terraform.Name {
@@ -133,7 +135,8 @@ func TestAccEphemeral_ApplyWaitsForNomad(t *testing.T) {
 	var back time.Time
 	var first sync.Once
 	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		if first.Do(func() { back = time.Now().Add(5 * time.Second) }); time.Now().Before(back) {
+		first.Do(func() { back = time.Now().Add(5 * time.Second) })
+		if time.Now().Before(back) {
 			devnomad.ResetBefore(w, r, nomad)
 		} else {
 			nomad.ServeHTTP(w, r)

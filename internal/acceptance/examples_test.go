@@ -53,7 +53,9 @@ func preparation(folder string) func(*acctest.Project) {
 		}
 	case folder == hostVolumeLookup:
 		return func(p *acctest.Project) { hostCase("example", "mkdir").write(p, "one") }
-	case slices.Contains([]string{"nomad_csi_volume", "nomad_csi_volume_registration", "nomad_external_volume", "nomad_volume", "nomad_plugin"}, name):
+	case slices.Contains([]string{
+		"nomad_csi_volume", "nomad_csi_volume_registration", "nomad_external_volume", "nomad_volume", "nomad_plugin",
+	}, name):
 		return (*acctest.Project).StartPlugin
 	case path.Dir(folder) != "data-sources":
 		return serveEnterprise
@@ -64,7 +66,9 @@ func preparation(folder string) func(*acctest.Project) {
 // localize puts this cluster's names into the example.
 func localize(p *acctest.Project, folder string) {
 	p.T.Helper()
-	names := []string{exampleNode, p.Nomad.NodeID, "aws-ebs", acctest.PluginID, "/srv/media", p.T.TempDir(), "http://127.0.0.1:4646", p.Proxy.Address}
+	names := []string{
+		exampleNode, p.Nomad.NodeID, "aws-ebs", acctest.PluginID, "/srv/media", p.T.TempDir(), "http://127.0.0.1:4646", p.Proxy.Address,
+	}
 	if folder == hostVolumeLookup {
 		names = append(names, exampleID, p.HostVolumes()[0].ID)
 	}
@@ -83,7 +87,9 @@ func TestAccExamples(t *testing.T) {
 			continue // It has tests of its own.
 		}
 		bootstraps, prepare := strings.HasSuffix(folder, "_bootstrap"), preparation(folder)
-		own := acctest.Own{Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps, Since: acctest.HostVolumesSince}
+		own := acctest.Own{
+			Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps, Since: acctest.HostVolumesSince,
+		}
 		var agent acctest.AgentSource = own
 		if prepare == nil {
 			// These only read.
@@ -182,7 +188,8 @@ func TestExamples_EachTypeHasOne(t *testing.T) {
 		}
 	}
 	for kind, types := range map[string]map[string]*tfprotov6.Schema{
-		"resources": schemas.ResourceSchemas, "data-sources": schemas.DataSourceSchemas, "ephemeral-resources": schemas.EphemeralResourceSchemas,
+		"resources": schemas.ResourceSchemas, "data-sources": schemas.DataSourceSchemas,
+		"ephemeral-resources": schemas.EphemeralResourceSchemas,
 	} {
 		for name := range types {
 			if !slices.Contains(folders, kind+"/"+name) {

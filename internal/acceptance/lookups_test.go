@@ -114,7 +114,8 @@ func TestAccLookups_GiveTheOfficialProvidersValues(t *testing.T) {
 
 	// The order of two allocations of one age follows their random IDs.
 	alike := func(text string) []byte {
-		return []byte(uuids.ReplaceAllString(strings.NewReplacer("web.g[1]", "web.g[0]", officialAddress, p.Proxy.Address).Replace(text), "ID"))
+		return []byte(uuids.ReplaceAllString(strings.NewReplacer("web.g[1]", "web.g[0]", officialAddress, p.Proxy.Address).Replace(text),
+			"ID"))
 	}
 	var got map[string]struct{ Value any }
 	var want map[string]any
@@ -128,7 +129,8 @@ func TestAccLookups_GiveTheOfficialProvidersValues(t *testing.T) {
 
 // lookupArguments has those of each data source that needs any, and names nothing that exists.
 var lookupArguments = map[string]string{
-	"nomad_acl_policy": `name = "none"`, "nomad_acl_role": `id = "` + exampleID + `"`, "nomad_acl_token": `accessor_id = "` + exampleID + `"`,
+	"nomad_acl_policy": `name = "none"`, "nomad_acl_role": `id = "` + exampleID + `"`,
+	"nomad_acl_token":           `accessor_id = "` + exampleID + `"`,
 	"nomad_dynamic_host_volume": `id = "` + exampleID + `"`, "nomad_job": `job_id = "none"`, "nomad_job_count": `job_id = "none"`,
 	"nomad_job_parser": `hcl = "job \"a\" {}"`, "nomad_namespace": `name = "none"`, "nomad_node": `node_id = "` + exampleID + `"`,
 	"nomad_node_pool": `name = "none"`, "nomad_plugin": `plugin_id = "none"`, "nomad_scaling_policy": `id = "` + exampleID + `"`,
@@ -160,7 +162,9 @@ func TestAccLookups_EachDefersOrSaysHowTo(t *testing.T) {
 	p.Write("main.tf", `resource "nomad_endpoint" "ready" {}`+"\n"+lookupsOf(names, "depends_on = [nomad_endpoint.ready]"))
 	saved := p.Plan()
 	p.WantNoRequests(acctest.AnyRequest)
-	failing := []string{"nomad_dynamic_host_volume", "nomad_job", "nomad_namespace", "nomad_node", "nomad_node_pool", "nomad_plugin", "nomad_variable"}
+	failing := []string{
+		"nomad_dynamic_host_volume", "nomad_job", "nomad_namespace", "nomad_node", "nomad_node_pool", "nomad_plugin", "nomad_variable",
+	}
 	applied := saved.ApplyFails()
 	acctest.Equal(t, "errors", strings.Count(applied.Flat, "Nomad has no")-strings.Count(applied.Flat, "so each attribute"), len(failing))
 	for _, name := range names {
@@ -183,7 +187,9 @@ func TestAccLookups_ListsFollowPagesAndAFilterStaysText(t *testing.T) {
 		output "all" { value = "${length(distinct(data.nomad_node_pools.all.node_pools[*].name))} of ${length(data.nomad_node_pools.all.node_pools)}" }
 		output "odd" { value = join(" ", data.nomad_node_pools.odd.node_pools[*].name) }`, `Description == "`+odd+`"`))
 	for i := range 450 {
-		_, err := p.Nomad.API.NodePools().Register(&api.NodePool{Name: fmt.Sprint("p-", i), Description: map[bool]string{true: odd}[i == 99]}, nil)
+		_, err := p.Nomad.API.NodePools().Register(&api.NodePool{
+			Name: fmt.Sprint("p-", i), Description: map[bool]string{true: odd}[i == 99],
+		}, nil)
 		acctest.Check(t, err)
 	}
 	p.Apply().Has(`all = "450 of 450"`, `odd = "p-99"`)
@@ -216,7 +222,8 @@ func TestAccLookups_SmallPagesLoseAndRepeatNothing(t *testing.T) {
 }
 
 func TestAccLookups_ListWithoutANamespaceTakesTheEnvironments(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, lookupsOf([]string{"nomad_allocations", "nomad_deployments", "nomad_scaling_policies", "nomad_services"}, ""))
+	p := acctest.NewProject(t, acctest.Server,
+		lookupsOf([]string{"nomad_allocations", "nomad_deployments", "nomad_scaling_policies", "nomad_services"}, ""))
 	p.Env = append(p.Env, "NOMAD_NAMESPACE=shop")
 	p.Plan()
 	acctest.Equal(t, "requests in that namespace", len(p.Requests("namespace=shop")), 4)

@@ -142,7 +142,8 @@ func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
 		for _, refresh := range []string{"-refresh=true", "-refresh=true", "-refresh=true", "-refresh=false"} {
 			f.Write("broken", "")
 			f.Fail(replacement...)
-			acctest.Equal(f.T, "deposed objects, with the dependent", strings.Count(f.Read("terraform.tfstate"), `"deposed"`), len(f.members)+1)
+			acctest.Equal(f.T, "deposed objects, with the dependent", strings.Count(f.Read("terraform.tfstate"), `"deposed"`),
+				len(f.members)+1)
 			f.Remove("broken")
 			f.Apply(refresh)
 			f.want("one")

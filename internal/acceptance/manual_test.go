@@ -73,9 +73,10 @@ func TestManual_LinksLeadSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(page), found[1])
 			}
 			_, missing := os.Stat(target)
-			if missing != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
-				return h[2] == anchor || strings.ReplaceAll(strings.ToLower(dropped.ReplaceAllString(h[1], "")), " ", "-") == anchor
-			}) {
+			if missing != nil ||
+				anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
+					return h[2] == anchor || strings.ReplaceAll(strings.ToLower(dropped.ReplaceAllString(h[1], "")), " ", "-") == anchor
+				}) {
 				t.Errorf("%s has the dead link %s", page, found[0])
 			}
 		}
@@ -87,7 +88,8 @@ func TestManual_ListsEachErrorAndWarning(t *testing.T) {
 		return strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") && !strings.HasPrefix(file, "../dev/")
 	}))), "\n")
 	var listed []string
-	for _, found := range regexp.MustCompile(`\*\*([^*]+)\*\*`).FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", "errors.md")), -1) {
+	for _, found := range regexp.MustCompile(`\*\*([^*]+)\*\*`).FindAllStringSubmatch(textOf(t,
+		filepath.Join(docsDir, "guides", "errors.md")), -1) {
 		listed = append(listed, found[1])
 		for part := range strings.SplitSeq(found[1], "…") {
 			if !strings.Contains(source, strings.TrimSpace(part)) {
@@ -95,7 +97,8 @@ func TestManual_ListsEachErrorAndWarning(t *testing.T) {
 			}
 		}
 	}
-	summaries := regexp.MustCompile(`(?:(?:notice\.New|Titled|AddError|AddWarning|NewErrorDiagnostic|StringRule)\(|AddAttributeError\([\w.]+, |[sS]ummary *[=:] )"([A-Zp][^"]+)"[,\n]`).
+	summaries := regexp.MustCompile(`(?:(?:notice\.New|Titled|AddError|AddWarning|NewErrorDiagnostic|StringRule)\(|AddAttributeError\([\w.]+, `+
+		`|[sS]ummary *[=:] )"([A-Zp][^"]+)"[,\n]`).
 		FindAllStringSubmatch(source, -1)
 	if len(summaries) < len(listed)/2 {
 		t.Fatalf("only %d summaries were found in the source", len(summaries))

@@ -102,7 +102,8 @@ func TestAccObjects_LifeDriftAndImport(t *testing.T) {
 	p.PlanNothing()
 
 	p.Destroy()
-	acctest.Equal(t, "what is left", p.NomadCLI("namespace", "list", "-t", "{{len .}}")+p.NomadCLI("node", "pool", "list", "-t", "{{len .}}"), "1\n2\n")
+	acctest.Equal(t, "what is left",
+		p.NomadCLI("namespace", "list", "-t", "{{len .}}")+p.NomadCLI("node", "pool", "list", "-t", "{{len .}}"), "1\n2\n")
 }
 
 func TestAccObjects_OneApplyFillsAReplacedCluster(t *testing.T) {

@@ -28,7 +28,8 @@ func TestAccOperations_TheGuidesExampleAndThoseOfTheActions(t *testing.T) {
 	p.Set("database_password", "second")
 	p.Set("release", "2")
 	p.Apply().Has("restart_triggers: changed", "were promoted")
-	acctest.Equal(t, "whether an old allocation runs", slices.ContainsFunc(p.Running(), func(id string) bool { return slices.Contains(before, id) }), false)
+	acctest.Equal(t, "whether an old allocation runs",
+		slices.ContainsFunc(p.Running(), func(id string) bool { return slices.Contains(before, id) }), false)
 
 	p.Apply("-invoke=action.nomad_job_run_periodic.backup").Has("has completed")
 	p.Apply("-invoke=action.nomad_job_dispatch.restore", "-var=snapshot=2026-01-31").Has("has completed")
@@ -46,7 +47,9 @@ func TestAccOperations_TheGuidesExampleAndThoseOfTheActions(t *testing.T) {
 
 func TestOperations_TheGuideQuotesOnlyExamplesThatAreRun(t *testing.T) {
 	var run string
-	for _, example := range []string{operations + "/main.tf", "list-resources/nomad_job/list-resource.tfquery.hcl", "actions/nomad_job_restart/action.tf"} {
+	for _, example := range []string{
+		operations + "/main.tf", "list-resources/nomad_job/list-resource.tfquery.hcl", "actions/nomad_job_restart/action.tf",
+	} {
 		text, err := os.ReadFile(filepath.Join(examplesDir, example))
 		acctest.Check(t, err)
 		run += string(text)

@@ -71,7 +71,8 @@ func platformProject(t *testing.T, typeNames ...string) *acctest.Project {
 	nameNode(p)
 	p.PutPolicy("nodes", readNodes)
 	acctest.Answer(p.Nomad.API.ACLAuthMethods().Create(&api.ACLAuthMethod{
-		Name: outside, Type: "JWT", TokenLocality: "local", MaxTokenTTL: 3600e9, Config: &api.ACLAuthMethodConfig{JWKSURL: "https://keys.invalid"},
+		Name: outside, Type: "JWT", TokenLocality: "local", MaxTokenTTL: 3600e9,
+		Config: &api.ACLAuthMethodConfig{JWKSURL: "https://keys.invalid"},
 	}, nil))(t)
 	return p
 }
@@ -90,7 +91,9 @@ func TestAccPlatform_EachTypeSharesAListAndStillFindsEveryChange(t *testing.T) {
 			}
 
 			// A copy of the state edits every object and deletes one, so the list is asked about some of each.
-			twin := acctest.ProjectOn(t, p.Nomad, strings.NewReplacer(`"one"`, `"two"`, fmt.Sprint("= ", eachOfAKind), fmt.Sprint("= ", eachOfAKind-1)).Replace(many(typeName)))
+			twin := acctest.ProjectOn(t, p.Nomad,
+				strings.NewReplacer(`"one"`, `"two"`, fmt.Sprint("= ", eachOfAKind),
+					fmt.Sprint("= ", eachOfAKind-1)).Replace(many(typeName)))
 			twin.UseToken(devnomad.RootToken)
 			nameNode(twin)
 			twin.Write("terraform.tfstate", p.Read("terraform.tfstate"))
@@ -140,7 +143,8 @@ func TestAccPlatform_TwinClusterAtTheSameIndexesIsNoticed(t *testing.T) {
 func TestAccPlatform_DeletedRoleShowsInEachToken(t *testing.T) {
 	p := acctest.NewSecuredProject(t, many("nomad_acl_token"))
 	p.PutPolicy("nodes", readNodes)
-	role := acctest.Answer(p.Nomad.API.ACLRoles().Create(&api.ACLRole{Name: "r", Policies: []*api.ACLRolePolicyLink{{Name: "nodes"}}}, nil))(t)
+	role := acctest.Answer(p.Nomad.API.ACLRoles().Create(&api.ACLRole{Name: "r", Policies: []*api.ACLRolePolicyLink{{Name: "nodes"}}},
+		nil))(t)
 	p.Edit(`type     = "client"`, fmt.Sprintf("type = \"client\"\nrole { id = %q }", role.ID))
 	p.Apply()
 	_, err := p.Nomad.API.ACLRoles().Delete(role.ID, nil)
@@ -152,7 +156,9 @@ func TestAccPlatform_SmallConfigurationDownloadsNoLargeList(t *testing.T) {
 	p := acctest.NewSecuredProject(t, many("nomad_acl_policy"))
 	const others = 700
 	for i := range others {
-		_, err := p.Nomad.API.ACLPolicies().Upsert(&api.ACLPolicy{Name: fmt.Sprint("other-", i), Description: strings.Repeat("x", 256), Rules: readNodes}, nil)
+		_, err := p.Nomad.API.ACLPolicies().Upsert(&api.ACLPolicy{
+			Name: fmt.Sprint("other-", i), Description: strings.Repeat("x", 256), Rules: readNodes,
+		}, nil)
 		acctest.Check(t, err)
 	}
 	p.Apply()

@@ -39,7 +39,9 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 	schemas, err := plugin.GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
 	acctest.Check(t, err)
 	_, err = plugin.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{
-		Config:             objectOf(t, schemas.Provider, map[string]tftypes.Value{"address": tftypes.NewValue(tftypes.String, tftypes.UnknownValue)}),
+		Config: objectOf(t, schemas.Provider, map[string]tftypes.Value{
+			"address": tftypes.NewValue(tftypes.String, tftypes.UnknownValue),
+		}),
 		ClientCapabilities: &tfprotov6.ConfigureProviderClientCapabilities{DeferralAllowed: true},
 	})
 	acctest.Check(t, err)
@@ -67,7 +69,9 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 		configured := maps.Clone(arguments)
 		for _, block := range schema.Block.BlockTypes {
 			if members, needed := blocks[block.TypeName]; needed {
-				configured[block.TypeName] = tftypes.NewValue(block.ValueType(), []tftypes.Value{tftypes.NewValue(block.Block.ValueType(), members)})
+				configured[block.TypeName] = tftypes.NewValue(block.ValueType(), []tftypes.Value{
+					tftypes.NewValue(block.Block.ValueType(), members),
+				})
 			}
 		}
 		// Several types can name one volume, which would get a warning.
@@ -97,12 +101,15 @@ func TestAccDeferral_ProtocolDeferralIsUsedWhereAllowed(t *testing.T) {
 	}
 	for name, schema := range schemas.DataSourceSchemas {
 		read, err := plugin.ReadDataSource(ctx, &tfprotov6.ReadDataSourceRequest{
-			TypeName: name, Config: objectOf(t, schema, arguments), ClientCapabilities: &tfprotov6.ReadDataSourceClientCapabilities{DeferralAllowed: true},
+			TypeName: name, Config: objectOf(t, schema, arguments),
+			ClientCapabilities: &tfprotov6.ReadDataSourceClientCapabilities{DeferralAllowed: true},
 		})
 		acctest.Check(t, err)
 		wantDeferred("reading data."+name, read.Deferred, read.Diagnostics)
 	}
-	for _, name := range []string{"nomad_acl_bootstrap", "nomad_acl_token", "nomad_csi_volume", "nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable"} {
+	for _, name := range []string{
+		"nomad_acl_bootstrap", "nomad_acl_token", "nomad_csi_volume", "nomad_endpoint", "nomad_job", "nomad_namespace", "nomad_variable",
+	} {
 		imported, err := plugin.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
 			TypeName: name, ID: "a", ClientCapabilities: &tfprotov6.ImportResourceStateClientCapabilities{DeferralAllowed: true},
 		})

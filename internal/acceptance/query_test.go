@@ -77,17 +77,21 @@ func makeACLs(p *acctest.Project) (secrets []string) {
 		p.NomadCLI("acl", "role", "create", "-name="+name, "-policy="+name)
 		var token api.ACLToken
 		link := []string{"-policy=" + name, "-role-name=" + name, "-type=management"}[i%3]
-		acctest.Check(p.T, json.Unmarshal([]byte(p.NomadCLI("acl", "token", "create", "-json", "-name="+name, link, []string{"-global", "-ttl=1h"}[i%2])), &token))
+		acctest.Check(p.T,
+			json.Unmarshal([]byte(p.NomadCLI("acl", "token", "create", "-json", "-name="+name, link, []string{"-global", "-ttl=1h"}[i%2])),
+				&token))
 		secrets = append(secrets, token.SecretID)
 	}
 	issuer := acctest.NewIssuer(p.T)
 	key, _ := json.Marshal(issuer.PublicKey)
 	for kind, config := range map[string]string{
-		"JWT":  fmt.Sprintf(`{"JWTValidationPubKeys": [%s], "ClaimMappings": {"sub": "user"}}`, key),
-		"OIDC": fmt.Sprintf(`{"OIDCDiscoveryURL": "https://sso.invalid", "OIDCClientID": "nomad", "OIDCClientSecret": %q, "AllowedRedirectURIs": ["https://nomad.invalid"]}`, clientSecret),
+		"JWT": fmt.Sprintf(`{"JWTValidationPubKeys": [%s], "ClaimMappings": {"sub": "user"}}`, key),
+		"OIDC": fmt.Sprintf(`{"OIDCDiscoveryURL": "https://sso.invalid", "OIDCClientID": "nomad", "OIDCClientSecret": `+
+			`%q, "AllowedRedirectURIs": ["https://nomad.invalid"]}`, clientSecret),
 	} {
 		p.Write("method.json", config)
-		p.NomadCLI("acl", "auth-method", "create", "-name="+kind, "-type="+kind, "-max-token-ttl=1h", "-token-locality=local", "-config=@method.json")
+		p.NomadCLI("acl", "auth-method", "create", "-name="+kind, "-type="+kind,
+			"-max-token-ttl=1h", "-token-locality=local", "-config=@method.json")
 		p.NomadCLI("acl", "binding-rule", "create", "-auth-method="+kind, "-bind-type=role", "-bind-name=n${value.user}")
 		p.NomadCLI("acl", "binding-rule", "create", "-auth-method="+kind, "-bind-type=management", "-selector=value.user == root")
 	}
@@ -103,13 +107,16 @@ func makeVolumes(p *acctest.Project) {
 	for i, namespace := range teams {
 		for verb, arguments := range map[string][]string{
 			"create": {
-				fmt.Sprintf("type = \"csi\"\nid = \"disk\"\nname = \"disk-%d\"\nplugin_id = %q\ncapacity_min = \"10GB\"\nmount_options { mount_flags = [\"noatime\"] }", i, acctest.PluginID),
+				fmt.Sprintf("type = \"csi\"\nid = \"disk\"\nname = \"disk-%d\"\nplugin_id = %q\ncapacity_min = \"10GB\"\nmount_options "+
+					"{ mount_flags = [\"noatime\"] }", i, acctest.PluginID),
 				fmt.Sprintf("type = \"host\"\nname = \"made-%d\"\nplugin_id = \"mkdir\"", i),
 			},
 			"register": {fmt.Sprintf("type = \"host\"\nname = \"path-%d\"\nnode_id = %q\nhost_path = %q", i, p.Nomad.NodeID, p.Dir)},
 		} {
 			for _, lines := range arguments {
-				p.Write("volume.hcl", fmt.Sprintf("%s\nnamespace = %q\ncapability {\naccess_mode = \"single-node-writer\"\nattachment_mode = \"file-system\"\n}", lines, namespace))
+				p.Write("volume.hcl",
+					fmt.Sprintf("%s\nnamespace = %q\ncapability {\naccess_mode = \"single-node-writer\"\nattachment_mode = "+
+						"\"file-system\"\n}", lines, namespace))
 				if verb == "create" {
 					p.NomadCLI("volume", verb, "-detach", "volume.hcl")
 				} else {
@@ -126,7 +133,8 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 	p.Write("pool.hcl", "node_pool \"gpu\" {\nmeta { kind = \"a100\" }\n}")
 	p.NomadCLI("node", "pool", "apply", "pool.hcl")
 	for _, team := range teams[1:] {
-		p.Write("namespace.hcl", fmt.Sprintf("name = %q\nmeta { owner = \"ops\" }\ncapabilities { disabled_task_drivers = [\"java\"] }", team))
+		p.Write("namespace.hcl",
+			fmt.Sprintf("name = %q\nmeta { owner = \"ops\" }\ncapabilities { disabled_task_drivers = [\"java\"] }", team))
 		p.NomadCLI("namespace", "apply", "namespace.hcl")
 	}
 	makeJobs(p)
@@ -146,7 +154,8 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 	// Both types of CSI volume list the same ones.
 	p.Run("query", "-json", "-generate-config-out=both.txt").Has(`resource \"nomad_csi_volume\" \"all_2\"`).Lacks(secrets...)
 	p.Remove("nomad_csi_volume.tfquery.hcl")
-	p.Run("query", "-generate-config-out=generated.tf").Lacks(secrets...).Lacks("stopped", "/periodic-", "/dispatch-", "Bootstrap", "incomplete")
+	p.Run("query", "-generate-config-out=generated.tf").Lacks(secrets...).Lacks("stopped", "/periodic-", "/dispatch-", "Bootstrap",
+		"incomplete")
 	acctest.NewOutput(t, p.Read("generated.tf")).Has("var.note", "TaskGroups").Lacks(secrets...).
 		Lacks("preserve_counts = false", "run_once = false")
 
@@ -185,9 +194,12 @@ func TestAccQuery_FiltersAndSaysWhenItIsCutShort(t *testing.T) {
 		}
 		return found
 	}
-	acctest.Equal(t, "without arguments", fmt.Sprint(names(query("", ""))), "[api@default app@default web@default api@default app@default web@default]")
-	acctest.Equal(t, "filtered", fmt.Sprint(names(query("", "namespace = \"team\"\nprefix = \"ap\""))), "[api@team app@team api@team app@team]")
-	query("limit = 4", `namespace = "*"`).Has("The list of nomad_job is incomplete", "The list of nomad_variable is incomplete", "Nomad has 6")
+	acctest.Equal(t, "without arguments", fmt.Sprint(names(query("", ""))),
+		"[api@default app@default web@default api@default app@default web@default]")
+	acctest.Equal(t, "filtered", fmt.Sprint(names(query("", "namespace = \"team\"\nprefix = \"ap\""))),
+		"[api@team app@team api@team app@team]")
+	query("limit = 4", `namespace = "*"`).Has("The list of nomad_job is incomplete", "The list of nomad_variable is incomplete",
+		"Nomad has 6")
 
 	p.Proxy.Down()
 	p.Fail("query").Has("Nomad is not reachable")

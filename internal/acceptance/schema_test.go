@@ -30,7 +30,8 @@ func TestAccSchema_HasAllOfTheOfficialProvidersAndIsNoStricter(t *testing.T) {
 	acctest.Check(t, json.Unmarshal(text, &official))
 	ours := ourSchema(t)
 
-	acctest.Equal(t, "official types", len(official.ResourceSchemas)+len(official.DataSourceSchemas)+len(official.EphemeralResourceSchemas), 50)
+	acctest.Equal(t, "official types", len(official.ResourceSchemas)+len(official.DataSourceSchemas)+len(official.EphemeralResourceSchemas),
+		50)
 	compareBlocks(t, "provider", official.ConfigSchema.Block, ours.ConfigSchema.Block)
 	for kind, schemas := range map[string][2]map[string]*tfjson.Schema{
 		"": {official.ResourceSchemas, ours.ResourceSchemas}, "data.": {official.DataSourceSchemas, ours.DataSourceSchemas},
@@ -69,7 +70,9 @@ func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock
 			t.Errorf("%s.%s is missing", path, name)
 		case theirs.AttributeNestedType != nil:
 			acctest.Equal(t, path+"."+name+"'s nesting", our.AttributeNestedType.NestingMode, theirs.AttributeNestedType.NestingMode)
-			compareBlocks(t, path+"."+name, &tfjson.SchemaBlock{Attributes: theirs.AttributeNestedType.Attributes}, &tfjson.SchemaBlock{Attributes: our.AttributeNestedType.Attributes})
+			compareBlocks(t, path+"."+name,
+				&tfjson.SchemaBlock{Attributes: theirs.AttributeNestedType.Attributes},
+				&tfjson.SchemaBlock{Attributes: our.AttributeNestedType.Attributes})
 		case !typeOf(our).Equals(theirs.AttributeType):
 			t.Errorf("%s.%s is %#v, want %#v", path, name, typeOf(our), theirs.AttributeType)
 		case name == "id":

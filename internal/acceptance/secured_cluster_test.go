@@ -55,7 +55,9 @@ func wantSecuredCluster(p *acctest.Project) {
 	acctest.Equal(p.T, "the job of the login", p.Status("shop", "by-ci"), "running")
 
 	acctest.Equal(p.T, "the ACL objects", aclObjects(p), "3 policies, 1 roles, 1 methods, 1 rules, tokens [dashboard on call]")
-	for address, name := range map[string]string{"nomad_acl_token.dashboard": "dashboard", "nomad_acl_token.on_call": "on call", "nomad_acl_bootstrap.this": "Bootstrap Token"} {
+	for address, name := range map[string]string{
+		"nomad_acl_token.dashboard": "dashboard", "nomad_acl_token.on_call": "on call", "nomad_acl_bootstrap.this": "Bootstrap Token",
+	} {
 		live := p.TokenOf(p.Attribute(address, "secret_id"))
 		acctest.Equal(p.T, "Nomad accepts the secret of "+address, live != nil, true)
 		acctest.Equal(p.T, address, live.Name+live.AccessorID, name+p.Attribute(address, "accessor_id"))
@@ -73,7 +75,8 @@ func aclObjects(p *acctest.Project) string {
 		}
 	}
 	slices.Sort(tokens)
-	return fmt.Sprintf("%d policies, %d roles, %d methods, %d rules, tokens %v", len(acctest.Answer(p.Nomad.API.ACLPolicies().List(nil))(p.T)),
+	return fmt.Sprintf("%d policies, %d roles, %d methods, %d rules, tokens %v",
+		len(acctest.Answer(p.Nomad.API.ACLPolicies().List(nil))(p.T)),
 		len(p.Roles()), len(acctest.Answer(p.Nomad.API.ACLAuthMethods().List(nil))(p.T)), len(p.BindingRules()), tokens)
 }
 

@@ -40,7 +40,9 @@ func officialProjectOn(t *testing.T, agent *devnomad.Agent, folder string) *acct
 
 	// The CLI wants the provider that a state names installed, though it only asks for its schema. Ours stands in.
 	var err error
-	p.CLI, err = acctest.CLI(t).Configured(p.Dir, tfcli.Overrides(filepath.Dir(acctest.CLI(t).ConfigFile), tfcli.Source, "registry.terraform.io/hashicorp/nomad", "registry.opentofu.org/hashicorp/nomad"))
+	p.CLI, err = acctest.CLI(t).Configured(p.Dir,
+		tfcli.Overrides(filepath.Dir(acctest.CLI(t).ConfigFile), tfcli.Source, "registry.terraform.io/hashicorp/nomad",
+			"registry.opentofu.org/hashicorp/nomad"))
 	acctest.Check(t, err)
 	return p
 }
@@ -110,7 +112,8 @@ func opensInEveryWay(p *acctest.Project) {
 		"moved": func() {
 			moved := config
 			for _, match := range regexp.MustCompile(`resource "(\w+)" "this"`).FindAllStringSubmatch(config, -1) {
-				moved = strings.NewReplacer(match[0], `resource "`+match[1]+`" "ours"`, "["+match[1]+".this]", "["+match[1]+".ours]", "= "+match[1]+".this.", "= "+match[1]+".ours.").Replace(moved)
+				moved = strings.NewReplacer(match[0], `resource "`+match[1]+`" "ours"`, "["+match[1]+".this]", "["+match[1]+".ours]",
+					"= "+match[1]+".this.", "= "+match[1]+".ours.").Replace(moved)
 				moved += fmt.Sprintf("moved {\nfrom = %[1]s.this\nto = %[1]s.ours\n}\n", match[1])
 			}
 			p.Write("main.tf", moved)
@@ -175,11 +178,14 @@ func TestAccSwitching_StateAndArgumentsOfAnOlderRelease(t *testing.T) {
 	t.Parallel()
 	p := fromOfficial(t, "hcl2_vars")
 	state := p.Read("terraform.tfstate")
-	for _, name := range []string{"preserve_counts", "preserve_resources", "rerun_if_dead", "stable", "priority", "all_at_once", "parent_id"} {
+	for _, name := range []string{
+		"preserve_counts", "preserve_resources", "rerun_if_dead", "stable", "priority", "all_at_once", "parent_id",
+	} {
 		state = regexp.MustCompile(`"`+name+`": [^,]*,`).ReplaceAllString(state, "")
 	}
 	state = strings.Replace(state, `"allow_fs": false,`, `"allow_fs": false, "enabled": true,`, 1)
-	state = strings.Replace(state, `"detach": true,`, `"detach": true, "hcl1": false, "consul_token": "for-consul", "vault_token": null,`, 1)
+	state = strings.Replace(state, `"detach": true,`, `"detach": true, "hcl1": false, "consul_token": "for-consul", "vault_token": null,`,
+		1)
 	p.Write("terraform.tfstate", state)
 	p.WithArguments(`consul_token = lower("FOR-CONSUL")`)
 	p.Edit(`provider "nomad" {`, `provider "nomad" {`+"\n"+`vault_token = lower("FOR-VAULT")`)

@@ -66,7 +66,8 @@ func TestAccSwitching_VolumeOfSchemaVersionZeroOpens(t *testing.T) {
 	official := p.Read("terraform.tfstate")
 	p.Edit("  plugin_id", "mount_options { fs_type = \"ext4\" }\nplugin_id")
 	p.Apply()
-	older := strings.NewReplacer(`"schema_version": 1`, `"schema_version": 0`, `"mount_options": []`, `"mount_options": {"fs_type": "ext4"}`,
+	older := strings.NewReplacer(`"schema_version": 1`, `"schema_version": 0`, `"mount_options": []`,
+		`"mount_options": {"fs_type": "ext4"}`,
 		`"capability": [],`, "", `"topology_request": [],`, "").Replace(official)
 	acctest.NewOutput(t, older).Has(`"schema_version": 0`, "ext4").Lacks("capability")
 	p.Write("terraform.tfstate", older)
@@ -88,7 +89,9 @@ func TestAccSwitching_DeprecatedVolumeMovesToItsSuccessor(t *testing.T) {
 
 			config = regexp.MustCompile(`(?m)^  type .*$`).ReplaceAllString(config, "")
 			config = regexp.MustCompile(`(?m)^  access_mode.*\n.*$`).ReplaceAllString(config, "capability {\n$0\n}")
-			p.Write("main.tf", strings.Replace(config, old, successors[kind], 1)+fmt.Sprintf("moved {\nfrom = %s.this\nto = %s.this\n}\n", old, successors[kind]))
+			p.Write("main.tf",
+				strings.Replace(config, old, successors[kind], 1)+
+					fmt.Sprintf("moved {\nfrom = %s.this\nto = %s.this\n}\n", old, successors[kind]))
 			p.Proxy.Requests()
 			for _, state := range []string{official, ours} {
 				p.Write("terraform.tfstate", state)

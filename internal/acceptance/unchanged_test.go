@@ -91,7 +91,9 @@ func (b bothWays) UpgradeResourceState(
 	quick, _ := b.alone.UpgradeResourceState(ctx, req)
 	full, err := b.Server.UpgradeResourceState(ctx, req)
 	if quick != nil {
-		b.compare("upgrade", req.TypeName, answer{state: quick.UpgradedState}, answer{state: full.UpgradedState, diagnostics: full.Diagnostics})
+		b.compare("upgrade", req.TypeName, answer{state: quick.UpgradedState}, answer{
+			state: full.UpgradedState, diagnostics: full.Diagnostics,
+		})
 	}
 	return full, err
 }
@@ -274,7 +276,8 @@ func TestAccUnchanged_ObjectIsAnsweredAsByTheFramework(t *testing.T) {
 	p.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
 	config := p.Read("givens.tf") + p.Read("node.tf") + p.Read("provider.tf") + p.Read("main.tf")
 	// The second step omits what a proposed state then still shows.
-	omitted := strings.NewReplacer(`description = "one"`, "", "\nname = \"one\"", "", `bound_issuer = ["one"]`, "", `job_id = "web"`, "", `parameters = { word = "one" }`, "")
+	omitted := strings.NewReplacer(`description = "one"`, "", "\nname = \"one\"", "", `bound_issuer = ["one"]`, "", `job_id = "web"`, "",
+		`parameters = { word = "one" }`, "")
 	acctest.RunSteps(t, func() tfprotov6.ProviderServer { return newBothWays(t, taken) }, resource.TestCase{
 		Steps: []resource.TestStep{{Config: config}, {Config: omitted.Replace(config)}},
 	})

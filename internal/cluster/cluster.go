@@ -57,7 +57,8 @@ func New(config Config) (*Cluster, error) {
 		return nil, err
 	}
 	var err error
-	if c.targets, err = newTargets(config); err != nil {
+	c.targets, err = newTargets(config)
+	if err != nil {
 		return nil, err
 	}
 	return c, nil

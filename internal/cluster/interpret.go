@@ -32,7 +32,9 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	case status == http.StatusNotFound && indexed && response.Header.Get("X-Nomad-KnownLeader") == "true":
 		return answer{Meta: got.Meta}, ErrNotFound
 	case status == http.StatusNotFound && indexed, status == http.StatusInternalServerError && leaderlessText().MatchString(text):
-		return answer{}, &UnreachableError{Cause: fmt.Sprintf("%s has no cluster leader to ask (%s)", t.label(), text), maybeDelivered: true}
+		return answer{}, &UnreachableError{
+			Cause: fmt.Sprintf("%s has no cluster leader to ask (%s)", t.label(), text), maybeDelivered: true,
+		}
 	case status == http.StatusNotFound && r.BareNotFound && isPlainText(response, text):
 		return answer{}, ErrBareNotFound
 	case status == http.StatusInternalServerError && startingText().MatchString(text):
@@ -49,7 +51,8 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	case isPlainText(response, text) && isNomadsError(status, r):
 		return answer{}, &RejectedError{Status: status, Message: text}
 	case status/100 == 3:
-		return answer{}, t.unreachable("redirects to %s; redirects are not followed, so set the address to where Nomad is", redirectTarget(response))
+		return answer{}, t.unreachable("redirects to %s; redirects are not followed, so set the address to where Nomad is",
+			redirectTarget(response))
 	case status == http.StatusUnauthorized:
 		return answer{}, t.turnedAway("answered 401; check http_auth and headers")
 	case status == http.StatusTooManyRequests:

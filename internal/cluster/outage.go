@@ -140,7 +140,8 @@ func (c Client) giveUp(ctx context.Context, r Request, token string, failure *Un
 	probes.Wait()
 
 	failed := reachOfFailure(leader != "", regions, region, route)
-	switch failure.Part = failed.String(); {
+	failure.Part = failed.String()
+	switch {
 	case failed == route && (r.Body != nil || r.Since != "") && failure.answered:
 		failure.OnlyThisRequest = true
 		failure.Cause += fmt.Sprintf(" on %s, though Nomad answers other requests. %s", failed, r.whyAlone())

@@ -23,7 +23,8 @@ type Pager[T any, K comparable] struct {
 func (p *Pager[T, K]) Next(ctx context.Context, client Client) (entries []T, more bool, err error) {
 	paged := p.Request
 	paged.Query = url.Values{"per_page": {strconv.Itoa(p.Size)}}
-	if maps.Copy(paged.Query, p.Request.Query); p.token != "" {
+	maps.Copy(paged.Query, p.Request.Query)
+	if p.token != "" {
 		paged.Query.Set("next_token", p.token)
 	}
 	page, meta, err := Query[[]T](ctx, client, paged)
@@ -57,7 +58,8 @@ func List[T any](ctx context.Context, client Client, request Request, id func(T)
 	pager := Pager[T, string]{Request: request, Size: pageSize, Key: id}
 	for more := true; more; {
 		var entries []T
-		if entries, more, err = pager.Next(ctx, client); err != nil {
+		entries, more, err = pager.Next(ctx, client)
+		if err != nil {
 			return nil, err
 		}
 		all = append(all, entries...)

@@ -24,7 +24,8 @@ func (c Client) Probe(ctx context.Context) error {
 	if !c.cluster.HasCredentials() {
 		return nil
 	}
-	if _, err = c.Self(ctx); errors.Is(err, ErrACLsDisabled) {
+	_, err = c.Self(ctx)
+	if errors.Is(err, ErrACLsDisabled) {
 		return nil
 	}
 	return err

@@ -67,7 +67,9 @@ func TestAccRepeat_TokenCreateBehindAGatewayThatTimesOut(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			// The fallback leads to the same cluster, so trying it is a repetition too.
-			nomad, err := New(Config{Address: proxy.Address, Fallbacks: []string{proxy.Address + "/"}, Token: devnomad.RootToken, ReadyTimeout: time.Minute})
+			nomad, err := New(Config{
+				Address: proxy.Address, Fallbacks: []string{proxy.Address + "/"}, Token: devnomad.RootToken, ReadyTimeout: time.Minute,
+			})
 			acctest.Check(t, err)
 			proxy.Inject(c.fault.First(3))
 			_, err = Call[Nothing](t.Context(), nomad.ForApply(), Request{
@@ -79,7 +81,8 @@ func TestAccRepeat_TokenCreateBehindAGatewayThatTimesOut(t *testing.T) {
 			} else if err == nil || !strings.Contains(err.Error(), c.err) {
 				t.Errorf("got the error %v, want %q", err, c.err)
 			}
-			if acctest.Check(t, listErr); tokens != c.tokens {
+			acctest.Check(t, listErr)
+			if tokens != c.tokens {
 				t.Errorf("Nomad has %d tokens, want %d", tokens, c.tokens)
 			}
 		})

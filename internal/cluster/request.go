@@ -85,7 +85,8 @@ func Query[T any](ctx context.Context, client Client, request Request) (T, Meta,
 	var value T
 	got, err := client.do(ctx, request)
 	if err == nil && len(got.body) > 0 {
-		if err = json.Unmarshal(got.body, &value); err != nil {
+		err = json.Unmarshal(got.body, &value)
+		if err != nil {
 			err = fmt.Errorf("decoding Nomad's answer to %s: %w", request.Path, err)
 		}
 	}

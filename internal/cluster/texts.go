@@ -61,7 +61,8 @@ var sentinelTexts = []struct {
 	{ErrNotReady, onFirstUse(`^` + wrappers + `(No path to node|no CSI plugin named|no healthy controllers|plugin has no controller|` +
 		`plugin (missing|"[^"]*" for volume)|` +
 		`could not place volume .*(no node meets constraints|no such node)|validating volume .* failed: node "[^"]*" does not exist)|` +
-		`(controller \w+ volume|HostVolume\.\w+ error): .*(No path to node|Unknown node|failed to find (clients|instances)|error getting plugin|plugin missing|CSI client error \(retryable\)|code = (Aborted|Unavailable))`)},
+		`(controller \w+ volume|HostVolume\.\w+ error): .*(No path to node|Unknown node|failed to find (clients|instances)|error ` +
+		`getting plugin|plugin missing|CSI client error \(retryable\)|code = (Aborted|Unavailable))`)},
 }
 
 // Unwrap gives the sentinel error that Nomad's text stands for, if there is one.

@@ -30,7 +30,8 @@ func (t TLS) load() (*tls.Config, error) {
 		return nil, err
 	}
 	if len(ca) > 0 || t.CAPath != "" {
-		if config.RootCAs, err = rootcerts.LoadCACerts(&rootcerts.Config{CACertificate: ca, CAPath: t.CAPath}); err != nil {
+		config.RootCAs, err = rootcerts.LoadCACerts(&rootcerts.Config{CACertificate: ca, CAPath: t.CAPath})
+		if err != nil {
 			return nil, fmt.Errorf("the CA certificate (ca_file, ca_pem or NOMAD_CAPATH) must be in PEM form: %w", err)
 		}
 	}

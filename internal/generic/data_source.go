@@ -68,7 +68,8 @@ func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest
 }
 
 func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	if resp.Schema = d.definition.Schema(ctx); resp.Schema.Blocks == nil {
+	resp.Schema = d.definition.Schema(ctx)
+	if resp.Schema.Blocks == nil {
 		resp.Schema.Blocks = ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
 	}
 }
@@ -94,7 +95,8 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 		state.Raw = withZeros(state.Raw)
 	}
 	var model M
-	if resp.Diagnostics.Append(state.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(state.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	warning, err := d.read(ctx, d.data.Session().Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)

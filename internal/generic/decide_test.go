@@ -24,28 +24,40 @@ func TestDecideUpdate(t *testing.T) {
 		intent   updateRequest
 		want     verdict
 	}{
-		"an edit":                        {evidence{seen: asSeen, live: &asSeen}, edit, write},
-		"an edit, written since":         {evidence{seen: asSeen, live: &rewritten, differs: true}, edit, refuseChanged},
-		"written since, but the same":    {evidence{seen: asSeen, live: &rewritten}, edit, write},
-		"written since, just as planned": {evidence{seen: asSeen, live: &rewritten, differs: true}, updateRequest{edited: true, reached: true}, write},
-		"an edit, deleted since":         {evidence{seen: asSeen}, edit, refuseDeleted},
-		"a token whose role has gone":    {evidence{seen: asSeen, live: &asSeen, differs: true, assigned: true}, edit, write},
-		"a token, written since":         {evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true}, edit, refuseChanged},
-		"a token, never seen":            {evidence{live: &asSeen, differs: true, assigned: true}, edit, refuseChanged},
+		"an edit":                     {evidence{seen: asSeen, live: &asSeen}, edit, write},
+		"an edit, written since":      {evidence{seen: asSeen, live: &rewritten, differs: true}, edit, refuseChanged},
+		"written since, but the same": {evidence{seen: asSeen, live: &rewritten}, edit, write},
+		"written since, just as planned": {
+			evidence{seen: asSeen, live: &rewritten, differs: true}, updateRequest{edited: true, reached: true}, write,
+		},
+		"an edit, deleted since":      {evidence{seen: asSeen}, edit, refuseDeleted},
+		"a token whose role has gone": {evidence{seen: asSeen, live: &asSeen, differs: true, assigned: true}, edit, write},
+		"a token, written since":      {evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true}, edit, refuseChanged},
+		"a token, never seen":         {evidence{live: &asSeen, differs: true, assigned: true}, edit, refuseChanged},
 
 		"a volume that a job has claimed": {evidence{seen: asSeen, live: &rewritten, indexChangesOnClaim: true}, edit, write},
-		"a host volume, changed since":    {evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true, indexChangesOnClaim: true}, edit, refuseChanged},
+		"a host volume, changed since": {
+			evidence{seen: asSeen, live: &rewritten, differs: true, assigned: true, indexChangesOnClaim: true}, edit, refuseChanged,
+		},
 
 		"blind, missing":               {evidence{marks: outage, seen: asSeen}, updateRequest{}, createAgain},
 		"blind, missing, an edit":      {evidence{marks: outage, seen: asSeen}, edit, createAgain},
 		"blind, missing, its ID known": {evidence{marks: outage, seen: asSeen}, updateRequest{keepsAssigned: true}, refuseAssigned},
 		"blind, unchanged":             {evidence{marks: outage, seen: asSeen, live: &asSeen}, updateRequest{reached: true}, keep},
-		"blind, changed outside":       {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, updateRequest{}, keepAndWarn},
-		"blind, an edit":               {evidence{marks: outage, seen: asSeen, live: &asSeen}, edit, write},
-		"blind, an edit and a change":  {evidence{marks: outage, seen: asSeen, live: &otherCluster, differs: true}, edit, refuseChanged},
-		"blind, built in, pristine":    {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, updateRequest{builtIn: true}, fillIn},
-		"blind, built in, set":         {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, updateRequest{builtIn: true}, keepAndWarn},
-		"blind, new but not built in":  {evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, updateRequest{}, keepAndWarn},
+		"blind, changed outside": {
+			evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, updateRequest{}, keepAndWarn,
+		},
+		"blind, an edit":              {evidence{marks: outage, seen: asSeen, live: &asSeen}, edit, write},
+		"blind, an edit and a change": {evidence{marks: outage, seen: asSeen, live: &otherCluster, differs: true}, edit, refuseChanged},
+		"blind, built in, pristine": {
+			evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, updateRequest{builtIn: true}, fillIn,
+		},
+		"blind, built in, set": {
+			evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true}, updateRequest{builtIn: true}, keepAndWarn,
+		},
+		"blind, new but not built in": {
+			evidence{marks: outage, seen: asSeen, live: &madeAnew, differs: true}, updateRequest{}, keepAndWarn,
+		},
 
 		"write-only, an edit": {evidence{seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, edit, write},
 		"write-only, written since": {
@@ -66,7 +78,8 @@ func TestDecideUpdate(t *testing.T) {
 			evidence{marks: marks{outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true}, updateRequest{}, write,
 		},
 		"write-only, drift and more": {
-			evidence{marks: marks{outdated: true}, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, updateRequest{}, refuseChanged,
+			evidence{marks: marks{outdated: true}, seen: asSeen, live: &rewritten, contentIsWriteOnly: true}, updateRequest{},
+			refuseChanged,
 		},
 		"write-only, blind, older drift": {
 			evidence{marks: marks{sight: phase.Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true},
@@ -86,9 +99,12 @@ func TestDecideDelete(t *testing.T) {
 		evidence evidence
 		want     verdict
 	}{
-		"as seen":                        {evidence{seen: asSeen, live: &asSeen}, remove},
-		"blind, a volume, released":      {evidence{marks: outage, seen: asSeen, live: &rewritten, indexChangesOnClaim: true}, remove},
-		"blind, a volume, changed":       {evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true, assigned: true, indexChangesOnClaim: true}, refuseChanged},
+		"as seen":                   {evidence{seen: asSeen, live: &asSeen}, remove},
+		"blind, a volume, released": {evidence{marks: outage, seen: asSeen, live: &rewritten, indexChangesOnClaim: true}, remove},
+		"blind, a volume, changed": {
+			evidence{marks: outage, seen: asSeen, live: &rewritten, differs: true, assigned: true, indexChangesOnClaim: true},
+			refuseChanged,
+		},
 		"gone already":                   {evidence{marks: outage, seen: asSeen}, keep},
 		"edited since":                   {evidence{seen: asSeen, live: &rewritten, differs: true}, remove},
 		"made anew":                      {evidence{seen: asSeen, live: &madeAnew}, refuseRemade},

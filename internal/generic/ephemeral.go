@@ -17,7 +17,8 @@ import (
 )
 
 // EphemeralAdvice ends the description of each ephemeral resource.
-const EphemeralAdvice = " In a plan that cannot reach Nomad, the values are unknown. OpenTofu then needs a `nomad_endpoint` in `depends_on`."
+const EphemeralAdvice = " In a plan that cannot reach Nomad, the values are unknown. " +
+	"OpenTofu then needs a `nomad_endpoint` in `depends_on`."
 
 // An EphemeralDefinition states what is an ephemeral resource's own. M is its model. None is renewed or closed.
 type EphemeralDefinition[M any] struct {
@@ -56,7 +57,8 @@ func (e *ephemeralResource[M]) Configure(_ context.Context, req ephemeral.Config
 func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
 	defer nameWarnings(&resp.Diagnostics, e.definition.Name, nil, &req.Config.Raw)
 	var model M
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	client := e.session.Cluster.ForPlan()

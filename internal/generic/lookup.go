@@ -96,7 +96,9 @@ func (l Lookup[M]) schema() schema.Schema {
 
 // NestedResults is a computed list of T, for one that the official provider has as a nested attribute.
 func NestedResults[T any](description string, results map[string]string) schema.Attribute {
-	return schema.ListNestedAttribute{Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: resultsOf[T](results)}}
+	return schema.ListNestedAttribute{
+		Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: resultsOf[T](results)},
+	}
 }
 
 // Needed is a lookup's required string.
@@ -180,7 +182,9 @@ func attributeType(t reflect.Type) attr.Type {
 func withZeros(object tftypes.Value) tftypes.Value {
 	all := tfvalue.MembersOf(object)
 	for name, member := range all {
-		for _, zero := range []tftypes.Value{tftypes.NewValue(tftypes.String, ""), tftypes.NewValue(tftypes.Bool, false), tftypes.NewValue(tftypes.Number, 0)} {
+		for _, zero := range []tftypes.Value{
+			tftypes.NewValue(tftypes.String, ""), tftypes.NewValue(tftypes.Bool, false), tftypes.NewValue(tftypes.Number, 0),
+		} {
 			if member.IsNull() && member.Type().Equal(zero.Type()) {
 				all[name] = zero
 			}

@@ -15,8 +15,9 @@ func refusal(v verdict, name string, changes []string) *notice.Notice {
 	case refuseDeleted:
 		return notice.New(summary, "Someone deleted %s after this plan was made. Nothing was changed. Plan again to create it anew.", name)
 	case refuseRemade:
-		return notice.New("The object is not the one that Terraform saw", "Either %s was made anew, or the address now leads to another cluster. "+
-			"Nothing was deleted. Check the address, and plan again.", name)
+		return notice.New("The object is not the one that Terraform saw",
+			"Either %s was made anew, or the address now leads to another cluster. "+
+				"Nothing was deleted. Check the address, and plan again.", name)
 	case refuseAssigned:
 		return notice.New("The object is gone", "Nomad no longer has %s, and would give it new values where this plan kept the old ones. "+
 			"Nothing was changed. Plan again to create it anew.", name)
@@ -25,12 +26,14 @@ func refusal(v verdict, name string, changes []string) *notice.Notice {
 			"from another of its name. Nothing was changed. Plan again now that Nomad answers.", name)
 	}
 	return notice.New(summary, "Someone has written %s since Terraform last saw it%s, or the address now leads to another cluster. "+
-		"This plan did not show that, so nothing was changed. Plan again to see what an apply would do to it.", name, listed(" (", changes, ")"))
+		"This plan did not show that, so nothing was changed. Plan again to see what an apply would do to it.",
+		name, listed(" (", changes, ")"))
 }
 
 func leftForTheNextPlan(name string, changes []string) *notice.Notice {
-	return notice.New("Changed outside Terraform", "This plan was made without Nomad and could not show the change%s, so %s was left as it is. "+
-		"The next plan shows it.", listed(" of ", changes, ""), name)
+	return notice.New("Changed outside Terraform",
+		"This plan was made without Nomad and could not show the change%s, so %s was left as it is. "+
+			"The next plan shows it.", listed(" of ", changes, ""), name)
 }
 
 func writtenOutside(name string) *notice.Notice {
@@ -44,12 +47,14 @@ func onlyElsewhere(name string) *notice.Notice {
 }
 
 func expiredUnseen(name string) *notice.Notice {
-	return notice.New("The object has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.", name)
+	return notice.New("The object has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.",
+		name)
 }
 
 func notStored(name string, arguments []string) *notice.Notice {
 	return notice.New("Nomad has not stored all of the object", "Nomad accepted %s, but shows something else for %s. Either its release "+
-		"is too old for that, or someone else has just written it. The next plan shows the difference.", name, strings.Join(arguments, ", "))
+		"is too old for that, or someone else has just written it. The next plan shows the difference.",
+		name, strings.Join(arguments, ", "))
 }
 
 func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Notice {
@@ -57,8 +62,10 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 	if t.Storage != nil {
 		riddance = "apply with any value first, and then without"
 	}
-	return notice.New("Refusing to erase a secret", "Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
-		"Nothing was changed. Add the secret to the configuration or, to be rid of it, %s.", name, strings.Join(erased, " and "), riddance)
+	return notice.New("Refusing to erase a secret",
+		"Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
+			"Nothing was changed. Add the secret to the configuration or, to be rid of it, %s.",
+		name, strings.Join(erased, " and "), riddance)
 }
 
 func mayErase(name string, arguments []string) *notice.Notice {

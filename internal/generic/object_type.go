@@ -68,7 +68,8 @@ func (s Definition[M, T]) wholeSchema(ctx context.Context) schema.Schema {
 	}
 	whole.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
 	whole.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
-		Computed: true, MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
+		Computed:            true,
+		MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
 	}
 	if s.Reports.Changes != nil {
 		whole.Attributes[ChangesAttribute] = schema.ListAttribute{
@@ -122,7 +123,8 @@ func (t *objectType[M, T]) valueOf(ctx context.Context, raw tftypes.Value) (valu
 func (t *objectType[M, T]) checkedValue(ctx context.Context, config, plan tftypes.Value) (T, error) {
 	value, err := t.valueOf(ctx, t.shape().withWriteOnly(plan, config))
 	if err == nil && t.Rules.Check != nil {
-		if err = t.Rules.Check(value); err != nil {
+		err = t.Rules.Check(value)
+		if err != nil {
 			err = notice.Titled("Invalid "+typePrefix+t.Name, err)
 		}
 	}

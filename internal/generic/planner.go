@@ -46,9 +46,12 @@ func (t *objectType[M, T]) planCreate(ctx context.Context, config, proposed tfty
 	return plan, err
 }
 
-func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, proposed tftypes.Value, stored store.ObjectKey, marked marks) (plan planned, err error) {
+func (t *objectType[M, T]) planUpdate(
+	ctx context.Context, config, state, proposed tftypes.Value, stored store.ObjectKey, marked marks,
+) (plan planned, err error) {
 	plan.value = t.shape().keepPrior(tftypes.NewAttributePath(), config, state, proposed, t.meaningIn(ctx, state))
-	if plan.key, err = t.plannedKey(ctx, plan.value); err != nil {
+	plan.key, err = t.plannedKey(ctx, plan.value)
+	if err != nil {
 		return plan, err
 	}
 	plan.edited = !t.shape().arguments(plan.value).IsFullyKnown() || len(t.differences(ctx, plan.value, state)) > 0
@@ -72,12 +75,17 @@ func (t *objectType[M, T]) planUpdate(ctx context.Context, config, state, propos
 		plan.value = t.withID(plan.value, plan.key)
 	}
 	// This is the change that makes Terraform call Update, where there is no other.
-	plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{modifyIndexAttribute: tftypes.NewValue(tftypes.Number, tftypes.UnknownValue)})
+	plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{
+		modifyIndexAttribute: tftypes.NewValue(tftypes.Number, tftypes.UnknownValue),
+	})
 	if marked.expired {
-		plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{t.Rules.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue)})
+		plan.value = tfvalue.WithMembers(plan.value, tfvalue.Members{
+			t.Rules.ExpiresAt: tftypes.NewValue(tftypes.String, tftypes.UnknownValue),
+		})
 		plan.replacedBy = []string{t.Rules.ExpiresAt}
 	}
-	if plan.value, err = t.planChanges(ctx, state, plan, marked); err != nil || !plan.edited {
+	plan.value, err = t.planChanges(ctx, state, plan, marked)
+	if err != nil || !plan.edited {
 		return plan, err
 	}
 	if t.Storage == nil {
@@ -142,8 +150,9 @@ func (t *objectType[M, T]) withID(plan tftypes.Value, key *store.ObjectKey) tfty
 
 func (t *objectType[M, T]) checkWritable(ctx context.Context, config tftypes.Value, plan planned) error {
 	if key := plan.key; key != nil && t.Store.Origin(*key) == store.ReadOnly {
-		return notice.New("The object is built in", "Nomad has %s in every cluster, and lets nobody create or change it. Choose another name, "+
-			"or use this one without a resource.", t.Store.Describe(*key))
+		return notice.New("The object is built in",
+			"Nomad has %s in every cluster, and lets nobody create or change it. Choose another name, "+
+				"or use this one without a resource.", t.Store.Describe(*key))
 	}
 	if t.Rules.Check == nil || !config.IsFullyKnown() {
 		return nil

@@ -80,9 +80,10 @@ func propose(s shape, config, prior tftypes.Value) tftypes.Value {
 	if s.computed && config.IsNull() {
 		return prior
 	}
-	return s.zip(tftypes.NewAttributePath(), config, []tftypes.Value{prior}, func(s shape, _ *tftypes.AttributePath, config tftypes.Value, others []tftypes.Value) tftypes.Value {
-		return propose(s, config, others[0])
-	})
+	return s.zip(tftypes.NewAttributePath(), config, []tftypes.Value{prior},
+		func(s shape, _ *tftypes.AttributePath, config tftypes.Value, others []tftypes.Value) tftypes.Value {
+			return propose(s, config, others[0])
+		})
 }
 
 // Each case goes through the framework, whose defaults and unknown values the planner starts from.
@@ -135,23 +136,42 @@ func TestPlanner(t *testing.T) {
 
 		"omitted values, and a write-only one": {"method", methodState, methodConfig, nil, ""},
 		"another spelling":                     {"method", methodState, edit(methodConfig, "1h", "60m"), nil, ""},
-		"a null from an older release":         {"method", edit(methodState, `"client_id": ""`, `"client_id": null`), methodConfig, nil, ""},
-		"a time-out needs no write":            {"method", methodState, edit(methodConfig, "{", `{"timeouts": {"delete": "1m"},`), nil, "timeouts=(delete=1m)"},
-		"an edit keeps what Nomad chose":       {"method", methodState, edit(methodConfig, "1h", "2h"), nil, "max_token_ttl=2h modify_index=?"},
-		"an unknown argument":                  {"method", methodState, edit(methodConfig, "1h", "?"), nil, "max_token_ttl=? modify_index=?"},
-		"a new version of a write-only value": {
-			"method", methodState, edit(methodConfig, `version": 1`, `version": 2`), nil, "config=(client_id= scopes=() secret_wo_version=2) modify_index=?",
+		"a null from an older release": {
+			"method", edit(methodState, `"client_id": ""`, `"client_id": null`), methodConfig, nil, "",
 		},
-		"no version, the same value":   {"method", methodState, unversioned, written("hush", "salt"), ""},
-		"no version, and no salt":      {"method", methodState, unversioned, written("hush", ""), ""},
-		"no version, another value":    {"method", methodState, unversioned, written("other", "salt"), fmt.Sprintf(version, " secret_wo_version=2")},
-		"no version, and no digest":    {"method", methodState, unversioned, nil, fmt.Sprintf(version, " secret_wo_version=2")},
-		"no version, an unknown value": {"method", methodState, edit(unversioned, "hush", "?"), written("", ""), fmt.Sprintf(version, " secret_wo_version=?")},
-		"no version, and no value":     {"method", methodState, edit(unversioned, `"hush"`, "null"), written("hush", ""), fmt.Sprintf(version, "")},
-		"no version, a first value":    {"method", edit(methodState, `version": 1`, `version": null`), unversioned, nil, fmt.Sprintf(version, " secret_wo_version=1")},
+		"a time-out needs no write": {
+			"method", methodState, edit(methodConfig, "{", `{"timeouts": {"delete": "1m"},`), nil, "timeouts=(delete=1m)",
+		},
+		"an edit keeps what Nomad chose": {
+			"method", methodState, edit(methodConfig, "1h", "2h"), nil, "max_token_ttl=2h modify_index=?",
+		},
+		"an unknown argument": {
+			"method", methodState, edit(methodConfig, "1h", "?"), nil, "max_token_ttl=? modify_index=?",
+		},
+		"a new version of a write-only value": {
+			"method", methodState, edit(methodConfig, `version": 1`, `version": 2`), nil,
+			"config=(client_id= scopes=() secret_wo_version=2) modify_index=?",
+		},
+		"no version, the same value": {"method", methodState, unversioned, written("hush", "salt"), ""},
+		"no version, and no salt":    {"method", methodState, unversioned, written("hush", ""), ""},
+		"no version, another value": {
+			"method", methodState, unversioned, written("other", "salt"), fmt.Sprintf(version, " secret_wo_version=2"),
+		},
+		"no version, and no digest": {"method", methodState, unversioned, nil, fmt.Sprintf(version, " secret_wo_version=2")},
+		"no version, an unknown value": {
+			"method", methodState, edit(unversioned, "hush", "?"), written("", ""), fmt.Sprintf(version, " secret_wo_version=?"),
+		},
+		"no version, and no value": {
+			"method", methodState, edit(unversioned, `"hush"`, "null"), written("hush", ""), fmt.Sprintf(version, ""),
+		},
+		"no version, a first value": {
+			"method", edit(methodState, `version": 1`, `version": null`), unversioned, nil, fmt.Sprintf(version, " secret_wo_version=1"),
+		},
 
-		"a block that goes":   {"method", methodState, `{"name": "sso", "max_token_ttl": "1h"}`, nil, "config=null modify_index=?"},
-		"a new name":          {"method", methodState, edit(methodConfig, "sso", "new"), nil, "id=new modify_index=? name=new; replaced by name"},
+		"a block that goes": {"method", methodState, `{"name": "sso", "max_token_ttl": "1h"}`, nil, "config=null modify_index=?"},
+		"a new name": {
+			"method", methodState, edit(methodConfig, "sso", "new"), nil, "id=new modify_index=? name=new; replaced by name",
+		},
 		"an unknown name":     {"method", methodState, edit(methodConfig, "sso", "?"), nil, "id=? modify_index=? name=?; replaced by name"},
 		"a name that is kept": {"method", methodState, methodConfig, blind(phase.Unknown), "modify_index=?"},
 		"guarding": {
@@ -167,7 +187,8 @@ func TestPlanner(t *testing.T) {
 			acctest.Check(t, err)
 			resp, err := server.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
 				TypeName: typePrefix + c.typeName, PriorPrivate: private,
-				PriorState: encode(t, state), Config: encode(t, config), ProposedNewState: encode(t, propose(shapes[c.typeName], config, state)),
+				PriorState: encode(t, state), Config: encode(t, config),
+				ProposedNewState: encode(t, propose(shapes[c.typeName], config, state)),
 			})
 			acctest.Check(t, err)
 			for _, problem := range resp.Diagnostics {
@@ -198,14 +219,17 @@ func configured(t *testing.T, typeName string) (tfprotov6.ProviderServer, tftype
 	server := sampleServer()
 	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	acctest.Check(t, err)
-	_, err = server.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{Config: encode(t, parse(t, schemas.Provider.ValueType(), `{"address": "?"}`))})
+	_, err = server.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{
+		Config: encode(t, parse(t, schemas.Provider.ValueType(), `{"address": "?"}`)),
+	})
 	acctest.Check(t, err)
 	return server, schemas.ResourceSchemas[typePrefix+typeName].ValueType()
 }
 
 func TestObserve_KeepsTheSpellingOfWhatHasNotChanged(t *testing.T) {
 	methods := newObjectType(methodSpec)
-	state := parse(t, methods.schema().Type().TerraformType(t.Context()), `{"id": "sso", "modify_index": 7, "name": "sso", "max_token_ttl": "60m",
+	state := parse(t, methods.schema().Type().TerraformType(t.Context()),
+		`{"id": "sso", "modify_index": 7, "name": "sso", "max_token_ttl": "60m",
 		"token_name_format": "chosen", "config": {"client_id": "ours", "secret_wo_version": 1}}`)
 	for name, c := range map[string]struct {
 		ttl          time.Duration
@@ -219,7 +243,8 @@ func TestObserve_KeepsTheSpellingOfWhatHasNotChanged(t *testing.T) {
 		observed, err := methods.observe(t.Context(), state, &store.Object[api.ACLAuthMethod]{
 			Key: store.ObjectKey{Name: "sso"}, Stamp: store.ObjectStamp{ModifyIndex: 7},
 			Value: api.ACLAuthMethod{
-				Name: "sso", MaxTokenTTL: c.ttl, TokenNameFormat: "chosen", Config: &api.ACLAuthMethodConfig{OIDCClientID: c.client, OIDCClientSecret: "redacted"},
+				Name: "sso", MaxTokenTTL: c.ttl, TokenNameFormat: "chosen",
+				Config: &api.ACLAuthMethodConfig{OIDCClientID: c.client, OIDCClientSecret: "redacted"},
 			},
 		})
 		acctest.Check(t, err)
@@ -253,7 +278,8 @@ func TestUpgradeState_OpensAnOlderSchemaVersion(t *testing.T) {
 		resp, err := server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{
 			TypeName: "nomad_method", Version: 0, RawState: &tfprotov6.RawState{JSON: []byte(old)},
 		})
-		if acctest.Check(t, err); len(resp.Diagnostics) > 0 {
+		acctest.Check(t, err)
+		if len(resp.Diagnostics) > 0 {
 			acctest.Equal(t, old, resp.Diagnostics[0].Summary, want)
 			continue
 		}

@@ -35,7 +35,9 @@ type Listing struct {
 func (l Listing) Schema(namespaced bool) schema.Schema {
 	attributes := map[string]schema.Attribute{}
 	if l.PrefixOf != "" {
-		attributes[prefixAttribute] = schema.StringAttribute{Optional: true, MarkdownDescription: "Finds only those whose `" + l.PrefixOf + "` begins with this."}
+		attributes[prefixAttribute] = schema.StringAttribute{
+			Optional: true, MarkdownDescription: "Finds only those whose `" + l.PrefixOf + "` begins with this.",
+		}
 	}
 	if namespaced {
 		attributes[namespaceAttribute] = schema.StringAttribute{
@@ -50,9 +52,12 @@ func (l Listing) Schema(namespaced bool) schema.Schema {
 type Describer func(client cluster.Client, key store.ObjectKey, result *list.ListResult) (bool, error)
 
 // Results answers a query, in an order that stays the same. Unlike a plan, it needs the cluster.
-func (l Listing) Results(ctx context.Context, s *session.Session, req list.ListRequest, typeName string, describe Describer) iter.Seq[list.ListResult] {
+func (l Listing) Results(
+	ctx context.Context, s *session.Session, req list.ListRequest, typeName string, describe Describer,
+) iter.Seq[list.ListResult] {
 	config, client := tfvalue.MembersOf(req.Config.Raw), s.Cluster.ForPlan()
-	namespace, prefix := cmp.Or(tfvalue.StringOf(config[namespaceAttribute]), s.Cluster.Namespace(), api.DefaultNamespace), tfvalue.StringOf(config[prefixAttribute])
+	namespace := cmp.Or(tfvalue.StringOf(config[namespaceAttribute]), s.Cluster.Namespace(), api.DefaultNamespace)
+	prefix := tfvalue.StringOf(config[prefixAttribute])
 	found, err := l.Find(ctx, client, namespace, prefix)
 	if err != nil {
 		return list.ListResultsStreamDiagnostics(session.Explain(err))
@@ -64,8 +69,9 @@ func (l Listing) Results(ctx context.Context, s *session.Session, req list.ListR
 
 	return func(push func(list.ListResult) bool) {
 		// This comes first, because Terraform stops reading at the limit, and says nothing.
-		if req.Limit > 0 && int64(len(found)) > req.Limit && !push(list.ListResult{Diagnostics: session.Warnings(notice.New("The list of "+typeName+" is incomplete",
-			"Nomad has %d, and the list block takes only %d. Raise its limit argument.", len(found), req.Limit))}) {
+		if req.Limit > 0 && int64(len(found)) > req.Limit &&
+			!push(list.ListResult{Diagnostics: session.Warnings(notice.New("The list of "+typeName+" is incomplete",
+				"Nomad has %d, and the list block takes only %d. Raise its limit argument.", len(found), req.Limit))}) {
 			return
 		}
 		for _, f := range found {

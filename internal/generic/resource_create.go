@@ -108,7 +108,8 @@ func (r *objectResource[M, T]) createOver(ctx context.Context, call writeCall, l
 		if obstacles := r.obstacles(ctx, found.asState, call.plan); len(obstacles) > 0 {
 			return r.cannotChange(r.Store.Describe(live.Key), obstacles)
 		}
-		if err = r.send(ctx, call, live.Key, live, record.OfObject{}); err != nil {
+		err = r.send(ctx, call, live.Key, live, record.OfObject{})
+		if err != nil {
 			// A tainted object would be deleted by the next apply.
 			call.State.RemoveResource(ctx)
 		}
@@ -122,7 +123,8 @@ func (r *objectResource[M, T]) createOver(ctx context.Context, call writeCall, l
 // examine compares a live object with the create that has found it. What the plan does not know yet counts as equal.
 func (t *objectType[M, T]) examine(ctx context.Context, config, plan tftypes.Value, live *store.Object[T]) (found finding, err error) {
 	plan = t.shape().withWriteOnly(plan, config)
-	if found.asState, err = t.absorb(ctx, tfvalue.WithoutUnknowns(plan), live.Value); err != nil {
+	found.asState, err = t.absorb(ctx, tfvalue.WithoutUnknowns(plan), live.Value)
+	if err != nil {
 		return found, err
 	}
 	found.builtIn, found.holdsData = t.Store.Origin(live.Key) != store.Created, t.ownsData()

@@ -54,7 +54,8 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftype
 	live, err := r.inTheWay(ctx, r.Cluster.ForPlan(), plan)
 	switch {
 	case errors.Is(err, cluster.ErrEnterpriseOnly):
-		return session.Warnings(notice.New(session.EnterpriseOnly, "Nomad is the community edition, so the apply will fail to create %s.", thing))
+		return session.Warnings(notice.New(session.EnterpriseOnly, "Nomad is the community edition, so the apply will fail to create %s.",
+			thing))
 	case err != nil:
 		return r.WarnUnreachable(err)
 	case live != nil && !r.Ledger.MayBeTainted(thing):

@@ -23,7 +23,8 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 	}
 	blank := tfvalue.WithMembers(r.shape().blank(resp.State.Raw.Type()), r.Identity.members(given))
 	resp.State.Raw = tfvalue.WithoutUnknowns(blank)
-	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	if resp.Deferred != nil {
 		return
 	}
 	live, err := r.find(ctx, blank, given)
@@ -56,7 +57,8 @@ func (r *objectResource[M, T]) find(ctx context.Context, blank tftypes.Value, gi
 		live, _ = r.Store.Get(ctx, r.Cluster.ForPlan(), given) // Nomad may not even have a route for it.
 	}
 	if err == nil && live == nil {
-		err = notice.New("Cannot import a non-existent object", "Nomad has no %s. Check the import's ID or identity.", r.Store.Describe(key))
+		err = notice.New("Cannot import a non-existent object", "Nomad has no %s. Check the import's ID or identity.",
+			r.Store.Describe(key))
 	}
 	return live, err
 }

@@ -33,7 +33,9 @@ func Lists(resources []func() resource.Resource) (lists []func() list.ListResour
 
 func (r *objectResource[M, T]) hasListing() bool { return r.Listing != nil }
 
-func (r *objectResource[M, T]) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+func (r *objectResource[M, T]) ListResourceConfigSchema(
+	_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse,
+) {
 	resp.Schema = r.Listing.Schema(r.Identity.namespaced)
 }
 
@@ -43,17 +45,19 @@ func (r *objectResource[M, T]) List(ctx context.Context, req list.ListRequest, s
 		found, err := r.Listing.Find(ctx, client, namespace, prefix)
 		return slices.DeleteFunc(found, func(f store.ListedObject) bool { return r.Store.Origin(f.ObjectKey) != store.Created }), err
 	}
-	stream.Results = listing.Results(ctx, r.Session, req, typePrefix+r.Name, func(client cluster.Client, key store.ObjectKey, result *list.ListResult) (bool, error) {
-		if r.Identity.set(ctx, result.Identity, key); !req.IncludeResource {
-			return true, nil
-		}
-		live, err := r.Store.Get(ctx, client, key)
-		if live == nil {
-			return false, err
-		}
-		state, err := r.imported(ctx, tfvalue.WithMembers(r.shape().blank(result.Resource.Raw.Type()), r.Identity.members(key)), live)
-		// The CLI prints a result whole under -json.
-		result.Resource.Raw = r.shape().withoutSecrets(state)
-		return true, err
-	})
+	stream.Results = listing.Results(ctx, r.Session, req, typePrefix+r.Name,
+		func(client cluster.Client, key store.ObjectKey, result *list.ListResult) (bool, error) {
+			r.Identity.set(ctx, result.Identity, key)
+			if !req.IncludeResource {
+				return true, nil
+			}
+			live, err := r.Store.Get(ctx, client, key)
+			if live == nil {
+				return false, err
+			}
+			state, err := r.imported(ctx, tfvalue.WithMembers(r.shape().blank(result.Resource.Raw.Type()), r.Identity.members(key)), live)
+			// The CLI prints a result whole under -json.
+			result.Resource.Raw = r.shape().withoutSecrets(state)
+			return true, err
+		})
 }

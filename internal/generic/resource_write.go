@@ -80,7 +80,8 @@ func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h hel
 		}
 		return r.send(ctx, call, h.key, c.object, h.OfObject)
 	case createAgain, fillIn:
-		if err = r.send(ctx, call, h.key, c.object, h.OfObject); err == nil {
+		err = r.send(ctx, call, h.key, c.object, h.OfObject)
+		if err == nil {
 			call.Warn(restored(verdict, h.name), r.mayBeEmpty(h.name))
 		}
 		return err
@@ -100,7 +101,9 @@ func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h hel
 }
 
 // send writes what was planned over live, which is nil for a new object. It saves state as soon as that has landed.
-func (r *objectResource[M, T]) send(ctx context.Context, call writeCall, key store.ObjectKey, live *store.Object[T], remembered record.OfObject) error {
+func (r *objectResource[M, T]) send(
+	ctx context.Context, call writeCall, key store.ObjectKey, live *store.Object[T], remembered record.OfObject,
+) error {
 	base := tfvalue.WithoutUnknowns(call.plan)
 	if live != nil {
 		now, err := r.absorb(ctx, base, live.Value)
@@ -115,7 +118,8 @@ func (r *objectResource[M, T]) send(ctx context.Context, call writeCall, key sto
 	}
 
 	stored, err := r.store(ctx, call, key, live, value)
-	if remembered.Adopted = false; stored != nil {
+	remembered.Adopted = false
+	if stored != nil {
 		err = errors.Join(err, r.save(ctx, call, base, stored, remembered, err == nil))
 	}
 	if err == nil && r.lacksNamespace(ctx, key) {
@@ -134,7 +138,9 @@ func (r *objectResource[M, T]) send(ctx context.Context, call writeCall, key sto
 }
 
 // store waits for what the write needs, which the same apply may be starting, and then for its effect.
-func (r *objectResource[M, T]) store(ctx context.Context, call writeCall, key store.ObjectKey, live *store.Object[T], value T) (stored *store.Object[T], err error) {
+func (r *objectResource[M, T]) store(
+	ctx context.Context, call writeCall, key store.ObjectKey, live *store.Object[T], value T,
+) (stored *store.Object[T], err error) {
 	client, wait := r.Cluster.ForApply(), r.waitFor("update", call.plan)
 	if live == nil {
 		wait = r.waitFor("create", call.plan)
@@ -154,9 +160,12 @@ func (r *objectResource[M, T]) store(ctx context.Context, call writeCall, key st
 }
 
 // save stores the live values after a failure, so that what did not hold stays in the next plan.
-func (r *objectResource[M, T]) save(ctx context.Context, call writeCall, base tftypes.Value, stored *store.Object[T], remembered record.OfObject, succeeded bool) error {
+func (r *objectResource[M, T]) save(
+	ctx context.Context, call writeCall, base tftypes.Value, stored *store.Object[T], remembered record.OfObject, succeeded bool,
+) error {
 	actual, err := r.observe(ctx, base, stored)
-	if call.State.Raw = r.withMetadata(actual, stored); succeeded {
+	call.State.Raw = r.withMetadata(actual, stored)
+	if succeeded {
 		call.State.Raw = tfvalue.AsPlanned(call.plan, call.State.Raw)
 	}
 	r.Identity.set(ctx, call.Identity, stored.Key)
@@ -166,7 +175,8 @@ func (r *objectResource[M, T]) save(ctx context.Context, call writeCall, base tf
 	r.shape().writeDigests(call.config, call.Private)
 	if stored.Unconfirmed != nil && succeeded {
 		// An error would taint a new object, and so have it deleted.
-		call.Warn(notice.New("The write could not be read back", "Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",
+		call.Warn(notice.New("The write could not be read back",
+			"Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",
 			r.Store.Describe(stored.Key), stored.Unconfirmed))
 	} else if dropped := r.differences(ctx, actual, call.State.Raw); len(dropped) > 0 {
 		call.Warn(notStored(r.Store.Describe(stored.Key), dropped))

@@ -77,10 +77,13 @@ type methodConfig struct {
 
 func (m *method) ToAPI() (api.ACLAuthMethod, error) {
 	ttl, err := time.ParseDuration(m.MaxTokenTTL.ValueString())
-	a := api.ACLAuthMethod{Name: m.Name.ValueString(), Type: "OIDC", TokenLocality: "local", MaxTokenTTL: ttl, TokenNameFormat: m.NameFormat.ValueString()}
+	a := api.ACLAuthMethod{
+		Name: m.Name.ValueString(), Type: "OIDC", TokenLocality: "local", MaxTokenTTL: ttl, TokenNameFormat: m.NameFormat.ValueString(),
+	}
 	if c := m.Config; c != nil {
 		a.Config = &api.ACLAuthMethodConfig{
-			OIDCDiscoveryURL: "https://idp.invalid", OIDCClientID: c.ClientID.ValueString(), OIDCClientSecret: c.Secret.ValueString(), OIDCScopes: tfvalue.Strings(c.Scopes),
+			OIDCDiscoveryURL: "https://idp.invalid", OIDCClientID: c.ClientID.ValueString(), OIDCClientSecret: c.Secret.ValueString(),
+			OIDCScopes: tfvalue.Strings(c.Scopes),
 		}
 	}
 	return a, err
@@ -95,19 +98,24 @@ func (m *method) FromAPI(a api.ACLAuthMethod) {
 }
 
 var methodSpec = Definition[method, api.ACLAuthMethod]{
-	Name: "method", Store: store.Named[api.ACLAuthMethod]{Noun: "method", Route: "/v1/acl/auth-method", Origins: map[string]store.Provenance{"fixed": store.ReadOnly}},
+	Name: "method",
+	Store: store.Named[api.ACLAuthMethod]{
+		Noun: "method", Route: "/v1/acl/auth-method", Origins: map[string]store.Provenance{"fixed": store.ReadOnly},
+	},
 	Identity: Named("name"),
 	Schema: func(ctx context.Context) schema.Schema {
 		return schema.Schema{
 			Version: 1,
 			Attributes: map[string]schema.Attribute{
-				"name": tfschema.RequiredString(""), "max_token_ttl": tfschema.RequiredString(""), "token_name_format": schema.StringAttribute{Optional: true, Computed: true},
+				"name": tfschema.RequiredString(""), "max_token_ttl": tfschema.RequiredString(""),
+				"token_name_format": schema.StringAttribute{Optional: true, Computed: true},
 			},
 			Blocks: map[string]schema.Block{
 				"timeouts": tfschema.DeleteTimeout(ctx, ""),
 				"config": schema.SingleNestedBlock{Attributes: map[string]schema.Attribute{
 					"client_id": tfschema.OptionalString(""), "scopes": tfschema.OptionalList(""),
-					"secret_wo": schema.StringAttribute{Optional: true, WriteOnly: true}, "secret_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
+					"secret_wo":         schema.StringAttribute{Optional: true, WriteOnly: true},
+					"secret_wo_version": schema.Int64Attribute{Optional: true, Computed: true},
 				}},
 			},
 		}

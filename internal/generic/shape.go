@@ -67,7 +67,9 @@ func blockShape(block schema.Block) shape {
 }
 
 func attributeShape(attribute schema.Attribute) shape {
-	s := shape{argument: attribute.IsRequired() || attribute.IsOptional(), computed: attribute.IsComputed(), writeOnly: attribute.IsWriteOnly()}
+	s := shape{
+		argument: attribute.IsRequired() || attribute.IsOptional(), computed: attribute.IsComputed(), writeOnly: attribute.IsWriteOnly(),
+	}
 	s.sensitive, s.hasOwnRule = attribute.IsSensitive(), hasOwnRule(attribute)
 	if field := reflect.ValueOf(attribute).FieldByName("Default"); field.IsValid() && !field.IsNil() {
 		s.hasDefault, s.fallback = true, primitiveDefault(attribute)
@@ -125,7 +127,8 @@ func (s shape) arguments(value tftypes.Value) tftypes.Value {
 	})
 }
 
-// withoutSecrets empties a sensitive map that is set, so that generated configuration keeps a line for it, and drops any other sensitive value.
+// withoutSecrets empties a sensitive map that is set, so that generated configuration keeps a line for it,
+// and drops any other sensitive value.
 func (s shape) withoutSecrets(value tftypes.Value) tftypes.Value {
 	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
 		if _, isMap := value.Type().(tftypes.Map); s.sensitive && isMap && tfvalue.IsPresent(value) {
@@ -195,7 +198,8 @@ func (s shape) zip(
 	at *tftypes.AttributePath, value tftypes.Value, others []tftypes.Value,
 	change func(s shape, at *tftypes.AttributePath, value tftypes.Value, others []tftypes.Value) tftypes.Value,
 ) tftypes.Value {
-	if s.nested == nil || !tfvalue.IsPresent(value) || tfvalue.IsSetType(value) || slices.ContainsFunc(others, func(other tftypes.Value) bool { return !tfvalue.IsPresent(other) }) {
+	if s.nested == nil || !tfvalue.IsPresent(value) || tfvalue.IsSetType(value) ||
+		slices.ContainsFunc(others, func(other tftypes.Value) bool { return !tfvalue.IsPresent(other) }) {
 		return value
 	}
 	counterparts := func(pick func(tftypes.Value) tftypes.Value) (picked []tftypes.Value) {
@@ -207,7 +211,8 @@ func (s shape) zip(
 	if !tfvalue.HasMembers(value) {
 		elements := tfvalue.ElementsOf(value)
 		for i, element := range elements {
-			elements[i] = s.zip(at.WithElementKeyInt(i), element, counterparts(func(other tftypes.Value) tftypes.Value { return tfvalue.ElementAt(tfvalue.ElementsOf(other), i) }), change)
+			elements[i] = s.zip(at.WithElementKeyInt(i), element,
+				counterparts(func(other tftypes.Value) tftypes.Value { return tfvalue.ElementAt(tfvalue.ElementsOf(other), i) }), change)
 		}
 		return tftypes.NewValue(value.Type(), elements)
 	}

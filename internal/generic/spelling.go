@@ -20,9 +20,10 @@ func (s shape) keepSpelling(at *tftypes.AttributePath, prior, fresh tftypes.Valu
 	case same(at, fresh):
 		return tfvalue.AsPlanned(s.withUnknownResults(prior), fresh)
 	}
-	return s.zip(at, fresh, []tftypes.Value{prior}, func(s shape, at *tftypes.AttributePath, fresh tftypes.Value, others []tftypes.Value) tftypes.Value {
-		return s.keepSpelling(at, others[0], fresh, same)
-	})
+	return s.zip(at, fresh, []tftypes.Value{prior},
+		func(s shape, at *tftypes.AttributePath, fresh tftypes.Value, others []tftypes.Value) tftypes.Value {
+			return s.keepSpelling(at, others[0], fresh, same)
+		})
 }
 
 // keepPrior is for a plan: it is proposed, with the prior value of each argument that would not really change.
@@ -39,9 +40,10 @@ func (s shape) keepPrior(at *tftypes.AttributePath, config, prior, proposed tfty
 		}
 		return keepElements(at, prior, proposed, same)
 	case s.nested != nil:
-		return s.zip(at, proposed, []tftypes.Value{config, prior}, func(s shape, at *tftypes.AttributePath, proposed tftypes.Value, others []tftypes.Value) tftypes.Value {
-			return s.keepPrior(at, others[0], others[1], proposed, same)
-		})
+		return s.zip(at, proposed, []tftypes.Value{config, prior},
+			func(s shape, at *tftypes.AttributePath, proposed tftypes.Value, others []tftypes.Value) tftypes.Value {
+				return s.keepPrior(at, others[0], others[1], proposed, same)
+			})
 	case proposed.IsFullyKnown() && (omitted && s.computed || !omitted && !prior.IsNull()) && same(at, proposed):
 		return prior
 	}

@@ -76,7 +76,8 @@ func (r *objectResource[M, T]) awaitReady(ctx context.Context, call writeCall, w
 			}
 			stored = live
 		}
-		if pending = r.Storage.Pending(stored.Value); pending != nil && stored.Unconfirmed == nil {
+		pending = r.Storage.Pending(stored.Value)
+		if pending != nil && stored.Unconfirmed == nil {
 			return cluster.ErrNotReady
 		}
 		return nil
@@ -90,7 +91,8 @@ func (r *objectResource[M, T]) awaitReady(ctx context.Context, call writeCall, w
 	case errors.Is(err, cluster.ErrNotReady):
 		return stored, w.explain(pending, pending)
 	default:
-		call.Warn(notice.New("The volume may not be ready", "Nomad has %s, but the wait for it ended early. %s", r.Store.Describe(stored.Key), notice.Sentence(pending.Error())))
+		call.Warn(notice.New("The volume may not be ready", "Nomad has %s, but the wait for it ended early. %s",
+			r.Store.Describe(stored.Key), notice.Sentence(pending.Error())))
 	}
 	return stored, nil
 }
@@ -105,15 +107,18 @@ func reasons(found []store.Obstacle) string {
 
 func (t *objectType[M, T]) cannotChange(name string, found []store.Obstacle) *notice.Notice {
 	if slices.ContainsFunc(found, func(o store.Obstacle) bool { return o.Replaces }) {
-		return notice.New("The volume would have to be replaced", "This edit of %s needs a replacement:%sOnly a plan that refreshes, and knows "+
-			"these values, can show one. The volume was not changed. Plan again.", name, reasons(found))
+		return notice.New("The volume would have to be replaced",
+			"This edit of %s needs a replacement:%sOnly a plan that refreshes, and knows "+
+				"these values, can show one. The volume was not changed. Plan again.", name, reasons(found))
 	}
 	loss := "register it anew"
 	if t.Storage.OwnsData {
 		loss = "destroy it with all its data, and start with an empty one"
 	}
-	return notice.New("The volume cannot be changed in this way", "Nomad would refuse or ignore this change of %s:%sThe volume was not changed. "+
-		`Write the arguments as "terraform state show" has them, or put them in ignore_changes. To %s, run "terraform taint" on this resource.`,
+	return notice.New("The volume cannot be changed in this way",
+		"Nomad would refuse or ignore this change of %s:%sThe volume was not changed. "+
+			`Write the arguments as "terraform state show" has them, or put them in ignore_changes. `+
+			`To %s, run "terraform taint" on this resource.`,
 		name, reasons(found), loss)
 }
 
@@ -121,8 +126,9 @@ func (t *objectType[M, T]) replaced(name string, arguments []string) *notice.Not
 	if !t.Storage.OwnsData {
 		return nil
 	}
-	return notice.New("The volume's data will be lost", "The change of %s replaces %s. It is deleted with all its data, once nothing uses it. "+
-		"To keep it, undo the change, and add a second resource for the new volume.", strings.Join(arguments, " and "), name)
+	return notice.New("The volume's data will be lost",
+		"The change of %s replaces %s. It is deleted with all its data, once nothing uses it. "+
+			"To keep it, undo the change, and add a second resource for the new volume.", strings.Join(arguments, " and "), name)
 }
 
 func (t *objectType[M, T]) mayBeEmpty(name string) *notice.Notice {

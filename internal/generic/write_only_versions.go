@@ -16,7 +16,8 @@ const versionSuffix = "_version"
 // withVersions plans each omitted version. It reaches into the blocks that there is at most one of.
 func (s shape) withVersions(config, prior, plan tftypes.Value, unchanged func(name string, value tftypes.Value) bool) tftypes.Value {
 	if blocks := tfvalue.ElementsOf(plan); len(blocks) == 1 && !tfvalue.IsSetType(plan) {
-		blocks[0] = s.withVersions(tfvalue.ElementAt(tfvalue.ElementsOf(config), 0), tfvalue.ElementAt(tfvalue.ElementsOf(prior), 0), blocks[0], unchanged)
+		blocks[0] = s.withVersions(tfvalue.ElementAt(tfvalue.ElementsOf(config), 0), tfvalue.ElementAt(tfvalue.ElementsOf(prior), 0),
+			blocks[0], unchanged)
 		return tftypes.NewValue(plan.Type(), blocks)
 	}
 	if !tfvalue.IsObject(plan) || !tfvalue.IsPresent(plan) || !tfvalue.IsPresent(config) {

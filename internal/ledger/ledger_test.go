@@ -214,7 +214,8 @@ func TestInherits_OnlyFromAReplacement(t *testing.T) {
 	if l.Inherits(api) {
 		t.Error("a create inherits from a resource that was only removed")
 	}
-	if l.Left(Holder{ID: "old", Replaced: true}, api); !l.Inherits(api) || l.Inherits(api) {
+	l.Left(Holder{ID: "old", Replaced: true}, api)
+	if !l.Inherits(api) || l.Inherits(api) {
 		t.Error("the create of a replacement must inherit, and only once")
 	}
 }

@@ -14,11 +14,13 @@ import (
 
 func TestRepaired(t *testing.T) {
 	for name, c := range map[string]struct{ typeName, state, want string }{
-		"the official null for vars":    {"nomad_job", `{"hcl2":[{"vars":null}]}`, `{"hcl2":[{"vars":{}}]}`},
-		"the official vars":             {"nomad_job", `{"hcl2":[{"vars":{"a":"b"}}]}`, ""},
-		"no hcl2 block":                 {"nomad_job", `{"hcl2":[]}`, ""},
-		"our own null for vars":         {"nomad_job", `{"drift":[],"hcl2":[{"vars":null}]}`, ""},
-		"an official id with a slash":   {"nomad_variable", `{"id":"a/@n","namespace":"n","path":"a/"}`, `{"id":"a@n","namespace":"n","path":"a/"}`},
+		"the official null for vars": {"nomad_job", `{"hcl2":[{"vars":null}]}`, `{"hcl2":[{"vars":{}}]}`},
+		"the official vars":          {"nomad_job", `{"hcl2":[{"vars":{"a":"b"}}]}`, ""},
+		"no hcl2 block":              {"nomad_job", `{"hcl2":[]}`, ""},
+		"our own null for vars":      {"nomad_job", `{"drift":[],"hcl2":[{"vars":null}]}`, ""},
+		"an official id with a slash": {
+			"nomad_variable", `{"id":"a/@n","namespace":"n","path":"a/"}`, `{"id":"a@n","namespace":"n","path":"a/"}`,
+		},
 		"an official id, no namespace":  {"nomad_variable", `{"id":"a","path":"/a"}`, `{"id":"a@default","path":"/a"}`},
 		"release 0's id with a slash":   {"nomad_variable", `{"id":"a/@n","modify_index":8,"namespace":"n","path":"a/"}`, ""},
 		"a size that rounding has kept": {"nomad_csi_volume", `{"capacity_min":"1.0 GiB","capacity_min_bytes":1073741824}`, ""},

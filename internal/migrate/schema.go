@@ -76,7 +76,9 @@ func readOlderState(typeName string, raw *tfprotov6.RawState, typ tftypes.Type) 
 		return tftypes.Value{}, errors.New("the state is in the form of Terraform 0.11")
 	}
 	reshaped := tfprotov6.RawState{JSON: reshape(repaired(typeName, raw.JSON), typ)}
-	return reshaped.UnmarshalWithOpts(typ, tfprotov6.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}})
+	return reshaped.UnmarshalWithOpts(typ, tfprotov6.UnmarshalOpts{
+		ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true},
+	})
 }
 
 // reshape leaves alone what it cannot make fit, such as a list of two for an object, so that decoding reports it.

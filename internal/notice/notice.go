@@ -30,7 +30,8 @@ func Sentence(text string) string {
 	if proseStart.MatchString(text) {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
-	if text = strings.TrimSpace(text); strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
+	text = strings.TrimSpace(text)
+	if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "?") {
 		return text
 	}
 	return text + "."

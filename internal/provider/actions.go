@@ -15,7 +15,9 @@ import (
 const actionsEndWithin = 3 * time.Second
 
 // GetProviderSchema marks the secret arguments of actions. The framework has no sensitive ones, and refuses any value for a write-only one.
-func (w wrapper) GetProviderSchema(ctx context.Context, req *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+func (w wrapper) GetProviderSchema(
+	ctx context.Context, req *tfprotov6.GetProviderSchemaRequest,
+) (*tfprotov6.GetProviderSchemaResponse, error) {
 	resp, err := w.Server.GetProviderSchema(ctx, req)
 	if err != nil {
 		return nil, err

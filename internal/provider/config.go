@@ -64,7 +64,8 @@ type header struct {
 
 func decodeConfig(ctx context.Context, from tfsdk.Config) (c providerModel, diagnostics diag.Diagnostics) {
 	diagnostics = from.Get(ctx, &c)
-	if c.known = from.Raw.IsFullyKnown(); c.known && !diagnostics.HasError() {
+	c.known = from.Raw.IsFullyKnown()
+	if c.known && !diagnostics.HasError() {
 		diagnostics.Append(c.AuthJWT.ElementsAs(ctx, &c.logins, false)...)
 		diagnostics.Append(c.Headers.ElementsAs(ctx, &c.headers, false)...)
 	}
@@ -81,7 +82,8 @@ func (c providerModel) shared() (*job.Shared, error) {
 		return nil, err
 	}
 	all := &session.Session{
-		Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error", ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
+		Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error",
+		ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
 	}
 	return job.NewShared(all, job.Defaults{
 		Region: c.Region.ValueString(), RegionIsUnknown: c.Region.IsUnknown(),
@@ -98,8 +100,9 @@ func (c providerModel) connection() (connection cluster.Config, err error) {
 	connection = cluster.Config{
 		Address: c.orEnv(c.Address, "NOMAD_ADDR"), ConnectTo: c.ConnectTo.ValueString(), Fallbacks: tfvalue.Strings(c.FallbackAddresses),
 		Namespace: c.orEnv(types.StringNull(), "NOMAD_NAMESPACE"),
-		Region:    c.orEnv(c.Region, "NOMAD_REGION"), Token: c.orEnv(c.SecretID, "NOMAD_TOKEN"), HTTPAuth: c.orEnv(c.HTTPAuth, "NOMAD_HTTP_AUTH"),
-		Headers: http.Header{}, ReadyTimeout: session.DefaultTimeout,
+		Region:    c.orEnv(c.Region, "NOMAD_REGION"), Token: c.orEnv(c.SecretID, "NOMAD_TOKEN"),
+		HTTPAuth: c.orEnv(c.HTTPAuth, "NOMAD_HTTP_AUTH"),
+		Headers:  http.Header{}, ReadyTimeout: session.DefaultTimeout,
 	}
 	for _, header := range c.headers {
 		connection.Headers.Add(header.Name.ValueString(), header.Value.ValueString())
@@ -108,7 +111,8 @@ func (c providerModel) connection() (connection cluster.Config, err error) {
 		connection.JWT = &cluster.JWT{AuthMethod: login.AuthMethod.ValueString(), LoginToken: login.LoginToken.ValueString()}
 	}
 	if !c.ReadyTimeout.IsNull() {
-		if connection.ReadyTimeout, err = tfschema.ParseDuration(c.ReadyTimeout.ValueString()); err != nil {
+		connection.ReadyTimeout, err = tfschema.ParseDuration(c.ReadyTimeout.ValueString())
+		if err != nil {
 			return connection, fmt.Errorf("ready_timeout %w", err)
 		}
 	}
@@ -134,7 +138,8 @@ func (c providerModel) tls() (tls cluster.TLS, err error) {
 		tls.CAPath = c.env("NOMAD_CAPATH")
 	}
 	if text := c.env("NOMAD_SKIP_VERIFY"); c.SkipVerify.IsNull() && text != "" {
-		if tls.SkipVerify, err = strconv.ParseBool(text); err != nil {
+		tls.SkipVerify, err = strconv.ParseBool(text)
+		if err != nil {
 			return tls, fmt.Errorf("NOMAD_SKIP_VERIFY is %q; set it to true or false", text)
 		}
 	}

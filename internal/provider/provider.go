@@ -124,7 +124,8 @@ func (p *nomadProvider) ValidateConfig(context.Context, provider.ValidateConfigR
 // Configure makes no request: Nomad may not exist yet.
 func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	config, diagnostics := decodeConfig(ctx, req.Config)
-	if resp.Diagnostics.Append(diagnostics...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(diagnostics...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	jobs, err := config.shared()

@@ -27,10 +27,13 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 		return attribute
 	}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Manages Nomad jobs, ACLs, variables and volumes. A plan needs no cluster, and a deploy can keep an autoscaler's counts.",
+		MarkdownDescription: "Manages Nomad jobs, ACLs, variables and volumes. " +
+			"A plan needs no cluster, and a deploy can keep an autoscaler's counts.",
 		Attributes: map[string]schema.Attribute{
-			"address":    text("Nomad's address, such as `https://nomad.example.com:4646` or `unix:///run/nomad.sock`. It may have a path prefix. Default: `NOMAD_ADDR`."),
-			"connect_to": text("A `host:port` to dial in place of the address's. The Host header and the TLS name stay those of `address`."),
+			"address": text("Nomad's address, such as `https://nomad.example.com:4646` or `unix:///run/nomad.sock`. " +
+				"It may have a path prefix. Default: `NOMAD_ADDR`."),
+			"connect_to": text("A `host:port` to dial in place of the address's. " +
+				"The Host header and the TLS name stay those of `address`."),
 			"fallback_addresses": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "Other addresses of the same cluster, tried in order when `address` does not answer.",
@@ -39,23 +42,29 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 			"secret_id": secret("The secret ID of an ACL token. Default: `NOMAD_TOKEN`."),
 			"http_auth": secret("`user:password` for HTTP basic authentication. Default: `NOMAD_HTTP_AUTH`."),
 
-			"ca_file":         text("The path of the CA certificate that signed Nomad's. Default: `NOMAD_CACERT`, or the folder in `NOMAD_CAPATH`."),
-			"ca_pem":          text("The CA certificate that signed Nomad's, in PEM form, in place of `ca_file`."),
-			"cert_file":       text("The path of a client certificate. Default: `NOMAD_CLIENT_CERT`."),
-			"cert_pem":        text("A client certificate in PEM form, in place of `cert_file`."),
-			"key_file":        text("The path of the client certificate's key. Default: `NOMAD_CLIENT_KEY`."),
-			"key_pem":         secret("The client certificate's key in PEM form, in place of `key_file`."),
-			"tls_server_name": text("The name to verify in Nomad's certificate. Default: `NOMAD_TLS_SERVER_NAME`, or the host of the address."),
-			"skip_verify":     schema.BoolAttribute{Optional: true, MarkdownDescription: "Accept any certificate. Default: `NOMAD_SKIP_VERIFY`, or false."},
+			"ca_file": text("The path of the CA certificate that signed Nomad's. " +
+				"Default: `NOMAD_CACERT`, or the folder in `NOMAD_CAPATH`."),
+			"ca_pem":    text("The CA certificate that signed Nomad's, in PEM form, in place of `ca_file`."),
+			"cert_file": text("The path of a client certificate. Default: `NOMAD_CLIENT_CERT`."),
+			"cert_pem":  text("A client certificate in PEM form, in place of `cert_file`."),
+			"key_file":  text("The path of the client certificate's key. Default: `NOMAD_CLIENT_KEY`."),
+			"key_pem":   secret("The client certificate's key in PEM form, in place of `key_file`."),
+			"tls_server_name": text("The name to verify in Nomad's certificate. " +
+				"Default: `NOMAD_TLS_SERVER_NAME`, or the host of the address."),
+			"skip_verify": schema.BoolAttribute{
+				Optional: true, MarkdownDescription: "Accept any certificate. Default: `NOMAD_SKIP_VERIFY`, or false.",
+			},
 
 			"on_unreachable": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf("defer", "error")},
-				MarkdownDescription: "What a refresh does when Nomad does not answer. `defer` (the default) warns, keeps the state and checks at apply. " +
+				MarkdownDescription: "What a refresh does when Nomad does not answer. " +
+					"`defer` (the default) warns, keeps the state and checks at apply. " +
 					"`error` fails, which suits a drift monitor.",
 			},
 			"on_job_rename": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf("move", "replace")},
-				MarkdownDescription: "What a job's new ID, namespace or region plans. `move` (the default) is an update that starts the new job first. " +
+				MarkdownDescription: "What a job's new ID, namespace or region plans. " +
+					"`move` (the default) is an update that starts the new job first. " +
 					"`replace` is a replacement, as in the official provider, which `prevent_destroy` stops.",
 			},
 			"ready_timeout": schema.StringAttribute{
@@ -63,12 +72,14 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 				MarkdownDescription: "How long apply waits for Nomad to answer. Default: `5m`.",
 			},
 			"forget_unreachable_on_destroy": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "If true, a destroy that cannot reach Nomad within `ready_timeout` warns and drops the resource from state. Default: false.",
+				Optional: true,
+				MarkdownDescription: "If true, a destroy that cannot reach Nomad within `ready_timeout` warns and drops the resource " +
+					"from state. Default: false.",
 			},
 			"ignore_env_vars": schema.MapAttribute{
 				Optional: true, ElementType: types.BoolType,
-				MarkdownDescription: "Environment variables to ignore, as `{ NOMAD_TOKEN = true }`. `NOMAD_REGION` and `NOMAD_NAMESPACE` are ignored by default when `TFC_RUN_ID` is set. " +
+				MarkdownDescription: "Environment variables to ignore, as `{ NOMAD_TOKEN = true }`. " +
+					"`NOMAD_REGION` and `NOMAD_NAMESPACE` are ignored by default when `TFC_RUN_ID` is set. " +
 					"`NOMAD_NAMESPACE` serves only the data sources that say so.",
 			},
 			"consul_token": oldToken("Consul"),
@@ -76,8 +87,9 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 		},
 		Blocks: map[string]schema.Block{
 			"auth_jwt": schema.ListNestedBlock{
-				MarkdownDescription: "Log in with a JWT, in place of `secret_id`. The login happens at first use, and again when its token expires.",
-				Validators:          []validator.List{listvalidator.SizeAtMost(1)},
+				MarkdownDescription: "Log in with a JWT, in place of `secret_id`. " +
+					"The login happens at first use, and again when its token expires.",
+				Validators: []validator.List{listvalidator.SizeAtMost(1)},
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 					"auth_method": schema.StringAttribute{Required: true, MarkdownDescription: "The name of the ACL auth method."},
 					"login_token": schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The JWT."},

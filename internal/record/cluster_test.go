@@ -26,7 +26,8 @@ func TestNoteCluster_TellsACollectedJobFromAnotherCluster(t *testing.T) {
 		"a new cluster that has the job": {now: signs(3, "x"), present: true, want: "false {3 [x]}"},
 	} {
 		remembered := OfJob{Cluster: last, Elsewhere: c.already}
-		if remembered.NoteCluster(c.now, !c.present, c.suspect); fmt.Sprint(remembered.Elsewhere, remembered.Cluster) != c.want {
+		remembered.NoteCluster(c.now, !c.present, c.suspect)
+		if fmt.Sprint(remembered.Elsewhere, remembered.Cluster) != c.want {
 			t.Errorf("%s: got %t %v, want %s", name, remembered.Elsewhere, remembered.Cluster, c.want)
 		}
 	}

@@ -70,25 +70,31 @@ func explain(err error) diag.Diagnostic {
 		return diag.NewErrorDiagnostic(stated.Summary, stated.Detail)
 	}
 	if unreachable, ok := errors.AsType[*cluster.UnreachableError](err); ok {
-		return diag.NewErrorDiagnostic("Nomad is not reachable", fmt.Sprintf("%s Gave up after %s. To wait longer at apply, raise ready_timeout in the provider block.%s",
-			text, Brief(unreachable.Waited), dnsAdvice(unreachable)))
+		return diag.NewErrorDiagnostic("Nomad is not reachable",
+			fmt.Sprintf("%s Gave up after %s. To wait longer at apply, raise ready_timeout in the provider block.%s",
+				text, Brief(unreachable.Waited), dnsAdvice(unreachable)))
 	}
 	switch {
 	case errors.Is(err, cluster.ErrUnknownRegion):
-		return diag.NewErrorDiagnostic("Nomad does not know the region", text+" Check region in the jobspec, the provider block and NOMAD_REGION. "+
-			`If a job in state lives in a region that is gone for good, remove it with "terraform state rm".`)
+		return diag.NewErrorDiagnostic("Nomad does not know the region",
+			text+" Check region in the jobspec, the provider block and NOMAD_REGION. "+
+				`If a job in state lives in a region that is gone for good, remove it with "terraform state rm".`)
 	case errors.Is(err, cluster.ErrUnknown):
-		return diag.NewErrorDiagnostic("Nomad's endpoint is not known", text+" No request was made. Apply what the provider block depends on first.")
+		return diag.NewErrorDiagnostic("Nomad's endpoint is not known",
+			text+" No request was made. Apply what the provider block depends on first.")
 	case errors.Is(err, cluster.ErrNoAddress):
 		return diag.NewErrorDiagnostic("Nomad's address is not set", text)
 	case cluster.IsDenied(err):
-		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies. "+
-			"On a new cluster, nomad_acl_bootstrap has to come first: put it in depends_on, or apply it with -target.")
+		return diag.NewErrorDiagnostic("Permission denied by Nomad",
+			text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies. "+
+				"On a new cluster, nomad_acl_bootstrap has to come first: put it in depends_on, or apply it with -target.")
 	case errors.Is(err, cluster.ErrACLsDisabled):
-		return diag.NewErrorDiagnostic("ACLs are disabled in Nomad", text+" Set enabled = true in the acl block of each agent's configuration, or check the address.")
+		return diag.NewErrorDiagnostic("ACLs are disabled in Nomad",
+			text+" Set enabled = true in the acl block of each agent's configuration, or check the address.")
 	case errors.Is(err, cluster.ErrEnterpriseOnly):
-		return diag.NewErrorDiagnostic(EnterpriseOnly, text+" The cluster runs the community edition, which has no quotas and no Sentinel. "+
-			`Remove the resource, with "terraform state rm" if it is in state, or check the address.`)
+		return diag.NewErrorDiagnostic(EnterpriseOnly,
+			text+" The cluster runs the community edition, which has no quotas and no Sentinel. "+
+				`Remove the resource, with "terraform state rm" if it is in state, or check the address.`)
 	case errors.Is(err, cluster.ErrOutcomeUnknown):
 		return diag.NewErrorDiagnostic("Nomad's answer was lost", text+" Look in Nomad before you apply again.")
 	case errors.Is(err, context.Canceled) && cluster.MayHaveLanded(err):

@@ -33,12 +33,14 @@ func TestExplain_ReportsEveryJoinedError(t *testing.T) {
 		want       []string
 		lastDetail string
 	}{
-		"none":                 {nil, nil, ""},
-		"wrapped":              {fmt.Errorf("the stop failed: %w", errDenied), []string{denied}, "The stop failed: Nomad answered 403"},
-		"joined":               {errors.Join(errDenied, errStated), []string{denied, stated}, "In its own words."},
-		"joined twice":         {errors.Join(errors.Join(errStated, errOutage), errDenied), []string{stated, outage, denied}, "403"},
-		"joined, then wrapped": {fmt.Errorf("the stop failed: %w", errors.Join(errStated, errDenied)), []string{stated, denied}, "The stop failed: Nomad"},
-		"one sentence":         {fmt.Errorf("%w: %w", errors.New("no check"), errDenied), []string{denied}, "No check: Nomad"},
+		"none":         {nil, nil, ""},
+		"wrapped":      {fmt.Errorf("the stop failed: %w", errDenied), []string{denied}, "The stop failed: Nomad answered 403"},
+		"joined":       {errors.Join(errDenied, errStated), []string{denied, stated}, "In its own words."},
+		"joined twice": {errors.Join(errors.Join(errStated, errOutage), errDenied), []string{stated, outage, denied}, "403"},
+		"joined, then wrapped": {
+			fmt.Errorf("the stop failed: %w", errors.Join(errStated, errDenied)), []string{stated, denied}, "The stop failed: Nomad",
+		},
+		"one sentence": {fmt.Errorf("%w: %w", errors.New("no check"), errDenied), []string{denied}, "No check: Nomad"},
 	} {
 		got := Explain(c.err)
 		if !slices.Equal(summaries(got), c.want) || len(got) > 0 && !strings.Contains(got[len(got)-1].Detail(), c.lastDetail) {
@@ -49,7 +51,8 @@ func TestExplain_ReportsEveryJoinedError(t *testing.T) {
 
 func TestExplainDelete_ForgetsOnlyAnOutage(t *testing.T) {
 	got := summaries((&Session{ForgetUnreachable: true}).ExplainDelete("it", errors.Join(errOutage, errDenied)))
-	if want := []string{"Warning: Removed from state without reaching Nomad", "Error: Permission denied by Nomad"}; !slices.Equal(got, want) {
+	if want := []string{"Warning: Removed from state without reaching Nomad", "Error: Permission denied by Nomad"}; !slices.Equal(got,
+		want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

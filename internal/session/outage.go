@@ -31,7 +31,8 @@ func (s *Session) Refresh(ctx context.Context, req resource.ReadRequest, resp *r
 		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
 		private.SetSight(phase.Unknown)
 	case s.FailUnreachable:
-		resp.Diagnostics.AddError("Nomad is not reachable", notice.Sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
+		resp.Diagnostics.AddError("Nomad is not reachable",
+			notice.Sentence(err.Error())+` The refresh fails because on_unreachable is "error".`)
 	default:
 		resp.Diagnostics.Append(s.WarnUnreachable(err)...)
 		private.SetSight(phase.Unreachable)
@@ -101,7 +102,8 @@ func (s *Session) ExplainDelete(what string, err error) (diagnostics diag.Diagno
 			diagnostics.Append(Explain(err)...)
 		case s.ForgetUnreachable:
 			diagnostics.AddWarning("Removed from state without reaching Nomad", fmt.Sprintf(
-				"%s Because forget_unreachable_on_destroy is set, Terraform has forgotten %s. If the cluster still exists, so may that.", notice.Sentence(err.Error()), what))
+				"%s Because forget_unreachable_on_destroy is set, Terraform has forgotten %s. If the cluster still exists, so may that.",
+				notice.Sentence(err.Error()), what))
 		default:
 			diagnostics.Append(ExplainWith(err, fmt.Sprintf("Terraform keeps %s in state. If the cluster is gone for good, "+
 				"set forget_unreachable_on_destroy = true in the provider block, and destroy again.", what))...)

@@ -44,7 +44,9 @@ type SharedList[K comparable, E any] struct {
 }
 
 // Find reports false if the thing has to be read by name.
-func (l *SharedList[K, E]) Find(ctx context.Context, s *Session, client cluster.Client, source ListSource[K, E], key K) (entry E, found bool) {
+func (l *SharedList[K, E]) Find(
+	ctx context.Context, s *Session, client cluster.Client, source ListSource[K, E], key K,
+) (entry E, found bool) {
 	if !s.Ledger.OnePlan {
 		// Nothing tells where one plan ends, and so when a list has become stale.
 		return entry, false
@@ -60,7 +62,8 @@ func (l *SharedList[K, E]) Find(ctx context.Context, s *Session, client cluster.
 	}
 	if !l.asked[key] {
 		l.asked[key] = true
-		if small := s.listedThings.Add(1) <= fewThings; l.misses(source, key) && earnsFetch(len(l.missed), l.fetches, small, source.Prefixed != nil) {
+		if small := s.listedThings.Add(1) <= fewThings; l.misses(source, key) &&
+			earnsFetch(len(l.missed), l.fetches, small, source.Prefixed != nil) {
 			l.fetch(ctx, client, source)
 		}
 	}
@@ -111,7 +114,8 @@ func (l *SharedList[K, E]) fetch(ctx context.Context, client cluster.Client, sou
 	fetching.Wait()
 	var left []cluster.Pages[K, E]
 	for i, page := range pages {
-		if maps.Copy(l.entries, page); more[i] {
+		maps.Copy(l.entries, page)
+		if more[i] {
 			left = append(left, l.parts[i])
 		}
 	}

@@ -34,7 +34,8 @@ func TestEarnsFetch(t *testing.T) {
 
 func TestSharedPrefix(t *testing.T) {
 	for want, names := range map[string][]string{
-		"team-": {"team-12", "team-13"}, "team-a": {"team-api", "team-auth", "team-a"}, "": {"api", "web"}, "caf": {"café", "cafè"}, "only": {"only"},
+		"team-": {"team-12", "team-13"}, "team-a": {"team-api", "team-auth", "team-a"}, "": {"api", "web"}, "caf": {"café", "cafè"},
+		"only": {"only"},
 	} {
 		if got := sharedPrefix(names); got != want {
 			t.Errorf("%q: got %q, want %q", names, got, want)

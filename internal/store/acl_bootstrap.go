@@ -31,7 +31,8 @@ func FindBootstrap(ctx context.Context, client cluster.Client, secret string) (*
 // The warning is for a region that does not accept the token yet.
 func Bootstrap(ctx context.Context, client cluster.Client, secret string) (token api.ACLToken, warning *notice.Notice, err error) {
 	client = client.As(secret)
-	if token, err = client.Self(ctx); !cluster.IsDenied(err) {
+	token, err = client.Self(ctx)
+	if !cluster.IsDenied(err) {
 		return token, nil, cmp.Or(err, checkManagement(token))
 	}
 	made, err := cluster.Call[api.ACLToken](ctx, client, cluster.Request{
@@ -46,7 +47,8 @@ func Bootstrap(ctx context.Context, client cluster.Client, secret string) (token
 	}
 	// Nomad says "already done" for our own secret too, so only the token itself can tell who won.
 	err = pollReplica(ctx, client, limit, func() (done bool, err error) {
-		if token, err = client.Self(ctx); cluster.IsDenied(err) {
+		token, err = client.Self(ctx)
+		if cluster.IsDenied(err) {
 			return false, nil
 		}
 		return true, err
@@ -55,19 +57,23 @@ func Bootstrap(ctx context.Context, client cluster.Client, secret string) (token
 	case err == nil:
 		return token, nil, checkManagement(token)
 	case made.AccessorID != "":
-		return made, notice.New("The token could not be read back", "Nomad has bootstrapped its ACLs, but has not accepted the token since: %v.", err), nil
+		return made, notice.New("The token could not be read back",
+			"Nomad has bootstrapped its ACLs, but has not accepted the token since: %v.", err), nil
 	case errors.Is(err, errNotShown):
-		err = notice.New("ACLs were bootstrapped with another secret", "Nomad was bootstrapped already, and does not accept this secret: another secret won, "+
-			"or this token was revoked. Nothing was changed. Check the address, and give the secret of a management token. If you have none, "+
-			"someone else may control the cluster: replace it, or reset its bootstrap on the leader.")
+		err = notice.New("ACLs were bootstrapped with another secret",
+			"Nomad was bootstrapped already, and does not accept this secret: another secret won, "+
+				"or this token was revoked. Nothing was changed. Check the address, and give the secret of a management token. "+
+				"If you have none, "+
+				"someone else may control the cluster: replace it, or reset its bootstrap on the leader.")
 	}
 	return token, nil, err
 }
 
 func checkManagement(token api.ACLToken) error {
 	if token.Type != Management {
-		return notice.New("ACLs were bootstrapped with another secret", "Nomad was bootstrapped already, and this secret is only a client token. "+
-			"Give the secret of a management token.")
+		return notice.New("ACLs were bootstrapped with another secret",
+			"Nomad was bootstrapped already, and this secret is only a client token. "+
+				"Give the secret of a management token.")
 	}
 	return nil
 }

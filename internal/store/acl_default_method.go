@@ -58,7 +58,8 @@ func awaitingDefault(ctx context.Context, client cluster.Client, write methodWri
 	turn := refusedDefault.take(client, "")
 	defer turn.Unlock()
 	// The other may have let go since the last try.
-	if stored, err = write(ctx); errors.Is(err, cluster.ErrDefaultTaken) {
+	stored, err = write(ctx)
+	if errors.Is(err, cluster.ErrDefaultTaken) {
 		turn.notes = write
 		err = fmt.Errorf("%w. Only one method can be the default, so set default to false on that one. If this apply does so later on, "+
 			"it then writes this method too, and the next apply brings the state up to date", err)
@@ -70,7 +71,8 @@ func handOverDefault(ctx context.Context, client cluster.Client) error {
 	turn := refusedDefault.take(client, "")
 	defer turn.Unlock()
 	write := turn.notes
-	if turn.notes = nil; write == nil {
+	turn.notes = nil
+	if write == nil {
 		return nil
 	}
 	if _, err := write(ctx); err != nil {

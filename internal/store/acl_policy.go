@@ -28,7 +28,8 @@ const (
 
 // Policies is their store.
 var Policies Store[Policy] = Named[Policy]{
-	Noun: "ACL policy", Route: "/v1/acl/policy", ReadNeeds: needsManagement + ", or this policy", WriteNeeds: needsManagement, Unsent: []string{"RulesJSON"},
+	Noun: "ACL policy", Route: "/v1/acl/policy", ReadNeeds: needsManagement + ", or this policy", WriteNeeds: needsManagement,
+	Unsent: []string{"RulesJSON"},
 	Vary: func(p Policy) Policy {
 		p.Description = variant(p.Description)
 		return p
@@ -43,7 +44,9 @@ type Policy struct {
 
 // ListPolicies gives names and descriptions. A client token is shown only its own policies.
 func ListPolicies(ctx context.Context, client cluster.Client, prefix string) ([]Policy, error) {
-	return cluster.Call[[]Policy](ctx, client, cluster.Request{Path: "/v1/acl/policies", Query: url.Values{"prefix": {prefix}}, Needs: needsManagement})
+	return cluster.Call[[]Policy](ctx, client, cluster.Request{
+		Path: "/v1/acl/policies", Query: url.Values{"prefix": {prefix}}, Needs: needsManagement,
+	})
 }
 
 // CheckPolicy refuses what Nomad would, but for the rules.

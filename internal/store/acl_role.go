@@ -60,7 +60,9 @@ func (r roles) UniqueName(value Role) (thing ledger.Thing) {
 }
 
 func (r roles) Namesake(ctx context.Context, client cluster.Client, value Role) (*Object[Role], error) {
-	live, err := Read[Role](ctx, client, ObjectKey{}, cluster.Request{Path: r.Route + "/name/" + url.PathEscape(value.Name), Needs: r.ReadNeeds})
+	live, err := Read[Role](ctx, client, ObjectKey{}, cluster.Request{
+		Path: r.Route + "/name/" + url.PathEscape(value.Name), Needs: r.ReadNeeds,
+	})
 	if live != nil {
 		live.Key.Name = live.Value.ID
 	}

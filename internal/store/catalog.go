@@ -36,7 +36,9 @@ func idKey(s stub) ObjectKey   { return ObjectKey{s.ID, s.Namespace} }
 
 // The catalogs.
 var (
-	VariableCatalog    = &Catalog{route: "/v1/vars", namespaced: true, key: func(s stub) ObjectKey { return ObjectKey{s.Path, s.Namespace} }}
+	VariableCatalog = &Catalog{
+		route: "/v1/vars", namespaced: true, key: func(s stub) ObjectKey { return ObjectKey{s.Path, s.Namespace} },
+	}
 	HostVolumeCatalog  = &Catalog{route: "/v1/volumes", namespaced: true, key: idKey, query: query("type", "host")}
 	TokenCatalog       = &Catalog{route: "/v1/acl/tokens", key: func(s stub) ObjectKey { return ObjectKey{Name: s.AccessorID} }}
 	NodeCatalog        = &Catalog{route: "/v1/nodes", key: idKey}
@@ -71,13 +73,15 @@ func (f versionFields) listVersion() ListVersion {
 	if f.CreateIndex == 0 || f.Hash == "" && f.ModifyTime == 0 || len(f.Roles) > 0 {
 		return ""
 	}
-	return ListVersion(fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendln(nil, f.CreateIndex, f.ModifyIndex, f.CreateTime, f.ModifyTime, f.Hash, f.NodeIdentityTTL))))
+	return ListVersion(fmt.Sprintf("%.12x",
+		sha256.Sum256(fmt.Appendln(nil, f.CreateIndex, f.ModifyIndex, f.CreateTime, f.ModifyTime, f.Hash, f.NodeIdentityTTL))))
 }
 
 // ListVersion is the object's.
 func (o *Object[T]) ListVersion() ListVersion {
 	fields := versionFields{
-		CreateIndex: o.Stamp.CreateIndex, ModifyIndex: o.Stamp.ModifyIndex, CreateTime: moment(o.Stamp.CreateTime), ModifyTime: moment(o.Stamp.ModifyTime),
+		CreateIndex: o.Stamp.CreateIndex, ModifyIndex: o.Stamp.ModifyIndex, CreateTime: moment(o.Stamp.CreateTime),
+		ModifyTime: moment(o.Stamp.ModifyTime),
 	}
 	if o.Unconfirmed != nil || o.raw != nil && json.Unmarshal(o.raw, &fields) != nil {
 		return ""

@@ -81,14 +81,17 @@ func (s csiVolumes) look(ctx context.Context, client cluster.Client, seen *Objec
 }
 
 func (s csiVolumes) deleteOnce(ctx context.Context, client cluster.Client, key ObjectKey, withDisk bool) error {
-	request := cluster.Request{Method: http.MethodDelete, Path: csiPath(key), Namespace: key.Namespace, Needs: needsCSIWrite, Repeat: cluster.Never}
+	request := cluster.Request{
+		Method: http.MethodDelete, Path: csiPath(key), Namespace: key.Namespace, Needs: needsCSIWrite, Repeat: cluster.Never,
+	}
 	if withDisk {
 		request.Path, request.Slow = request.Path+"/delete", pluginTime
 	}
 	switch _, err := cluster.Call[cluster.Nothing](ctx, client.Cluster().Within(0), request); {
 	case withDisk && errors.Is(err, cluster.ErrInUse):
-		return notice.New("A job took the volume as it was being deleted", "Nomad still has %s, but had its plugin delete the disk before it noticed the job. "+
-			"Stop that job, and check the disk.", s.Describe(key))
+		return notice.New("A job took the volume as it was being deleted",
+			"Nomad still has %s, but had its plugin delete the disk before it noticed the job. "+
+				"Stop that job, and check the disk.", s.Describe(key))
 	case errors.Is(err, cluster.ErrNotReady):
 		return fmt.Errorf("%w\n\nOnly its plugin can delete the disk. Start that, and put the plugin's job in the volume's depends_on. "+
 			`To leave the disk behind, run "nomad volume deregister -namespace=%s %s"`, err, key.Namespace, key.Name)
@@ -100,7 +103,8 @@ func (s csiVolumes) deleteOnce(ctx context.Context, client cluster.Client, key O
 func inUse(v CSIVolume) error {
 	claims, advice := v.Claims(), ""
 	if slices.ContainsFunc(claims, Claim.ended) {
-		advice = fmt.Sprintf(` The claim of one that has ended is stale. Once you are sure that its node has let go of the disk, release it with `+
+		advice = fmt.Sprintf(` The claim of one that has ended is stale. `+
+			`Once you are sure that its node has let go of the disk, release it with `+
 			`"nomad volume detach -namespace=%s %s NODE".`, v.Namespace, v.ID)
 	}
 	return because(cluster.ErrInUse, "The volume is claimed by %s.%s", claims, advice)
@@ -115,7 +119,9 @@ func (s csiVolumes) sharers(ctx context.Context, client cluster.Client, v CSIVol
 }
 
 // otherCSIVolumes describes those of the same plugin that match, as far as the token sees.
-func otherCSIVolumes(ctx context.Context, client cluster.Client, v CSIVolume, matches func(ListedCSIVolume) bool) (names []string, err error) {
+func otherCSIVolumes(
+	ctx context.Context, client cluster.Client, v CSIVolume, matches func(ListedCSIVolume) bool,
+) (names []string, err error) {
 	all, err := ListCSIVolumes(ctx, client, api.AllNamespacesNamespace, v.PluginID, "")
 	if cluster.IsDenied(err) {
 		all, err = ListCSIVolumes(ctx, client, v.Namespace, v.PluginID, "")

@@ -32,7 +32,8 @@ func FindPlugin(ctx context.Context, client cluster.Client, id string) (*Plugin,
 
 // ListPlugins gives the newest first.
 func ListPlugins(ctx context.Context, client cluster.Client) ([]Plugin, error) {
-	plugins, err := cluster.List(ctx, client, cluster.Request{Path: "/v1/plugins", Query: query("type", "csi"), Needs: `plugin { policy = "list" }`},
+	plugins, err := cluster.List(ctx, client,
+		cluster.Request{Path: "/v1/plugins", Query: query("type", "csi"), Needs: `plugin { policy = "list" }`},
 		func(p Plugin) string { return p.ID })
 	return newestFirst(plugins, func(p Plugin) (uint64, string) { return p.CreateIndex, p.ID }), err
 }

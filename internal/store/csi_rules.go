@@ -41,7 +41,8 @@ func CSIObstacles(before, after CSIVolume) []Obstacle {
 	origin("clone_id", before.CloneID != after.CloneID, after.CloneID == "")
 	old, wanted := before.Placement(), after.Placement()
 	changed := !sameTopologies(old.Required, wanted.Required) || !sameTopologies(old.Preferred, wanted.Preferred)
-	samePlaces := sameTopologies(sorted(old.Required), sorted(wanted.Required)) && sameTopologies(sorted(old.Preferred), sorted(wanted.Preferred))
+	samePlaces := sameTopologies(sorted(old.Required), sorted(wanted.Required)) &&
+		sameTopologies(sorted(old.Preferred), sorted(wanted.Preferred))
 	found.refuse(changed && samePlaces, "topology_request", "cannot be reordered")
 	origin("topology_request", !samePlaces, len(wanted.Required)+len(wanted.Preferred) == 0)
 
@@ -70,19 +71,24 @@ func CSIPending(v CSIVolume) error {
 	if v.Schedulable || v.NodesExpected == 0 {
 		return nil
 	}
-	return Caveat{notice.New("The volume is not schedulable yet", "Nomad has %s, but no job can use it until plugin %q is healthy: %d of its %d nodes are, and %d of its %d controllers.",
-		csiVolumes{}.Describe(ObjectKey{v.ID, v.Namespace}), v.PluginID, v.NodesHealthy, v.NodesExpected, v.ControllersHealthy, v.ControllersExpected)}
+	return Caveat{notice.New("The volume is not schedulable yet",
+		"Nomad has %s, but no job can use it until plugin %q is healthy: %d of its %d nodes are, and %d of its %d controllers.",
+		csiVolumes{}.Describe(ObjectKey{v.ID, v.Namespace}), v.PluginID, v.NodesHealthy, v.NodesExpected, v.ControllersHealthy,
+		v.ControllersExpected)}
 }
 
 // ForecastCSIUpdate warns of an update that a running job stands in the way of.
 func ForecastCSIUpdate(ctx context.Context, client cluster.Client, before, after *CSIVolume) *notice.Notice {
-	if before == nil || after == nil || sameMount(before.Mount(), after.Mount()) && holdsAll(after.RequestedCapabilities, before.RequestedCapabilities) {
+	if before == nil || after == nil ||
+		sameMount(before.Mount(), after.Mount()) && holdsAll(after.RequestedCapabilities, before.RequestedCapabilities) {
 		return nil
 	}
 	key := ObjectKey{before.ID, before.Namespace}
 	if live, _ := (csiVolumes{}).Get(ctx, client, key); live != nil && len(live.Value.Claims().Lasting()) > 0 {
-		return notice.New("The volume is in use", "Nomad changes neither the mount options of %s, nor the capability that a job has, while it is in use, by %s. "+
-			"An apply that changes those fails, unless it stops the job first.", csiVolumes{}.Describe(key), live.Value.Claims().Lasting())
+		return notice.New("The volume is in use",
+			"Nomad changes neither the mount options of %s, nor the capability that a job has, while it is in use, by %s. "+
+				"An apply that changes those fails, unless it stops the job first.",
+			csiVolumes{}.Describe(key), live.Value.Claims().Lasting())
 	}
 	return nil
 }
@@ -92,7 +98,8 @@ func ForecastCSIWrite(ctx context.Context, client cluster.Client, before, after 
 	if before != nil {
 		return ForecastCSIUpdate(ctx, client, before, after)
 	}
-	if namesakes, _ := otherCSIVolumes(ctx, client, *after, func(other ListedCSIVolume) bool { return other.Name == after.Name }); len(namesakes) > 0 {
+	if namesakes, _ := otherCSIVolumes(ctx, client, *after,
+		func(other ListedCSIVolume) bool { return other.Name == after.Name }); len(namesakes) > 0 {
 		return notice.New("Two volumes would share a disk", "A plugin sees only the name, and %s has the name %q too. "+
 			"Unless this plan destroys that one, choose another name.", namesakes[0], after.Name)
 	}

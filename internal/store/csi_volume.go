@@ -115,7 +115,9 @@ func (s csiVolumes) Create(ctx context.Context, client cluster.Client, key Objec
 	return s.put(ctx, client, key, value)
 }
 
-func (s csiVolumes) Update(ctx context.Context, client cluster.Client, live *Object[CSIVolume], value CSIVolume) (*Object[CSIVolume], error) {
+func (s csiVolumes) Update(
+	ctx context.Context, client cluster.Client, live *Object[CSIVolume], value CSIVolume,
+) (*Object[CSIVolume], error) {
 	// While the volume is in use, Nomad takes no options for a change from empty ones. It tells two empty topology requests apart too.
 	value.MountOptions, value.RequestedTopologies = new(value.Mount()), live.Value.RequestedTopologies
 	// Older releases erase a context that is left out, and the plugin may need it to mount the disk.

@@ -26,8 +26,13 @@ type stub struct {
 	Lock                                  *struct{}
 }
 
-func discover(ctx context.Context, client cluster.Client, request cluster.Request, identify func(stub) ListedObject, leftOut func(stub) bool) (found []ListedObject, err error) {
-	stubs, err := cluster.List(ctx, client, request, func(s stub) string { key := identify(s).ObjectKey; return key.Name + "@" + key.Namespace })
+func discover(
+	ctx context.Context, client cluster.Client, request cluster.Request, identify func(stub) ListedObject, leftOut func(stub) bool,
+) (found []ListedObject, err error) {
+	stubs, err := cluster.List(ctx, client, request, func(s stub) string {
+		key := identify(s).ObjectKey
+		return key.Name + "@" + key.Namespace
+	})
 	if leftOut != nil {
 		stubs = slices.DeleteFunc(stubs, leftOut)
 	}
@@ -54,13 +59,17 @@ var (
 	FindPolicies     = global("/v1/acl/policies", needsManagement, byName, nil)
 	FindAuthMethods  = global("/v1/acl/auth-methods", needsManagement, byName, nil)
 	FindRoles        = global("/v1/acl/roles", needsManagement, byID, nil)
-	FindBindingRules = global("/v1/acl/binding-rules", needsManagement, func(s stub) ListedObject { return ListedObject{ObjectKey{Name: s.ID}, s.AuthMethod} }, nil)
+	FindBindingRules = global("/v1/acl/binding-rules", needsManagement,
+		func(s stub) ListedObject { return ListedObject{ObjectKey{Name: s.ID}, s.AuthMethod} }, nil)
 )
 
 // FindVariables leaves out those that a process holds a lock on, which nobody else may write.
 func FindVariables(ctx context.Context, client cluster.Client, namespace, prefix string) ([]ListedObject, error) {
-	return discover(ctx, client, cluster.Request{Path: "/v1/vars", Namespace: namespace, Query: query("prefix", prefix), Needs: "list on the variables' paths"},
-		func(s stub) ListedObject { return ListedObject{ObjectKey{s.Path, s.Namespace}, s.Path} }, func(s stub) bool { return s.Lock != nil })
+	return discover(ctx, client,
+		cluster.Request{Path: "/v1/vars", Namespace: namespace, Query: query("prefix", prefix), Needs: "list on the variables' paths"},
+		func(s stub) ListedObject { return ListedObject{ObjectKey{s.Path, s.Namespace}, s.Path} }, func(s stub) bool {
+			return s.Lock != nil
+		})
 }
 
 // FindCSIVolumes cannot tell those that were created from those that were registered.
@@ -80,7 +89,9 @@ var (
 
 func findHostVolumes(created bool) Finder {
 	return func(ctx context.Context, client cluster.Client, namespace, _ string) ([]ListedObject, error) {
-		request := cluster.Request{Path: "/v1/volumes", Namespace: namespace, Query: query("type", "host"), Needs: "host-volume-read", Since: hostVolumesSince}
+		request := cluster.Request{
+			Path: "/v1/volumes", Namespace: namespace, Query: query("type", "host"), Needs: "host-volume-read", Since: hostVolumesSince,
+		}
 		return discover(ctx, client, request, byID, func(s stub) bool { return (s.PluginID != "") != created })
 	}
 }

@@ -46,7 +46,9 @@ func hostClaims(ctx context.Context, client cluster.Client, v HostVolume) (claim
 	if _, err := cluster.Call[cluster.Nothing](ctx, client, probe); err != nil {
 		return nil, err
 	}
-	allocations, err := cluster.Call[[]nodeAllocation](ctx, client, cluster.Request{Path: "/v1/node/" + v.NodeID + "/allocations", Needs: needsNodeRead})
+	allocations, err := cluster.Call[[]nodeAllocation](ctx, client, cluster.Request{
+		Path: "/v1/node/" + v.NodeID + "/allocations", Needs: needsNodeRead,
+	})
 	for _, allocation := range allocations {
 		if allocation.uses(name[1], name[2]) {
 			claims = append(claims, allocation.Claim)

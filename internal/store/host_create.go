@@ -35,7 +35,8 @@ type listedHostVolume struct {
 // namesakes are in the order of their creation.
 func namesakes(ctx context.Context, client cluster.Client, name ObjectKey) ([]listedHostVolume, error) {
 	listed, err := cluster.List(ctx, client, cluster.Request{
-		Path: "/v1/volumes", Namespace: name.Namespace, Query: query("type", "host", "prefix", name.Name), Needs: "host-volume-read", Since: hostVolumesSince,
+		Path: "/v1/volumes", Namespace: name.Namespace, Query: query("type", "host", "prefix", name.Name), Needs: "host-volume-read",
+		Since: hostVolumesSince,
 	}, func(v listedHostVolume) string { return v.ID })
 	slices.SortFunc(listed, func(a, b listedHostVolume) int { return cmp.Compare(a.CreateIndex, b.CreateIndex) })
 	return slices.DeleteFunc(listed, func(v listedHostVolume) bool { return v.Name != name.Name }), err
@@ -102,7 +103,8 @@ func (s hostVolumes) Create(ctx context.Context, client cluster.Client, _ Object
 	turn := nameTurns.take(client, value.Name)
 	defer turn.Unlock()
 	if turn.notes.unsettled {
-		return nil, fmt.Errorf("the answer to the create of another host volume named %q was lost, so this one was not sent; apply again", value.Name)
+		return nil, fmt.Errorf("the answer to the create of another host volume named %q was lost, so this one was not sent; apply again",
+			value.Name)
 	}
 	stored, err := s.createInTurn(ctx, client, value, &turn.notes)
 	if stored != nil {
@@ -111,14 +113,17 @@ func (s hostVolumes) Create(ctx context.Context, client cluster.Client, _ Object
 	return stored, err
 }
 
-func (s hostVolumes) createInTurn(ctx context.Context, client cluster.Client, value HostVolume, notes *namesakeNotes) (*Object[HostVolume], error) {
+func (s hostVolumes) createInTurn(
+	ctx context.Context, client cluster.Client, value HostVolume, notes *namesakeNotes,
+) (*Object[HostVolume], error) {
 	try := attempt{name: ObjectKey{value.Name, value.Namespace}}
 	earlier, err := namesakes(ctx, client, try.name)
 	if err != nil {
 		return nil, err
 	}
 	for _, v := range earlier {
-		if try.after = v.CreateIndex; v.NodeID == value.NodeID {
+		try.after = v.CreateIndex
+		if v.NodeID == value.NodeID {
 			return nil, s.exists(ObjectKey{v.ID, value.Namespace})
 		}
 	}
@@ -182,12 +187,15 @@ func explainTakenName(err error) error {
 }
 
 func (s hostVolumes) exists(key ObjectKey) error {
-	return &ExistsError{key, notice.New("The object exists already", "Nomad has another volume of this name, %s, which this plan did not see. "+
-		"Nothing was changed.", s.Describe(key))}
+	return &ExistsError{key,
+		notice.New("The object exists already", "Nomad has another volume of this name, %s, which this plan did not see. "+
+			"Nothing was changed.", s.Describe(key))}
 }
 
 // noNodeLeft is nil if only another node can help. Otherwise the resource may mean a volume that is there already.
-func (s hostVolumes) noNodeLeft(ctx context.Context, client cluster.Client, value HostVolume, earlier []listedHostVolume, ours []string) error {
+func (s hostVolumes) noNodeLeft(
+	ctx context.Context, client cluster.Client, value HostVolume, earlier []listedHostVolume, ours []string,
+) error {
 	var fitting []string
 	for _, v := range earlier {
 		live, err := s.Get(ctx, client, ObjectKey{v.ID, value.Namespace})

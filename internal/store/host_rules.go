@@ -22,7 +22,8 @@ func CheckHostVolume(v HostVolume) error {
 	case v.RequestedCapacityMaxBytes < v.RequestedCapacityMinBytes:
 		return errors.New("a host volume with a capacity_min needs a capacity_max that is at least as large")
 	case slices.ContainsFunc(v.Constraints, func(c HostConstraint) bool { return strings.HasPrefix(c.Operand, "distinct_") }):
-		return errors.New("a host volume takes no distinct_hosts or distinct_property constraint: those of one name are always on different nodes")
+		return errors.New("a host volume takes no distinct_hosts or distinct_property constraint: " +
+			"those of one name are always on different nodes")
 	}
 	return checkCapabilities(v.RequestedCapabilities)
 }
@@ -94,12 +95,14 @@ func ForecastHostWrite(ctx context.Context, client cluster.Client, before, after
 	case before != nil:
 		key := ObjectKey{before.ID, before.Namespace}
 		if live, _ := (hostVolumes{}).Get(ctx, client, key); live != nil && len(live.Value.Allocations.Lasting()) > 0 {
-			return notice.New("The volume is in use", "Nomad does not change %s while it is in use, by %s. The apply fails, unless it stops the job first.",
+			return notice.New("The volume is in use",
+				"Nomad does not change %s while it is in use, by %s. The apply fails, unless it stops the job first.",
 				hostVolumes{}.Describe(key), live.Value.Allocations.Lasting())
 		}
 		if before.PluginID != after.PluginID {
-			return notice.New("Another plugin takes the volume over", "Nomad has plugin %q make %s under its old ID, and does not tell %q. "+
-				"Unless both keep it in the same place, jobs then find it empty, and the old data stays in %s.",
+			return notice.New("Another plugin takes the volume over",
+				"Nomad has plugin %q make %s under its old ID, and does not tell %q. "+
+					"Unless both keep it in the same place, jobs then find it empty, and the old data stays in %s.",
 				after.PluginID, hostVolumes{}.Describe(key), before.PluginID, before.HostPath)
 		}
 	case after.NodeID == "":

@@ -60,15 +60,20 @@ func (s hostVolumes) Get(ctx context.Context, client cluster.Client, key ObjectK
 		return nil, nil
 	}
 	key.Name = strings.ToLower(key.Name)
-	return Read[HostVolume](ctx, client, key, cluster.Request{Path: hostVolumeRoute + key.Name, Namespace: key.Namespace, Needs: "host-volume-read", Since: hostVolumesSince})
+	return Read[HostVolume](ctx, client, key, cluster.Request{
+		Path: hostVolumeRoute + key.Name, Namespace: key.Namespace, Needs: "host-volume-read", Since: hostVolumesSince,
+	})
 }
 
-func (s hostVolumes) Update(ctx context.Context, client cluster.Client, seen *Object[HostVolume], value HostVolume) (*Object[HostVolume], error) {
+func (s hostVolumes) Update(
+	ctx context.Context, client cluster.Client, seen *Object[HostVolume], value HostVolume,
+) (*Object[HostVolume], error) {
 	live, err := s.Get(ctx, client, seen.Key)
 	if live == nil {
 		return nil, cmp.Or(err, ErrChanged)
 	}
-	value.ID, value.NodeID, value.NodePool = live.Value.ID, cmp.Or(value.NodeID, live.Value.NodeID), cmp.Or(value.NodePool, live.Value.NodePool)
+	value.ID, value.NodeID, value.NodePool = live.Value.ID, cmp.Or(value.NodeID, live.Value.NodeID), cmp.Or(value.NodePool,
+		live.Value.NodePool)
 	switch {
 	case live.holds(value):
 		return live, nil
@@ -110,14 +115,16 @@ func (s hostVolumes) Delete(ctx context.Context, client cluster.Client, live *Ob
 	case err != nil:
 		return err
 	case !s.creates() && live.Value.PluginID != "":
-		return notice.New("Refusing to delete the volume's data", "Plugin %q made %s, and would delete its data, which a registration must not. "+
-			`Import it as a nomad_dynamic_host_volume, or forget it with "terraform state rm".`, live.Value.PluginID, s.Describe(key))
+		return notice.New("Refusing to delete the volume's data",
+			"Plugin %q made %s, and would delete its data, which a registration must not. "+
+				`Import it as a nomad_dynamic_host_volume, or forget it with "terraform state rm".`, live.Value.PluginID, s.Describe(key))
 	case len(claims) > 0:
 		return because(cluster.ErrInUse, "The volume is claimed by %s.", claims)
 	}
 	// Nomad checks the claims itself, before the plugin hears of it.
 	_, err := cluster.Call[cluster.Nothing](ctx, client, cluster.Request{
-		Method: http.MethodDelete, Path: hostVolumeRoute + key.Name, Namespace: key.Namespace, Needs: "host-volume-delete", Repeat: cluster.Freely, Slow: pluginTime,
+		Method: http.MethodDelete, Path: hostVolumeRoute + key.Name, Namespace: key.Namespace, Needs: "host-volume-delete",
+		Repeat: cluster.Freely, Slow: pluginTime,
 	})
 	if _, rejected := errors.AsType[*cluster.RejectedError](err); rejected {
 		// Nomad answers 500 for a volume that is gone already.
@@ -126,8 +133,10 @@ func (s hostVolumes) Delete(ctx context.Context, client cluster.Client, live *Ob
 		}
 	}
 	if errors.Is(err, cluster.ErrNodeLost) {
-		return notice.New("The volume's node is lost", "Nomad cannot reach node %s, so it has not deleted %s. Try again when the node is back. If it is gone for good, "+
-			`run "nomad volume delete -type=host -force -namespace=%s %s", which leaves the data where it is.`, live.Value.NodeID, s.Describe(key), key.Namespace, key.Name)
+		return notice.New("The volume's node is lost",
+			"Nomad cannot reach node %s, so it has not deleted %s. Try again when the node is back. If it is gone for good, "+
+				`run "nomad volume delete -type=host -force -namespace=%s %s", which leaves the data where it is.`,
+			live.Value.NodeID, s.Describe(key), key.Namespace, key.Name)
 	}
 	return err
 }

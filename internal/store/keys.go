@@ -59,7 +59,8 @@ func (k PublicKey) PEM() (string, error) {
 		return "", fmt.Errorf("the key %s is of the type %q, which this release of the provider cannot write as PEM", k.ID, k.Type+k.Curve)
 	}
 	der, err := x509.MarshalPKIXPublicKey(key)
-	if err = cmp.Or(append(errs, err)...); err != nil {
+	err = cmp.Or(append(errs, err)...)
+	if err != nil {
 		return "", fmt.Errorf("decoding the key %s: %w", k.ID, err)
 	}
 	return string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})), nil

@@ -76,7 +76,8 @@ func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ Object
 	case err != nil && !cluster.MayHaveLanded(err):
 		return nil, err
 	case created == nil:
-		err = fmt.Errorf("Nomad may have stored it, as %q, so the state keeps track of that: %w", label, cmp.Or(err, cluster.ErrOutcomeUnknown))
+		err = fmt.Errorf("Nomad may have stored it, as %q, so the state keeps track of that: %w",
+			label, cmp.Or(err, cluster.ErrOutcomeUnknown))
 		return &Object[T]{Key: ObjectKey{Name: label}, Value: draft, Unconfirmed: err}, err
 	}
 	created.Key = ObjectKey{Name: l.id(created.Value)}
@@ -84,7 +85,8 @@ func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ Object
 	// Nobody else knows of the object yet, so there is nothing to overwrite.
 	renamed, err := l.write(ctx, client, created.Key, created, value, cluster.Freely)
 	if err != nil {
-		return &Object[T]{Key: created.Key, Value: created.Value, Unconfirmed: err}, fmt.Errorf("Nomad has stored it, but still as %q: %w", label, err)
+		return &Object[T]{Key: created.Key, Value: created.Value, Unconfirmed: err}, fmt.Errorf("Nomad has stored it, but still as %q: %w",
+			label, err)
 	}
 	stored := l.readBack(ctx, client, cmp.Or(renamed, created), func(live *Object[T]) bool { return *l.text(&live.Value) != label })
 	if lost {

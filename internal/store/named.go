@@ -114,7 +114,9 @@ func (n Named[T]) put(ctx context.Context, client cluster.Client, key ObjectKey,
 }
 
 // write gives the object that Nomad answers with, which not every type has.
-func (n Named[T]) write(ctx context.Context, client cluster.Client, key ObjectKey, base *Object[T], value T, repeat cluster.Repeat) (*Object[T], error) {
+func (n Named[T]) write(
+	ctx context.Context, client cluster.Client, key ObjectKey, base *Object[T], value T, repeat cluster.Repeat,
+) (*Object[T], error) {
 	body, err := base.mergeOnWrite(value)
 	if err != nil {
 		return nil, err
@@ -194,7 +196,9 @@ func (n Named[T]) delete(ctx context.Context, client, witness cluster.Client, ba
 }
 
 // await reads the object until it is as wanted.
-func (n Named[T]) await(ctx context.Context, client cluster.Client, key ObjectKey, limit time.Duration, wanted func(*Object[T]) bool) (*Object[T], error) {
+func (n Named[T]) await(
+	ctx context.Context, client cluster.Client, key ObjectKey, limit time.Duration, wanted func(*Object[T]) bool,
+) (*Object[T], error) {
 	var live *Object[T]
 	err := pollReplica(ctx, client, limit, func() (done bool, err error) {
 		live, err = n.Get(ctx, client, key)

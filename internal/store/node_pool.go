@@ -36,7 +36,8 @@ type NodePool struct {
 
 // ListNodePools gives those that the token may read, in the order of their names.
 func ListNodePools(ctx context.Context, client cluster.Client, prefix, filter string) ([]NodePool, error) {
-	return cluster.List(ctx, client, cluster.Request{Path: "/v1/node/pools", Query: query("prefix", prefix, "filter", filter)}, func(p NodePool) string { return p.Name })
+	return cluster.List(ctx, client, cluster.Request{Path: "/v1/node/pools", Query: query("prefix", prefix, "filter", filter)},
+		func(p NodePool) string { return p.Name })
 }
 
 // A Duration is sent in nanoseconds. Nomad answers with those, or with a text.

@@ -24,7 +24,8 @@ type NodeQuery struct {
 // ListNodes gives the newest first.
 func ListNodes(ctx context.Context, client cluster.Client, q NodeQuery) ([]api.NodeListStub, error) {
 	nodes, err := listByUUID(ctx, client, cluster.Request{
-		Path: "/v1/nodes", Needs: needsNodeRead, Query: query("filter", q.Filter, "os", strconv.FormatBool(q.OS), "resources", strconv.FormatBool(q.Resources)),
+		Path: "/v1/nodes", Needs: needsNodeRead,
+		Query: query("filter", q.Filter, "os", strconv.FormatBool(q.OS), "resources", strconv.FormatBool(q.Resources)),
 	}, q.Prefix, func(n api.NodeListStub) string { return n.ID })
 	return newestFirst(nodes, func(n api.NodeListStub) (uint64, string) { return n.CreateIndex, n.ID }), err
 }

@@ -40,7 +40,9 @@ func decode[T any](key ObjectKey, raw json.RawMessage) (*Object[T], error) {
 	if meta.CreateIndex == 0 {
 		return nil, errors.New("the answer is not an object of Nomad's; check that a proxy passes paths and queries on unchanged")
 	}
-	object.Stamp, object.hash = ObjectStamp{meta.CreateIndex, meta.ModifyIndex, int64(meta.CreateTime), int64(meta.ModifyTime)}, string(meta.Hash)
+	object.Stamp, object.hash = ObjectStamp{
+		meta.CreateIndex, meta.ModifyIndex, int64(meta.CreateTime), int64(meta.ModifyTime),
+	}, string(meta.Hash)
 	return object, nil
 }
 
@@ -124,7 +126,8 @@ func withoutEmpty(decoded any) any {
 		}
 	case map[string]any:
 		for name, member := range value {
-			if value[name] = withoutEmpty(member); value[name] == nil {
+			value[name] = withoutEmpty(member)
+			if value[name] == nil {
 				delete(value, name)
 			}
 		}

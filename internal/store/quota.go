@@ -78,7 +78,8 @@ func (q quotas) Delete(ctx context.Context, client cluster.Client, live *Object[
 	names, err := namespacesUnder(ctx, client, live.Key.Name)
 	var freed []string
 	for _, name := range names {
-		if err = withoutQuota(ctx, client, name, live.Key.Name); err != nil {
+		err = withoutQuota(ctx, client, name, live.Key.Name)
+		if err != nil {
 			break
 		}
 		freed = append(freed, name)
@@ -89,7 +90,8 @@ func (q quotas) Delete(ctx context.Context, client cluster.Client, live *Object[
 	if len(freed) == 0 {
 		return err
 	}
-	warning := notice.New("Namespaces have lost their quota", "So that Nomad would delete %s, it was taken from the namespaces %q.", q.Describe(live.Key), freed)
+	warning := notice.New("Namespaces have lost their quota", "So that Nomad would delete %s, it was taken from the namespaces %q.",
+		q.Describe(live.Key), freed)
 	if err != nil {
 		return errors.Join(err, warning)
 	}
@@ -124,9 +126,11 @@ func ForecastQuotaDelete(ctx context.Context, client cluster.Client, before, aft
 	}
 	switch names, err := namespacesUnder(ctx, client, before.Name); {
 	case err != nil:
-		return notice.New(summary, "To delete quota %q, apply takes it from each namespace that has it. This plan could not see which those are.", before.Name)
+		return notice.New(summary,
+			"To delete quota %q, apply takes it from each namespace that has it. This plan could not see which those are.", before.Name)
 	case len(names) > 0:
-		return notice.New(summary, "To delete quota %q, apply takes it from each namespace that still has it then. For now those are %q.", before.Name, names)
+		return notice.New(summary, "To delete quota %q, apply takes it from each namespace that still has it then. For now those are %q.",
+			before.Name, names)
 	}
 	return nil
 }

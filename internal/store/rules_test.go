@@ -101,7 +101,8 @@ func store[T any](ctx context.Context, client cluster.Client, in Store[T], key O
 }
 
 func TestObject_MergeOnWriteAndHolds(t *testing.T) {
-	live, err := decode[NodePool](ObjectKey{}, []byte(`{"Name": "a", "Description": "old", "Meta": null, "NodeIdentityTTL": "48h", "Newer": true, "CreateIndex": 1}`))
+	live, err := decode[NodePool](ObjectKey{},
+		[]byte(`{"Name": "a", "Description": "old", "Meta": null, "NodeIdentityTTL": "48h", "Newer": true, "CreateIndex": 1}`))
 	acctest.Check(t, err)
 	for name, c := range map[string]struct {
 		value NodePool

@@ -47,13 +47,16 @@ func (schedulerStore) Get(ctx context.Context, client cluster.Client, key Object
 	return decode[SchedulerConfig](key, envelope.SchedulerConfig)
 }
 
-func (s schedulerStore) Update(ctx context.Context, client cluster.Client, base *Object[SchedulerConfig], value SchedulerConfig) (*Object[SchedulerConfig], error) {
+func (s schedulerStore) Update(
+	ctx context.Context, client cluster.Client, base *Object[SchedulerConfig], value SchedulerConfig,
+) (*Object[SchedulerConfig], error) {
 	body, err := base.mergeOnWrite(value)
 	if err != nil {
 		return nil, err
 	}
 	answer, err := cluster.Call[struct{ Updated bool }](ctx, client, cluster.Request{
-		Method: http.MethodPut, Path: schedulerPath, Query: base.checkAndSet(), Needs: `operator { policy = "write" }`, Body: body, Repeat: cluster.Freely,
+		Method: http.MethodPut, Path: schedulerPath, Query: base.checkAndSet(), Needs: `operator { policy = "write" }`, Body: body,
+		Repeat: cluster.Freely,
 	})
 	if err != nil {
 		return nil, err

@@ -2,8 +2,9 @@ package store
 
 // SentinelPolicies is their store.
 var SentinelPolicies Store[SentinelPolicy] = Named[SentinelPolicy]{
-	Noun: "Sentinel policy", Route: "/v1/sentinel/policy", ListRoute: "/v1/sentinel/policies", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
-	Unsent: []string{"Hash"},
+	Noun: "Sentinel policy", Route: "/v1/sentinel/policy", ListRoute: "/v1/sentinel/policies", ReadNeeds: needsManagement,
+	WriteNeeds: needsManagement,
+	Unsent:     []string{"Hash"},
 	Vary: func(p SentinelPolicy) SentinelPolicy {
 		p.Description = variant(p.Description)
 		return p

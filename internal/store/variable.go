@@ -44,7 +44,8 @@ func (variableStore) Origin(ObjectKey) Provenance { return Created }
 
 func variableRequest(key ObjectKey, capability string) cluster.Request {
 	return cluster.Request{
-		Path: "/v1/var/" + strings.ReplaceAll(url.PathEscape(key.Name), "%2F", "/"), Namespace: key.Namespace, Needs: capability + " on the variable's path",
+		Path: "/v1/var/" + strings.ReplaceAll(url.PathEscape(key.Name), "%2F", "/"), Namespace: key.Namespace,
+		Needs: capability + " on the variable's path",
 	}
 }
 
@@ -63,11 +64,15 @@ func (v variableStore) Create(ctx context.Context, client cluster.Client, key Ob
 	return v.put(ctx, client, key, nil, value)
 }
 
-func (v variableStore) Update(ctx context.Context, client cluster.Client, live *Object[Variable], value Variable) (*Object[Variable], error) {
+func (v variableStore) Update(
+	ctx context.Context, client cluster.Client, live *Object[Variable], value Variable,
+) (*Object[Variable], error) {
 	return v.put(ctx, client, live.Key, live, value)
 }
 
-func (v variableStore) put(ctx context.Context, client cluster.Client, key ObjectKey, base *Object[Variable], value Variable) (*Object[Variable], error) {
+func (v variableStore) put(
+	ctx context.Context, client cluster.Client, key ObjectKey, base *Object[Variable], value Variable,
+) (*Object[Variable], error) {
 	request := variableRequest(key, "write")
 	request.Method, request.Query, request.Repeat = http.MethodPut, base.checkAndSet(), cluster.Freely
 	request.Body = struct{ Items map[string]string }{value.Items}
@@ -100,7 +105,9 @@ func (v variableStore) Delete(ctx context.Context, client cluster.Client, base *
 }
 
 // afterConflict reads the variable again. If it has not changed, only a lock can have caused the conflict.
-func (v variableStore) afterConflict(ctx context.Context, client cluster.Client, key ObjectKey, base *Object[Variable]) (*Object[Variable], error) {
+func (v variableStore) afterConflict(
+	ctx context.Context, client cluster.Client, key ObjectKey, base *Object[Variable],
+) (*Object[Variable], error) {
 	live, err := v.Get(ctx, client, key)
 	if err != nil || live == nil || live.Stamp != base.stamp() {
 		return live, err
@@ -110,6 +117,7 @@ func (v variableStore) afterConflict(ctx context.Context, client cluster.Client,
 		// The whole ID would let a reader release it.
 		lock = fmt.Sprintf("the lock %.8s", live.Value.Lock.ID)
 	}
-	return nil, notice.New("The variable is locked", "A process holds %s on %s, as \"nomad var lock\" does, so Nomad lets nobody else write or delete it. "+
-		"Nothing was changed. End that process, or wait until it releases the lock, and apply again.", lock, v.Describe(key))
+	return nil, notice.New("The variable is locked",
+		"A process holds %s on %s, as \"nomad var lock\" does, so Nomad lets nobody else write or delete it. "+
+			"Nothing was changed. End that process, or wait until it releases the lock, and apply again.", lock, v.Describe(key))
 }

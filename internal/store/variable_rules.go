@@ -22,13 +22,15 @@ func TrimVariablePath(path string) string { return strings.Trim(path, " /") }
 // CheckVariablePath refuses what Nomad would, once it is trimmed.
 func CheckVariablePath(path string) error {
 	const limit = 128
-	switch path = TrimVariablePath(path); {
+	path = TrimVariablePath(path)
+	switch {
 	case !variablePath.MatchString(path):
 		return errors.New(`must be names with one "/" between them, each of letters, digits, "-", "_" and "~"`)
 	case len(path) > limit:
 		return fmt.Errorf("has %d characters; shorten it to Nomad's limit of %d", len(path), limit)
 	case reservedPath.MatchString(path) && !openPath.MatchString(path):
-		return errors.New(`is in "nomad", which is reserved but for "nomad/jobs", "nomad/sentinel" and "nomad/job-templates/NAME"; choose another`)
+		return errors.New(`is in "nomad", which is reserved but for "nomad/jobs", ` +
+			`"nomad/sentinel" and "nomad/job-templates/NAME"; choose another`)
 	}
 	return nil
 }

@@ -52,7 +52,8 @@ type sizeRange struct{ least, most, actual Size }
 
 func (o *obstacles) shrinking(before, after sizeRange) {
 	o.refuse(after.least < before.least, "capacity_min", "cannot go below %s: a volume does not shrink", before.least)
-	o.refuse(after.most != before.most && after.most > 0 && after.most < before.actual, "capacity_max", "cannot go below the volume's size of %s", before.actual)
+	o.refuse(after.most != before.most && after.most > 0 && after.most < before.actual, "capacity_max",
+		"cannot go below the volume's size of %s", before.actual)
 }
 
 func checkCapabilities(capabilities []Capability) error {
@@ -66,7 +67,8 @@ func checkCapabilities(capabilities []Capability) error {
 type Claim struct{ ID, JobID, NodeID, DesiredStatus, ClientStatus string }
 
 func (c Claim) ended() bool {
-	return !slices.Contains([]string{api.AllocClientStatusPending, api.AllocClientStatusRunning, api.AllocClientStatusUnknown}, c.ClientStatus)
+	return !slices.Contains([]string{api.AllocClientStatusPending, api.AllocClientStatusRunning, api.AllocClientStatusUnknown},
+		c.ClientStatus)
 }
 
 func (c Claim) String() string {
@@ -92,7 +94,9 @@ func (c Claims) String() string {
 
 // Lasting are those of allocations that nobody has told to stop.
 func (c Claims) Lasting() Claims {
-	return slices.DeleteFunc(slices.Clone(c), func(claim Claim) bool { return claim.ended() || claim.DesiredStatus != api.AllocDesiredStatusRun })
+	return slices.DeleteFunc(slices.Clone(c), func(claim Claim) bool {
+		return claim.ended() || claim.DesiredStatus != api.AllocDesiredStatusRun
+	})
 }
 
 // A reason is a sentinel error in other words.

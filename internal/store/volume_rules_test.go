@@ -29,8 +29,9 @@ func zones(names ...string) *TopologyRequest {
 
 func TestCSIObstacles(t *testing.T) {
 	before := CSIVolume{CSIStatus: CSIStatus{Capacity: 4 * gib}, CSIRequest: CSIRequest{
-		ID: "data", Name: "disk", PluginID: "p", SnapshotID: "s", RequestedCapacityMin: 2 * gib, RequestedCapacityMax: 8 * gib, RequestedTopologies: zones("a", "b"),
-		Parameters: map[string]string{"a": "b"}, Context: map[string]string{"a": "b"},
+		ID: "data", Name: "disk", PluginID: "p", SnapshotID: "s", RequestedCapacityMin: 2 * gib, RequestedCapacityMax: 8 * gib,
+		RequestedTopologies: zones("a", "b"),
+		Parameters:          map[string]string{"a": "b"}, Context: map[string]string{"a": "b"},
 	}}
 	for name, c := range map[string]struct {
 		edit func(*CSIVolume)
@@ -45,15 +46,23 @@ func TestCSIObstacles(t *testing.T) {
 		"secrets and mount options": {func(v *CSIVolume) {
 			v.Secrets, v.MountOptions = map[string]string{"a": "b"}, &MountOptions{FSType: "xfs"}
 		}, ""},
-		"a lower minimum":             {func(v *CSIVolume) { v.RequestedCapacityMin-- }, "capacity_min"},
-		"a maximum below the size":    {func(v *CSIVolume) { v.RequestedCapacityMax = 4*gib - 1 }, "capacity_max"},
-		"no sizes":                    {func(v *CSIVolume) { v.Unsized = true }, "capacity_min"},
-		"a name and no parameters":    {func(v *CSIVolume) { v.Name, v.Parameters = "other", nil }, "name parameters"},
-		"no context":                  {func(v *CSIVolume) { v.Context = nil }, "context"},
-		"no snapshot and no topology": {func(v *CSIVolume) { v.SnapshotID, v.RequestedTopologies = "", nil }, "snapshot_id topology_request"},
-		"another source and zone":     {func(v *CSIVolume) { v.SnapshotID, v.CloneID, v.RequestedTopologies = "t", "c", zones("b") }, "snapshot_id* clone_id* topology_request*"},
-		"zones in another order":      {func(v *CSIVolume) { v.RequestedTopologies = zones("b", "a") }, "topology_request"},
-		"another identity":            {func(v *CSIVolume) { v.ID, v.Namespace, v.PluginID, v.ExternalID = "a", "b", "c", "d" }, "volume_id* namespace* plugin_id* external_id*"},
+		"a lower minimum":          {func(v *CSIVolume) { v.RequestedCapacityMin-- }, "capacity_min"},
+		"a maximum below the size": {func(v *CSIVolume) { v.RequestedCapacityMax = 4*gib - 1 }, "capacity_max"},
+		"no sizes":                 {func(v *CSIVolume) { v.Unsized = true }, "capacity_min"},
+		"a name and no parameters": {func(v *CSIVolume) { v.Name, v.Parameters = "other", nil }, "name parameters"},
+		"no context":               {func(v *CSIVolume) { v.Context = nil }, "context"},
+		"no snapshot and no topology": {
+			func(v *CSIVolume) { v.SnapshotID, v.RequestedTopologies = "", nil }, "snapshot_id topology_request",
+		},
+		"another source and zone": {
+			func(v *CSIVolume) { v.SnapshotID, v.CloneID, v.RequestedTopologies = "t", "c", zones("b") },
+			"snapshot_id* clone_id* topology_request*",
+		},
+		"zones in another order": {func(v *CSIVolume) { v.RequestedTopologies = zones("b", "a") }, "topology_request"},
+		"another identity": {
+			func(v *CSIVolume) { v.ID, v.Namespace, v.PluginID, v.ExternalID = "a", "b", "c", "d" },
+			"volume_id* namespace* plugin_id* external_id*",
+		},
 	} {
 		after := before
 		c.edit(&after)
@@ -64,7 +73,10 @@ func TestCSIObstacles(t *testing.T) {
 }
 
 func TestHostObstacles(t *testing.T) {
-	before := HostVolume{Name: "data", PluginID: "lvm", NodeID: "n", NodePool: "p", RequestedCapacityMinBytes: gib, RequestedCapacityMaxBytes: 8 * gib, CapacityBytes: 2 * gib}
+	before := HostVolume{
+		Name: "data", PluginID: "lvm", NodeID: "n", NodePool: "p", RequestedCapacityMinBytes: gib, RequestedCapacityMaxBytes: 8 * gib,
+		CapacityBytes: 2 * gib,
+	}
 	for name, c := range map[string]struct {
 		edit                func(*HostVolume)
 		created, registered string
@@ -83,7 +95,8 @@ func TestHostObstacles(t *testing.T) {
 	} {
 		after := before
 		c.edit(&after)
-		if got, want := named(CreatedHostObstacles(before, after))+"|"+named(RegisteredHostObstacles(before, after)), c.created+"|"+c.registered; got != want {
+		if got, want := named(CreatedHostObstacles(before, after))+"|"+named(RegisteredHostObstacles(before, after)), c.created+"|"+
+			c.registered; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -93,7 +106,8 @@ func TestVolumeChecks(t *testing.T) {
 	some := []Capability{{}}
 	csi := func(r CSIRequest) error { return CheckCSIVolume(CSIVolume{CSIRequest: r}) }
 	for cause, err := range map[string]error{
-		"<nil>":                    errors.Join(csi(CSIRequest{RequestedCapabilities: some, RequestedCapacityMin: 1}), CheckHostVolume(HostVolume{RequestedCapabilities: some})),
+		"<nil>": errors.Join(csi(CSIRequest{RequestedCapabilities: some, RequestedCapacityMin: 1}),
+			CheckHostVolume(HostVolume{RequestedCapabilities: some})),
 		"needs at least one cap":   csi(CSIRequest{}),
 		"at least one capability":  CheckHostVolume(HostVolume{}),
 		"not from both":            csi(CSIRequest{SnapshotID: "a", CloneID: "b"}),
@@ -110,7 +124,9 @@ func TestVolumeChecks(t *testing.T) {
 }
 
 func TestSize_TextIsExact(t *testing.T) {
-	for text, want := range map[string]string{"1GiB": "1.0 GiB", "10GB": "10 GB", "123GB": "123 GB", "1500 MiB": "1500 MiB", "1025": "1025 B", "": "0 B"} {
+	for text, want := range map[string]string{
+		"1GiB": "1.0 GiB", "10GB": "10 GB", "123GB": "123 GB", "1500 MiB": "1500 MiB", "1025": "1025 B", "": "0 B",
+	} {
 		if size, err := ParseSize(text); err != nil || size.String() != want {
 			t.Errorf("%q: got %s, %v; want %s", text, size, err, want)
 		}
@@ -149,7 +165,9 @@ func TestAttempt_FindsOnlyWhatCameNext(t *testing.T) {
 	if parsed, ok := parseAttempt(made.key()); !ok || parsed != made {
 		t.Fatalf("got %+v, want %+v", parsed, made)
 	}
-	for volume, want := range map[listedHostVolume]bool{{CreateIndex: 8, CreateTime: 99e9}: true, {CreateIndex: 7}: false, {CreateIndex: 8, CreateTime: 101e9}: false} {
+	for volume, want := range map[listedHostVolume]bool{
+		{CreateIndex: 8, CreateTime: 99e9}: true, {CreateIndex: 7}: false, {CreateIndex: 8, CreateTime: 101e9}: false,
+	} {
 		if made.made(volume) != want {
 			t.Errorf("%+v: want %t", volume, want)
 		}

@@ -15,7 +15,9 @@ import (
 // What jobs bring about. An empty namespace is the cluster's ambient one.
 
 func listing(client cluster.Client, path, namespace, needs string, parameters url.Values) cluster.Request {
-	return cluster.Request{Path: path, Namespace: cmp.Or(namespace, client.Cluster().Namespace(), api.DefaultNamespace), Needs: needs, Query: parameters}
+	return cluster.Request{
+		Path: path, Namespace: cmp.Or(namespace, client.Cluster().Namespace(), api.DefaultNamespace), Needs: needs, Query: parameters,
+	}
 }
 
 // ListAllocations gives the newest first.
@@ -27,7 +29,9 @@ func ListAllocations(ctx context.Context, client cluster.Client, namespace, pref
 
 // ListDeployments gives the newest first.
 func ListDeployments(ctx context.Context, client cluster.Client) ([]api.Deployment, error) {
-	deployments, err := cluster.List(ctx, client, listing(client, "/v1/deployments", "", "read-job", nil), func(d api.Deployment) string { return d.ID })
+	deployments, err := cluster.List(ctx, client, listing(client, "/v1/deployments", "", "read-job", nil), func(d api.Deployment) string {
+		return d.ID
+	})
 	return newestFirst(deployments, func(d api.Deployment) (uint64, string) { return d.CreateIndex, d.ID }), err
 }
 
@@ -60,7 +64,8 @@ type Registration struct {
 
 // ListServices sorts them and their tags, which Nomad gives in no fixed order.
 func ListServices(ctx context.Context, client cluster.Client, namespace string) (services []Registration, err error) {
-	namespaces, err := cluster.Call[[]api.ServiceRegistrationListStub](ctx, client, listing(client, "/v1/services", namespace, "read-job", nil))
+	namespaces, err := cluster.Call[[]api.ServiceRegistrationListStub](ctx, client,
+		listing(client, "/v1/services", namespace, "read-job", nil))
 	for _, listed := range namespaces {
 		for _, service := range listed.Services {
 			services = append(services, Registration{service.ServiceName, listed.Namespace, slices.Sorted(slices.Values(service.Tags))})
@@ -73,8 +78,11 @@ func ListServices(ctx context.Context, client cluster.Client, namespace string) 
 }
 
 // ListRegistrations gives those of one service in the order of their IDs, or of Nomad's choice.
-func ListRegistrations(ctx context.Context, client cluster.Client, service ObjectKey, filter, choose string) ([]api.ServiceRegistration, error) {
-	request := listing(client, "/v1/service/"+url.PathEscape(service.Name), service.Namespace, "read-job", query("filter", filter, "choose", choose))
+func ListRegistrations(
+	ctx context.Context, client cluster.Client, service ObjectKey, filter, choose string,
+) ([]api.ServiceRegistration, error) {
+	request := listing(client, "/v1/service/"+url.PathEscape(service.Name),
+		service.Namespace, "read-job", query("filter", filter, "choose", choose))
 	switch {
 	case CheckPathSegment(service.Name) != nil:
 		return nil, nil

@@ -30,12 +30,17 @@ func OptionalString(description string, validators ...validator.String) schema.S
 
 // StringWithDefault has the fallback when it is omitted.
 func StringWithDefault(fallback, description string, validators ...validator.String) schema.StringAttribute {
-	return schema.StringAttribute{Optional: true, Computed: true, Default: stringdefault.StaticString(fallback), MarkdownDescription: description, Validators: validators}
+	return schema.StringAttribute{
+		Optional: true, Computed: true, Default: stringdefault.StaticString(fallback), MarkdownDescription: description,
+		Validators: validators,
+	}
 }
 
 // NullableString is null when it is omitted. It is computed for the reason that OptionalList gives.
 func NullableString(description string, validators ...validator.String) schema.StringAttribute {
-	return schema.StringAttribute{Optional: true, Computed: true, Default: nullString{}, MarkdownDescription: description, Validators: validators}
+	return schema.StringAttribute{
+		Optional: true, Computed: true, Default: nullString{}, MarkdownDescription: description, Validators: validators,
+	}
 }
 
 type nullString struct{}
@@ -54,13 +59,16 @@ func OptionalBool(description string) schema.BoolAttribute {
 
 // AssignedString is a value that Nomad gives an object at its creation, and keeps.
 func AssignedString(description string) schema.StringAttribute {
-	return schema.StringAttribute{Computed: true, MarkdownDescription: description, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()}}
+	return schema.StringAttribute{
+		Computed: true, MarkdownDescription: description, PlanModifiers: []planmodifier.String{stringplanmodifier.UseStateForUnknown()},
+	}
 }
 
 // WriteOnlyVersion is the companion of the write-only argument with this name.
 func WriteOnlyVersion(name string) schema.Attribute {
 	return schema.Int64Attribute{
-		Optional: true, Computed: true, MarkdownDescription: "Change this to write a new `" + name + "`. If it is omitted, it starts at 1 and rises " +
+		Optional: true, Computed: true,
+		MarkdownDescription: "Change this to write a new `" + name + "`. If it is omitted, it starts at 1 and rises " +
 			"whenever that value changes, for which the state keeps a salted hash.",
 	}
 }

@@ -27,7 +27,8 @@ var built = sync.OnceValues(func() (tfcli.CLI, error) {
 // Main runs a package's tests, and ends what they shared.
 func Main(m *testing.M) {
 	var err error
-	if buildDir, err = os.MkdirTemp("", "provider-"); err != nil {
+	buildDir, err = os.MkdirTemp("", "provider-")
+	if err != nil {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(buildDir)

@@ -61,7 +61,9 @@ func (p *Project) TokenOf(secret string) *api.ACLToken {
 // ClientTokens leaves out the management tokens.
 func (p *Project) ClientTokens() []*api.ACLTokenListStub {
 	p.T.Helper()
-	return slices.DeleteFunc(Answer(p.Nomad.API.ACLTokens().List(nil))(p.T), func(token *api.ACLTokenListStub) bool { return token.Type != "client" })
+	return slices.DeleteFunc(Answer(p.Nomad.API.ACLTokens().List(nil))(p.T), func(token *api.ACLTokenListStub) bool {
+		return token.Type != "client"
+	})
 }
 
 // Roles lists all.
@@ -116,7 +118,8 @@ func NewIssuer(t *testing.T) Issuer {
 	public, err := x509.MarshalPKIXPublicKey(key.Public())
 	Check(t, err)
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Subject: "ci", Audience: []string{"nomad"}, IssuedAt: jwt.NewNumericDate(time.Now()), ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour)),
+		Subject: "ci", Audience: []string{"nomad"}, IssuedAt: jwt.NewNumericDate(time.Now()),
+		ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour)),
 	}).SignedString(key)
 	Check(t, err)
 	return Issuer{

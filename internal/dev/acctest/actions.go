@@ -19,7 +19,8 @@ func (p *Project) WithActions() *Project {
 	return p
 }
 
-// Action writes the project's one action, such as "dispatch", and gives the command that invokes it. The job is var.id unless an argument names one.
+// Action writes the project's one action, such as "dispatch", and gives the command that invokes it.
+// The job is var.id unless an argument names one.
 func (p *Project) Action(name string, arguments ...string) []string {
 	p.T.Helper()
 	if !slices.ContainsFunc(arguments, func(line string) bool { return strings.HasPrefix(line, "job_id") }) {

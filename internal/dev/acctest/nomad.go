@@ -166,7 +166,8 @@ func (p *Project) ReplaceCluster() {
 	p.T.Helper()
 	old := p.Nomad
 	p.ReplaceClusterWith(Own{
-		ACL: old.ACL, Unbootstrapped: old.Unbootstrapped, Release: old.Release, Since: old.Since, Client: old.SameNode, SameNode: old.SameNode,
+		ACL: old.ACL, Unbootstrapped: old.Unbootstrapped, Release: old.Release, Since: old.Since, Client: old.SameNode,
+		SameNode: old.SameNode,
 	})
 }
 

@@ -27,7 +27,8 @@ const PluginID = "memory"
 var builtPlugin = sync.OnceValues(func() (string, error) {
 	binary := filepath.Join(buildDir, "csiplugin")
 	// The exec driver runs a task as nobody.
-	return binary, errors.Join(tfcli.Compile(context.Background(), "./internal/dev/cmd/csiplugin", binary, "CGO_ENABLED=0"), os.Chmod(binary, 0o755))
+	return binary, errors.Join(tfcli.Compile(context.Background(), "./internal/dev/cmd/csiplugin", binary, "CGO_ENABLED=0"),
+		os.Chmod(binary, 0o755))
 })
 
 // PluginBinary is the CSI plugin for tests, which with an argument only sleeps.
@@ -95,7 +96,8 @@ func (p *Project) PluginCalls(method string, expected int) (calls []string) {
 func (p *Project) CSIVolumes() (volumes []*api.CSIVolume) {
 	p.T.Helper()
 	for _, stub := range Answer(p.Nomad.API.CSIVolumes().List(&api.QueryOptions{Namespace: api.AllNamespacesNamespace}))(p.T) {
-		volumes = append(volumes, Answer(p.Nomad.API.CSIVolumes().Info(url.PathEscape(stub.ID), &api.QueryOptions{Namespace: stub.Namespace}))(p.T))
+		volumes = append(volumes,
+			Answer(p.Nomad.API.CSIVolumes().Info(url.PathEscape(stub.ID), &api.QueryOptions{Namespace: stub.Namespace}))(p.T))
 	}
 	return volumes
 }
@@ -103,7 +105,8 @@ func (p *Project) CSIVolumes() (volumes []*api.CSIVolume) {
 // HostVolumes are all that Nomad has.
 func (p *Project) HostVolumes() (volumes []*api.HostVolume) {
 	p.T.Helper()
-	for _, stub := range Answer(p.Nomad.API.HostVolumes().List(&api.HostVolumeListRequest{}, &api.QueryOptions{Namespace: api.AllNamespacesNamespace}))(p.T) {
+	for _, stub := range Answer(p.Nomad.API.HostVolumes().List(&api.HostVolumeListRequest{},
+		&api.QueryOptions{Namespace: api.AllNamespacesNamespace}))(p.T) {
 		volumes = append(volumes, Answer(p.Nomad.API.HostVolumes().Get(stub.ID, &api.QueryOptions{Namespace: stub.Namespace}))(p.T))
 	}
 	return volumes

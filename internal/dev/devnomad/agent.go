@@ -26,7 +26,8 @@ const (
 type Options struct {
 	// Client adds a client that runs raw_exec tasks.
 	Client bool
-	// Sleeper is a static binary. With it the client also runs exec tasks, which can use volumes, and have it as /bin/sleep. That needs root.
+	// Sleeper is a static binary. With it the client also runs exec tasks, which can use volumes, and have it as /bin/sleep.
+	// That needs root.
 	Sleeper string
 	// SameNode gives the client the ID that each such one has on this machine.
 	SameNode bool
@@ -87,7 +88,8 @@ func New(ctx context.Context, options Options) (*Agent, error) {
 	}
 	a := &Agent{Options: options, binary: binary}
 	for _, port := range []*int{&a.http, &a.rpc, &a.serf} {
-		if *port, err = FreePort(); err != nil {
+		*port, err = FreePort()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -110,7 +112,8 @@ func Start(ctx context.Context, options Options) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = a.Launch(); err == nil {
+	err = a.Launch()
+	if err == nil {
 		err = a.Ready(ctx)
 	}
 	if err != nil {
@@ -122,7 +125,8 @@ func Start(ctx context.Context, options Options) (*Agent, error) {
 
 // Launch starts the agent with empty state, and does not wait for it.
 func (a *Agent) Launch() (err error) {
-	if a.dir, err = os.MkdirTemp("", "nomad-"); err != nil {
+	a.dir, err = os.MkdirTemp("", "nomad-")
+	if err != nil {
 		return err
 	}
 	config := filepath.Join(a.dir, "agent.hcl")

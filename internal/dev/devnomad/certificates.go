@@ -28,6 +28,7 @@ func NewCertificates(ctx context.Context, dir string) (*Certificates, error) {
 		}
 	}
 	return &Certificates{
-		CA: filepath.Join(dir, "nomad-agent-ca.pem"), Cert: filepath.Join(dir, "global-server-nomad.pem"), Key: filepath.Join(dir, "global-server-nomad-key.pem"),
+		CA: filepath.Join(dir, "nomad-agent-ca.pem"), Cert: filepath.Join(dir, "global-server-nomad.pem"),
+		Key: filepath.Join(dir, "global-server-nomad-key.pem"),
 	}, nil
 }

@@ -32,7 +32,8 @@ func Differences(a, b json.RawMessage) map[string][2]string {
 func flatten(path string, value json.RawMessage, visit func(path, value string)) {
 	var members map[string]json.RawMessage
 	var elements []json.RawMessage
-	switch value = bytes.TrimSpace(value); {
+	value = bytes.TrimSpace(value)
+	switch {
 	case json.Unmarshal(value, &members) == nil && len(members) > 0:
 		for name, member := range members {
 			flatten(path+"."+name, member, visit)

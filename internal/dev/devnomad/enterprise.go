@@ -60,7 +60,8 @@ func (e *Enterprise) serve(w http.ResponseWriter, r *http.Request, nomad http.Ha
 		if e.BareNotFound {
 			clear(w.Header())
 		}
-		http.Error(w, "not found", map[bool]int{true: http.StatusNotFound, false: http.StatusInternalServerError}[r.Method == http.MethodGet])
+		http.Error(w, "not found",
+			map[bool]int{true: http.StatusNotFound, false: http.StatusInternalServerError}[r.Method == http.MethodGet])
 	case r.Method == http.MethodDelete:
 		delete(e.objects, match[1]+"/"+match[2])
 	default:
@@ -93,7 +94,8 @@ func (e *Enterprise) serveNamespace(w http.ResponseWriter, r *http.Request, noma
 	switch {
 	case r.Method == http.MethodPut:
 		body, _ := io.ReadAll(r.Body)
-		if e.quotas.Delete(name); quotaField.Match(body) {
+		e.quotas.Delete(name)
+		if quotaField.Match(body) {
 			e.quotas.Store(name, string(quotaField.FindSubmatch(body)[1]))
 		}
 		body = quotaField.ReplaceAll(body, []byte(`"Quota":""`))

@@ -10,7 +10,8 @@ import (
 
 // portLocks stays open, and so locked, until the process ends.
 var portLocks = sync.OnceValues(func() (*os.File, error) {
-	return os.OpenFile(filepath.Join(os.TempDir(), fmt.Sprintf("devnomad-ports-%d", os.Getuid())), os.O_CREATE|os.O_WRONLY|syscall.O_NOFOLLOW, 0o600)
+	return os.OpenFile(filepath.Join(os.TempDir(), fmt.Sprintf("devnomad-ports-%d", os.Getuid())),
+		os.O_CREATE|os.O_WRONLY|syscall.O_NOFOLLOW, 0o600)
 })
 
 // reserve keeps the tests of other packages off the port, by a lock on the byte at that offset.

@@ -20,7 +20,10 @@ func (l *Lab) MainExample(cli tfcli.CLI, home, address string) (*tfcli.Workspace
 	if err != nil {
 		return nil, err
 	}
-	workspace := &tfcli.Workspace{CLI: cli, Dir: dir, Env: []string{"HOME=" + home, "TMPDIR=" + l.Dir, "XDG_DATA_HOME=", "XDG_CONFIG_HOME=", "TF_VAR_nomad_address=" + address}}
+	workspace := &tfcli.Workspace{
+		CLI: cli, Dir: dir,
+		Env: []string{"HOME=" + home, "TMPDIR=" + l.Dir, "XDG_DATA_HOME=", "XDG_CONFIG_HOME=", "TF_VAR_nomad_address=" + address},
+	}
 	for _, name := range []string{"main.tf", "api.nomad.hcl"} {
 		text, err := os.ReadFile(filepath.Join(root, "examples", "autoscaled-job", name))
 		if err == nil {

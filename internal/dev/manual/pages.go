@@ -23,9 +23,16 @@ type Page struct {
 type Family struct{ Name, Guides string }
 
 var (
-	jobs       = Family{"Jobs", "[jobspecs](../guides/jobspecs.md), [autoscaled jobs](../guides/autoscaled-jobs.md), [rollouts](../guides/rollouts.md) and [operations](../guides/operations.md)"}
-	workloads  = Family{"Allocations and Services", "[when data sources are read](../guides/bootstrapping.md#data-sources)"}
-	cluster    = Family{"Cluster and Nodes", "[a cluster and its jobs in one apply](../guides/bootstrapping.md) and [what an apply may do](../guides/objects.md)"}
+	jobs = Family{
+		"Jobs",
+		"[jobspecs](../guides/jobspecs.md), [autoscaled jobs](../guides/autoscaled-jobs.md), " +
+			"[rollouts](../guides/rollouts.md) and [operations](../guides/operations.md)",
+	}
+	workloads = Family{"Allocations and Services", "[when data sources are read](../guides/bootstrapping.md#data-sources)"}
+	cluster   = Family{
+		"Cluster and Nodes",
+		"[a cluster and its jobs in one apply](../guides/bootstrapping.md) and [what an apply may do](../guides/objects.md)",
+	}
 	namespaces = Family{"Namespaces and Variables", "[what an apply may do](../guides/objects.md)"}
 	acls       = Family{"ACLs", "[a cluster with ACLs](../guides/secured-cluster.md)"}
 	volumes    = Family{"Volumes", "[volumes](../guides/volumes.md)"}
@@ -40,9 +47,12 @@ var (
 	// anyCapability lets a token see a namespace.
 	anyCapability = inNamespace("list-jobs")
 
-	managedACL   = Page{Family: acls, Use: Management}
-	ownACL       = Page{Family: acls, Use: Management, Note: "A client token can read itself, and its own policies and roles."}
-	csiVolume    = Page{Family: volumes, Use: inNamespace("csi-read-volume"), Apply: inNamespace("csi-read-volume", "csi-write-volume") + "\n\n" + readPlugin}
+	managedACL = Page{Family: acls, Use: Management}
+	ownACL     = Page{Family: acls, Use: Management, Note: "A client token can read itself, and its own policies and roles."}
+	csiVolume  = Page{
+		Family: volumes, Use: inNamespace("csi-read-volume"),
+		Apply: inNamespace("csi-read-volume", "csi-write-volume") + "\n\n" + readPlugin,
+	}
 	csiList      = Page{Family: volumes, Use: inNamespace("csi-list-volume", "csi-read-volume")}
 	hostLookup   = Page{Family: volumes, Use: inNamespace("host-volume-read")}
 	variableRead = Page{Family: namespaces, Use: onPath("read")}
@@ -55,7 +65,8 @@ var (
 func hostVolume(verb string) Page {
 	return Page{
 		Family: volumes, Use: hostLookup.Use, Apply: inNamespace("host-volume-read", "host-volume-"+verb, "host-volume-delete"),
-		Note: "To delete a volume with a name such as `data[0]`, which a job may use through `per_alloc`, add `read-job` and `node { policy = \"read\" }`.",
+		Note: "To delete a volume with a name such as `data[0]`, which a job may use through `per_alloc`, " +
+			"add `read-job` and `node { policy = \"read\" }`.",
 	}
 }
 
@@ -69,12 +80,17 @@ const jobExtras = "With `read-job` alone you still get a plan, but Nomad does no
 // Pages is by kind, and then by the type's name.
 var Pages = map[string]map[string]Page{
 	Resources: {
-		"nomad_job":      {Family: jobs, Use: inNamespace("read-job", "parse-job"), Apply: inNamespace("read-job", "submit-job"), Note: jobExtras},
+		"nomad_job": {
+			Family: jobs, Use: inNamespace("read-job", "parse-job"), Apply: inNamespace("read-job", "submit-job"), Note: jobExtras,
+		},
 		"nomad_endpoint": {Family: cluster, Use: AnyToken, Note: "`min_nodes` needs `node { policy = \"read\" }`."},
 
 		"nomad_node_pool":        {Family: cluster, Use: readPool, Apply: rule(`node_pool "POOL"`, "write")},
 		"nomad_scheduler_config": {Family: cluster, Use: rule("operator", "read"), Apply: rule("operator", "write")},
-		"nomad_namespace":        {Family: namespaces, Use: anyCapability, Apply: Management, Note: "For a plan, any other capability in the namespace serves as well."},
+		"nomad_namespace": {
+			Family: namespaces, Use: anyCapability, Apply: Management,
+			Note: "For a plan, any other capability in the namespace serves as well.",
+		},
 		"nomad_variable": {
 			Family: namespaces, Use: onPath("read"), Apply: onPath("read", "write", "destroy"),
 			Note: "`read` includes `list`, with which many variables plan in a few requests.",
@@ -84,12 +100,14 @@ var Pages = map[string]map[string]Page{
 		"nomad_acl_auth_method": managedACL, "nomad_acl_binding_rule": managedACL, "nomad_acl_policy": managedACL,
 		"nomad_acl_role": managedACL, "nomad_acl_token": managedACL,
 
-		"nomad_csi_volume": csiVolume, "nomad_csi_volume_registration": csiVolume, "nomad_external_volume": csiVolume, "nomad_volume": csiVolume,
+		"nomad_csi_volume": csiVolume, "nomad_csi_volume_registration": csiVolume, "nomad_external_volume": csiVolume,
+		"nomad_volume":              csiVolume,
 		"nomad_dynamic_host_volume": hostVolume("create"), "nomad_dynamic_host_volume_registration": hostVolume("register"),
 
 		"nomad_sentinel_policy": {Family: enterprise, Use: Management},
 		"nomad_quota_specification": {
-			Family: enterprise, Use: rule("quota", "read"), Apply: rule("quota", "write"), Note: "To delete a quota that a namespace has takes a management token.",
+			Family: enterprise, Use: rule("quota", "read"), Apply: rule("quota", "write"),
+			Note: "To delete a quota that a namespace has takes a management token.",
 		},
 	},
 	DataSources: {
@@ -108,7 +126,8 @@ var Pages = map[string]map[string]Page{
 
 		"nomad_namespace": seeNamespace, "nomad_namespaces": seeNamespace, "nomad_variable": variableRead,
 
-		"nomad_acl_policies": ownACL, "nomad_acl_policy": ownACL, "nomad_acl_role": ownACL, "nomad_acl_roles": ownACL, "nomad_acl_token": ownACL,
+		"nomad_acl_policies": ownACL, "nomad_acl_policy": ownACL, "nomad_acl_role": ownACL, "nomad_acl_roles": ownACL,
+		"nomad_acl_token":  ownACL,
 		"nomad_acl_tokens": managedACL,
 		"nomad_jwks":       {Family: acls, Use: NoToken},
 
@@ -126,7 +145,8 @@ var Pages = map[string]map[string]Page{
 		"nomad_job_dispatch": {Family: jobs, Use: inNamespace("dispatch-job", "read-job"), Note: "`read-job` is only for the wait."},
 		"nomad_job_run_periodic": {
 			Family: jobs, Use: inNamespace("dispatch-job", "read-job"),
-			Note: "`submit-job` serves in place of `dispatch-job`, and `read-job` is only for the wait. With `list-jobs` too, the action can find its launch after a lost answer.",
+			Note: "`submit-job` serves in place of `dispatch-job`, and `read-job` is only for the wait. " +
+				"With `list-jobs` too, the action can find its launch after a lost answer.",
 		},
 		"nomad_job_restart": {Family: jobs, Use: inNamespace("read-job", "alloc-lifecycle")},
 		"nomad_job_promote": {Family: jobs, Use: inNamespace("read-job", "submit-job")},
@@ -135,10 +155,13 @@ var Pages = map[string]map[string]Page{
 	Lists: {
 		"nomad_job": {
 			Family: jobs, Use: inNamespace("list-jobs", "read-job", "parse-job", "plan-job"),
-			Note: "`list-jobs` finds the jobs, and the rest is for generating configuration. `plan-job` needs Nomad 1.11.2; without it or `submit-job`, each jobspec is written as JSON.",
+			Note: "`list-jobs` finds the jobs, and the rest is for generating configuration. " +
+				"`plan-job` needs Nomad 1.11.2; without it or `submit-job`, each jobspec is written as JSON.",
 		},
 		"nomad_namespace": seeNamespace, "nomad_node_pool": poolLookup,
-		"nomad_variable": {Family: namespaces, Use: onPath("read"), Note: "`list` alone finds the variables, but cannot generate their configuration."},
+		"nomad_variable": {
+			Family: namespaces, Use: onPath("read"), Note: "`list` alone finds the variables, but cannot generate their configuration.",
+		},
 
 		"nomad_acl_auth_method": managedACL, "nomad_acl_binding_rule": managedACL, "nomad_acl_policy": managedACL,
 		"nomad_acl_role": managedACL, "nomad_acl_token": managedACL,

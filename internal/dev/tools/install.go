@@ -52,7 +52,8 @@ func (i installer) fetch(ctx context.Context, t Tool, dir string) (string, error
 	switch {
 	case micromamba != "" && t.conda != "":
 		prefix := filepath.Join(dir, "prefix")
-		_, err := Run(exec.CommandContext(ctx, micromamba, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", t.conda+"="+t.version))
+		_, err := Run(exec.CommandContext(ctx, micromamba, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge",
+			t.conda+"="+t.version))
 		return filepath.Join(prefix, "bin", t.Name), err
 	case t.release != nil:
 		exact, err := version.NewVersion(t.version)
@@ -60,7 +61,8 @@ func (i installer) fetch(ctx context.Context, t Tool, dir string) (string, error
 			return "", err
 		}
 		source := releases.ExactVersion{
-			Product: *t.release, Version: exact, InstallDir: dir, Timeout: downloadTimeout, ApiBaseURL: i.releaseSite, ArmoredPublicKey: i.releaseKey,
+			Product: *t.release, Version: exact, InstallDir: dir, Timeout: downloadTimeout, ApiBaseURL: i.releaseSite,
+			ArmoredPublicKey: i.releaseKey,
 		}
 		path, err := source.Install(ctx)
 		if errors.Is(err, os.ErrNotExist) {

@@ -30,10 +30,12 @@ type Tool struct {
 
 // The tools.
 var (
-	Nomad      = Tool{Name: "nomad", version: "1.11.3", conda: "nomad", release: &product.Nomad}
-	Terraform  = Tool{Name: "terraform", version: "1.15.5", conda: "terraform", release: &product.Terraform}
-	Tofu       = Tool{Name: "tofu", version: "1.11.5", conda: "opentofu"}
-	Lint       = Tool{Name: "golangci-lint", version: "2.12.2", conda: "golangci-lint", module: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint"}
+	Nomad     = Tool{Name: "nomad", version: "1.11.3", conda: "nomad", release: &product.Nomad}
+	Terraform = Tool{Name: "terraform", version: "1.15.5", conda: "terraform", release: &product.Terraform}
+	Tofu      = Tool{Name: "tofu", version: "1.11.5", conda: "opentofu"}
+	Lint      = Tool{
+		Name: "golangci-lint", version: "2.12.2", conda: "golangci-lint", module: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint",
+	}
 	Goreleaser = Tool{Name: "goreleaser", version: "2.11.2", conda: "goreleaser", module: "github.com/goreleaser/goreleaser/v2"}
 	PluginDocs = Tool{Name: "tfplugindocs", version: "0.25.0", module: "github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs"}
 
@@ -69,7 +71,8 @@ func (t Tool) At(version string) Tool {
 
 // AtLeast is the tool at its pinned version if an older one than this is selected.
 func (t Tool) AtLeast(least string) Tool {
-	if selected, err := version.NewVersion(os.Getenv(t.variable("VERSION"))); err == nil && selected.LessThan(version.Must(version.NewVersion(least))) {
+	if selected, err := version.NewVersion(os.Getenv(t.variable("VERSION"))); err == nil &&
+		selected.LessThan(version.Must(version.NewVersion(least))) {
 		return t.At(t.version)
 	}
 	return t

@@ -228,7 +228,8 @@ func (a *application) refuse(ctx context.Context, decision Decision) error {
 		return errors.Join(decision.Refusal, fmt.Errorf("this apply has stopped %s, and could not start it again: %w", stopped.Key(), err))
 	}
 	a.atRisk = nil
-	return notice.New(decision.Refusal.Summary, "%s\n\nThis apply had already stopped the job, and has started it again as it was.", decision.Refusal.Detail)
+	return notice.New(decision.Refusal.Summary, "%s\n\nThis apply had already stopped the job, and has started it again as it was.",
+		decision.Refusal.Detail)
 }
 
 func (a *application) leaveAlone(decision Decision, live *stored.Job) {

@@ -42,11 +42,13 @@ func (s scene) decide() (Decision, stored.Counts, []Action) {
 		if s.prior != nil {
 			s.prior(&prior)
 		}
-		if in.Prior, all.Held = &prior, &all.Target; asked.id != s.was.id {
+		in.Prior, all.Held = &prior, &all.Target
+		if asked.id != s.was.id {
 			all.Held, all.Predecessors = new(found(s.old)), []Predecessor{prior.asPredecessor(found(s.old))}
 		}
 	}
-	if all.Change = asked.change(s.settings.Preserve); s.found != nil {
+	all.Change = asked.change(s.settings.Preserve)
+	if s.found != nil {
 		s.found(&all)
 	}
 
@@ -119,11 +121,17 @@ func TestDecide(t *testing.T) {
 		"an update, edited since":  {scene{was: plain, asked: edit, live: &sample{rev: "x", version: 1}}, outside},
 		"an update, stopped since": {scene{was: plain, asked: edit, live: &sample{stopped: true, version: 1}}, outside},
 		"an update, purged since":  {scene{was: plain, asked: edit}, outside},
-		"an update, scaled since":  {scene{was: plain, asked: edit, live: &sample{count: 7, version: 1}, settings: preserve}, "register at 7"},
+		"an update, scaled since": {
+			scene{was: plain, asked: edit, live: &sample{count: 7, version: 1}, settings: preserve}, "register at 7",
+		},
 
-		"a rename":                    {scene{was: &sample{count: 6}, asked: renamed, old: &sample{count: 6}, settings: preserve}, "register at 6"},
-		"a rename, old job edited":    {scene{was: plain, asked: renamed, old: &sample{rev: "x", version: 1}}, outside},
-		"a rename on another cluster": {scene{was: plain, asked: renamed, old: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
+		"a rename": {
+			scene{was: &sample{count: 6}, asked: renamed, old: &sample{count: 6}, settings: preserve}, "register at 6",
+		},
+		"a rename, old job edited": {scene{was: plain, asked: renamed, old: &sample{rev: "x", version: 1}}, outside},
+		"a rename on another cluster": {
+			scene{was: plain, asked: renamed, old: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw",
+		},
 		"a rename, old job claimed by another": {scene{was: plain, asked: renamed, old: &sample{rev: "x", count: 6, version: 1},
 			settings: preserve, found: func(l *Live) { l.Predecessors[0].Spared = true }}, "register at 1"},
 		"a rename onto another job":  {scene{was: plain, asked: renamed, old: plain, live: &sample{id: "new", rev: "x"}}, exists},
@@ -145,37 +153,71 @@ func TestDecide(t *testing.T) {
 		"a create over its predecessor": {scene{asked: edit, live: plain, found: func(l *Live) {
 			l.Predecessors = []Predecessor{{Key: plain.job().Key(), Found: found(plain), Released: true}}
 		}}, "register at 1"},
-		"a stopped job of another type":     {scene{asked: batch, live: &sample{stopped: true, count: 5}, settings: preserve}, "replace at 5"},
+		"a stopped job of another type": {
+			scene{asked: batch, live: &sample{stopped: true, count: 5}, settings: preserve}, "replace at 5",
+		},
 		"a type that the plan did not know": {scene{was: plain, asked: batch, live: plain}, "replace at 1: The job was stopped and purged"},
-		"that type on another cluster":      {scene{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw"},
+		"that type on another cluster": {
+			scene{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw",
+		},
 		"counts from before a purge": {scene{was: plain, asked: batch, settings: preserve,
 			prior: func(p *Prior) { p.Record.See(nil, p.Preserve); p.Record.Carried = stored.Counts{"g": 9} }}, "register at 9"},
 
-		"risen since the plan":          {scene{was: plain, asked: edit, live: &sample{count: 4, version: 1}}, lowers},
-		"risen since a rename's plan":   {scene{was: plain, asked: renamed, old: &sample{count: 4, version: 1}}, lowers},
-		"scaled, blind":                 {scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}, blind: true}, lowers},
-		"scaled, stopped by this apply": {scene{asked: plain, live: &sample{count: 7, most: 9, stopped: true}, found: stoppedAt(sample{count: 7, most: 9})}, lowers + ", and restart"},
-		"scaled, and named by the plan": {scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}}, "register at 1"},
-		"not scaled, blind":             {scene{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}, blind: true}, "register at 1: " + lowered},
-		"new bounds, blind": {scene{was: &sample{count: 15, most: 20}, asked: &sample{most: 5}, live: &sample{count: 15, most: 20}, blind: true, settings: preserve},
+		"risen since the plan":        {scene{was: plain, asked: edit, live: &sample{count: 4, version: 1}}, lowers},
+		"risen since a rename's plan": {scene{was: plain, asked: renamed, old: &sample{count: 4, version: 1}}, lowers},
+		"scaled, blind": {
+			scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}, blind: true}, lowers,
+		},
+		"scaled, stopped by this apply": {
+			scene{asked: plain, live: &sample{count: 7, most: 9, stopped: true}, found: stoppedAt(sample{count: 7, most: 9})},
+			lowers + ", and restart",
+		},
+		"scaled, and named by the plan": {
+			scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}}, "register at 1",
+		},
+		"not scaled, blind": {
+			scene{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}, blind: true}, "register at 1: " + lowered,
+		},
+		"new bounds, blind": {scene{
+			was: &sample{count: 15, most: 20}, asked: &sample{most: 5}, live: &sample{count: 15, most: 20}, blind: true, settings: preserve,
+		},
 			"register at 5: " + lowered},
 
-		"a failed rollout":         {scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{State: rollout.Failed}}, "register at 1, forced"},
-		"a stuck rollout":          {scene{was: plain, live: plain, settings: wait, prior: unfinished}, "register at 1, forced"},
-		"canaries that still wait": {scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{AwaitsPromotion: true}}, "keep"},
-		"leave becomes promote": {scene{was: plain, live: plain, settings: Settings{Wait: true, Goal: rollout.Goal{Canaries: rollout.CanariesPromote}},
-			prior: func(p *Prior) { p.Goal.Canaries = rollout.CanariesLeave }}, "keep"},
-		"rerun_if_dead": {scene{was: batch, live: ended, settings: Settings{RerunIfDead: true}, prior: func(p *Prior) { p.Finished = true }}, "register at 1, forced"},
+		"a failed rollout": {
+			scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{State: rollout.Failed}},
+			"register at 1, forced",
+		},
+		"a stuck rollout": {scene{was: plain, live: plain, settings: wait, prior: unfinished}, "register at 1, forced"},
+		"canaries that still wait": {
+			scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{AwaitsPromotion: true}}, "keep",
+		},
+		"leave becomes promote": {scene{was: plain, live: plain,
+			settings: Settings{Wait: true, Goal: rollout.Goal{Canaries: rollout.CanariesPromote}},
+			prior:    func(p *Prior) { p.Goal.Canaries = rollout.CanariesLeave }}, "keep"},
+		"rerun_if_dead": {
+			scene{was: batch, live: ended, settings: Settings{RerunIfDead: true}, prior: func(p *Prior) { p.Finished = true }},
+			"register at 1, forced",
+		},
 
-		"a restart":                        {scene{was: plain, live: plain, restart: true}, "register at 1, forced"},
-		"a restart, blind":                 {scene{was: plain, live: plain, restart: true, blind: true}, "register at 1, forced"},
-		"a restart with an edit":           {scene{was: plain, asked: edit, live: plain, restart: true}, "register at 1, forced"},
-		"a restart of a scaled job":        {scene{was: plain, live: &sample{count: 4, version: 1}, restart: true, settings: preserve}, "register at 4, forced"},
-		"a restart that would lower":       {scene{was: plain, live: &sample{count: 4, version: 1}, restart: true}, lowers},
-		"a restart of run_once, collected": {scene{was: batch, restart: true, settings: once, prior: func(p *Prior) { p.Record.See(nil, p.Preserve) }}, "register at 1, forced"},
-		"a restart that was reverted":      {scene{was: plain, live: plain, prior: func(p *Prior) { p.Drifted, p.Record.RestartUndone = true, true }}, "register at 1, forced"},
+		"a restart":              {scene{was: plain, live: plain, restart: true}, "register at 1, forced"},
+		"a restart, blind":       {scene{was: plain, live: plain, restart: true, blind: true}, "register at 1, forced"},
+		"a restart with an edit": {scene{was: plain, asked: edit, live: plain, restart: true}, "register at 1, forced"},
+		"a restart of a scaled job": {
+			scene{was: plain, live: &sample{count: 4, version: 1}, restart: true, settings: preserve}, "register at 4, forced",
+		},
+		"a restart that would lower": {scene{was: plain, live: &sample{count: 4, version: 1}, restart: true}, lowers},
+		"a restart of run_once, collected": {
+			scene{was: batch, restart: true, settings: once, prior: func(p *Prior) { p.Record.See(nil, p.Preserve) }},
+			"register at 1, forced",
+		},
+		"a restart that was reverted": {
+			scene{was: plain, live: plain, prior: func(p *Prior) { p.Drifted, p.Record.RestartUndone = true, true }},
+			"register at 1, forced",
+		},
 
-		"run_once, stopped after its end":   {scene{was: batch, asked: batch, live: &sample{kind: "batch", stopped: true, version: 1}, settings: once}, "leave"},
+		"run_once, stopped after its end": {
+			scene{was: batch, asked: batch, live: &sample{kind: "batch", stopped: true, version: 1}, settings: once}, "leave",
+		},
 		"run_once, collected":               {scene{was: batch, asked: batch, settings: once}, "leave"},
 		"run_once, collected, count edited": {scene{was: batch, asked: &sample{kind: "batch", count: 2}, settings: once}, "register at 2"},
 		"run_once, still running":           {scene{was: batch, live: batch, settings: once, prior: unfinished}, "keep"},

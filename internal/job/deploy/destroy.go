@@ -105,7 +105,9 @@ func (c caller) checkSuccessor(ctx context.Context, next record.Successor, prior
 	}
 
 	in := Inputs{Spec: jobspec}
-	in.Settings = Settings{Namespace: next.Namespace, Region: next.DefaultRegion, Preserve: next.Preserve, PolicyOverride: next.PolicyOverride}
+	in.Settings = Settings{
+		Namespace: next.Namespace, Region: next.DefaultRegion, Preserve: next.Preserve, PolicyOverride: next.PolicyOverride,
+	}
 	change, err := c.parse(ctx, c.Cluster.ForApply(), in)
 	if err != nil {
 		return sizes, err

@@ -13,7 +13,9 @@ const stopMargin = 5 * time.Minute
 
 // stop gives the job as it was before. It spares one that another resource has claimed, and ignores one that was made anew.
 // With justRead, that job is not read again.
-func (c caller) stop(ctx context.Context, key stored.Key, createIndex uint64, justRead *stored.Job, s Settings) (before *stored.Job, spared bool, err error) {
+func (c caller) stop(
+	ctx context.Context, key stored.Key, createIndex uint64, justRead *stored.Job, s Settings,
+) (before *stored.Job, spared bool, err error) {
 	defer c.Ledger.Lock(Thing(key))()
 	if c.Ledger.Spares(c.holder, Thing(key)) {
 		return nil, true, nil

@@ -22,10 +22,12 @@ func TestRemoval_Admit(t *testing.T) {
 		adjust   func(*Predecessor)
 		want     string
 	}{
-		"as seen":                   {history: []sample{{}}},
-		"gone":                      {},
-		"made anew":                 {history: []sample{{born: 5}}, want: another},
-		"made after the plan":       {history: []sample{{}}, adjust: func(f *Predecessor) { f.Seen = record.LastSeen{Missing: true} }, want: another},
+		"as seen":   {history: []sample{{}}},
+		"gone":      {},
+		"made anew": {history: []sample{{born: 5}}, want: another},
+		"made after the plan": {
+			history: []sample{{}}, adjust: func(f *Predecessor) { f.Seen = record.LastSeen{Missing: true} }, want: another,
+		},
 		"a twin on another cluster": {history: []sample{{cluster: 1}}, blind: true, want: another},
 		"a twin that was scaled":    {history: []sample{{cluster: 1}, {cluster: 1, count: 3, version: 1}}, blind: true, want: another},
 		"a twin that is stopped":    {history: []sample{{cluster: 1, stopped: true}}, blind: true},
@@ -35,16 +37,19 @@ func TestRemoval_Admit(t *testing.T) {
 		"scaled often, blind":       {history: []sample{{count: 2, version: 8}, {count: 3, version: 9}}, blind: true},
 		"scaled, without a record":  {history: []sample{{}, scaled}, blind: true, adjust: withoutRecord},
 		"scaled often, without a record": {
-			history: []sample{{count: 2, version: 8}, {count: 3, version: 9}}, blind: true, adjust: withoutRecord, want: "The job cannot be recognised",
+			history: []sample{{count: 2, version: 8}, {count: 3, version: 9}}, blind: true, adjust: withoutRecord,
+			want: "The job cannot be recognised",
 		},
 		"held by another": {history: []sample{{born: 5}}, adjust: func(f *Predecessor) { f.Spared = true }},
 		"claimed":         {history: []sample{{}, scaled}, next: 1, adjust: func(f *Predecessor) { f.Spared = true }},
 
-		"replaced, risen since":       {history: []sample{{}, scaled}, next: 1, want: lowers},
-		"replaced, risen, preserved":  {history: []sample{{}, scaled}, next: 1, preserve: true},
-		"replaced by a larger job":    {history: []sample{{}, scaled}, next: 20},
-		"replaced, count seen":        {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1},
-		"replaced, scaling and blind": {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1, blind: true, want: lowers},
+		"replaced, risen since":      {history: []sample{{}, scaled}, next: 1, want: lowers},
+		"replaced, risen, preserved": {history: []sample{{}, scaled}, next: 1, preserve: true},
+		"replaced by a larger job":   {history: []sample{{}, scaled}, next: 20},
+		"replaced, count seen":       {was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1},
+		"replaced, scaling and blind": {
+			was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1, blind: true, want: lowers,
+		},
 		"replaced, scaling and a fallback": {
 			was: sample{count: 15, most: 20}, history: []sample{{count: 15, most: 20}}, next: 1, want: lowers,
 			adjust: func(f *Predecessor) { f.Seen.BesideFallback = true },
@@ -63,7 +68,9 @@ func TestRemoval_Admit(t *testing.T) {
 		}
 		var next stored.Sizes
 		if c.next > 0 {
-			removal.Next, next = &record.Replacement{}, stored.Sizes{Counts: stored.Counts{"g": c.next}, Preserve: stored.Preserve{Counts: c.preserve}}
+			removal.Next, next = &record.Replacement{}, stored.Sizes{
+				Counts: stored.Counts{"g": c.next}, Preserve: stored.Preserve{Counts: c.preserve},
+			}
 		}
 		if got := summaries(removal.admit([]Predecessor{predecessor}, next)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

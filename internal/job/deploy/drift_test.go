@@ -31,20 +31,30 @@ func TestDriftOf(t *testing.T) {
 			want: "job: reverted to version 3; Meta.rev: changed",
 		},
 		"a restart that was undone": {
-			was: service, live: &service, record: func(r *record.OfJob) { r.Restarted = 2 }, want: "job: reverted to before its last restart",
+			was: service, live: &service, record: func(r *record.OfJob) { r.Restarted = 2 },
+			want: "job: reverted to before its last restart",
 		},
-		"meant to be stopped, and gone":    {was: service, record: func(r *record.OfJob) { r.Stopped = true }},
-		"meant to be stopped, and started": {was: service, live: &service, record: func(r *record.OfJob) { r.Stopped = true }, want: "job: started"},
-		"a failed rollout":                 {was: service, live: &service, record: unfinished, want: "rollout: the last one did not succeed"},
+		"meant to be stopped, and gone": {was: service, record: func(r *record.OfJob) { r.Stopped = true }},
+		"meant to be stopped, and started": {
+			was: service, live: &service, record: func(r *record.OfJob) { r.Stopped = true }, want: "job: started",
+		},
+		"a failed rollout": {
+			was: service, live: &service, record: unfinished, want: "rollout: the last one did not succeed",
+		},
 		"an old job that still runs": {
-			was: service, live: &service, record: func(r *record.OfJob) { r.Leftovers = []record.Leftover{record.LeftoverOf(sample{id: "old"}.job())} },
-			want: `job "old" in namespace "default": replaced, but not stopped yet`,
+			was: service, live: &service,
+			record: func(r *record.OfJob) { r.Leftovers = []record.Leftover{record.LeftoverOf(sample{id: "old"}.job())} },
+			want:   `job "old" in namespace "default": replaced, but not stopped yet`,
 		},
 
-		"a batch job, collected":          {was: batch, settings: byDefault},
-		"a batch job, stopped":            {was: batch, live: &sample{kind: "batch", stopped: true}, settings: byDefault},
-		"a batch job on another cluster":  {was: batch, settings: byDefault, record: func(r *record.OfJob) { r.Elsewhere = true }, want: "job: not found in Nomad"},
-		"run_once on another cluster":     {was: batch, settings: Settings{RunOnce: true}, record: func(r *record.OfJob) { r.Elsewhere = true }},
+		"a batch job, collected": {was: batch, settings: byDefault},
+		"a batch job, stopped":   {was: batch, live: &sample{kind: "batch", stopped: true}, settings: byDefault},
+		"a batch job on another cluster": {
+			was: batch, settings: byDefault, record: func(r *record.OfJob) { r.Elsewhere = true }, want: "job: not found in Nomad",
+		},
+		"run_once on another cluster": {
+			was: batch, settings: Settings{RunOnce: true}, record: func(r *record.OfJob) { r.Elsewhere = true },
+		},
 		"run_once = false, and collected": {was: batch, want: "job: not found in Nomad"},
 		"collected before it was seen to end": {
 			was: batch, settings: byDefault, record: unfinished, want: "job: not found in Nomad; rollout: the last one did not succeed",

@@ -62,7 +62,8 @@ func (f fall) refusal(seen stored.Counts, unseen bool) *notice.Notice {
 func (f fall) warning(successor stored.Key) *notice.Notice {
 	summary := fmt.Sprintf("A count was lowered: group %q of job %q", f.group, f.key.ID)
 	if !f.key.Matches(successor) {
-		return notice.New(summary, "Group %q of %s ran at %d, and in its place this apply has set that of %s to %d.", f.group, f.key, f.from, successor, f.to)
+		return notice.New(summary, "Group %q of %s ran at %d, and in its place this apply has set that of %s to %d.",
+			f.group, f.key, f.from, successor, f.to)
 	}
 	return notice.New(summary, "Group %q of %s ran at %d, and this apply has set it to %d.", f.group, f.key, f.from, f.to)
 }

@@ -28,7 +28,8 @@ func checkFilesAreAsSeen(changed []string) error {
 		return nil
 	}
 	return notice.New("A file is not as the plan saw it", "What the jobspec reads has changed since the plan or its refresh: %s. "+
-		"Nothing was registered. Apply with the files that the plan had, or plan again, without -refresh=false.", strings.Join(changed, ", "))
+		"Nothing was registered. Apply with the files that the plan had, or plan again, without -refresh=false.",
+		strings.Join(changed, ", "))
 }
 
 // checkFilesOfSecondPlan gives our own error for a file that has changed since the refresh.

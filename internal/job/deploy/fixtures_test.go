@@ -29,9 +29,11 @@ func (s sample) job() *stored.Job {
 	}
 	index := 10 + s.born + s.version
 	decoded := &stored.Job{}
-	if err := json.Unmarshal(fmt.Appendf(nil, `{"ID": %q, "Namespace": "default", "Region": "global", "Type": %q, "Meta": {"rev": %q}, "Status": %q,
+	if err := json.Unmarshal(fmt.Appendf(nil,
+		`{"ID": %q, "Namespace": "default", "Region": "global", "Type": %q, "Meta": {"rev": %q}, "Status": %q,
 		"Stop": %t, "Version": %d, "CreateIndex": %d, "JobModifyIndex": %d, "SubmitTime": %d, "TaskGroups": [{"Name": "g", "Count": %d, "Scaling": %s}]}`,
-		cmp.Or(s.id, "api"), cmp.Or(s.kind, "service"), s.rev, s.status, s.stopped, s.version, 10+s.born, index, 1000*s.cluster+index, max(s.count, 1), scaling), decoded); err != nil {
+		cmp.Or(s.id, "api"), cmp.Or(s.kind, "service"), s.rev, s.status, s.stopped, s.version, 10+s.born, index, 1000*s.cluster+index,
+		max(s.count, 1), scaling), decoded); err != nil {
 		panic(err)
 	}
 	return decoded
@@ -45,7 +47,9 @@ func (s sample) change(preserve stored.Preserve) *stored.Change {
 // applied is the state after an apply of the sample.
 func (s sample) applied(settings Settings) Prior {
 	registered, change := s.job(), s.change(settings.Preserve)
-	remembered := record.OfJob{Submitted: change.Digest(registered), Parsed: change.Digest(nil), Written: registered.Counts(), Source: record.Source{Known: true}}
+	remembered := record.OfJob{
+		Submitted: change.Digest(registered), Parsed: change.Digest(nil), Written: registered.Counts(), Source: record.Source{Known: true},
+	}
 	remembered.TakeAsApplied(registered)
 	remembered.See(registered, settings.Preserve)
 	return Prior{State: State{Key: registered.Key(), Arguments: Arguments{Settings: settings}}, Record: remembered}

@@ -13,7 +13,8 @@ import (
 const changedOutside = "The job was changed outside Terraform"
 
 func purgedSince(key stored.Key) *notice.Notice {
-	return notice.New(changedOutside, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.", key)
+	return notice.New(changedOutside, "Someone purged %s after this plan was made. Nothing was changed. Plan again to register it anew.",
+		key)
 }
 
 func editedSince(key stored.Key, edits []string) *notice.Notice {
@@ -22,8 +23,9 @@ func editedSince(key stored.Key, edits []string) *notice.Notice {
 }
 
 func editedUnseen(key stored.Key) *notice.Notice {
-	return notice.New(changedOutside, "Someone has edited or stopped %s since Terraform last saw it, or the address now leads to another cluster. "+
-		"This plan was made without Nomad and could not show that, so nothing was stopped. Plan again now that Nomad answers.", key)
+	return notice.New(changedOutside,
+		"Someone has edited or stopped %s since Terraform last saw it, or the address now leads to another cluster. "+
+			"This plan was made without Nomad and could not show that, so nothing was stopped. Plan again now that Nomad answers.", key)
 }
 
 func notTheSame(key stored.Key) *notice.Notice {
@@ -32,8 +34,9 @@ func notTheSame(key stored.Key) *notice.Notice {
 }
 
 func notRecognised(key stored.Key) *notice.Notice {
-	return notice.New("The job cannot be recognised", "This plan was made without Nomad, and the state has too little to tell %s from another "+
-		"of its name. Nothing was stopped. Plan again now that Nomad answers.", key)
+	return notice.New("The job cannot be recognised",
+		"This plan was made without Nomad, and the state has too little to tell %s from another "+
+			"of its name. Nothing was stopped. Plan again now that Nomad answers.", key)
 }
 
 // existsAlready has no differences for a job that has only just appeared.
@@ -55,7 +58,8 @@ func existsAlready(change stored.Change, differences []string, more ...string) *
 		key, differs, block, strings.Join(advice, "\n\n"))
 }
 
-const chooseOutcome = `If the resource is tainted, run "terraform untaint" with its address first. Then, to run the job again, apply with -replace. ` +
+const chooseOutcome = `If the resource is tainted, run "terraform untaint" with its address first. ` +
+	`Then, to run the job again, apply with -replace. ` +
 	"To take it as done, apply once with wait_for_completion = false and detach = true."
 
 func outcomeUnknown(key stored.Key) *notice.Notice {
@@ -70,9 +74,11 @@ func outcomeUnseen(key stored.Key) *notice.Notice {
 }
 
 func successorIsSmaller(key stored.Key, counts stored.Counts) *notice.Notice {
-	return notice.New("The old job was not stopped", "Under create_before_destroy, the job that replaces %s could not take over its counts, "+
-		`and has started at those of the jobspec. The old one runs with %s. Scale the new one with "nomad job scale", and apply again: `+
-		"that stops the old one.", key, listCounts(counts))
+	return notice.New("The old job was not stopped",
+		"Under create_before_destroy, the job that replaces %s could not take over its counts, "+
+			`and has started at those of the jobspec. The old one runs with %s. `+
+			`Scale the new one with "nomad job scale", and apply again: `+
+			"that stops the old one.", key, listCounts(counts))
 }
 
 func notRunAgain(key stored.Key) *notice.Notice {
@@ -81,7 +87,8 @@ func notRunAgain(key stored.Key) *notice.Notice {
 }
 
 func registeredAgain(key stored.Key) *notice.Notice {
-	return notice.New("A missing job was registered", "This plan was made without Nomad, which turned out not to have %s. It was registered again.", key)
+	return notice.New("A missing job was registered",
+		"This plan was made without Nomad, which turned out not to have %s. It was registered again.", key)
 }
 
 func leftForTheNextPlan(key stored.Key, drift []string) *notice.Notice {
@@ -90,8 +97,10 @@ func leftForTheNextPlan(key stored.Key, drift []string) *notice.Notice {
 }
 
 func purgedUnplanned(change stored.Change, live *stored.Job) *notice.Notice {
-	return notice.New("The job was stopped and purged", "The plan could not know that %s turns from a %s job into a %s job, and showed an update. "+
-		"Nomad allows that only after a purge, so the job was stopped, and its history is gone.", change.Key, live.Kind(), change.Job.Kind())
+	return notice.New("The job was stopped and purged",
+		"The plan could not know that %s turns from a %s job into a %s job, and showed an update. "+
+			"Nomad allows that only after a purge, so the job was stopped, and its history is gone.",
+		change.Key, live.Kind(), change.Job.Kind())
 }
 
 func movedUnplanned(from, to stored.Key) *notice.Notice {
@@ -116,5 +125,6 @@ func countsAtRisk(key stored.Key, counts stored.Counts, kept bool) *notice.Notic
 	if kept {
 		remedy = "The state keeps these counts for the next apply."
 	}
-	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s", key, listCounts(counts), remedy)
+	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s",
+		key, listCounts(counts), remedy)
 }

@@ -79,9 +79,11 @@ func (in Inputs) reasons(key stored.Key, edited bool) (found []updateReason) {
 	add(remembered.Stopped && runs, diff.Stops, "job: started outside Terraform, so it is stopped again")
 	add(registers && remembered.RevertedTo != nil, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
 	add(in.RerunIfDead && prior.Finished, diff.Starts, "job: has ended, and rerun_if_dead runs it again")
-	add(remembered.Unfinished && !remembered.Seen.Missing, diff.MayReplace, "rollout: the last one did not succeed, so it is followed up or tried again")
+	add(remembered.Unfinished && !remembered.Seen.Missing, diff.MayReplace,
+		"rollout: the last one did not succeed, so it is followed up or tried again")
 	add(in.promotes() && !prior.promotes(), diff.MayReplace, "rollout: healthy canaries are promoted")
-	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace, "resources: no longer preserved, so those of the jobspec apply")
+	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace,
+		"resources: no longer preserved, so those of the jobspec apply")
 	return found
 }
 

@@ -48,18 +48,25 @@ func TestChanges(t *testing.T) {
 		"a rerun": {batch, "", "", func(in *Inputs, _ *stored.Key) {
 			in.RerunIfDead, in.Prior.Finished = true, true
 		}, "job: has ended, and rerun_if_dead runs it again"},
-		"a restart": {service, "", "", func(in *Inputs, _ *stored.Key) { in.Edited.Triggers = true }, "restart_triggers: changed; group[g]: replaces allocations"},
+		"a restart": {
+			service, "", "", func(in *Inputs, _ *stored.Key) { in.Edited.Triggers = true },
+			"restart_triggers: changed; group[g]: replaces allocations",
+		},
 		"a restart of a job that has run once": {batch, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Edited.Triggers, in.RunOnce, in.Prior.Record.Seen = true, true, record.LastSeen{Missing: true}
 		}, "restart_triggers: changed; job: not found in Nomad, so it is registered again; group[g]: starts allocations"},
-		"a batch job that still runs": {batch, "2", "3", func(*Inputs, *stored.Key) {}, "group[g].count: 2 -> 3; group[g]: may replace allocations"},
+		"a batch job that still runs": {
+			batch, "2", "3", func(*Inputs, *stored.Key) {}, "group[g].count: 2 -> 3; group[g]: may replace allocations",
+		},
 		"a failed rollout": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Prior.Record.Unfinished = true
 		}, "rollout: the last one did not succeed, so it is followed up or tried again; group[g]: may replace allocations"},
 		"a promotion": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Wait, in.Goal.Canaries = true, rollout.CanariesPromote
 		}, "rollout: healthy canaries are promoted; group[g]: may replace allocations"},
-		"a stop": {service, `"ID"`, `"Stop": true, "ID"`, func(*Inputs, *stored.Key) {}, "stop: false -> true; group[g]: stops allocations"},
+		"a stop": {
+			service, `"ID"`, `"Stop": true, "ID"`, func(*Inputs, *stored.Key) {}, "stop: false -> true; group[g]: stops allocations",
+		},
 		"a former secret": {service, "9", "5", func(in *Inputs, _ *stored.Key) {
 			in.Prior.Record.Source.Secret, in.Spec.ShowValues = true, true
 		}, "group[g].scaling.max: changed; group[g]: updates in place"},

@@ -91,14 +91,18 @@ func (in Inputs) moveNotice(to stored.Key, replaces bool) *notice.Notice {
 		old += " of region " + from.Region
 	}
 	if !in.StopOld {
-		return notice.New("The old job will be left running", "The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
-			"%s keeps running, and Terraform no longer manages it.", old)
+		return notice.New("The old job will be left running",
+			"The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
+				"%s keeps running, and Terraform no longer manages it.", old)
 	}
 	if replaces {
-		return notice.New("The old job will be stopped", `The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
-			"Under create_before_destroy the new job comes first, and starts at the jobspec's counts, not with %s.", old, to, listCounts(in.Prior.Record.Seen.Counts))
+		return notice.New("The old job will be stopped",
+			`The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
+				"Under create_before_destroy the new job comes first, and starts at the jobspec's counts, not with %s.",
+			old, to, listCounts(in.Prior.Record.Seen.Counts))
 	}
-	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.", to, old)
+	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.",
+		to, old)
 }
 
 var readsVariable = regexp.MustCompile(`\bnomadVar\b`)

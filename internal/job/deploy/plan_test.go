@@ -109,7 +109,8 @@ func TestPlan(t *testing.T) {
 
 		"an edit beside a scale": {planCase{edit: editMeta, prior: runsAt7}, "update", metaEdit},
 		"an edit of a scaled count": {
-			planCase{edit: []string{"count = 2", "count = 3"}, prior: runsAt7}, "update", "group[g].count: 7 -> 3; group[g]: updates in place",
+			planCase{edit: []string{"count = 2", "count = 3"}, prior: runsAt7}, "update",
+			"group[g].count: 7 -> 3; group[g]: updates in place",
 		},
 		"counts that are not shown": {
 			planCase{arguments: func(a *Arguments) { unknownJobspec(a); a.Preserve = stored.Preserve{} }},
@@ -196,7 +197,8 @@ func TestPlan_KnowsOnlyWhatTheSecondPlanWillSayToo(t *testing.T) {
 		"an unknown setting":         {planCase{arguments: unknownSetting}, "may be no edit, region, create index, count 2"},
 		"an unknown jobspec":         {planCase{arguments: unknownJobspec}, ""},
 		"unknown exceptions": {
-			planCase{edit: editMeta, arguments: func(a *Arguments) { a.Unknown = Unknowns{Any: true, Exceptions: true} }}, "region, create index",
+			planCase{edit: editMeta, arguments: func(a *Arguments) { a.Unknown = Unknowns{Any: true, Exceptions: true} }},
+			"region, create index",
 		},
 	} {
 		f := c.plan(t).Forecast

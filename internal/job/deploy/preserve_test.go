@@ -28,18 +28,26 @@ func TestPreserveOver_KeepsAScaledCountUnlessItIsEdited(t *testing.T) {
 		live     Live
 		want     bool
 	}{
-		"the same count":                {byDefault, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(2)}}, true},
-		"an edit":                       {byDefault, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(3)}}, false},
-		"a count that is removed":       {byDefault, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": nil}}, true},
-		"no scaling block":              {byDefault, asApplied, Live{Target: runs}, false},
-		"an exception":                  {excepted, asApplied, Live{Stated: stored.StatedCounts{"g": nil}}, false},
-		"switched off":                  {stored.Preserve{}, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(2)}}, false},
-		"switched on, with an edit":     {stored.Preserve{Counts: true}, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(3)}}, true},
-		"in the plan of its import":     {byDefault, imported, Live{Stated: stored.StatedCounts{"g": new(3)}}, true},
-		"an edit that Nomad reverted":   {byDefault, reverted, Live{Target: runs, Stated: stored.StatedCounts{"g": new(5)}}, false},
-		"an adoption":                   {byDefault, nil, Live{Target: runs, Stated: stored.StatedCounts{"g": new(15)}}, true},
-		"a replacement":                 {byDefault, nil, Live{Target: stopped, Predecessors: predecessor, Stated: stored.StatedCounts{"g": new(2)}}, true},
-		"a replacement with an edit":    {byDefault, nil, Live{Target: stopped, Predecessors: predecessor, Stated: stored.StatedCounts{"g": new(3)}}, false},
+		"the same count":          {byDefault, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(2)}}, true},
+		"an edit":                 {byDefault, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(3)}}, false},
+		"a count that is removed": {byDefault, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": nil}}, true},
+		"no scaling block":        {byDefault, asApplied, Live{Target: runs}, false},
+		"an exception":            {excepted, asApplied, Live{Stated: stored.StatedCounts{"g": nil}}, false},
+		"switched off": {
+			stored.Preserve{}, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(2)}}, false,
+		},
+		"switched on, with an edit": {
+			stored.Preserve{Counts: true}, asApplied, Live{Target: runs, Stated: stored.StatedCounts{"g": new(3)}}, true,
+		},
+		"in the plan of its import":   {byDefault, imported, Live{Stated: stored.StatedCounts{"g": new(3)}}, true},
+		"an edit that Nomad reverted": {byDefault, reverted, Live{Target: runs, Stated: stored.StatedCounts{"g": new(5)}}, false},
+		"an adoption":                 {byDefault, nil, Live{Target: runs, Stated: stored.StatedCounts{"g": new(15)}}, true},
+		"a replacement": {
+			byDefault, nil, Live{Target: stopped, Predecessors: predecessor, Stated: stored.StatedCounts{"g": new(2)}}, true,
+		},
+		"a replacement with an edit": {
+			byDefault, nil, Live{Target: stopped, Predecessors: predecessor, Stated: stored.StatedCounts{"g": new(3)}}, false,
+		},
 		"a stopped job, which has more": {byDefault, nil, Live{Target: stopped, Stated: stored.StatedCounts{"g": new(3)}}, true},
 		"a stopped job, which has less": {byDefault, nil, Live{Target: stopped, Stated: stored.StatedCounts{"g": new(15)}}, false},
 	} {

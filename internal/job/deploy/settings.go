@@ -68,7 +68,8 @@ func (s Settings) Locate(jobspec *spec.Spec, parsed *stored.Job, currentRegion s
 		}
 	}
 	if namespace.Value != "" && s.Namespace != "" && namespace.Value != s.Namespace {
-		return key, notice.New("Conflicting namespaces", "The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.",
+		return key, notice.New("Conflicting namespaces",
+			"The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.",
 			namespace.Value, s.Namespace)
 	}
 	key.Namespace = cmp.Or(namespace.Value, s.Namespace)
@@ -116,8 +117,10 @@ func (s Settings) CheckMultiregion(multiregion bool) error {
 	if !multiregion || !s.Preserve.Counts && !s.Preserve.Resources {
 		return nil
 	}
-	return notice.New("A multiregion job cannot be preserved", "Each region of a multiregion job has counts and resources of its own, but one register "+
-		"goes to all. With %s they would all get those of one region. Remove the argument, or give each region a nomad_job of its own.", argument)
+	return notice.New("A multiregion job cannot be preserved",
+		"Each region of a multiregion job has counts and resources of its own, but one register "+
+			"goes to all. With %s they would all get those of one region. Remove the argument, or give each region a nomad_job of its own.",
+		argument)
 }
 
 func (s Settings) change(key stored.Key, parsed *stored.Job, jobspec *spec.Spec) stored.Change {

@@ -20,7 +20,8 @@ func (r *Reading) Knows(part Part) bool {
 
 // Agrees reports whether the other jobspec says the same about the part, so that one Nomad stores the same for both.
 func (r *Reading) Agrees(other *Reading, part Part) bool {
-	return other != nil && (part.Group == "" || other.group(part.Group) != nil) && slices.EqualFunc(r.sources(part), other.sources(part), same)
+	return other != nil && (part.Group == "" || other.group(part.Group) != nil) &&
+		slices.EqualFunc(r.sources(part), other.sources(part), same)
 }
 
 // StatesCount reports whether the jobspec itself gives the group a count. That is not known of a group that the reading lacks.

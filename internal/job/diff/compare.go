@@ -136,7 +136,8 @@ func (c Comparison) effectOn(name string, all []fieldChange) (effect Effect) {
 	var changes, drift []fieldChange
 	for _, change := range all {
 		if group := groupOf(change); group == "" || group == name {
-			if changes = append(changes, change); change.outside {
+			changes = append(changes, change)
+			if change.outside {
 				drift = append(drift, change)
 			}
 		}
@@ -158,7 +159,10 @@ func (c Comparison) effectOn(name string, all []fieldChange) (effect Effect) {
 	weigh := func(changes []fieldChange, effectOf func(fieldChange) Effect) {
 		for _, one := range changes {
 			found := effectOf(one)
-			if len(drift) > 0 && slices.ContainsFunc(changes, func(other fieldChange) bool { return other.outside != one.outside && overlap(one.path, other.path) }) {
+			if len(drift) > 0 &&
+				slices.ContainsFunc(changes, func(other fieldChange) bool {
+					return other.outside != one.outside && overlap(one.path, other.path)
+				}) {
 				found = min(found, MayReplace)
 			}
 			effect = max(effect, found)

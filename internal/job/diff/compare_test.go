@@ -22,44 +22,71 @@ const (
 func TestReport_Edits(t *testing.T) {
 	const first = "template {\n        destination = \"local/a\"\n        data        = \"first\\nsecond\\nthird\"\n      }"
 	for name, c := range map[string]struct{ edit, want []string }{
-		"an image":                  {[]string{`"1.4"`, `"1.5"`}, []string{server + "config.image: api:1.4 -> api:1.5", replaces}},
-		"env":                       {[]string{"one", "two"}, []string{server + "env.DB_URL: changed", replaces}},
-		"a number in env":           {[]string{"8080", "8081"}, []string{server + "env.PORT: changed", replaces}},
-		"another spelling":          {[]string{"8080", `"8080"`}, nil},
-		"a block in config":         {[]string{"p1", "p2"}, []string{server + "config.auth.password: changed", replaces}},
-		"a block as a map":          {[]string{"auth {", "auth = {"}, nil},
-		"a block as a computed map": {[]string{"auth {", "auth = merge({", `"p1" }`, `"p1" })`}, []string{server + "config.auth: changed", replaces}},
-		"a null in config":          {[]string{"auth {", "ports = null\nauth {"}, nil},
-		"a bound":                   {[]string{"max = 9", "max = 12"}, []string{"group[cache].scaling.max: 9 -> 12", "group[cache]: updates in place"}},
-		"a duration":                {[]string{"# task", `kill_timeout = "90s"`}, []string{server + "kill_timeout: 5s -> 1m30s", inPlace}},
-		"a default":                 {[]string{"memory = 128 }", "memory = 128\ncpu = 100\nmemory_max = 0\n}", "resources {", "resources {\n"}, nil},
-		"the default identity":      {[]string{"# task", "identity {}"}, nil},
-		"a priority":                {[]string{"# job", "priority = 70"}, []string{"priority: 50 -> 70", inPlace, "group[cache]: updates in place"}},
-		"what groups inherit": {
-			[]string{"max_parallel = 2", "max_parallel = 3"}, []string{"update.max_parallel: 2 -> 3", inPlace, "group[cache]: updates in place"},
+		"an image":          {[]string{`"1.4"`, `"1.5"`}, []string{server + "config.image: api:1.4 -> api:1.5", replaces}},
+		"env":               {[]string{"one", "two"}, []string{server + "env.DB_URL: changed", replaces}},
+		"a number in env":   {[]string{"8080", "8081"}, []string{server + "env.PORT: changed", replaces}},
+		"another spelling":  {[]string{"8080", `"8080"`}, nil},
+		"a block in config": {[]string{"p1", "p2"}, []string{server + "config.auth.password: changed", replaces}},
+		"a block as a map":  {[]string{"auth {", "auth = {"}, nil},
+		"a block as a computed map": {
+			[]string{"auth {", "auth = merge({", `"p1" }`, `"p1" })`}, []string{server + "config.auth: changed", replaces},
 		},
-		"what tasks inherit":           {[]string{"# group", "restart { render_templates = true }"}, []string{"group[api].restart.render_templates: false -> true", replaces}},
-		"the job's vault":              {[]string{"# job", "vault {}"}, []string{"vault: added", replaces, "group[cache]: replaces allocations"}},
-		"meta that one task overrides": {[]string{"ann", "amy"}, []string{"meta.owner: changed", replaces, "group[cache]: updates in place"}},
-		"meta that moves down":         {[]string{"# group", `meta = { owner = "ann" }`}, []string{"group[api].meta.owner: added", inPlace}},
+		"a null in config": {[]string{"auth {", "ports = null\nauth {"}, nil},
+		"a bound": {
+			[]string{"max = 9", "max = 12"}, []string{"group[cache].scaling.max: 9 -> 12", "group[cache]: updates in place"},
+		},
+		"a duration": {[]string{"# task", `kill_timeout = "90s"`}, []string{server + "kill_timeout: 5s -> 1m30s", inPlace}},
+		"a default": {
+			[]string{"memory = 128 }", "memory = 128\ncpu = 100\nmemory_max = 0\n}", "resources {", "resources {\n"}, nil,
+		},
+		"the default identity": {[]string{"# task", "identity {}"}, nil},
+		"a priority": {
+			[]string{"# job", "priority = 70"}, []string{"priority: 50 -> 70", inPlace, "group[cache]: updates in place"},
+		},
+		"what groups inherit": {
+			[]string{"max_parallel = 2", "max_parallel = 3"},
+			[]string{"update.max_parallel: 2 -> 3", inPlace, "group[cache]: updates in place"},
+		},
+		"what tasks inherit": {
+			[]string{"# group", "restart { render_templates = true }"},
+			[]string{"group[api].restart.render_templates: false -> true", replaces},
+		},
+		"the job's vault": {
+			[]string{"# job", "vault {}"}, []string{"vault: added", replaces, "group[cache]: replaces allocations"},
+		},
+		"meta that one task overrides": {
+			[]string{"ann", "amy"}, []string{"meta.owner: changed", replaces, "group[cache]: updates in place"},
+		},
+		"meta that moves down": {
+			[]string{"# group", `meta = { owner = "ann" }`}, []string{"group[api].meta.owner: added", inPlace},
+		},
 		"an insertion": {
-			[]string{"# task", "template {\ndestination = \"local/0\"\ndata = \"new\"\n}"}, []string{server + "template[0]: added", replaces},
+			[]string{"# task", "template {\ndestination = \"local/0\"\ndata = \"new\"\n}"},
+			[]string{server + "template[0]: added", replaces},
 		},
 		"an insertion and an edit": {
 			[]string{"# task", "template {\ndestination = \"local/0\"\ndata = \"new\"\n}", `"other"`, `"another"`},
 			[]string{server + "template[0]: added", server + "template[2].data: changed", replaces},
 		},
-		"a removal":              {[]string{first, ""}, []string{server + "template[0]: removed", replaces}},
-		"reordered blocks":       {[]string{first, "", "resources {", first + "\nresources {"}, []string{server + "template: reordered", replaces}},
-		"reordered ports":        {[]string{`"http"`, `"x"`, `"admin"`, `"http"`, `"x"`, `"admin"`}, []string{"group[api].network.port: reordered", replaces}},
-		"a new task":             {[]string{"# group", `task "log" {}`}, []string{"group[api].task[log]: added", replaces}},
-		"a new group":            {[]string{"# job", `group "web" {}`}, []string{"group[web]: added"}},
-		"a renamed group":        {[]string{`"cache"`, `"kv"`}, []string{"group[kv]: added", "group[cache]: removed", "group[cache]: stops allocations"}},
+		"a removal": {[]string{first, ""}, []string{server + "template[0]: removed", replaces}},
+		"reordered blocks": {
+			[]string{first, "", "resources {", first + "\nresources {"}, []string{server + "template: reordered", replaces},
+		},
+		"reordered ports": {
+			[]string{`"http"`, `"x"`, `"admin"`, `"http"`, `"x"`, `"admin"`}, []string{"group[api].network.port: reordered", replaces},
+		},
+		"a new task":  {[]string{"# group", `task "log" {}`}, []string{"group[api].task[log]: added", replaces}},
+		"a new group": {[]string{"# job", `group "web" {}`}, []string{"group[web]: added"}},
+		"a renamed group": {
+			[]string{`"cache"`, `"kv"`}, []string{"group[kv]: added", "group[cache]: removed", "group[cache]: stops allocations"},
+		},
 		"tags":                   {[]string{`["a"]`, `["a", "b"]`}, []string{"group[api].service.tags: changed", inPlace}},
 		"a first Consul service": {[]string{`"nomad"`, `"consul"`}, []string{"group[api].service.provider: changed", mayBe}},
-		"a constraint":           {[]string{"# group", "constraint { distinct_hosts = true }"}, []string{"group[api].constraint: added", mayBe}},
-		"a newer field":          {[]string{"# task", "turbo = true"}, []string{server + "turbo: added", mayBe}},
-		"a random value":         {[]string{"8080", "uuidv4()"}, []string{server + "env.PORT: may have changed", mayBe}},
+		"a constraint": {
+			[]string{"# group", "constraint { distinct_hosts = true }"}, []string{"group[api].constraint: added", mayBe},
+		},
+		"a newer field":  {[]string{"# task", "turbo = true"}, []string{server + "turbo: added", mayBe}},
+		"a random value": {[]string{"8080", "uuidv4()"}, []string{server + "env.PORT: may have changed", mayBe}},
 		"a dynamic block that gives the same": {
 			[]string{`port "admin" {}`, "dynamic \"port\" {\nfor_each = [\"admin\"]\nlabels = [port.value]\ncontent {}\n}"}, nil,
 		},
@@ -93,7 +120,9 @@ func TestReport_EffectOfPlacementAndMesh(t *testing.T) {
 		{"# group", ``, `consul { namespace = "n" }`, MayReplace},
 		{"# task", `vault { policies = ["a"] }`, `vault { policies = ["b"] }`, MayReplace},
 	} {
-		report := Comparison{Before: readText(t, edited(t, sample, c.at, c.before)), After: readText(t, edited(t, sample, c.at, c.after))}.Report()
+		report := Comparison{
+			Before: readText(t, edited(t, sample, c.at, c.before)), After: readText(t, edited(t, sample, c.at, c.after)),
+		}.Report()
 		if got := report.group("api").Effect; got != c.want {
 			t.Errorf("from %q to %q: %q, want %q", c.before, c.after, got, c.want)
 		}
@@ -110,20 +139,24 @@ func TestReport_OneEditOfManyGroupsIsShort(t *testing.T) {
 }
 
 func TestReport_VaultCountsAsTheTasksGetIt(t *testing.T) {
-	wantLines(t, changesBetween(readText(t, edited(t, sample, "# task", "vault {}")), readText(t, edited(t, sample, "# group", "vault {}"))))
+	wantLines(t,
+		changesBetween(readText(t, edited(t, sample, "# task", "vault {}")), readText(t, edited(t, sample, "# group", "vault {}"))))
 }
 
 func TestReport_Visibility(t *testing.T) {
 	c := Comparison{Before: readText(t, sample), After: readText(t, edited(t, sample, `"1.4"`, `"1.5"`, "second", "2nd", "128", "256"))}
-	wantLines(t, c.Report().Lines(), server+"config.image: changed", server+"resources.memory: changed", server+"template[0].data: changed", replaces)
+	wantLines(t, c.Report().Lines(), server+"config.image: changed", server+"resources.memory: changed", server+"template[0].data: changed",
+		replaces)
 	c.Values = AllValues
 	wantLines(t, c.Report().Lines(),
-		server+"config.image: api:1.4 -> api:1.5", server+"resources.memory: 128 -> 256", server+"template[0].data: … second … -> … 2nd …", replaces)
+		server+"config.image: api:1.4 -> api:1.5", server+"resources.memory: 128 -> 256", server+"template[0].data: … second … -> … 2nd …",
+		replaces)
 }
 
 func TestReport_SecretVariablesGoByTheirVersion(t *testing.T) {
 	read := func(text, password, version string) *Reading {
-		return mustRead(t, spec.Input{Text: text, SecretVars: map[string]*string{"password": &password}}, spec.Basis{SecretVersion: version})
+		return mustRead(t, spec.Input{Text: text, SecretVars: map[string]*string{"password": &password}},
+			spec.Basis{SecretVersion: version})
 	}
 	viaLocal := edited(t, sample, `job "shop"`, "locals { url = lower(var.password) }\n"+`job "shop"`, "${var.password}", "${local.url}")
 	for _, text := range []string{sample, viaLocal} {
@@ -133,7 +166,8 @@ func TestReport_SecretVariablesGoByTheirVersion(t *testing.T) {
 		wantLines(t, changesBetween(before, read(text, "a", "2")), server+"env.DB_URL: may have changed", mayBe)
 		wantLines(t, changesBetween(before, read(edited(t, text, "one", "two"), "a", "1")), server+"env.DB_URL: may have changed", mayBe)
 	}
-	wantLines(t, changesBetween(read(viaLocal, "a", "1"), read(edited(t, viaLocal, "lower", "upper"), "a", "1")), server+"env.DB_URL: may have changed", mayBe)
+	wantLines(t, changesBetween(read(viaLocal, "a", "1"), read(edited(t, viaLocal, "lower", "upper"), "a", "1")),
+		server+"env.DB_URL: may have changed", mayBe)
 }
 
 func TestReport_SideFiles(t *testing.T) {
@@ -167,7 +201,8 @@ func TestReport_SideFiles(t *testing.T) {
 	}
 	wantLines(t, changesBetween(recalled, after), server+"resources.memory: 64 -> 96", replaces)
 	// Without a memo, only the digests tell which file is as it was.
-	wantLines(t, changesBetween(mustRead(t, input, then), after), server+"env.PORT: may have changed", server+"resources.memory: may have changed", mayBe)
+	wantLines(t, changesBetween(mustRead(t, input, then), after), server+"env.PORT: may have changed",
+		server+"resources.memory: may have changed", mayBe)
 }
 
 func TestReport_DriftAndCounts(t *testing.T) {
@@ -177,22 +212,38 @@ func TestReport_DriftAndCounts(t *testing.T) {
 		Comparison
 		edit, want []string
 	}{
-		"env":  {Comparison{Drift: []stored.Edit{env}}, nil, []string{server + "env.DB_URL: changed" + undone, replaces}},
-		"meta": {Comparison{Drift: []stored.Edit{{Field: "Meta", Key: "owner", Verb: "changed"}}}, nil, []string{"meta.owner: changed" + undone, replaces, "group[cache]: updates in place"}},
-		"a part of which counts": {
-			Comparison{Drift: []stored.Edit{{Group: "api", Task: "server", Field: "LogConfig", Verb: "changed"}}}, nil, []string{server + "logs: changed" + undone, mayBe},
+		"env": {Comparison{Drift: []stored.Edit{env}}, nil, []string{server + "env.DB_URL: changed" + undone, replaces}},
+		"meta": {
+			Comparison{Drift: []stored.Edit{{Field: "Meta", Key: "owner", Verb: "changed"}}}, nil,
+			[]string{"meta.owner: changed" + undone, replaces, "group[cache]: updates in place"},
 		},
-		"a newer field":  {Comparison{Drift: []stored.Edit{{Group: "api", Field: "Turbo", Verb: "added"}}}, nil, []string{"group[api].Turbo: added" + undone, mayBe}},
-		"an added group": {Comparison{Drift: []stored.Edit{{Group: "x", Verb: "added"}}}, nil, []string{"group[x]: added" + undone, "group[x]: stops allocations"}},
+		"a part of which counts": {
+			Comparison{Drift: []stored.Edit{{Group: "api", Task: "server", Field: "LogConfig", Verb: "changed"}}}, nil,
+			[]string{server + "logs: changed" + undone, mayBe},
+		},
+		"a newer field": {
+			Comparison{Drift: []stored.Edit{{Group: "api", Field: "Turbo", Verb: "added"}}}, nil,
+			[]string{"group[api].Turbo: added" + undone, mayBe},
+		},
+		"an added group": {
+			Comparison{Drift: []stored.Edit{{Group: "x", Verb: "added"}}}, nil,
+			[]string{"group[x]: added" + undone, "group[x]: stops allocations"},
+		},
 		"an edit that may have been made by hand": {
-			Comparison{Drift: []stored.Edit{env}}, []string{"one", "two"}, []string{server + "env.DB_URL: changed", server + "env.DB_URL: changed" + undone, mayBe},
+			Comparison{Drift: []stored.Edit{env}}, []string{"one", "two"},
+			[]string{server + "env.DB_URL: changed", server + "env.DB_URL: changed" + undone, mayBe},
 		},
 		"a count that falls": {
-			Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 2}, Values: PublicValues}, nil, []string{"group[api].count: 7 -> 2", inPlace},
+			Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 2}, Values: PublicValues}, nil,
+			[]string{"group[api].count: 7 -> 2", inPlace},
 		},
-		"a preserved count":             {Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 7}}, []string{"count = 2", "count = 3"}, nil},
-		"preserved resources":           {Comparison{KeepsResources: true}, []string{"128", "256"}, nil},
-		"an affinity on an older Nomad": {Comparison{}, []string{"# group", "affinity { weight = 5 }"}, []string{"group[api].affinity: added", mayBe}},
+		"a preserved count": {
+			Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 7}}, []string{"count = 2", "count = 3"}, nil,
+		},
+		"preserved resources": {Comparison{KeepsResources: true}, []string{"128", "256"}, nil},
+		"an affinity on an older Nomad": {
+			Comparison{}, []string{"# group", "affinity { weight = 5 }"}, []string{"group[api].affinity: added", mayBe},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.Before, c.After = readText(t, sample), readText(t, edited(t, sample, c.edit...))
@@ -235,7 +286,8 @@ func TestReport_EachSyntaxGivesTheSameJob(t *testing.T) {
 	for _, text := range []string{inJSON, inAPI} {
 		other := readText(t, text)
 		wantLines(t, changesBetween(readText(t, native), other))
-		wantLines(t, changesBetween(other, readText(t, edited(t, text, "i:1", "i:2"))), "group[b].task[t].config.image: i:1 -> i:2", "group[b]: replaces allocations")
+		wantLines(t, changesBetween(other, readText(t, edited(t, text, "i:1", "i:2"))), "group[b].task[t].config.image: i:1 -> i:2",
+			"group[b]: replaces allocations")
 		if len(other.Problems) > 0 || other.Job.TaskGroups[1].Name != "a" {
 			t.Errorf("problems %v, groups %v", other.Problems, other.Job.TaskGroups)
 		}

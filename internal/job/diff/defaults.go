@@ -141,7 +141,9 @@ func addBlock(member reflect.Value, f *schemaField, n *node) {
 }
 
 // zeroIfOmitted are the attributes that nomad/api leaves unset, and the server takes for zero.
-var zeroIfOmitted = []string{"memory_max", "disk", "iops", "secrets", "mbits", "shutdown_delay", "vault_grace", "prevent_reschedule_on_lost"}
+var zeroIfOmitted = []string{
+	"memory_max", "disk", "iops", "secrets", "mbits", "shutdown_delay", "vault_grace", "prevent_reschedule_on_lost",
+}
 
 // absorb is the reverse of fill.
 func absorb(source reflect.Value, f *schemaField, n *node) {
@@ -167,7 +169,8 @@ func absorb(source reflect.Value, f *schemaField, n *node) {
 }
 
 func absorbSetting(member reflect.Value, f *schemaField, n *node) {
-	if member = reflect.Indirect(member); !member.IsValid() && slices.Contains(zeroIfOmitted, f.name) {
+	member = reflect.Indirect(member)
+	if !member.IsValid() && slices.Contains(zeroIfOmitted, f.name) {
 		member = reflect.Zero(f.goType)
 	}
 	if !member.IsValid() {

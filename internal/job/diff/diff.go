@@ -118,7 +118,9 @@ func diffNamesakes(parent fieldChange, name string, before, after []*node) (chan
 		}
 	}
 	if !slices.IsSorted(order) {
-		changes = append(changes, fieldChange{path: append(slices.Clone(parent.path), pathStep{name: name}), verb: reordered, foreign: parent.foreign})
+		changes = append(changes, fieldChange{
+			path: append(slices.Clone(parent.path), pathStep{name: name}), verb: reordered, foreign: parent.foreign,
+		})
 	}
 	return changes
 }
@@ -166,7 +168,8 @@ func pair(before, after []*node) map[int]int {
 	for _, c := range candidates {
 		_, paired := partners[c.i]
 		// A block that shares nothing with another has replaced it, unless it is the only one.
-		if !paired && !taken[c.j] && (c.likeness > 0 || len(before) == 1 && len(after) == 1 || c.i == c.j && len(after[c.i].written()) <= 1) {
+		if !paired && !taken[c.j] &&
+			(c.likeness > 0 || len(before) == 1 && len(after) == 1 || c.i == c.j && len(after[c.i].written()) <= 1) {
 			partners[c.i], taken[c.j] = c.j, true
 		}
 	}

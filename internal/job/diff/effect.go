@@ -22,7 +22,9 @@ const (
 )
 
 func (e Effect) String() string {
-	return [...]string{"", "updates in place", "may replace allocations", "replaces allocations", "starts allocations", "stops allocations"}[e]
+	return [...]string{
+		"", "updates in place", "may replace allocations", "replaces allocations", "starts allocations", "stops allocations",
+	}[e]
 }
 
 // effects holds the fields that Nomad's scheduler compares, by their path from the job. The longest match counts.

@@ -121,7 +121,8 @@ func spellOutOperator(n *node) {
 			if operator == "distinct_property" {
 				target = "attribute"
 			}
-			if n.put(newText("operator", operator)); short.isUnknown() {
+			n.put(newText("operator", operator))
+			if short.isUnknown() {
 				n.put(newUnknown("operator", spec.Origin(short.Sum)))
 				n.put(newUnknown(target, spec.Origin(short.Sum)))
 			} else {
@@ -131,7 +132,9 @@ func spellOutOperator(n *node) {
 	}
 	// The parser takes the remaining shorthands, and ignores them.
 	n.Children = slices.DeleteFunc(n.Children, func(child *node) bool {
-		return !child.Foreign && (strings.HasPrefix(child.Name, "set_contains") || strings.HasPrefix(child.Name, "is_") || child.Name == "operator" && child.is(""))
+		return !child.Foreign &&
+			(strings.HasPrefix(child.Name, "set_contains") || strings.HasPrefix(child.Name, "is_") ||
+				child.Name == "operator" && child.is(""))
 	})
 	n.putDefault(newText("operator", "="))
 }

@@ -12,7 +12,8 @@ import (
 // isImported goes by two things that the server always sets, and that a user hardly sets both of in JSON.
 func isImported(root *node) bool {
 	tasks := root.below("task", blockNode)
-	return root.child("node_pool") != nil && len(tasks) > 0 && !slices.ContainsFunc(tasks, func(task *node) bool { return task.child("identity") == nil })
+	return root.child("node_pool") != nil && len(tasks) > 0 &&
+		!slices.ContainsFunc(tasks, func(task *node) bool { return task.child("identity") == nil })
 }
 
 // besideImported gives copies of the two in which only what really differs does.
@@ -90,7 +91,9 @@ var (
 		"job": {"update", "migrate", "reschedule", "vault", "secret"}, "group": {"vault", "secret"},
 		"service": {"check_restart", "Namespace"}, "resources": {"disk"},
 	}
-	retired = map[string][]string{"vault": {"policies"}, "group": {"max_client_disconnect", "stop_after_client_disconnect", "prevent_reschedule_on_lost"}}
+	retired = map[string][]string{
+		"vault": {"policies"}, "group": {"max_client_disconnect", "stop_after_client_disconnect", "prevent_reschedule_on_lost"},
+	}
 )
 
 func dropUnstored(n *node, sinceNomad111 bool) {

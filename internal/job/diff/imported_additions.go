@@ -21,8 +21,9 @@ func dropAdditions(imported, own *node) {
 	})
 	for _, network := range imported.all("network") {
 		network.drop("port", func(port *node) bool {
-			added := stored.IsSidecarName(port.Label) || exposedPort.MatchString(port.Label) || slices.ContainsFunc(imported.below("sidecar_service", blockNode),
-				func(sidecar *node) bool { return sidecar.text("port") == port.Label && port.text("to") == "-1" })
+			added := stored.IsSidecarName(port.Label) || exposedPort.MatchString(port.Label) ||
+				slices.ContainsFunc(imported.below("sidecar_service", blockNode),
+					func(sidecar *node) bool { return sidecar.text("port") == port.Label && port.text("to") == "-1" })
 			return inMesh && added && own.child("network").labelled("port", port.Label) == nil
 		})
 	}
@@ -36,7 +37,8 @@ func dropAdditions(imported, own *node) {
 		task.drop("identity", func(identity *node) bool {
 			name := identity.text("name")
 			product, _, _ := strings.Cut(name, "_")
-			return addedIdentity.MatchString(name) && (task.child(product) != nil || imported.child(product) != nil) && withName(ownTask.all("identity"), name) == nil
+			return addedIdentity.MatchString(name) && (task.child(product) != nil || imported.child(product) != nil) &&
+				withName(ownTask.all("identity"), name) == nil
 		})
 	}
 }
@@ -107,7 +109,11 @@ var implied = []struct {
 	{"service", regexp.MustCompile(`^\$\{attr\.nomad\.(service_discovery} = true|version} semver >= 1\.4\.0)$`)},
 	{"network", regexp.MustCompile(`^\$\{attr\.plugins\.cni\.version\.[a-z-]+} semver >= (0\.4\.0|1\.4\.2)$`)},
 	{"numa", regexp.MustCompile(`^\$\{attr\.kernel\.name} = linux$`)},
-	{"task", regexp.MustCompile(`^\$\{attr\.(nomad\.version} semver >= 1\.[\d.]+-(a|dev)$|os\.signals} set_contains |plugins\.secrets\..*\.version} is_set $)`)},
+	{
+		"task",
+		regexp.MustCompile(`^\$\{attr\.(nomad\.version} semver >= 1\.[\d.]+-(a|dev)$|os\.signals} set_contains ` +
+			`|plugins\.secrets\..*\.version} is_set $)`),
+	},
 }
 
 // dropImplied takes from either job's group what Nomad sees to, whether the jobspec has it or not.

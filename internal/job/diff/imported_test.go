@@ -14,23 +14,29 @@ func TestReport_BesideAStoredJob(t *testing.T) {
 		service = `"Services": [{"Name": "s"}], `
 	)
 	stored := func(group string) *Reading {
-		return mustRead(t, spec.Input{JSON: true, Text: fmt.Sprintf(`{"ID": "j", "Name": "j", "NodePool": "default", "TaskGroups": [{"Name": "api",
+		return mustRead(t,
+			spec.Input{JSON: true, Text: fmt.Sprintf(`{"ID": "j", "Name": "j", "NodePool": "default", "TaskGroups": [{"Name": "api",
 			"Update": {"MaxParallel": 1}, %s, "Tasks": [{"Name": "server", "Identity": {"Name": "default"}}]}]}`, group)}, spec.Basis{})
 	}
 	for name, c := range map[string]struct {
 		imported, own string
 		want          []string
 	}{
-		"an implied constraint":       {service + `"Constraints": [` + consul + `]`, `service { name = "s" }`, nil},
-		"one that nothing implies":    {`"Constraints": [` + consul + `]`, "", []string{"group[api].constraint: removed", inPlace}},
-		"the user's own, beside that": {service + `"Constraints": [` + linux + `, ` + consul + `]`, `service { name = "s" }`, []string{"group[api].constraint: removed", inPlace}},
-		"its cause is removed":        {service + `"Constraints": [` + consul + `]`, "", []string{"group[api].service: removed", inPlace}},
+		"an implied constraint":    {service + `"Constraints": [` + consul + `]`, `service { name = "s" }`, nil},
+		"one that nothing implies": {`"Constraints": [` + consul + `]`, "", []string{"group[api].constraint: removed", inPlace}},
+		"the user's own, beside that": {
+			service + `"Constraints": [` + linux + `, ` + consul + `]`,
+			`service { name = "s" }`, []string{"group[api].constraint: removed", inPlace},
+		},
+		"its cause is removed": {service + `"Constraints": [` + consul + `]`, "", []string{"group[api].service: removed", inPlace}},
 		"a check's name": {
-			`"Services": [{"Name": "s", "Checks": [{"Name": "alive", "Type": "tcp"}]}]`, "service {\nname = \"s\"\ncheck { type = \"tcp\" }\n}",
+			`"Services": [{"Name": "s", "Checks": [{"Name": "alive", "Type": "tcp"}]}]`,
+			"service {\nname = \"s\"\ncheck { type = \"tcp\" }\n}",
 			[]string{"group[api].service.check.name: changed", inPlace},
 		},
 		"a port that is only named like Nomad's": {
-			`"Networks": [{"DynamicPorts": [{"Label": "connect-proxy-s"}]}]`, "network {}", []string{"group[api].network.port[connect-proxy-s]: removed", replaces},
+			`"Networks": [{"DynamicPorts": [{"Label": "connect-proxy-s"}]}]`, "network {}",
+			[]string{"group[api].network.port[connect-proxy-s]: removed", replaces},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -39,6 +45,7 @@ func TestReport_BesideAStoredJob(t *testing.T) {
 		})
 	}
 	t.Run("an edit of the JSON itself", func(t *testing.T) {
-		wantLines(t, changesBetween(stored(service+`"Constraints": [`+consul+`]`), stored(service+`"Count": 1`)), "group[api].constraint: removed", inPlace)
+		wantLines(t, changesBetween(stored(service+`"Constraints": [`+consul+`]`), stored(service+`"Count": 1`)),
+			"group[api].constraint: removed", inPlace)
 	})
 }

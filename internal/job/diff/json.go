@@ -80,7 +80,8 @@ func (d *decoder) member(parent *schemaField, m member) []*node {
 		// Nomad prints every field that it has, and an older one has some that are gone.
 		return nil
 	case f == nil:
-		d.noteUnknown(m.line, "field", m.name, fmt.Sprintf("%q", parent.apiName), parent.names(func(f *schemaField) string { return f.apiName }))
+		d.noteUnknown(m.line, "field", m.name, fmt.Sprintf("%q", parent.apiName),
+			parent.names(func(f *schemaField) string { return f.apiName }))
 	}
 	return foreign(freeValue(m.name, a.Value, ""))
 }

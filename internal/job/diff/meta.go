@@ -34,7 +34,8 @@ func (c Comparison) metaChanges(before, after *node, drift []fieldChange) (chang
 			})...)
 		} else if former := before.labelled("task", task.Label); former != nil {
 			changes = append(changes, diff(fieldChange{
-				path: metaPath(after, task), before: mergedMeta(c.Before.root, before, former), after: mergedMeta(c.After.root, after, task),
+				path: metaPath(after, task), before: mergedMeta(c.Before.root, before, former),
+				after: mergedMeta(c.After.root, after, task),
 			})...)
 		}
 		for _, d := range drift {
@@ -58,7 +59,8 @@ func driftInMeta(d fieldChange, group, task *node) (fieldChange, bool) {
 	if len(own) == 0 || own[0].name != "meta" || len(owner) == 2 && owner[1].key != task.Label {
 		return d, false
 	}
-	if d.path = append(metaPath(group, task), own[1:]...); len(own) == 1 {
+	d.path = append(metaPath(group, task), own[1:]...)
+	if len(own) == 1 {
 		d.verb = uncertain
 		return d, true
 	}

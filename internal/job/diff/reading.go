@@ -46,7 +46,8 @@ func Read(input spec.Input, basis spec.Basis) (_ *Reading, err error) {
 	}
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
 	r := &Reading{Problems: d.problems, root: root, imported: input.JSON && isImported(root)}
-	if r.Job, err = complete(root); err != nil {
+	r.Job, err = complete(root)
+	if err != nil {
 		return nil, err
 	}
 	root.seal()

@@ -31,8 +31,14 @@ func TestRead_Problems(t *testing.T) {
 		{"# task", "user {}", `Line 22: "user" is an attribute: write it with an equals sign.`},
 		{`port "http"`, "port", `Line 12: a "port" block takes one label.`},
 		{"# task", "resources {}", `Line 39: "task" takes one "resources" block, and this is another.`},
-		{"# task", "dynamic \"artifact\" {\nfor_each = [1, 2]\ncontent { sorce = 1 }\n}", `Line 24: "artifact" has no attribute "sorce". Did you mean "source"?`},
-		{"# task", "dynamic \"artifact\" {\nfor_each = uuidv4()\ncontent { sorce = 1 }\n}", `Line 24: "artifact" has no attribute "sorce". Did you mean "source"?`},
+		{
+			"# task", "dynamic \"artifact\" {\nfor_each = [1, 2]\ncontent { sorce = 1 }\n}",
+			`Line 24: "artifact" has no attribute "sorce". Did you mean "source"?`,
+		},
+		{
+			"# task", "dynamic \"artifact\" {\nfor_each = uuidv4()\ncontent { sorce = 1 }\n}",
+			`Line 24: "artifact" has no attribute "sorce". Did you mean "source"?`,
+		},
 		{"# job", "vault_token = \"t\"\nvault {}\nsecret \"s\" {}\ntask \"alone\" {}", ``},
 		{"# task", "scaling \"cpu\" {}\nconstraint { regexp = \"x\" }\nmeta = { a = 1 }", ``},
 	} {
@@ -137,7 +143,8 @@ func FuzzRead(f *testing.F) {
 		  }
 		}`, false)
 	f.Add(`{"job": {"j": {"meta": "${x}", "dynamic": {"group": {}}, "group": {"g": {"task": {"t": {"env": [{"a": 1}]}}}}}}}`, false)
-	f.Add(`{"ID": "j", "Periodic": {}, "TaskGroups": [{"Name": "g", "Scaling": {"Min": 1}, "Volumes": {"v": {}}, "Tasks": [{"Config": {"a": [{}]}}]}]}`, true)
+	f.Add(`{"ID": "j", "Periodic": {}, "TaskGroups": [{"Name": "g", "Scaling": {"Min": 1}, "Volumes": {"v": {}}, "Tasks": [{"Config": `+
+		`{"a": [{}]}}]}]}`, true)
 	f.Fuzz(func(t *testing.T, text string, inJSON bool) {
 		input := spec.Input{Text: text, JSON: inJSON}
 		jobspec, err := spec.Load(input)

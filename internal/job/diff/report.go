@@ -38,7 +38,8 @@ func (r Report) Lines() []string {
 	lines := append([]string{}, r.Job...)
 	var bystanders []*GroupReport
 	for _, group := range r.Groups {
-		switch lines = append(lines, group.Entries...); {
+		lines = append(lines, group.Entries...)
+		switch {
 		case group.Effect == NoEffect, group.isNew():
 		case len(group.Entries) == 0:
 			bystanders = append(bystanders, group)
@@ -53,7 +54,8 @@ func (r Report) Lines() []string {
 		return lines
 	}
 	for effect := Stops; effect > NoEffect; effect-- {
-		if alike := slices.DeleteFunc(slices.Clone(bystanders), func(group *GroupReport) bool { return group.Effect != effect }); len(alike) > 0 {
+		if alike := slices.DeleteFunc(slices.Clone(bystanders),
+			func(group *GroupReport) bool { return group.Effect != effect }); len(alike) > 0 {
 			lines = append(lines, effectLine(alike...))
 		}
 	}

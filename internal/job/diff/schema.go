@@ -73,7 +73,8 @@ func (f *schemaField) describeFields(typ reflect.Type) {
 			f.label, f.labelled = member.Name, true
 		case name == "":
 			f.fields = append(f.fields, untagged(typ, member))
-		case option == "block" && member.Type.Kind() == reflect.Map && slices.Contains([]reflect.Kind{reflect.String, reflect.Slice}, member.Type.Elem().Kind()):
+		case option == "block" && member.Type.Kind() == reflect.Map &&
+			slices.Contains([]reflect.Kind{reflect.String, reflect.Slice}, member.Type.Elem().Kind()):
 			f.fields = append(f.fields, &schemaField{name: name, apiName: member.Name, form: typedMap, goType: member.Type.Elem()})
 		default:
 			f.fields = append(f.fields, describe(name, member.Name, member.Type))
@@ -100,7 +101,8 @@ func (f *schemaField) addSyntax(typ reflect.Type) {
 		}
 	}
 	forEachTask := func() {
-		f.fields = append(f.fields, describe("vault", "", reflect.TypeFor[*api.Vault]()), describe("secret", "", reflect.TypeFor[[]*api.Secret]()))
+		f.fields = append(f.fields, describe("vault", "", reflect.TypeFor[*api.Vault]()),
+			describe("secret", "", reflect.TypeFor[[]*api.Secret]()))
 		f.named("meta").alsoAttribute = true
 	}
 	switch typ {
@@ -108,13 +110,16 @@ func (f *schemaField) addSyntax(typ reflect.Type) {
 		forEachTask()
 		f.fields = append(f.fields, describe("task", "", reflect.TypeFor[[]*api.Task]()),
 			// Nomad 1.9 and earlier have these.
-			&schemaField{name: "consul_token", apiName: "ConsulToken", form: serverField}, &schemaField{name: "vault_token", apiName: "VaultToken", form: serverField})
+			&schemaField{name: "consul_token", apiName: "ConsulToken", form: serverField}, &schemaField{
+				name: "vault_token", apiName: "VaultToken", form: serverField,
+			})
 	case reflect.TypeFor[api.TaskGroup]():
 		forEachTask()
 	case reflect.TypeFor[api.Task]():
 		f.named("meta").alsoAttribute, f.named("env").alsoAttribute, f.named("scaling").labelled = true, true, true
 	case reflect.TypeFor[api.Constraint]():
-		texts("version", "semver", "regexp", "set_contains", "set_contains_all", "set_contains_any", "distinct_property", "is_set", "is_not_set")
+		texts("version", "semver", "regexp", "set_contains", "set_contains_all", "set_contains_any", "distinct_property", "is_set",
+			"is_not_set")
 		f.fields = append(f.fields, describe("distinct_hosts", "", reflect.TypeFor[bool]()))
 	case reflect.TypeFor[api.Affinity]():
 		texts("version", "semver", "regexp", "set_contains", "set_contains_all", "set_contains_any")

@@ -24,7 +24,8 @@ func (v Visibility) shows(n *node) bool {
 func pathText(path []pathStep) string {
 	parts := make([]string, len(path))
 	for i, s := range path {
-		if parts[i] = s.name; s.key != "" {
+		parts[i] = s.name
+		if s.key != "" {
 			parts[i] += "[" + s.key + "]"
 		}
 	}

@@ -101,8 +101,9 @@ func (w *watcher) judgeLeftBehind(ctx context.Context, c census, underway observ
 	if again, err := w.takeCensus(ctx); err != nil || again.old != c.old || again.ours != c.ours || c.ours == 0 && w.Goal.Completion {
 		return underway, err
 	}
-	return observation{state: Healthy, text: "Nomad has left allocations of an older version running, as it does on a node that is not eligible for scheduling (" +
-		w.describe(c) + "). It replaces them once their node is eligible again."}, nil
+	return observation{state: Healthy,
+		text: "Nomad has left allocations of an older version running, as it does on a node that is not eligible for scheduling (" +
+			w.describe(c) + "). It replaces them once their node is eligible again."}, nil
 }
 
 func (w *watcher) enough(c census) bool {
@@ -139,7 +140,8 @@ func (w *watcher) judgeFailed(ctx context.Context, c census) (observation, error
 		})
 		if !retrying {
 			// The replacement may have been placed between the two reads.
-			if c, err = w.takeCensus(ctx); err != nil {
+			c, err = w.takeCensus(ctx)
+			if err != nil {
 				return observation{}, err
 			}
 		}
@@ -149,7 +151,8 @@ func (w *watcher) judgeFailed(ctx context.Context, c census) (observation, error
 	}
 	text := "An allocation failed (" + w.describe(c) + ")."
 	if !c.failed {
-		text = "An allocation of an earlier version failed, and Nomad does not replace it for this change (" + w.describe(c) + "). Applying again does."
+		text = "An allocation of an earlier version failed, and Nomad does not replace it for this change (" + w.describe(c) +
+			"). Applying again does."
 	}
 	return observation{state: Failed, summary: "failed", text: text, explain: true}, nil
 }
@@ -167,7 +170,10 @@ func (w *watcher) perNodeSuccess(ctx context.Context, allocations int) (observat
 	case allocations == 0 && (w.Goal.Completion || w.MustRun):
 		return observation{state: Failed, summary: "failed", text: "The job fits no node, so it has not run.", explain: true}, nil
 	case allocations == 0:
-		return observation{state: Healthy, text: strings.TrimSpace("The job fits no node, so nothing runs. It starts on any node that comes to fit.\n\n" + reasons)}, nil
+		return observation{
+			state: Healthy,
+			text:  strings.TrimSpace("The job fits no node, so nothing runs. It starts on any node that comes to fit.\n\n" + reasons),
+		}, nil
 	case exhausted(unplaced) && w.Goal.Completion:
 		return observation{text: "some nodes have no room for the job yet", next: allocationFeed}, nil
 	case exhausted(unplaced):

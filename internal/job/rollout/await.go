@@ -50,7 +50,9 @@ func (w Watch) Await(ctx context.Context, nomad *cluster.Cluster, limit Limit) (
 }
 
 // await looks until there is a verdict. One that is still Underway is a time-out or an interruption, and ends with what follows now.
-func (w *watcher) await(ctx context.Context, limit Limit, look func(context.Context) (observation, error), sequel func() string) (observation, error) {
+func (w *watcher) await(
+	ctx context.Context, limit Limit, look func(context.Context) (observation, error), sequel func() string,
+) (observation, error) {
 	last, furthest := observation{text: "Nomad has not been heard from"}, 0
 	var trouble error
 	pace := cluster.NewPace(limit.Duration)
@@ -86,7 +88,8 @@ func (w *watcher) await(ctx context.Context, limit Limit, look func(context.Cont
 
 	last.text, last.summary = "Last seen: "+last.text+".", "was interrupted"
 	if ctx.Err() == nil {
-		if last.summary, last.explain = limit.summary(), trouble == nil; trouble != nil {
+		last.summary, last.explain = limit.summary(), trouble == nil
+		if trouble != nil {
 			last.text += fmt.Sprintf(" Since then: %v.", trouble)
 		}
 	}

@@ -30,7 +30,9 @@ func (w *watcher) judgeDeployment(ctx context.Context) (observation, error) {
 		if v, moved, err := w.overtaken(ctx); moved || err != nil {
 			return v, err
 		}
-		return observation{state: Failed, summary: "was cancelled", text: fmt.Sprintf("Deployment %.8s: %s.", d.ID, d.StatusDescription)}, nil
+		return observation{
+			state: Failed, summary: "was cancelled", text: fmt.Sprintf("Deployment %.8s: %s.", d.ID, d.StatusDescription),
+		}, nil
 	}
 	underway := observation{text: state, next: deploymentFeed, advance: advance(d)}
 	if w.Promotion != nil {
@@ -45,7 +47,9 @@ func (w *watcher) judgeDeployment(ctx context.Context) (observation, error) {
 	command := fmt.Sprintf("nomad deployment promote %s %.8s", w.flags(), d.ID)
 	switch {
 	case w.Goal.Canaries == CanariesLeave:
-		return observation{state: Healthy, text: "The canaries are healthy and have not been promoted. To promote them, run:\n\n  " + command}, nil
+		return observation{
+			state: Healthy, text: "The canaries are healthy and have not been promoted. To promote them, run:\n\n  " + command,
+		}, nil
 	case w.Goal.Canaries == CanariesPromote && !w.passive:
 		return w.promote(ctx, Promotion{}.due(d))
 	}
@@ -56,7 +60,8 @@ func (w *watcher) judgeDeployment(ctx context.Context) (observation, error) {
 // advance counts no more placements than are wanted, since Nomad goes on replacing those that fail.
 func advance(d *api.Deployment) (steps int) {
 	for _, group := range d.TaskGroups {
-		if steps += group.HealthyAllocs + min(group.PlacedAllocs, group.DesiredTotal); group.Promoted {
+		steps += group.HealthyAllocs + min(group.PlacedAllocs, group.DesiredTotal)
+		if group.Promoted {
 			steps++
 		}
 	}
@@ -90,7 +95,8 @@ func tally(d *api.Deployment) string {
 	var groups []string
 	for _, name := range slices.Sorted(maps.Keys(d.TaskGroups)) {
 		group := d.TaskGroups[name]
-		groups = append(groups, fmt.Sprintf("group %q: %d of %d healthy, %d placed", name, group.HealthyAllocs, group.DesiredTotal, group.PlacedAllocs))
+		groups = append(groups,
+			fmt.Sprintf("group %q: %d of %d healthy, %d placed", name, group.HealthyAllocs, group.DesiredTotal, group.PlacedAllocs))
 	}
 	return strings.Join(groups, "; ")
 }

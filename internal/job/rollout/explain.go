@@ -87,7 +87,9 @@ func (w *watcher) explainAllocation(ctx context.Context, a api.AllocationListStu
 	lines := []string{fmt.Sprintf("Group %q, allocation %.8s (%s):", a.TaskGroup, a.ID, status)}
 	for _, name := range suspects(a) {
 		lines = append(lines, fmt.Sprintf("  Task %q:", name))
-		events := slices.DeleteFunc(slices.Clone(a.TaskStates[name].Events), func(e *api.TaskEvent) bool { return slices.Contains(routine, e.Type) })
+		events := slices.DeleteFunc(slices.Clone(a.TaskStates[name].Events), func(e *api.TaskEvent) bool {
+			return slices.Contains(routine, e.Type)
+		})
 		for _, event := range events[max(len(events)-eventsShown, 0):] {
 			lines = append(lines, fmt.Sprintf("    %s: %s", event.Type, w.Scrub(strings.Join(strings.Fields(event.DisplayMessage), " "))))
 		}

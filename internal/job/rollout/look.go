@@ -48,7 +48,8 @@ func (w *watcher) makeRoom(ctx context.Context, evaluations []api.Evaluation) (m
 	if w.MakeRoom == nil || latest.ModifyIndex == w.triedRoom || !exhausted(latest.FailedTGAllocs) {
 		return false, nil
 	}
-	if made, err = w.MakeRoom(ctx, latest.FailedTGAllocs); err == nil {
+	made, err = w.MakeRoom(ctx, latest.FailedTGAllocs)
+	if err == nil {
 		w.triedRoom, w.MustRun = latest.ModifyIndex, w.MustRun && !made
 	}
 	return made, err

@@ -34,8 +34,10 @@ var (
 		func(j *stored.Job) bool { return j.Periodic != nil && !j.Dispatchable() },
 		"Only a job with a periodic block, and without a parameterized one, can be launched ahead of its schedule.",
 	}
-	runsItself = need{func(j *stored.Job) bool { return !j.Launches() }, "It runs nothing itself. Name one of the jobs that it has launched."}
-	deployed   = need{func(j *stored.Job) bool { return !j.Launches() && !j.Finite() }, "Only service and system jobs have canaries."}
+	runsItself = need{
+		func(j *stored.Job) bool { return !j.Launches() }, "It runs nothing itself. Name one of the jobs that it has launched.",
+	}
+	deployed = need{func(j *stored.Job) bool { return !j.Launches() && !j.Finite() }, "Only service and system jobs have canaries."}
 )
 
 // admit takes a nil job for a missing one.

@@ -79,7 +79,8 @@ func (o Operator) RunPeriodic(ctx context.Context, wait bool) error {
 		return err
 	}
 	if parent != nil && !parent.Periodic.Enabled {
-		return notice.New("The job's schedule is disabled", "Nomad does not launch %s, because its periodic block has enabled = false. Enable it first.", o.Key)
+		return notice.New("The job's schedule is disabled",
+			"Nomad does not launch %s, because its periodic block has enabled = false. Enable it first.", o.Key)
 	}
 	client := o.Cluster.ForApply()
 	// Only a lost answer needs these, so the token may lack list-jobs.
@@ -94,7 +95,8 @@ func (o Operator) RunPeriodic(ctx context.Context, wait bool) error {
 		o.Progress(fmt.Sprintf("launched %s, as evaluation %.8s", o.Key, reply.EvalID))
 		return nil
 	case err == nil:
-		if child, err = o.jobOfEvaluation(ctx, reply.EvalID); err != nil {
+		child, err = o.jobOfEvaluation(ctx, reply.EvalID)
+		if err != nil {
 			return o.notFollowed(err)
 		}
 	case errors.Is(err, cluster.ErrOutcomeUnknown) && listErr == nil:
@@ -103,7 +105,8 @@ func (o Operator) RunPeriodic(ctx context.Context, wait bool) error {
 	if child == "" {
 		return o.notLaunched(err, nil)
 	}
-	if o.Progress(fmt.Sprintf("launched job %q", child)); !wait {
+	o.Progress(fmt.Sprintf("launched job %q", child))
+	if !wait {
 		return nil
 	}
 	return o.follow(ctx, child, nil)
@@ -149,15 +152,17 @@ func (o Operator) follow(ctx context.Context, id string, secrets []string) error
 	}
 	watch := o.watch(child, secrets...)
 	watch.Goal.Completion = true
-	if _, err = o.await(ctx, "run", watch); err == nil {
+	_, err = o.await(ctx, "run", watch)
+	if err == nil {
 		o.Progress(fmt.Sprintf("job %q has completed", id))
 	}
 	return err
 }
 
 func (o Operator) notFollowed(err error) error {
-	return notice.New("The job was launched, but could not be followed", "Nomad has launched %s, and carries on with it. The wait failed: %v. "+
-		"Invoking the action again would run it once more.", o.Key, err)
+	return notice.New("The job was launched, but could not be followed",
+		"Nomad has launched %s, and carries on with it. The wait failed: %v. "+
+			"Invoking the action again would run it once more.", o.Key, err)
 }
 
 // refusals are parts of Nomad's texts, with what to make of each.
@@ -166,21 +171,26 @@ var refusals = []struct{ text, summary, advice string }{
 	{"not a parameterized job", "The job is of the wrong kind", dispatchable.advice},
 	{"non-periodic job", "The job is of the wrong kind", periodic.advice},
 	{"required meta keys", "The dispatch lacks meta", "Add them to meta."},
-	{"unpermitted metadata keys", "The dispatch has meta that the job does not take", "Remove them, or add them to meta_optional in the job's parameterized block."},
+	{
+		"unpermitted metadata keys", "The dispatch has meta that the job does not take",
+		"Remove them, or add them to meta_optional in the job's parameterized block.",
+	},
 	{"Payload exceeds", "The payload is too large", "Those are bytes. Put the data elsewhere, such as in a variable, and pass its name."},
 	{"Payload is not provided", "The dispatch lacks a payload", "Set payload."},
 	{"Payload provided but forbidden", "The job takes no payload", "Remove payload."},
 }
 
 func (o Operator) notLaunched(err error, secrets []string) error {
-	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !errors.Is(err, cluster.ErrUnknownRegion) && !cluster.MayHaveLanded(err) {
+	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !errors.Is(err, cluster.ErrUnknownRegion) &&
+		!cluster.MayHaveLanded(err) {
 		for _, refusal := range refusals {
 			if strings.Contains(rejected.Message, refusal.text) {
 				// These quote keys and sizes, but no value.
 				return notice.New(refusal.summary, "Nomad did not launch %s: %s. %s", o.Key, rejected.Message, refusal.advice)
 			}
 		}
-		return notice.New("Nomad refused to launch the job", "About %s: %s.", o.Key, spec.Scrubber{}.WithSecrets(secrets).Scrub(rejected.Message))
+		return notice.New("Nomad refused to launch the job", "About %s: %s.",
+			o.Key, spec.Scrubber{}.WithSecrets(secrets).Scrub(rejected.Message))
 	}
 	if !cluster.MayHaveLanded(err) {
 		return err

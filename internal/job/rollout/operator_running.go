@@ -21,7 +21,8 @@ func (o Operator) Wait(ctx context.Context) error {
 	if live.Finite() {
 		watch.Goal.Completion, what, success = true, "run", "the job has completed"
 	}
-	if _, err = o.await(ctx, what, watch); err == nil {
+	_, err = o.await(ctx, what, watch)
+	if err == nil {
 		o.Progress(success)
 	}
 	return err
@@ -41,7 +42,8 @@ func (o Operator) Promote(ctx context.Context, promotion Promotion) error {
 	switch {
 	case err != nil:
 	case !result.Promoted:
-		o.Warn(notice.New("There was nothing to promote", "No canary of version %d of %s was waiting for this promotion.", live.Version, o.Key))
+		o.Warn(notice.New("There was nothing to promote", "No canary of version %d of %s was waiting for this promotion.",
+			live.Version, o.Key))
 	case promotion.Wait && !result.AwaitsPromotion:
 		o.Progress("the rollout has succeeded")
 	}

@@ -43,7 +43,9 @@ func Unplaced(groups map[string]*api.AllocationMetric, scrub func(string) string
 			reasons = append(reasons, fmt.Sprintf("%s is exhausted on %s", scrub(resource), nodes(metric.DimensionExhausted[resource])))
 		}
 		for _, constraint := range slices.Sorted(maps.Keys(metric.ConstraintFiltered)) {
-			reasons = append(reasons, fmt.Sprintf("the constraint %q rules out %s", withoutOperand(constraint, scrub), nodes(metric.ConstraintFiltered[constraint])))
+			reasons = append(reasons,
+				fmt.Sprintf("the constraint %q rules out %s",
+					withoutOperand(constraint, scrub), nodes(metric.ConstraintFiltered[constraint])))
 		}
 		for _, quota := range metric.QuotaExhausted {
 			reasons = append(reasons, "the quota is exhausted: "+quota)

@@ -32,7 +32,9 @@ func (p Promotion) due(d *api.Deployment) []string {
 func (w *watcher) judgePromotion(ctx context.Context, underway observation) (v observation, decided bool, err error) {
 	d := w.deployment
 	due := w.Promotion.due(d)
-	sick := slices.ContainsFunc(due, func(name string) bool { return d.TaskGroups[name].HealthyAllocs < d.TaskGroups[name].DesiredCanaries })
+	sick := slices.ContainsFunc(due, func(name string) bool {
+		return d.TaskGroups[name].HealthyAllocs < d.TaskGroups[name].DesiredCanaries
+	})
 	switch {
 	case len(due) == 0:
 		return observation{state: Healthy}, !w.Promotion.Wait, nil

@@ -52,7 +52,8 @@ type restart struct {
 	at, running time.Time
 }
 
-// Restart restarts the running tasks in place. It begins a batch once the one before has run steadily, and gives a *Failure if one does not.
+// Restart restarts the running tasks in place. It begins a batch once the one before has run steadily,
+// and gives a *Failure if one does not.
 func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batches, limit Limit) error {
 	r := &restarter{watcher: &watcher{Watch: w, client: nomad.ForApply()}, Batches: batches}
 	allocations, err := r.allocations(ctx)
@@ -71,7 +72,8 @@ func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batc
 		}
 		r.waiting = append(r.waiting, a.ID)
 	}
-	if r.total = len(r.waiting); r.total == 0 {
+	r.total = len(r.waiting)
+	if r.total == 0 {
 		return ErrNothingRuns
 	}
 
@@ -120,10 +122,12 @@ func (r *restarter) look(ctx context.Context) (observation, error) {
 	if len(awaited) > 0 {
 		return observation{text: strings.Join(awaited, "; "), next: allocationFeed, advance: r.done}, nil
 	}
-	if r.done += len(r.batch); len(r.batch) > 0 {
+	r.done += len(r.batch)
+	if len(r.batch) > 0 {
 		r.Progress(fmt.Sprintf("%d of %d allocations run again", r.done, r.total))
 	}
-	if r.takeBatch(now); len(r.batch) == 0 {
+	r.takeBatch(now)
+	if len(r.batch) == 0 {
 		return observation{state: Healthy}, nil
 	}
 	return r.signal(ctx)
@@ -161,10 +165,13 @@ func (r *restarter) signal(ctx context.Context) (observation, error) {
 	for i, one := range r.batch {
 		requests.Go(func() {
 			_, errs[i] = cluster.Call[cluster.Nothing](ctx, r.client, cluster.Request{
-				Method: http.MethodPut, Path: "/v1/client/allocation/" + one.before.ID + "/restart", Namespace: r.Job.Namespace, Region: r.Job.Region,
-				Needs: "alloc-lifecycle", Body: struct{}{}, Shape: objectShape, BareNotFound: true, Slow: r.Job.TimeToStop(), Repeat: cluster.Never,
+				Method: http.MethodPut, Path: "/v1/client/allocation/" + one.before.ID + "/restart", Namespace: r.Job.Namespace,
+				Region: r.Job.Region,
+				Needs:  "alloc-lifecycle", Body: struct{}{}, Shape: objectShape, BareNotFound: true, Slow: r.Job.TimeToStop(),
+				Repeat: cluster.Never,
 			})
-			if one.at = time.Now(); cluster.MayHaveLanded(errs[i]) {
+			one.at = time.Now()
+			if cluster.MayHaveLanded(errs[i]) {
 				one.doubt, errs[i] = errs[i], nil
 			}
 		})
@@ -186,7 +193,8 @@ func (r *restarter) signal(ctx context.Context) (observation, error) {
 // judge gives a text that continues the allocation's name.
 func (r *restarter) judge(ctx context.Context, one *restart, now api.AllocationListStub) (State, string) {
 	state, text := restartState(one.before, now, r.Job.Finite())
-	if state == Underway && one.doubt != nil && restarts(now) == restarts(one.before) && time.Since(one.at) > reportTime+r.Job.TimeToStop() {
+	if state == Underway && one.doubt != nil && restarts(now) == restarts(one.before) &&
+		time.Since(one.at) > reportTime+r.Job.TimeToStop() {
 		return Failed, fmt.Sprintf("shows no restart, and the answer to the request was lost: %v", one.doubt)
 	}
 	if state != Healthy || ended(now) {
@@ -239,7 +247,8 @@ func restartState(before, now api.AllocationListStub, finite bool) (state State,
 	case now.DesiredStatus != api.AllocDesiredStatusRun || ended(now):
 		return Failed, "was stopped or lost before it ran again"
 	}
-	if state = Healthy; now.ClientStatus != api.AllocClientStatusRunning {
+	state = Healthy
+	if now.ClientStatus != api.AllocClientStatusRunning {
 		state, text = Underway, "is restarting"
 	}
 	for _, name := range slices.Sorted(maps.Keys(before.TaskStates)) {

@@ -120,5 +120,8 @@ func (w *watcher) result() Ending {
 	if w.deployment == nil {
 		return Ending{}
 	}
-	return Ending{DeploymentID: w.deployment.ID, DeploymentStatus: w.deployment.Status, AwaitsPromotion: awaitsPromotion(w.deployment), Promoted: w.promoted}
+	return Ending{
+		DeploymentID: w.deployment.ID, DeploymentStatus: w.deployment.Status, AwaitsPromotion: awaitsPromotion(w.deployment),
+		Promoted: w.promoted,
+	}
 }

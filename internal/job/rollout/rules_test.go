@@ -51,7 +51,9 @@ func TestOutlook(t *testing.T) {
 		deployment *api.Deployment
 		want       string
 	}{
-		"auto_revert":              {service(1, reverting), deploymentOf(map[string]*api.DeploymentState{"g": {AutoRevert: true}}), "may revert"},
+		"auto_revert": {
+			service(1, reverting), deploymentOf(map[string]*api.DeploymentState{"g": {AutoRevert: true}}), "may revert",
+		},
 		"no deployment yet":        {service(1, reverting), nil, "may revert"},
 		"never a deployment":       {service(1, stored.Update{AutoRevert: true}), nil, "will not revert"},
 		"only in an untouched one": {service(1, reverting), deploymentOf(nil), "will not revert"},
@@ -65,7 +67,9 @@ func TestOutlook(t *testing.T) {
 }
 
 func TestPromotion_Due(t *testing.T) {
-	d := deploymentOf(map[string]*api.DeploymentState{"a": {DesiredCanaries: 1}, "b": {DesiredCanaries: 1}, "done": {DesiredCanaries: 1, Promoted: true}, "plain": {}})
+	d := deploymentOf(map[string]*api.DeploymentState{
+		"a": {DesiredCanaries: 1}, "b": {DesiredCanaries: 1}, "done": {DesiredCanaries: 1, Promoted: true}, "plain": {},
+	})
 	for groups, want := range map[string]string{"": "[a b]", "b plain": "[b]", "done": "[]"} {
 		if got := fmt.Sprint(Promotion{Groups: strings.Fields(groups)}.due(d)); got != want {
 			t.Errorf("%q: got %s", groups, got)
@@ -75,7 +79,9 @@ func TestPromotion_Due(t *testing.T) {
 
 func TestRestartState(t *testing.T) {
 	allocation := func(status string, task api.TaskState) api.AllocationListStub {
-		return api.AllocationListStub{ClientStatus: status, DesiredStatus: "run", TaskStates: map[string]*api.TaskState{"t": &task, "prestart": {State: "dead"}}}
+		return api.AllocationListStub{
+			ClientStatus: status, DesiredStatus: "run", TaskStates: map[string]*api.TaskState{"t": &task, "prestart": {State: "dead"}},
+		}
 	}
 	before := allocation("running", api.TaskState{State: "running", Restarts: 4})
 	for name, c := range map[string]struct {

@@ -42,5 +42,6 @@ func AwaitStopped(ctx context.Context, client cluster.Client, key stored.Key) er
 // Serves reports whether any allocation of the job runs.
 func Serves(ctx context.Context, client cluster.Client, key stored.Key) (bool, error) {
 	allocations, err := cluster.Call[[]api.AllocationListStub](ctx, client, key.Request(string(allocationFeed)))
-	return slices.ContainsFunc(allocations, func(a api.AllocationListStub) bool { return a.ClientStatus == api.AllocClientStatusRunning }), err
+	return slices.ContainsFunc(allocations,
+		func(a api.AllocationListStub) bool { return a.ClientStatus == api.AllocClientStatusRunning }), err
 }

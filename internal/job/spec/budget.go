@@ -60,7 +60,8 @@ func (b *budget) spend(values, bytes float64) bool {
 	case b.values > maxValues:
 		b.overrun = fmt.Errorf("the jobspec's loops, locals and functions go through more than the limit of %d values%s", maxValues, advice)
 	case b.bytes > maxValueBytes:
-		b.overrun = fmt.Errorf("the jobspec's loops, locals and functions go through more than the limit of %d MB of text%s", maxValueBytes>>20, advice)
+		b.overrun = fmt.Errorf("the jobspec's loops, locals and functions go through more than the limit of %d MB of text%s",
+			maxValueBytes>>20, advice)
 	}
 	return b.overrun == nil
 }

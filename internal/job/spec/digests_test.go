@@ -28,7 +28,10 @@ func TestLoad_FilesAreKnownUnlessAnUnknownValueChoosesThem(t *testing.T) {
 		`[for name in ["a", "b"] : file(name) if name == "a" || var.later == ""]`: unknown,
 		`try(var.later, file("a"))`: unknown,
 	} {
-		jobspec, err := Load(Input{Text: "variable \"later\" {}\njob \"j\" { x = " + expression + " }", Vars: map[string]*string{"later": nil}, AllowFS: true, BaseDir: dir})
+		jobspec, err := Load(Input{
+			Text: "variable \"later\" {}\njob \"j\" { x = " + expression + " }", Vars: map[string]*string{"later": nil}, AllowFS: true,
+			BaseDir: dir,
+		})
 		if err != nil {
 			t.Fatalf("%s: %v", expression, err)
 		}
@@ -43,7 +46,8 @@ func TestLoad_FilesAreKnownUnlessAnUnknownValueChoosesThem(t *testing.T) {
 }
 
 func TestSameValue(t *testing.T) {
-	const jobspec = "variable \"list\" { type = list(string) }\nvariable \"map\" { default = { a = 1 } }\nvariable \"text\" {}\njob \"j\" {}"
+	const jobspec = "variable \"list\" { type = list(string) }\nvariable \"map\" { default = { a = 1 } }\nvariable \"text\" {}\njob " +
+		"\"j\" {}"
 	for _, c := range []struct {
 		name, a, b string
 		same       bool

@@ -40,7 +40,8 @@ func (d *disk) call(name string, args []string) (cty.Value, error) {
 	if result, ok := d.results[key]; ok {
 		return result, nil
 	}
-	if d.calls++; d.calls > maxFileCalls {
+	d.calls++
+	if d.calls > maxFileCalls {
 		return cty.NilVal, fmt.Errorf("%w of %d different calls of file functions", errLimit, maxFileCalls)
 	}
 	values := make([]cty.Value, len(args))
@@ -109,7 +110,8 @@ func (d *disk) admit(path cty.Value) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file", resolved)
 	}
-	if d.bytes += info.Size(); d.bytes > maxFileBytes {
+	d.bytes += info.Size()
+	if d.bytes > maxFileBytes {
 		return fmt.Errorf("%w of %d MB for the files of one job; fetch large files with an artifact block", errLimit, maxFileBytes>>20)
 	}
 	return nil
@@ -118,8 +120,10 @@ func (d *disk) admit(path cty.Value) error {
 // admitGlob makes the walk once with a limit, which fileset() lacks. It follows symbolic links, also in a circle.
 func (d *disk) admitGlob(pattern string) error {
 	// fileset() reports a bad pattern.
-	if _, _ = doublestar.GlobOS(&d.lookups, pattern); d.lookups > maxLookups {
-		return fmt.Errorf("%w of %d files and folders for fileset() to look at; narrow the pattern, or remove symbolic links that lead in a circle", errLimit, maxLookups)
+	_, _ = doublestar.GlobOS(&d.lookups, pattern)
+	if d.lookups > maxLookups {
+		return fmt.Errorf("%w of %d files and folders for fileset() to look at; narrow the pattern, "+
+			"or remove symbolic links that lead in a circle", errLimit, maxLookups)
 	}
 	return nil
 }
@@ -128,7 +132,8 @@ func (d *disk) admitGlob(pattern string) error {
 type lookupCounter int
 
 func counted[T any](c *lookupCounter, name string, lookup func(string) (T, error)) (none T, err error) {
-	if *c += lookupCounter(1 + strings.Count(name, string(os.PathSeparator))/16); *c > maxLookups {
+	*c += lookupCounter(1 + strings.Count(name, string(os.PathSeparator))/16)
+	if *c > maxLookups {
 		return none, errLimit
 	}
 	return lookup(name)

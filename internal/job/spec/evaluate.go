@@ -34,7 +34,9 @@ type evaluator struct {
 	failure error
 }
 
-func newEvaluator(text string, blocks hcl.Blocks, vars map[string]cty.Value, calls []*hclsyntax.FunctionCallExpr, files *fileCalls, spent *budget) *evaluator {
+func newEvaluator(
+	text string, blocks hcl.Blocks, vars map[string]cty.Value, calls []*hclsyntax.FunctionCallExpr, files *fileCalls, spent *budget,
+) *evaluator {
 	e := &evaluator{
 		text: text, vars: cty.ObjectVal(vars), functions: functionsFor(calls, files, spent), files: files, budget: spent,
 		localExpressions: map[string]hcl.Expression{}, locals: map[string]cty.Value{}, runtime: map[string]cty.Value{},
@@ -192,7 +194,8 @@ func (e *evaluator) expand(block *hclsyntax.Block, iterators scope) {
 		inner := scope{}
 		maps.Copy(inner, iterators)
 		inner[iteratorOf(block)] = cty.ObjectVal(map[string]cty.Value{"key": key, "value": element})
-		if e.walk(repeated, inner); e.failure != nil {
+		e.walk(repeated, inner)
+		if e.failure != nil {
 			return
 		}
 	}

@@ -122,9 +122,11 @@ func (f *fileCalls) fault(where hcl.Range, value cty.Value, diagnostics hcl.Diag
 	}
 	for _, s := range f.within(where) {
 		for _, d := range diagnostics {
-			if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && extra.CalledFunctionName() == s.call.Name && s.failure != nil {
+			if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && extra.CalledFunctionName() == s.call.Name &&
+				s.failure != nil {
 				if f.secret && len(s.call.Variables()) > 0 {
-					s.failure = errors.New("check that its path names a file; the path is not shown, because the job has write-only variables")
+					s.failure = errors.New("check that its path names a file; the path is not shown, " +
+						"because the job has write-only variables")
 				}
 				return errorAt(s.call.NameRange, "%s() failed: %v", s.function, s.failure)
 			}
@@ -152,8 +154,10 @@ func (f *fileCalls) inline(text string) (string, error) {
 			key = `"%s\n%s"`
 		}
 		opening := "(" + s.table() + "[format(" + key + ", "
-		if size += len(opening); size > maxSize+maxFileBytes {
-			return "", errorAt(s.call.NameRange, "with its files, the jobspec is larger than the limit of %d MB", (maxSize+maxFileBytes)>>20)
+		size += len(opening)
+		if size > maxSize+maxFileBytes {
+			return "", errorAt(s.call.NameRange, "with its files, the jobspec is larger than the limit of %d MB",
+				(maxSize+maxFileBytes)>>20)
 		}
 		edits = append(edits,
 			edit{s.call.NameRange.Start.Byte, s.call.NameRange.End.Byte, ""},

@@ -152,7 +152,8 @@ func callsInJSON(text string) ([]*hclsyntax.FunctionCallExpr, error) {
 		}
 	}
 	if slices.ContainsFunc(calls, isFileCall) {
-		return nil, errors.New("file functions do not work in HCL's JSON syntax; write the jobspec in the native syntax, or pass the contents in hcl2.vars")
+		return nil, errors.New("file functions do not work in HCL's JSON syntax; write the jobspec in the native syntax, " +
+			"or pass the contents in hcl2.vars")
 	}
 	return calls, nil
 }

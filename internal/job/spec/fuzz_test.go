@@ -18,7 +18,8 @@ func FuzzLoad(f *testing.F) {
 	for _, text := range []string{
 		"variable \"v\" { type = list(string) }\njob \"a\" { id = var.v[0] }",
 		"variable \"v\" { default = {} }\nlocals { l = file(\"f\") }\njob \"a\" { namespace = \"${local.l}${attr.x}\" }",
-		"variables { v = null }\njob \"a\" {\ndynamic \"g\" {\nfor_each = fileset(\".\", \"*\")\niterator = i\ncontent { x = try(file(i.value), <<E\n%{if true}y%{endif}\nE\n) }\n}\n}",
+		"variables { v = null }\njob \"a\" {\ndynamic \"g\" {\nfor_each = fileset(\".\", " +
+			"\"*\")\niterator = i\ncontent { x = try(file(i.value), <<E\n%{if true}y%{endif}\nE\n) }\n}\n}",
 		`{"variable": {"v": {"type": "string"}}, "job": {"a": {"region": "${lower(var.v)}"}}}`,
 		`{"Job": {"ID": "a", "TaskGroups": [{"Count": 1}]}}`,
 	} {

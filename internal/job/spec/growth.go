@@ -38,7 +38,8 @@ var growth = map[string]func(args []cty.Value) (values, bytes float64){
 	"regex_replace": func(args []cty.Value) (_, bytes float64) {
 		if pattern, err := regexp.Compile(textAt(args, 1)); err == nil {
 			text, replacement := textAt(args, 0), textAt(args, 2)
-			bytes = float64(len(pattern.FindAllStringIndex(text, maxValues)))*float64(len(replacement)) + float64(strings.Count(replacement, "$"))*float64(len(text))
+			bytes = float64(len(pattern.FindAllStringIndex(text, maxValues)))*float64(len(replacement)) +
+				float64(strings.Count(replacement, "$"))*float64(len(text))
 		}
 		return 0, bytes
 	},
@@ -55,7 +56,8 @@ func formatGrowth(args []cty.Value) (_, bytes float64) {
 	for _, verb := range formatVerb.FindAllStringSubmatch(textAt(args, 0), -1) {
 		width, _ := strconv.ParseFloat(verb[1], 64)
 		precision, _ := strconv.ParseFloat(verb[2], 64)
-		if bytes += width + precision; verb[3] != "" {
+		bytes += width + precision
+		if verb[3] != "" {
 			// With an index, one argument can be repeated.
 			bytes += longest
 		}

@@ -19,7 +19,9 @@ var (
 	}}
 	headSchema = &hcl.BodySchema{
 		Attributes: []hcl.AttributeSchema{{Name: "id"}, {Name: "namespace"}, {Name: "region"}, {Name: "type"}},
-		Blocks:     []hcl.BlockHeaderSchema{{Type: "periodic"}, {Type: "parameterized"}, {Type: "multiregion"}, {Type: "dynamic", LabelNames: []string{"type"}}},
+		Blocks: []hcl.BlockHeaderSchema{
+			{Type: "periodic"}, {Type: "parameterized"}, {Type: "multiregion"}, {Type: "dynamic", LabelNames: []string{"type"}},
+		},
 	}
 )
 
@@ -38,7 +40,8 @@ func loadHCL(text string, input Input) (*Spec, error) {
 		return nil, err
 	}
 	variables, err := assignVariables(content.Blocks, input, spent)
-	if err = cmp.Or(spent.overrun, err); err != nil {
+	err = cmp.Or(spent.overrun, err)
+	if err != nil {
 		return nil, err
 	}
 	calls, err := findCalls(body, text)

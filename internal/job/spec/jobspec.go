@@ -100,7 +100,8 @@ func load(input Input) (*Spec, error) {
 	trimmed := strings.TrimSpace(text)
 	switch {
 	case tooLarge(text):
-		return nil, fmt.Errorf("the jobspec is larger than the limit of %d MB or %d lines; fetch large files with an artifact block", maxSize>>20, maxLines)
+		return nil, fmt.Errorf("the jobspec is larger than the limit of %d MB or %d lines; fetch large files with an artifact block",
+			maxSize>>20, maxLines)
 	case trimmed == "":
 		return nil, errors.New("the jobspec is empty; it must hold one job")
 	case !utf8.ValidString(text):
@@ -117,7 +118,8 @@ func load(input Input) (*Spec, error) {
 
 // CheckSyntax finds the errors that no variable and no setting can mend.
 func CheckSyntax(text string, showValues bool) error {
-	if text = strings.TrimPrefix(text, byteOrderMark); tooLarge(text) || !strings.ContainsAny(text, "{}") || isJSON(text) {
+	text = strings.TrimPrefix(text, byteOrderMark)
+	if tooLarge(text) || !strings.ContainsAny(text, "{}") || isJSON(text) {
 		// Load has more to say about these.
 		return nil
 	}

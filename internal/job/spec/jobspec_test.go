@@ -56,19 +56,26 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 		json  bool
 		cause string
 	}{
-		"size":                {text: inJob(`"` + strings.Repeat("x", maxSize) + `"`), cause: "limit of 16 MB"},
-		"lines":               {text: inJob("1" + strings.Repeat("\n", maxLines)), cause: "500000 lines"},
-		"heredoc":             {text: inJob("<<E\n" + strings.Repeat("x\n", 2*maxStringLines) + "E"), cause: "one string is longer"},
-		"brackets":            {text: inJob(strings.Repeat("[", 100_000)), cause: "nested deeper"},
-		"templates":           {text: inJob(strings.Repeat(`"${`, 100_000)), cause: "nested deeper"},
-		"directives":          {text: inJob(`"` + strings.Repeat("%{if true}", 100_000) + strings.Repeat("%{endif}", 100_000) + `"`), cause: "limit of"},
-		"operators":           {text: inJob(strings.Repeat("!", 1_000_000) + "true"), cause: "operators"},
-		"JSON nesting":        {text: `{"ID": ` + strings.Repeat("[", 100_000), json: true, cause: "nested deeper"},
-		"large file":          {text: inJob(`try(file("big"), "")`), cause: "16 MB for the files"},
-		"many calls":          {text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls"},
-		"endless file":        {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
-		"looping links":       {text: inJob(`try(fileset(".", "**"), [])`), cause: "symbolic links"},
-		"nested loops":        {text: inID(`try(length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]), 0)`), cause: "1000000 values"},
+		"size":      {text: inJob(`"` + strings.Repeat("x", maxSize) + `"`), cause: "limit of 16 MB"},
+		"lines":     {text: inJob("1" + strings.Repeat("\n", maxLines)), cause: "500000 lines"},
+		"heredoc":   {text: inJob("<<E\n" + strings.Repeat("x\n", 2*maxStringLines) + "E"), cause: "one string is longer"},
+		"brackets":  {text: inJob(strings.Repeat("[", 100_000)), cause: "nested deeper"},
+		"templates": {text: inJob(strings.Repeat(`"${`, 100_000)), cause: "nested deeper"},
+		"directives": {
+			text: inJob(`"` + strings.Repeat("%{if true}", 100_000) + strings.Repeat("%{endif}", 100_000) + `"`), cause: "limit of",
+		},
+		"operators":    {text: inJob(strings.Repeat("!", 1_000_000) + "true"), cause: "operators"},
+		"JSON nesting": {text: `{"ID": ` + strings.Repeat("[", 100_000), json: true, cause: "nested deeper"},
+		"large file":   {text: inJob(`try(file("big"), "")`), cause: "16 MB for the files"},
+		"many calls": {
+			text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls",
+		},
+		"endless file":  {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
+		"looping links": {text: inJob(`try(fileset(".", "**"), [])`), cause: "symbolic links"},
+		"nested loops": {
+			text:  inID(`try(length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]), 0)`),
+			cause: "1000000 values",
+		},
 		"loops before a file": {text: inJob(`file("${length(` + loops + `)}")`), cause: "1000000 values"},
 		"loops in a default":  {text: "variable \"v\" { default = " + loops + " }\njob \"a\" {}", cause: "1000000 values"},
 		"loops of errors":     {text: inID(strings.Replace(loops, ": x]", ": x.y]", 1)), cause: "1000000 values"},
@@ -82,7 +89,8 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 		"a text in itself":    {text: inID(`replace(format("%999999s", ""), " ", format("%999999s", ""))`), cause: "256 MB of text"},
 		"a random path":       {text: inJob(`file(uuidv4())`), cause: "only Nomad can compute"},
 	} {
-		if _, err := Load(Input{Text: c.text, JSON: c.json, AllowFS: true, BaseDir: dir}); err == nil || !strings.Contains(err.Error(), c.cause) {
+		if _, err := Load(Input{Text: c.text, JSON: c.json, AllowFS: true, BaseDir: dir}); err == nil ||
+			!strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s: got %.300v, want %q", name, err, c.cause)
 		}
 	}
@@ -99,7 +107,9 @@ func TestLoad_ErrorsLeaveOutValues(t *testing.T) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
-	if _, err := Load(Input{Text: "variable \"v\" {}\njob \"a\" { id = var.v }", SecretVars: map[string]*string{"v": new(secret)}}); err == nil {
+	if _, err := Load(Input{
+		Text: "variable \"v\" {}\njob \"a\" { id = var.v }", SecretVars: map[string]*string{"v": new(secret)},
+	}); err == nil {
 		t.Error("an ID may not come from a secret, since the state holds it")
 	}
 }

@@ -45,7 +45,8 @@ func unwrapJSON(text string) (job []byte, head jsonHead, err error) {
 	if err := json.Unmarshal([]byte(text), &wrapper); err != nil {
 		return nil, head, explainJSON(text, err)
 	}
-	if job = wrapper.Job; job == nil {
+	job = wrapper.Job
+	if job == nil {
 		job = []byte(text)
 	}
 	if err := json.Unmarshal(job, &head); err != nil {

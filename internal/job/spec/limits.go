@@ -38,7 +38,8 @@ var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1
 func checkTokens(tokens hclsyntax.Tokens) error {
 	depth, operators, stringLines := 0, 0, 0
 	for i, token := range tokens {
-		if stringLines++; token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {
+		stringLines++
+		if token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {
 			stringLines = 0
 		}
 		if stringLines > maxStringLines {
@@ -81,7 +82,8 @@ func checkJSONNesting(text string) error {
 		case c == '"':
 			quoted = !quoted
 		case !quoted && (c == '{' || c == '['):
-			if depth++; depth > maxNesting {
+			depth++
+			if depth > maxNesting {
 				return fmt.Errorf("the jobspec is nested deeper than the limit of %d levels", maxNesting)
 			}
 		case !quoted && (c == '}' || c == ']'):

@@ -33,7 +33,8 @@ func describe(text string, longStretch int) string {
 func TestParseText_GivesTheSameTreeWithPlaceholders(t *testing.T) {
 	indents := rapid.SampledFrom([]string{"", " ", "  ", "  ", "    ", "    ", "\t", "  \u00a0"})
 	words := rapid.SampledFrom([]string{
-		"plain text", "plain text", "more words ", "x", "", "$", "%", "$${a}", "%%{b}", "$$", `\n "q"`, "é", "e\u0301", "\u0301", "漢字漢字", "EOT2",
+		"plain text", "plain text", "more words ", "x", "", "$", "%", "$${a}", "%%{b}",
+		"$$", `\n "q"`, "é", "e\u0301", "\u0301", "漢字漢字", "EOT2",
 		"${1}", `${~ "trimmed" ~}`, "%{ if true }yes%{ endif }", "{}", "# no comment",
 	})
 	line := rapid.Custom(func(t *rapid.T) string {

@@ -122,13 +122,17 @@ func withoutDeclarations(body hcl.Body) hcl.Body {
 		_, rest, _ := body.PartialContent(&hcl.BodySchema{Blocks: fileSchema.Blocks[1:]})
 		return rest
 	}
-	return &hclsyntax.Body{Attributes: native.Attributes, Blocks: slices.DeleteFunc(slices.Clone(native.Blocks), func(block *hclsyntax.Block) bool {
-		return slices.ContainsFunc(fileSchema.Blocks[1:], func(declaration hcl.BlockHeaderSchema) bool { return declaration.Type == block.Type })
-	})}
+	return &hclsyntax.Body{Attributes: native.Attributes,
+		Blocks: slices.DeleteFunc(slices.Clone(native.Blocks), func(block *hclsyntax.Block) bool {
+			return slices.ContainsFunc(fileSchema.Blocks[1:], func(declaration hcl.BlockHeaderSchema) bool {
+				return declaration.Type == block.Type
+			})
+		})}
 }
 
 func (t *tree) body(body hcl.Body, shape BlockNames, at place) (result Body) {
-	if t.items++; t.items > maxItems {
+	t.items++
+	if t.items > maxItems {
 		return result
 	}
 	attributes := hcl.Attributes{}
@@ -140,7 +144,9 @@ func (t *tree) body(body hcl.Body, shape BlockNames, at place) (result Body) {
 			if block.Type == "dynamic" && len(block.Labels) == 1 {
 				result.Blocks = append(result.Blocks, t.dynamic(block, at)...)
 			} else {
-				result.Blocks = append(result.Blocks, Block{Type: block.Type, Labels: block.Labels, Line: block.TypeRange.Start.Line, Body: t.body(block.Body, shape, at)})
+				result.Blocks = append(result.Blocks, Block{
+					Type: block.Type, Labels: block.Labels, Line: block.TypeRange.Start.Line, Body: t.body(block.Body, shape, at),
+				})
 			}
 		}
 	} else {
@@ -159,7 +165,8 @@ func (t *tree) attribute(attribute *hcl.Attribute, at place) Attribute {
 	a := Attribute{Name: attribute.Name, Line: attribute.NameRange.Start.Line}
 	_, a.InBraces = attribute.Expr.(*hclsyntax.ObjectConsExpr)
 	var failed bool
-	if a.Value, a.Origin, failed = t.valueOf(attribute.Expr, at); !failed {
+	a.Value, a.Origin, failed = t.valueOf(attribute.Expr, at)
+	if !failed {
 		return a
 	}
 	declared := map[string][]string{
@@ -190,7 +197,9 @@ func (t *tree) valueOf(expression hcl.Expression, at place) (_ cty.Value, _ Orig
 // blocksInJSON leaves dynamic blocks unknown.
 func (t *tree) blocksInJSON(body hcl.Body, shape BlockNames) (blocks []Block, attributes hcl.Attributes) {
 	take := func(name string, labels int) hcl.Blocks {
-		content, rest, diagnostics := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: name, LabelNames: make([]string, labels)}}})
+		content, rest, diagnostics := body.PartialContent(&hcl.BodySchema{
+			Blocks: []hcl.BlockHeaderSchema{{Type: name, LabelNames: make([]string, labels)}},
+		})
 		if diagnostics.HasErrors() {
 			return nil
 		}
@@ -199,7 +208,9 @@ func (t *tree) blocksInJSON(body hcl.Body, shape BlockNames) (blocks []Block, at
 	}
 	for _, name := range slices.Sorted(maps.Keys(shape.Blocks)) {
 		for _, block := range take(name, shape.Blocks[name].Labels) {
-			blocks = append(blocks, Block{Type: name, Labels: block.Labels, Line: block.DefRange.Start.Line, Body: t.body(block.Body, shape.Blocks[name], place{})})
+			blocks = append(blocks, Block{
+				Type: name, Labels: block.Labels, Line: block.DefRange.Start.Line, Body: t.body(block.Body, shape.Blocks[name], place{}),
+			})
 		}
 	}
 	for _, block := range take("dynamic", 1) {
@@ -211,15 +222,18 @@ func (t *tree) blocksInJSON(body hcl.Body, shape BlockNames) (blocks []Block, at
 
 func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 	made := Block{Type: block.Labels[0], Line: block.TypeRange.Start.Line}
-	forEach, content := block.Body.Attributes["for_each"], slices.IndexFunc(block.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "content" })
-	if made.Unknown = forEach == nil || content < 0; made.Unknown {
+	forEach := block.Body.Attributes["for_each"]
+	content := slices.IndexFunc(block.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "content" })
+	made.Unknown = forEach == nil || content < 0
+	if made.Unknown {
 		return []Block{made}
 	}
 	collection, origin, _ := t.valueOf(forEach.Expr, at)
 	enter := func(iterator cty.Value) place {
 		inner := place{iterators: scope{}, origin: at.origin}
 		maps.Copy(inner.iterators, at.iterators)
-		if inner.iterators[iteratorOf(block)] = iterator; !iterator.IsWhollyKnown() {
+		inner.iterators[iteratorOf(block)] = iterator
+		if !iterator.IsWhollyKnown() {
 			inner.origin = origin
 		}
 		return inner

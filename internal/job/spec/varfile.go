@@ -30,7 +30,8 @@ func LoadWithVarFile(text, varFile string) (*Spec, error) {
 	vars, err := readVarFile(declared, varFile)
 	if err != nil {
 		// HCL's own message may quote a value.
-		return nil, errors.New(`the variables are not in the form of a var file; write lines such as replicas = 3 and image = "web:1", without references or functions`)
+		return nil, errors.New(`the variables are not in the form of a var file; write lines such as replicas = 3 and image = "web:1", ` +
+			`without references or functions`)
 	}
 	input := Input{Text: text, Vars: map[string]*string{}}
 	for name, value := range vars {

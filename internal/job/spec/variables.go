@@ -81,7 +81,8 @@ func givenVariables(input Input, declared map[string]declaration) (map[string]*s
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		// Nomad would ignore it, and a misspelt name would deploy the default.
 		if _, ok := declared[name]; !ok {
-			return nil, fmt.Errorf("the jobspec does not declare the variable %q (it declares %q); add a variable block, or correct the name",
+			return nil, fmt.Errorf("the jobspec does not declare the variable %q (it declares %q); add a variable block, "+
+				"or correct the name",
 				name, slices.Sorted(maps.Keys(declared)))
 		}
 	}
@@ -130,12 +131,15 @@ func (d declaration) read(text string, spent *budget) (written, converted cty.Va
 		return written, written, nil
 	}
 	if !d.takesText() {
-		if written, err = constant(text, spent); err != nil {
+		written, err = constant(text, spent)
+		if err != nil {
 			return written, written, fmt.Errorf("%w: its type is %s, so write it as HCL or with jsonencode()", err, d.typ.FriendlyName())
 		}
 	}
-	if converted, err = convert.Convert(written, d.typ); err != nil {
-		return written, written, fmt.Errorf("does not fit its type, %s; correct the value, or the type in the variable block", d.typ.FriendlyName())
+	converted, err = convert.Convert(written, d.typ)
+	if err != nil {
+		return written, written, fmt.Errorf("does not fit its type, %s; correct the value, or the type in the variable block",
+			d.typ.FriendlyName())
 	}
 	return written, converted, nil
 }

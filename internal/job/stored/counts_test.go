@@ -23,8 +23,10 @@ func TestCountsOver_APreservedCountMovesOnlyToTheNearestBound(t *testing.T) {
 		n := rapid.SliceOfN(rapid.IntRange(0, 12), 4, 4).Example(seed)
 		least, most, written, live := min(n[0], n[1]), max(n[0], n[1]), n[2], n[3]
 		j := decode(t, `{"TaskGroups": [{"Name": "kept", "Count": %[1]d, "Scaling": {"Min": %d, "Max": %d}},
-			{"Name": "free", "Count": %[1]d}, {"Name": "excepted", "Count": %[1]d}, {"Name": "new", "Count": %[1]d}]}`, written, least, most)
-		got := j.CountsOver(Counts{"kept": live, "free": live, "excepted": live, "gone": live}, Preserve{Counts: true, Except: []string{"excepted"}})
+			{"Name": "free", "Count": %[1]d}, {"Name": "excepted", "Count": %[1]d}, {"Name": "new", "Count": %[1]d}]}`,
+			written, least, most)
+		got := j.CountsOver(Counts{"kept": live, "free": live, "excepted": live, "gone": live},
+			Preserve{Counts: true, Except: []string{"excepted"}})
 
 		want := Counts{"kept": live, "free": live, "excepted": written, "new": written}
 		if live < least {
@@ -59,7 +61,9 @@ func TestJudge_FindsWhatAConcurrentScaleDid(t *testing.T) {
 	} {
 		var history []*Job
 		for i, v := range append([]version{{"old", 3}}, c.after...) {
-			history = append(history, decode(t, `{"Version": %d, "JobModifyIndex": %[1]d, "Meta": {"rev": %q}, "TaskGroups": [{"Name": "g", "Count": %d}]}`, i, v.rev, v.count))
+			history = append(history,
+				decode(t, `{"Version": %d, "JobModifyIndex": %[1]d, "Meta": {"rev": %q}, "TaskGroups": [{"Name": "g", "Count": %d}]}`,
+					i, v.rev, v.count))
 		}
 		change := Change{Job: history[c.ourIndex], Preserve: Preserve{Counts: true}}
 		got := change.judge(history[0], history, Counts{"g": 3}, c.ourIndex)

@@ -16,7 +16,8 @@ func IsSidecarName(name string) bool {
 func (j *Job) Expected(counts Counts) *Job {
 	expected := *j
 	// The rest of the block lives on in the groups.
-	if expected.Update = (&Update{}); j.Update != nil && j.Update.MaxParallel > 0 {
+	expected.Update = (&Update{})
+	if j.Update != nil && j.Update.MaxParallel > 0 {
 		expected.Update = &Update{Stagger: j.Update.Stagger, MaxParallel: j.Update.MaxParallel}
 	}
 	expected.TaskGroups = slices.Clone(j.TaskGroups)

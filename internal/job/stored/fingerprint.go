@@ -155,14 +155,16 @@ func (p *pruner) block(name string, block jsonObject) jsonObject {
 	kept := jsonObject{}
 	for key, value := range block {
 		sum := hashField(name, key)
-		if p.seen[sum] = true; slices.Contains(bookkeeping[name], key) {
+		p.seen[sum] = true
+		if slices.Contains(bookkeeping[name], key) {
 			continue
 		}
 		if familiar && !p.known[sum] {
 			p.skippedZero, p.skippedValue = p.skippedZero || isZero(value), p.skippedValue || !isZero(value)
 			continue
 		}
-		if value = p.value(key, value); !isZero(value) {
+		value = p.value(key, value)
+		if !isZero(value) {
 			kept[key] = value
 		}
 	}

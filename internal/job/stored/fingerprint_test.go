@@ -32,7 +32,8 @@ func TestFingerprint_Changes(t *testing.T) {
 	if stored, _ := json.Marshal(keyless); strings.Contains(string(stored), "password") {
 		t.Errorf("the fingerprint holds a key: %s", stored)
 	}
-	if got := strings.Join(keyless.Changes(rotated, Preserve{}), "; "); got != "Meta: changed" || keyless.Digest(rotated, Preserve{}) != fingerprint.Digest(rotated, Preserve{}) {
+	if got := strings.Join(keyless.Changes(rotated, Preserve{}), "; "); got != "Meta: changed" ||
+		keyless.Digest(rotated, Preserve{}) != fingerprint.Digest(rotated, Preserve{}) {
 		t.Errorf("without keys: got %q, or another digest", got)
 	}
 	for _, c := range []struct{ old, edited, drift string }{
@@ -40,7 +41,10 @@ func TestFingerprint_Changes(t *testing.T) {
 		{`"Count": 1`, `"Count": 9`, ""},
 		{`"Version": 1`, `"Version": 7, "NodePool": "default", "UI": null`, ""},
 		{`"Version": 1`, `"Version": 7, "NodePool": "gpu"`, "NodePool: added"},
-		{`"Networks": [{`, `"Novelty": null, "Networks": [{"ReservedPorts": [{"Label": "admin", "Value": 9090}], `, "group[x].Networks: changed"},
+		{
+			`"Networks": [{`, `"Novelty": null, "Networks": [{"ReservedPorts": [{"Label": "admin", "Value": 9090}], `,
+			"group[x].Networks: changed",
+		},
 		{`"Spreads": null`, `"Spreads": []`, ""},
 		{`"hunter2"`, `"hunter2", "` + RetryKey + `": "2"`, ""},
 		{`"AllAtOnce": false`, `"AllAtOnce": true`, "AllAtOnce: added"},

@@ -40,8 +40,10 @@ func CheckID(id string) error {
 	switch {
 	case id == "":
 		return fmt.Errorf("the job's ID is empty; give the job a name")
-	case len(segments) > 1 && slices.Contains(routes, last), strings.HasSuffix(id, "/periodic/force"), strings.HasSuffix(id, "/dispatch/payload"):
-		return fmt.Errorf("Nomad cannot read a job back whose ID ends in %q, because that is a route of its API; choose another ID", "/"+last)
+	case len(segments) > 1 && slices.Contains(routes, last), strings.HasSuffix(id, "/periodic/force"),
+		strings.HasSuffix(id, "/dispatch/payload"):
+		return fmt.Errorf("Nomad cannot read a job back whose ID ends in %q, because that is a route of its API; choose another ID",
+			"/"+last)
 	case slices.ContainsFunc(segments[:len(segments)-1], isVanishing), last == "." || last == "..":
 		return fmt.Errorf(`Nomad cannot read job %q back, because its API drops "//", "." and ".." from a path; choose another ID`, id)
 	}

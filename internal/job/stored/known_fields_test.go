@@ -2,7 +2,6 @@ package stored
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -19,7 +18,7 @@ func TestFieldGroups_BeginAsReleased(t *testing.T) {
 	}
 }
 
-func TestKnownFields_SurviveTheirEncodingAndTheOlderOne(t *testing.T) {
+func TestKnownFields_SurviveTheirEncodingFromASetAndFromAList(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for round := range 300 {
 		fields, listed := knownFields{}, []byte{}
@@ -37,10 +36,8 @@ func TestKnownFields_SurviveTheirEncodingAndTheOlderOne(t *testing.T) {
 		for sum := range fields {
 			listed = append(listed, sum[:]...)
 		}
-		older, _ := json.Marshal(map[string][]byte{"vocabulary": listed})
-		var migrated Fingerprint
-		if err := json.Unmarshal(older, &migrated); err != nil || !maps.Equal(decodeKnownFields(migrated.KnownFields), fields) {
-			t.Fatalf("round %d: the migration has changed the fields, %v", round, err)
+		if !maps.Equal(decodeKnownFields(EncodeKnownFields(listed)), fields) {
+			t.Fatalf("round %d: a plain list has changed the fields", round)
 		}
 	}
 }

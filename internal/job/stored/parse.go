@@ -37,7 +37,8 @@ func Parse(ctx context.Context, client cluster.Client, jobspec *spec.Spec, names
 func ParseHCL[T any](ctx context.Context, client cluster.Client, jobspec *spec.Spec, namespace string, withDefaults bool) (T, error) {
 	parsed, err := cluster.Call[T](ctx, client, cluster.Request{
 		Method: http.MethodPut, Path: "/v1/jobs/parse", Namespace: namespace, Needs: "parse-job or submit-job",
-		Shape: jobShape, DryRun: true, Body: api.JobsParseRequest{JobHCL: jobspec.Source, Variables: jobspec.VarFile, Canonicalize: withDefaults},
+		Shape: jobShape, DryRun: true,
+		Body: api.JobsParseRequest{JobHCL: jobspec.Source, Variables: jobspec.VarFile, Canonicalize: withDefaults},
 	})
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
 		err = Invalid(jobspec.ScrubParseFailure(rejected.ParseFailure()))
@@ -65,7 +66,8 @@ func fromJSON(raw []byte) (*Job, error) {
 	if err := json.Unmarshal(raw, written); err != nil {
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			kind, _, _ := strings.Cut(mismatch.Value, " ")
-			return nil, Invalid(fmt.Sprintf("%q in the JSON jobspec must be of type %s, but is a JSON %s", mismatch.Field, mismatch.Type, kind))
+			return nil, Invalid(fmt.Sprintf("%q in the JSON jobspec must be of type %s, but is a JSON %s",
+				mismatch.Field, mismatch.Type, kind))
 		}
 		return nil, err
 	}
@@ -91,7 +93,8 @@ func spellOutCount(group jsonObject) {
 	scaling := field[jsonObject](group, "Scaling")
 	count, least := field[json.Number](group, "Count"), field[json.Number](scaling, "Min")
 	if count == "" {
-		if count = least; count == "" {
+		count = least
+		if count == "" {
 			count = "1"
 		}
 		setField(group, "Count", count)

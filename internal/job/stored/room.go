@@ -12,7 +12,9 @@ import (
 
 // FitsInPlaceOf reports whether Nomad could place what is left of the change, if old were stopped.
 // It plans those allocations as new groups of old, for which the scheduler first frees all that old holds.
-func (c Change) FitsInPlaceOf(ctx context.Context, client cluster.Client, old Key, live *Job, unplaced map[string]*api.AllocationMetric) (bool, error) {
+func (c Change) FitsInPlaceOf(
+	ctx context.Context, client cluster.Client, old Key, live *Job, unplaced map[string]*api.AllocationMetric,
+) (bool, error) {
 	if old.Region != live.Region {
 		return false, nil
 	}
@@ -21,14 +23,17 @@ func (c Change) FitsInPlaceOf(ctx context.Context, client cluster.Client, old Ke
 		if metric == nil || len(metric.QuotaExhausted) > 0 && old.Namespace != live.Namespace {
 			return false, nil
 		}
-		if counts[name] = 1; !live.PerNode() {
+		counts[name] = 1
+		if !live.PerNode() {
 			counts[name] += metric.CoalescedFailures
 		}
 	}
 
 	c.Key = old
 	body := c.body(live, counts)
-	groups := slices.DeleteFunc(children(body, "TaskGroups"), func(group jsonObject) bool { return counts[field[string](group, "Name")] == 0 })
+	groups := slices.DeleteFunc(children(body, "TaskGroups"), func(group jsonObject) bool {
+		return counts[field[string](group, "Name")] == 0
+	})
 	for _, group := range groups {
 		setField(group, "Name", field[string](group, "Name")+"-new")
 		setField(group, "Scaling", nil)

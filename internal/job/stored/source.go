@@ -128,7 +128,8 @@ func checkNotInherited(ctx context.Context, client cluster.Client, live *Job, so
 			return err
 		}
 		edited := len(version.Fingerprint().Changes(live, Preserve{})) > 0
-		if edited && older.Source == source.Source && older.Variables == source.Variables && maps.Equal(older.VariableFlags, source.VariableFlags) {
+		if edited && older.Source == source.Source && older.Variables == source.Variables &&
+			maps.Equal(older.VariableFlags, source.VariableFlags) {
 			return errStale
 		}
 	}

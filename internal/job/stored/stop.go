@@ -32,7 +32,8 @@ func Stop(ctx context.Context, client cluster.Client, live *Job, everywhere bool
 			}
 		}
 		var err error
-		if live, err = Get(ctx, client, key); err != nil {
+		live, err = Get(ctx, client, key)
+		if err != nil {
 			return err
 		}
 	}

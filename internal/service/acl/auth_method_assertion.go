@@ -20,21 +20,27 @@ import (
 
 func assertionBlock() schema.Block {
 	audience := tfschema.OptionalList("The assertion's audiences. Default: `oidc_discovery_url`.")
-	audience.PlanModifiers = []planmodifier.List{follows{argument: "oidc_discovery_url", up: 2, fallback: func(url string) string { return url }}}
-	algorithm := tfschema.NullableString("The algorithm that signs the assertion. Default: `HS256` with the client's secret, and otherwise `RS256`.")
+	audience.PlanModifiers = []planmodifier.List{
+		follows{argument: "oidc_discovery_url", up: 2, fallback: func(url string) string { return url }},
+	}
+	algorithm := tfschema.NullableString("The algorithm that signs the assertion. " +
+		"Default: `HS256` with the client's secret, and otherwise `RS256`.")
 	algorithm.PlanModifiers = []planmodifier.String{follows{argument: "key_source", up: 1, fallback: defaultAlgorithm}}
-	header := tfschema.NullableString("The JWT header that names the key: `kid`, `x5t` or `x5t#S256`. Default: `kid` with `key_id`, and otherwise `x5t#S256`.")
+	header := tfschema.NullableString("The JWT header that names the key: `kid`, `x5t` or `x5t#S256`. " +
+		"Default: `kid` with `key_id`, and otherwise `x5t#S256`.")
 	header.PlanModifiers = []planmodifier.String{follows{argument: "key_id", up: 1, fallback: defaultHeader}}
 	return schema.SingleNestedBlock{
 		MarkdownDescription: "Has Nomad prove itself to the OIDC provider with a signed JWT, from Nomad 1.10 on.",
 		Attributes: map[string]schema.Attribute{
-			"key_source":    tfschema.NullableString("What signs the assertion: `nomad`, for Nomad's own key, `private_key` or `client_secret`."),
+			"key_source": tfschema.NullableString("What signs the assertion: `nomad`, for Nomad's own key, " +
+				"`private_key` or `client_secret`."),
 			"key_algorithm": algorithm,
 			"audience":      audience,
 			"extra_headers": tfschema.OptionalMap("More headers for the assertion's JWT."),
 		},
 		Blocks: map[string]schema.Block{"private_key": schema.SingleNestedBlock{
-			MarkdownDescription: "The key for the source `private_key`. It takes one way to give the key, and one of `key_id`, `pem_cert` and `pem_cert_file`.",
+			MarkdownDescription: "The key for the source `private_key`. It takes one way to give the key, and one of `key_id`, " +
+				"`pem_cert` and `pem_cert_file`.",
 			Attributes: withSecret(store.PrivateKey, "The RSA private key in PEM form", map[string]schema.Attribute{
 				"pem_key_file":  tfschema.NullableString("The absolute path of the private key on the servers."),
 				"pem_cert":      tfschema.NullableString("The key's certificate in PEM form, whose thumbprint names the key."),
@@ -70,7 +76,8 @@ func (m *assertion) toAPI(discoveryURL string) *api.OIDCClientAssertion {
 		return nil
 	}
 	a := &api.OIDCClientAssertion{
-		KeySource: api.OIDCClientAssertionKeySource(m.KeySource.ValueString()), Audience: tfvalue.Strings(m.Audience), ExtraHeaders: tfvalue.StringMap(m.ExtraHeaders),
+		KeySource: api.OIDCClientAssertionKeySource(m.KeySource.ValueString()), Audience: tfvalue.Strings(m.Audience),
+		ExtraHeaders: tfvalue.StringMap(m.ExtraHeaders),
 		KeyAlgorithm: cmp.Or(m.KeyAlgorithm.ValueString(), defaultAlgorithm(m.KeySource.ValueString())),
 	}
 	if len(a.Audience) == 0 {
@@ -78,8 +85,10 @@ func (m *assertion) toAPI(discoveryURL string) *api.OIDCClientAssertion {
 	}
 	if k := m.Key; k != nil {
 		a.PrivateKey = &api.OIDCClientAssertionKey{
-			PemKey: cmp.Or(k.PEMWO.ValueString(), k.PEM.ValueString()), PemKeyFile: k.File.ValueString(), PemCert: k.Cert.ValueString(), PemCertFile: k.CertFile.ValueString(),
-			KeyID: k.ID.ValueString(), KeyIDHeader: api.OIDCClientAssertionKeyIDHeader(cmp.Or(k.IDHeader.ValueString(), defaultHeader(k.ID.ValueString()))),
+			PemKey: cmp.Or(k.PEMWO.ValueString(), k.PEM.ValueString()), PemKeyFile: k.File.ValueString(), PemCert: k.Cert.ValueString(),
+			PemCertFile: k.CertFile.ValueString(),
+			KeyID:       k.ID.ValueString(),
+			KeyIDHeader: api.OIDCClientAssertionKeyIDHeader(cmp.Or(k.IDHeader.ValueString(), defaultHeader(k.ID.ValueString()))),
 		}
 	}
 	return a
@@ -134,7 +143,8 @@ func (f follows) value(ctx context.Context, config tfsdk.Config, at path.Path, d
 	for range f.up {
 		at = at.ParentPath()
 	}
-	if diagnostics.Append(config.GetAttribute(ctx, at.AtName(f.argument), &other)...); other.IsUnknown() {
+	diagnostics.Append(config.GetAttribute(ctx, at.AtName(f.argument), &other)...)
+	if other.IsUnknown() {
 		return other
 	}
 	return types.StringValue(f.fallback(other.ValueString()))

@@ -57,7 +57,8 @@ type methodConfig struct {
 func (m *authMethodModel) ToAPI() (store.AuthMethod, error) {
 	ttl, err := tfschema.Duration(m.MaxTokenTTL)
 	a := store.AuthMethod{
-		Name: m.Name.ValueString(), Type: m.Type.ValueString(), TokenLocality: m.TokenLocality.ValueString(), MaxTokenTTL: store.Duration(ttl),
+		Name: m.Name.ValueString(), Type: m.Type.ValueString(), TokenLocality: m.TokenLocality.ValueString(),
+		MaxTokenTTL:     store.Duration(ttl),
 		TokenNameFormat: cmp.Or(m.TokenNameFormat.ValueString(), defaultTokenNameFormat), Default: m.Default.ValueBool(),
 	}
 	if m.Config != nil && err == nil {
@@ -92,10 +93,12 @@ func (m *methodConfig) toAPI() (api.ACLAuthMethodConfig, error) {
 
 func (m *methodConfig) fromAPI(c api.ACLAuthMethodConfig) {
 	*m = methodConfig{
-		PublicKeys: listOrNull(c.JWTValidationPubKeys), JWKSURL: tfvalue.TextOrNull(c.JWKSURL), JWKSCACert: tfvalue.TextOrNull(c.JWKSCACert),
+		PublicKeys: listOrNull(c.JWTValidationPubKeys), JWKSURL: tfvalue.TextOrNull(c.JWKSURL),
+		JWKSCACert:   tfvalue.TextOrNull(c.JWKSCACert),
 		DiscoveryURL: tfvalue.TextOrNull(c.OIDCDiscoveryURL), DiscoveryCAs: listOrNull(c.DiscoveryCaPem),
 		ClientID: tfvalue.TextOrNull(c.OIDCClientID), Secret: keptSecret(m.Secret, c.OIDCClientSecret), SecretVersion: m.SecretVersion,
-		EnablePKCE: types.BoolValue(c.OIDCEnablePKCE), DisableUserInfo: types.BoolValue(c.OIDCDisableUserInfo), Scopes: listOrNull(c.OIDCScopes),
+		EnablePKCE: types.BoolValue(c.OIDCEnablePKCE), DisableUserInfo: types.BoolValue(c.OIDCDisableUserInfo),
+		Scopes:    listOrNull(c.OIDCScopes),
 		Audiences: listOrNull(c.BoundAudiences), Issuers: listOrNull(c.BoundIssuer),
 		RedirectURIs: listOrNull(c.AllowedRedirectURIs), SigningAlgorithms: listOrNull(c.SigningAlgs),
 		ExpirationLeeway: types.StringValue(c.ExpirationLeeway.String()), NotBeforeLeeway: types.StringValue(c.NotBeforeLeeway.String()),

@@ -63,7 +63,8 @@ const (
 	marker = "m4rk3r-m4rk3r-m4rk3r-m4rk3r-m4rk3r"
 )
 
-var writeOnlyMethod = strings.NewReplacer("sensitive = true", "ephemeral = true", "_secret =", "_secret_wo =", "pem_key =", "pem_key_wo =").Replace(oidcMethod)
+var writeOnlyMethod = strings.NewReplacer("sensitive = true", "ephemeral = true", "_secret =", "_secret_wo =", "pem_key =",
+	"pem_key_wo =").Replace(oidcMethod)
 
 func oidcProject(t *testing.T, config string) (p *acctest.Project, key string) {
 	t.Helper()
@@ -222,7 +223,8 @@ func TestAccAuthMethod_SecretFromAnEphemeralVariable(t *testing.T) {
 }
 
 func TestAccAuthMethod_DefaultMovesInOneApply(t *testing.T) {
-	p := acctest.NewSecuredProject(t, strings.Replace(jwtMethod, `name           = "ci"`, "count = 2\nname = \"ci-${count.index}\"\ndefault = count.index == 0", 1))
+	p := acctest.NewSecuredProject(t,
+		strings.Replace(jwtMethod, `name           = "ci"`, "count = 2\nname = \"ci-${count.index}\"\ndefault = count.index == 0", 1))
 	p.Apply()
 	p.Edit("== 0", "== 1")
 	p.Proxy.Inject(devnomad.Delay(time.Second).On("^PUT .*ci-0"))

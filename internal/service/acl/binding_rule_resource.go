@@ -28,7 +28,8 @@ func bindingRuleSchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "An ACL binding rule: what a login through an auth method may do.",
 		Attributes: map[string]schema.Attribute{
-			"auth_method": tfschema.ForcesReplacement(tfschema.RequiredString("The name of the auth method, which has to exist. A change replaces the rule.", isName)),
+			"auth_method": tfschema.ForcesReplacement(tfschema.RequiredString("The name of the auth method, which has to exist. "+
+				"A change replaces the rule.", isName)),
 			"description": tfschema.NullableString("A description of the rule, shown in Nomad's CLI. At most 256 bytes.", isDescription),
 			"selector": tfschema.NullableString("Which logins the rule applies to, such as `engineering in list.teams`. Default: all.",
 				tfschema.StringRule("Invalid selector", store.CheckSelector)),
@@ -65,7 +66,8 @@ func (m *bindingRuleModel) ToAPI() (store.BindingRule, error) {
 
 func (m *bindingRuleModel) FromAPI(r store.BindingRule) {
 	*m = bindingRuleModel{
-		AuthMethod: types.StringValue(r.AuthMethod), Description: tfvalue.TextOrNull(r.Description), Selector: tfvalue.TextOrNull(r.Selector),
+		AuthMethod: types.StringValue(r.AuthMethod), Description: tfvalue.TextOrNull(r.Description),
+		Selector: tfvalue.TextOrNull(r.Selector),
 		BindType: types.StringValue(r.BindType), BindName: types.StringValue(r.BindName),
 	}
 }

@@ -26,24 +26,31 @@ func bootstrapSchema(ctx context.Context) schema.Schema {
 	const wait = "How long to wait for a leader. Default: the provider's `ready_timeout`."
 	isSecret := tfschema.StringRule("Invalid secret", func(text string) error { return store.CheckUUID(strings.TrimSpace(text)) })
 	return schema.Schema{
-		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret of your own, which is also the provider's `secret_id`. Let all else depend on it. " +
-			"If the secret is a management token already, it succeeds. If a new cluster refuses the token, it plans to bootstrap again. Destroying it does nothing.",
+		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret of your own, which is also the provider's `secret_id`. " +
+			"Let all else depend on it. " +
+			"If the secret is a management token already, it succeeds. If a new cluster refuses the token, it plans to bootstrap again. " +
+			"Destroying it does nothing.",
 		Attributes: map[string]schema.Attribute{
 			"secret_id": schema.StringAttribute{
-				Optional: true, Sensitive: true, Validators: []validator.String{isSecret, stringvalidator.ExactlyOneOf(path.MatchRoot("secret_id_wo"))},
+				Optional: true, Sensitive: true,
+				Validators:          []validator.String{isSecret, stringvalidator.ExactlyOneOf(path.MatchRoot("secret_id_wo"))},
 				MarkdownDescription: "The secret of the first management token: a random UUID. It is kept in state.",
 			},
 			"secret_id_wo": schema.StringAttribute{
 				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{isSecret},
-				MarkdownDescription: "The secret of the first management token, in place of `secret_id`. It reaches neither state nor plan.",
+				MarkdownDescription: "The secret of the first management token, in place of `secret_id`. " +
+					"It reaches neither state nor plan.",
 			},
 			"secret_id_wo_version": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Change this with `secret_id_wo`, whose own changes Terraform cannot see.",
 			},
-			"id":          schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `accessor_id`."},
-			"accessor_id": schema.StringAttribute{Computed: true, MarkdownDescription: "The token's public ID. It stays once the token is revoked."},
+			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `accessor_id`."},
+			"accessor_id": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "The token's public ID. It stays once the token is revoked.",
+			},
 			"modify_index": schema.Int64Attribute{
-				Computed: true, MarkdownDescription: "The Raft index of the token's last write. It is unknown in a plan whose apply has to look at Nomad.",
+				Computed:            true,
+				MarkdownDescription: "The Raft index of the token's last write. It is unknown in a plan whose apply has to look at Nomad.",
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -96,8 +103,9 @@ func (m *bootstrap) bringAbout(ctx context.Context, client cluster.Client, secre
 		case err != nil && !cluster.IsDenied(err):
 			return nil, err
 		case promised && (err != nil || token != nil && token.AccessorID != state.AccessorID.ValueString()):
-			return nil, notice.New("The bootstrap token is gone", "This plan was made without Nomad, which turns out not to have that token. "+
-				"It may be a new cluster. Nothing was changed. Plan again now that Nomad answers.")
+			return nil, notice.New("The bootstrap token is gone",
+				"This plan was made without Nomad, which turns out not to have that token. "+
+					"It may be a new cluster. Nothing was changed. Plan again now that Nomad answers.")
 		case err == nil:
 			m.ID, m.AccessorID, m.ModifyIndex = state.ID, state.AccessorID, state.ModifyIndex
 			m.set(token)

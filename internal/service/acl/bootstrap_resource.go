@@ -47,15 +47,18 @@ func (*bootstrapResource) Schema(ctx context.Context, _ resource.SchemaRequest, 
 
 func (r *bootstrapResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var state bootstrap
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
 		token, err := store.FindBootstrap(ctx, client, state.secret())
 		if cluster.IsDenied(err) {
 			r.ExpectBootstrap(true)
-			resp.Diagnostics.AddWarning("Nomad refuses the token; it will be bootstrapped at apply", "It is taken for a new cluster, so what depends on "+
-				"this resource is checked and created at apply. If it is not a new one, do not apply: check the address and the provider's token.")
+			resp.Diagnostics.AddWarning("Nomad refuses the token; it will be bootstrapped at apply",
+				"It is taken for a new cluster, so what depends on "+
+					"this resource is checked and created at apply. If it is not a new one, do not apply: "+
+					"check the address and the provider's token.")
 		}
 		state.set(token)
 		return err
@@ -91,7 +94,8 @@ func (r *bootstrapResource) Create(ctx context.Context, req resource.CreateReque
 
 func (r *bootstrapResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	var state bootstrap
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if !resp.Diagnostics.HasError() {
 		r.apply(ctx, req.Config, req.Plan, &state, session.OutcomeOfUpdate(ctx, resp))
 	}
 }
@@ -107,12 +111,14 @@ func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, 
 		timeoutOf = plan.Timeouts.Create
 	}
 	timeout, problems := timeoutOf(ctx, r.Cluster.ReadyTimeout())
-	if out.Diagnostics.Append(problems...); out.Diagnostics.HasError() {
+	out.Diagnostics.Append(problems...)
+	if out.Diagnostics.HasError() {
 		return
 	}
 	if plan.ModifyIndex.IsUnknown() {
 		warning, err := plan.bringAbout(ctx, r.Cluster.Within(timeout), cmp.Or(plan.secret(), config.secret()), state)
-		if out.Diagnostics.Append(session.Explain(err)...); err != nil {
+		out.Diagnostics.Append(session.Explain(err)...)
+		if err != nil {
 			return
 		}
 		out.Warn(warning)
@@ -129,15 +135,18 @@ func (r *bootstrapResource) ImportState(ctx context.Context, req resource.Import
 		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), given.ID)...)
-	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	if resp.Deferred != nil {
 		return
 	}
 	live, err := store.Tokens.Get(ctx, r.Cluster.ForPlan(), store.ObjectKey{Name: given.ID})
 	if err == nil && (live == nil || live.Value.Type != store.Management) {
-		err = notice.New("Invalid import ID", "The import ID of nomad_acl_bootstrap is the accessor ID of a management token, and Nomad has none with this one.")
+		err = notice.New("Invalid import ID",
+			"The import ID of nomad_acl_bootstrap is the accessor ID of a management token, and Nomad has none with this one.")
 	}
 	var state bootstrap
-	if resp.Diagnostics.Append(append(session.Explain(err), resp.State.Get(ctx, &state)...)...); err == nil {
+	resp.Diagnostics.Append(append(session.Explain(err), resp.State.Get(ctx, &state)...)...)
+	if err == nil {
 		state.set(&api.ACLToken{AccessorID: live.Value.AccessorID, ModifyIndex: live.Stamp.ModifyIndex})
 		resp.Diagnostics.Append(state.save(ctx, &resp.State, resp.Identity)...)
 	}

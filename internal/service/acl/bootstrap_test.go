@@ -40,7 +40,8 @@ func bootstrapProject(t *testing.T, agent acctest.Own, config string) *acctest.P
 func forEachKindOfSecret(t *testing.T, scenario func(p *acctest.Project, writeOnly bool)) {
 	t.Helper()
 	t.Parallel()
-	writeOnly := strings.NewReplacer("sensitive", "ephemeral", "{ secret_id = var.secret }", "{\nsecret_id_wo = var.secret\nsecret_id_wo_version = 1\n}").Replace(bootstrapped)
+	writeOnly := strings.NewReplacer("sensitive", "ephemeral", "{ secret_id = var.secret }",
+		"{\nsecret_id_wo = var.secret\nsecret_id_wo_version = 1\n}").Replace(bootstrapped)
 	for name, config := range map[string]string{"kept": bootstrapped, "write-only": writeOnly} {
 		t.Run(name, func(t *testing.T) { scenario(bootstrapProject(t, newCluster, config), name == "write-only") })
 	}
@@ -106,7 +107,9 @@ func TestAccBootstrap_WrongTokenOfTheProviderIsNoNewCluster(t *testing.T) {
 
 func TestAccBootstrap_DoneBefore(t *testing.T) {
 	p := bootstrapProject(t, acctest.Own{ACL: true}, bootstrapped)
-	for secret, reason := range map[string]string{otherSecret: "another secret won", p.Token(readNodes): "only a client token", "hunter2": "must be a UUID"} {
+	for secret, reason := range map[string]string{
+		otherSecret: "another secret won", p.Token(readNodes): "only a client token", "hunter2": "must be a UUID",
+	} {
 		p.Set("secret", secret)
 		p.UseToken(secret)
 		p.ApplyFails().Has(reason).Lacks(secret)

@@ -12,7 +12,8 @@ import (
 // KeysDataSource is nomad_jwks.
 var KeysDataSource = generic.NewLookup(generic.Lookup[keySet]{
 	Name: "jwks", Read: readKeys,
-	Description: "Reads the public keys that verify workload identities, as for Vault's or Consul's JWT login. Nomad adds a key at each rotation.",
+	Description: "Reads the public keys that verify workload identities, as for Vault's or Consul's JWT login. " +
+		"Nomad adds a key at each rotation.",
 	Results: map[string]string{
 		"id":       generic.AboutFixedID,
 		"keys":     "The JSON Web Keys. An RSA key has `modulus` and `exponent`, and an Ed25519 key `curve` and `x`.",

@@ -19,5 +19,6 @@ func warnIfShortened(ctx context.Context, client cluster.Client, plural string) 
 	if err != nil && !cluster.IsDenied(err) || own.Type == store.Management {
 		return nil, err
 	}
-	return notice.New("The list may be incomplete", "Nomad shows this token only its own %s. To list them all, use a management token.", plural), nil
+	return notice.New("The list may be incomplete", "Nomad shows this token only its own %s. To list them all, use a management token.",
+		plural), nil
 }

@@ -68,10 +68,13 @@ func TestAccLookups_GiveWhatNomadHas(t *testing.T) {
 	p.WantAttributes(at("policy", "a"), "id", "a", "name", "a", "description", "", "rules", readNodes)
 	p.WantAttributes(at("policies", "a"), "policies", `[{"description":"","name":"a"},{"description":"","name":"ab"}]`)
 	p.WantAttributes(at("role", "a"), "id", roleID, "name", "ops", "description", "one", "policies", policies)
-	p.WantAttributes(at("roles", "a"), "id", "nomad-roles", "acl_roles", `[{"description":"one","id":"`+roleID+`","name":"ops","policies":`+policies+`}]`)
-	p.WantAttributes(at("token", "a"), "id", token.AccessorID, "secret_id", token.SecretID, "name", "ci", "type", "client", "global", "false",
+	p.WantAttributes(at("roles", "a"), "id", "nomad-roles", "acl_roles",
+		`[{"description":"one","id":"`+roleID+`","name":"ops","policies":`+policies+`}]`)
+	p.WantAttributes(at("token", "a"), "id", token.AccessorID, "secret_id", token.SecretID, "name", "ci", "type", "client", "global",
+		"false",
 		"policies", `["a"]`, "roles", roles, "create_time", created, "expiration_time", expires, "expiration_ttl", "1h0m0s")
-	p.WantAttributes(at("token", "own"), "secret_id", devnomad.RootToken, "policies", "[]", "roles", "[]", "expiration_time", "", "expiration_ttl", "0s")
+	p.WantAttributes(at("token", "own"), "secret_id", devnomad.RootToken, "policies", "[]", "roles", "[]", "expiration_time", "",
+		"expiration_ttl", "0s")
 	for _, key := range []string{"a", "odd"} {
 		p.WantAttributes(at("tokens", key), "id", "nomad-tokens", "acl_tokens", fmt.Sprintf(
 			`[{"accessor_id":%q,"create_time":%q,"expiration_time":%q,"global":false,"name":"ci","policies":["a"],"roles":%s,"type":"client"}]`,
@@ -94,7 +97,9 @@ func TestAccLookups_KeysVerifyWhatNomadSigns(t *testing.T) {
 	var pems []string
 	acctest.Check(t, json.Unmarshal([]byte(p.Attribute("data.nomad_jwks.this", "keys")), &keys))
 	acctest.Check(t, json.Unmarshal([]byte(p.Attribute("data.nomad_jwks.this", "pem_keys")), &pems))
-	acctest.Equal(t, "the key", fmt.Sprint(len(keys), len(pems), keys[0]["key_type"], keys[0]["key_use"], keys[0]["algorithm"], keys[0]["exponent"]), "1 1RSAsigRS256AQAB")
+	acctest.Equal(t, "the key",
+		fmt.Sprint(len(keys), len(pems), keys[0]["key_type"], keys[0]["key_use"], keys[0]["algorithm"], keys[0]["exponent"]),
+		"1 1RSAsigRS256AQAB")
 
 	signed, err := jwt.Parse(p.WorkloadIdentity(), func(*jwt.Token) (any, error) { return jwt.ParseRSAPublicKeyFromPEM([]byte(pems[0])) })
 	acctest.Check(t, err)
@@ -118,7 +123,8 @@ func TestAccErrors_SayThatACLsAreOffOrTheTokenLacksTheRight(t *testing.T) {
 
 			p := acctest.ProjectOn(t, acctest.Guarded.Get(t), config)
 			secret := p.Token(readNodes)
-			if p.UseToken(secret); name == "nomad_acl_policies" || name == "nomad_acl_roles" {
+			p.UseToken(secret)
+			if name == "nomad_acl_policies" || name == "nomad_acl_roles" {
 				p.Apply().Has("The list may be incomplete", "management token")
 			} else {
 				p.ApplyFails().Has("Permission denied by Nomad", "with the type management").Lacks(secret)

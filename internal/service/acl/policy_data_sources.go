@@ -15,8 +15,12 @@ import (
 // PolicyDataSource is nomad_acl_policy.
 var PolicyDataSource = generic.NewLookup(generic.Lookup[policyLookup]{
 	Name: "acl_policy", Subject: "name", Description: "Reads an ACL policy.", Read: readPolicy, NullIfMissing: true,
-	Attributes: map[string]schema.Attribute{"name": generic.Needed("The policy's name.", tfschema.StringRule("Invalid name", store.CheckPolicyName))},
-	Results:    map[string]string{"id": "The same as `name`.", "description": "The policy's description.", "rules": "The policy's rules, as they were written."},
+	Attributes: map[string]schema.Attribute{
+		"name": generic.Needed("The policy's name.", tfschema.StringRule("Invalid name", store.CheckPolicyName)),
+	},
+	Results: map[string]string{
+		"id": "The same as `name`.", "description": "The policy's description.", "rules": "The policy's rules, as they were written.",
+	},
 })
 
 type policyLookup struct {
@@ -35,7 +39,9 @@ func readPolicy(ctx context.Context, client cluster.Client, m *policyLookup) (*n
 var PoliciesDataSource = generic.NewLookup(generic.Lookup[policyList]{
 	Name: "acl_policies", Subject: "prefix", Description: "Lists ACL policies." + ownOnly, Read: readPolicies,
 	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the policies' names begin with. Default: anything.")},
-	Results:    map[string]string{"id": generic.AboutFixedID, "policies": "The `name` and `description` of each policy, in the order of their names."},
+	Results: map[string]string{
+		"id": generic.AboutFixedID, "policies": "The `name` and `description` of each policy, in the order of their names.",
+	},
 })
 
 type policyList struct {

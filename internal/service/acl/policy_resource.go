@@ -30,9 +30,11 @@ func policySchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "An ACL policy: what the tokens, roles and workloads that have it may do.",
 		Attributes: map[string]schema.Attribute{
-			"name": tfschema.RequiredString("The policy's name: letters, digits and hyphens. The one named `anonymous` applies to requests without a token.",
+			"name": tfschema.RequiredString("The policy's name: letters, digits and hyphens. "+
+				"The one named `anonymous` applies to requests without a token.",
 				tfschema.StringRule("Invalid name", store.CheckPolicyName)),
-			"description": tfschema.OptionalString("A description of the policy, shown in Nomad's UI and CLI. At most 256 bytes.", isDescription),
+			"description": tfschema.OptionalString("A description of the policy, shown in Nomad's UI and CLI. At most 256 bytes.",
+				isDescription),
 			"rules_hcl": tfschema.RequiredString("The policy's rules, in HCL or JSON. A plan checks their syntax, and Nomad the rest.",
 				tfschema.StringRule("Invalid policy rules", store.CheckPolicyRules)),
 		},
@@ -65,14 +67,21 @@ func (m *policyModel) ToAPI() (store.Policy, error) {
 	p := store.Policy{Name: m.Name.ValueString(), Description: m.Description.ValueString()}
 	p.Rules = store.WithoutByteOrderMark(m.Rules.ValueString())
 	for _, w := range m.Workloads {
-		p.JobACL = &api.JobACL{Namespace: w.Namespace.ValueString(), JobID: w.JobID.ValueString(), Group: w.Group.ValueString(), Task: w.Task.ValueString()}
+		p.JobACL = &api.JobACL{
+			Namespace: w.Namespace.ValueString(), JobID: w.JobID.ValueString(), Group: w.Group.ValueString(), Task: w.Task.ValueString(),
+		}
 	}
 	return p, nil
 }
 
 func (m *policyModel) FromAPI(p store.Policy) {
-	*m = policyModel{Name: types.StringValue(p.Name), Description: types.StringValue(p.Description), Rules: types.StringValue(p.Rules), Workloads: []workload{}}
+	*m = policyModel{
+		Name: types.StringValue(p.Name), Description: types.StringValue(p.Description), Rules: types.StringValue(p.Rules),
+		Workloads: []workload{},
+	}
 	if w := p.JobACL; w != nil && *w != (api.JobACL{}) {
-		m.Workloads = []workload{{types.StringValue(w.Namespace), types.StringValue(w.JobID), types.StringValue(w.Group), types.StringValue(w.Task)}}
+		m.Workloads = []workload{
+			{types.StringValue(w.Namespace), types.StringValue(w.JobID), types.StringValue(w.Group), types.StringValue(w.Task)},
+		}
 	}
 }

@@ -81,7 +81,9 @@ func TestAccRole_OrderOfPoliciesIsNoChangeButTheirSetIs(t *testing.T) {
 func TestAccRole_OneMadeJustBeforeOursIsKept(t *testing.T) {
 	p := acctest.NewSecuredProject(t, plainRole)
 	p.JustBefore("^PUT /v1/acl/role$", func() {
-		_, _, _ = p.Nomad.API.ACLRoles().Create(&api.ACLRole{Name: "ops", Description: "theirs", Policies: []*api.ACLRolePolicyLink{{Name: "a"}}}, nil)
+		_, _, _ = p.Nomad.API.ACLRoles().Create(&api.ACLRole{
+			Name: "ops", Description: "theirs", Policies: []*api.ACLRolePolicyLink{{Name: "a"}},
+		}, nil)
 	})
 	p.ApplyFails().Has(`another ACL role named "ops"`)
 	acctest.Equal(t, "the role", p.Roles()[0].Description, "theirs")

@@ -16,8 +16,12 @@ import (
 // RoleDataSource is nomad_acl_role.
 var RoleDataSource = generic.NewLookup(generic.Lookup[roleLookup]{
 	Name: "acl_role", Subject: "id", Description: "Reads an ACL role.", Read: readRole, NullIfMissing: true,
-	Attributes: map[string]schema.Attribute{"id": generic.Needed("The role's ID, which is not its name.", tfschema.StringRule("Invalid role ID", store.CheckUUID))},
-	Results:    map[string]string{"name": "The role's name.", "description": "The role's description.", "policies": "The `name` of each of the role's policies."},
+	Attributes: map[string]schema.Attribute{
+		"id": generic.Needed("The role's ID, which is not its name.", tfschema.StringRule("Invalid role ID", store.CheckUUID)),
+	},
+	Results: map[string]string{
+		"name": "The role's name.", "description": "The role's description.", "policies": "The `name` of each of the role's policies.",
+	},
 })
 
 type roleLookup struct {
@@ -42,8 +46,12 @@ func readRole(ctx context.Context, client cluster.Client, m *roleLookup) (*notic
 // RolesDataSource is nomad_acl_roles.
 var RolesDataSource = generic.NewLookup(generic.Lookup[roleList]{
 	Name: "acl_roles", Subject: "prefix", Description: "Lists ACL roles." + ownOnly, Read: readRoles,
-	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the roles' IDs, not their names, begin with. Default: anything.")},
-	Results:    map[string]string{"id": generic.AboutFixedID, "acl_roles": "The `id`, `name`, `description` and `policies` of each role, in the order of their IDs."},
+	Attributes: map[string]schema.Attribute{
+		"prefix": generic.Optional("What the roles' IDs, not their names, begin with. Default: anything."),
+	},
+	Results: map[string]string{
+		"id": generic.AboutFixedID, "acl_roles": "The `id`, `name`, `description` and `policies` of each role, in the order of their IDs.",
+	},
 })
 
 type roleList struct {

@@ -24,8 +24,10 @@ func roleSchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "An ACL role: a set of policies that tokens and binding rules can refer to.",
 		Attributes: map[string]schema.Attribute{
-			"name":        tfschema.RequiredString("The role's name: letters, digits and hyphens. No two roles share one, and a new one keeps the `id`.", isName),
-			"description": tfschema.OptionalString("A description of the role, shown in Nomad's UI and CLI. At most 256 bytes.", isDescription),
+			"name": tfschema.RequiredString("The role's name: letters, digits and hyphens. "+
+				"No two roles share one, and a new one keeps the `id`.", isName),
+			"description": tfschema.OptionalString("A description of the role, shown in Nomad's UI and CLI. At most 256 bytes.",
+				isDescription),
 		},
 		Blocks: map[string]schema.Block{"policy": schema.SetNestedBlock{
 			MarkdownDescription: "A policy of the role. At least one block, in any order.",

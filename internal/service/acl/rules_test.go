@@ -45,7 +45,8 @@ func TestBootstrap_After(t *testing.T) {
 		"another version":     {bootstrap{Secret: str("s"), SecretVersion: types.Int64Value(2)}, phase.Sighted, true, false},
 	} {
 		got := c.plan.after(state, c.sight)
-		if got.ModifyIndex.IsUnknown() != c.updates || got.AccessorID.Equal(state.AccessorID) != c.keepsAccessor || !got.ID.Equal(got.AccessorID) {
+		if got.ModifyIndex.IsUnknown() != c.updates || got.AccessorID.Equal(state.AccessorID) != c.keepsAccessor ||
+			!got.ID.Equal(got.AccessorID) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -80,9 +80,12 @@ func readToken(ctx context.Context, client cluster.Client, m *tokenLookup) (_ *n
 // TokensDataSource is nomad_acl_tokens.
 var TokensDataSource = generic.NewLookup(generic.Lookup[tokenList]{
 	Name: "acl_tokens", Description: "Lists ACL tokens, without their secrets.", Read: readTokens,
-	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything.")},
+	Attributes: map[string]schema.Attribute{
+		"prefix": generic.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything."),
+	},
 	Results: map[string]string{
-		"id": generic.AboutFixedID, "acl_tokens": "The tokens, with attributes as in `nomad_acl_token`. An expired one is listed until Nomad collects it.",
+		"id":         generic.AboutFixedID,
+		"acl_tokens": "The tokens, with attributes as in `nomad_acl_token`. An expired one is listed until Nomad collects it.",
 	},
 })
 
@@ -107,7 +110,9 @@ func readTokens(ctx context.Context, client cluster.Client, m *tokenList) (*noti
 	tokens, err := store.ListTokens(ctx, client, m.Prefix)
 	m.ID = "nomad-tokens"
 	for _, t := range tokens {
-		m.Tokens = append(m.Tokens, listedToken{t.AccessorID, t.Name, t.Type, t.Policies, roleLinks(t), t.Global, createTime(t), expirationTime(t)})
+		m.Tokens = append(m.Tokens, listedToken{
+			t.AccessorID, t.Name, t.Type, t.Policies, roleLinks(t), t.Global, createTime(t), expirationTime(t),
+		})
 	}
 	return nil, err
 }

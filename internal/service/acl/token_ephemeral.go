@@ -16,7 +16,8 @@ import (
 var EphemeralToken = generic.NewEphemeral(generic.EphemeralDefinition[foundToken]{
 	Name: "acl_token", Open: openToken,
 	Schema: schema.Schema{
-		MarkdownDescription: "Reads an ACL token, whose secret reaches neither state nor plan. It makes none, and fails if the token does not exist." +
+		MarkdownDescription: "Reads an ACL token, whose secret reaches neither state nor plan. " +
+			"It makes none, and fails if the token does not exist." +
 			generic.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
 			"accessor_id": schema.StringAttribute{Required: true, Validators: isAccessor, MarkdownDescription: aboutAccessor},

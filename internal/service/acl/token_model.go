@@ -37,7 +37,8 @@ type roleLink struct {
 func (m *tokenModel) ToAPI() (store.Token, error) {
 	ttl, err := tfschema.Duration(m.ExpirationTTL)
 	t := store.Token{
-		Name: m.Name.ValueString(), Type: m.Type.ValueString(), Policies: tfvalue.Strings(m.Policies), Global: m.Global.ValueBool(), ExpirationTTL: store.Duration(ttl),
+		Name: m.Name.ValueString(), Type: m.Type.ValueString(), Policies: tfvalue.Strings(m.Policies), Global: m.Global.ValueBool(),
+		ExpirationTTL: store.Duration(ttl),
 	}
 	for _, link := range m.Roles {
 		t.Roles = append(t.Roles, api.ACLTokenRoleLink{ID: link.ID.ValueString()})

@@ -30,8 +30,9 @@ func lostItsExpiry(t store.Token) *notice.Notice {
 	if t.ExpirationTTL == 0 || !t.ExpirationTime.IsZero() {
 		return nil
 	}
-	return notice.New("The token never expires", "Token %q has an expiration_ttl, but an update that left out its expiry has made it permanent, "+
-		"as those of the official provider do. To have one that expires, apply with -replace.", t.AccessorID)
+	return notice.New("The token never expires",
+		"Token %q has an expiration_ttl, but an update that left out its expiry has made it permanent, "+
+			"as those of the official provider do. To have one that expires, apply with -replace.", t.AccessorID)
 }
 
 func tokenSchema(context.Context) schema.Schema {
@@ -42,13 +43,17 @@ func tokenSchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "An ACL token. An update keeps its secret and its expiry. Once it has expired, a plan replaces it.",
 		Attributes: map[string]schema.Attribute{
-			"name": tfschema.OptionalString("A name for the token, which need not be unique. At most 256 bytes.", tfschema.StringRule("Invalid name", store.CheckDescription)),
-			"type": tfschema.RequiredString("`client`, for a token with `policies` or a `role`, or `management`, for one that may do anything.",
+			"name": tfschema.OptionalString("A name for the token, which need not be unique. At most 256 bytes.",
+				tfschema.StringRule("Invalid name", store.CheckDescription)),
+			"type": tfschema.RequiredString("`client`, for a token with `policies` or a `role`, or `management`, "+
+				"for one that may do anything.",
 				stringvalidator.OneOf("client", store.Management)),
 			"policies": tfschema.OptionalSet("The names of the token's policies, which need not exist."),
 			"global":   global,
-			"expiration_ttl": tfschema.ForcesReplacement(tfschema.StringWithDefault("0s", "How long the token is valid: from `1m` to `24h`, unless the servers "+
-				"have other limits. A change replaces the token. Default: `0s`, for one that never expires.", tfschema.IsDurationOrEmpty)),
+			"expiration_ttl": tfschema.ForcesReplacement(tfschema.StringWithDefault("0s",
+				"How long the token is valid: from `1m` to `24h`, unless the servers "+
+					"have other limits. A change replaces the token. Default: `0s`, for one that never expires.",
+				tfschema.IsDurationOrEmpty)),
 
 			"accessor_id":     tfschema.AssignedString("The token's public ID, which is also its `id`."),
 			"secret_id":       secret,

@@ -55,7 +55,8 @@ func TestAccToken_UpdateKeepsSecretAndExpiry(t *testing.T) {
 	p.Edit(`"one"`, `"two"`)
 	p.Plan().Does("update", thisToken).Does("no-op", user).Apply()
 	after := wantOnlyToken(p, "two")
-	acctest.Equal(t, "the secret and the expiry", fmt.Sprint(after.SecretID, after.ExpirationTime), fmt.Sprint(before.SecretID, before.ExpirationTime))
+	acctest.Equal(t, "the secret and the expiry", fmt.Sprint(after.SecretID, after.ExpirationTime),
+		fmt.Sprint(before.SecretID, before.ExpirationTime))
 
 	after.Policies = []string{"b", "a"}
 	acctest.Answer(p.Nomad.API.ACLTokens().Update(after, nil))(t)
@@ -69,7 +70,9 @@ func TestAccToken_UpdateKeepsSecretAndExpiry(t *testing.T) {
 func TestAccToken_WhatNomadCannotChangeIsAReplacement(t *testing.T) {
 	p := acctest.NewSecuredProject(t, plainToken+"\n"+`resource "terraform_data" "later" { input = "2h" }`)
 	p.Apply()
-	for _, edit := range [][2]string{{`type `, "global = true\ntype "}, {`type `, "expiration_ttl = \"1h\"\ntype "}, {`"1h"`, "terraform_data.later.output"}} {
+	for _, edit := range [][2]string{
+		{`type `, "global = true\ntype "}, {`type `, "expiration_ttl = \"1h\"\ntype "}, {`"1h"`, "terraform_data.later.output"},
+	} {
 		p.Edit(edit[0], edit[1])
 		p.Plan("-replace=terraform_data.later").Does("delete create", thisToken).Apply()
 		wantOnlyToken(p, "one")

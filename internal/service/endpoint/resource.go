@@ -61,12 +61,16 @@ func (*endpointResource) IdentitySchema(_ context.Context, _ resource.IdentitySc
 func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	const wait = "How long to wait for Nomad. Default: the provider's `ready_timeout`."
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Waits until Nomad has a leader and accepts the token. It plans a change exactly when its refresh could not see Nomad " +
-			"or its arguments change, so a data source that has it in `depends_on` is read at plan when Nomad answers, and at apply when not. " +
+		MarkdownDescription: "Waits until Nomad has a leader and accepts the token. " +
+			"It plans a change exactly when its refresh could not see Nomad " +
+			"or its arguments change, so a data source that has it in `depends_on` is read at plan when Nomad answers, " +
+			"and at apply when not. " +
 			"Destroying it does nothing.",
 		Attributes: map[string]schema.Attribute{
-			"id":      schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `address`."},
-			"address": schema.StringAttribute{Computed: true, MarkdownDescription: "The provider's address. Unknown while Nomad has yet to be waited for."},
+			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `address`."},
+			"address": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "The provider's address. Unknown while Nomad has yet to be waited for.",
+			},
 			"min_nodes": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
 				MarkdownDescription: "Also wait for this many ready and eligible client nodes. Default: 0.",
@@ -92,7 +96,8 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	var model endpointModel
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	if req.Plan.Raw.Equal(req.State.Raw) {
@@ -104,7 +109,8 @@ func (r *endpointResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 
 func (r *endpointResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var model endpointModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
@@ -134,7 +140,8 @@ func (*endpointResource) Delete(context.Context, resource.DeleteRequest, *resour
 func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating bool, out session.Outcome) {
 	diagnostics := out.Diagnostics
 	var model endpointModel
-	if diagnostics.Append(plan.Get(ctx, &model)...); diagnostics.HasError() {
+	diagnostics.Append(plan.Get(ctx, &model)...)
+	if diagnostics.HasError() {
 		return
 	}
 	timeoutOf := model.Timeouts.Update
@@ -142,7 +149,8 @@ func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating 
 		timeoutOf = model.Timeouts.Create
 	}
 	timeout, problems := timeoutOf(ctx, r.Cluster.ReadyTimeout())
-	if diagnostics.Append(problems...); diagnostics.HasError() {
+	diagnostics.Append(problems...)
+	if diagnostics.HasError() {
 		return
 	}
 	if err := r.Cluster.AwaitReady(ctx, int(model.MinNodes.ValueInt64()), timeout); err != nil {
@@ -159,7 +167,8 @@ func (r *endpointResource) ImportState(ctx context.Context, req resource.ImportS
 		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("address"), given.Address)...)
-	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	if resp.Deferred != nil {
 		return
 	}
 	err := r.Cluster.ForPlan().Probe(ctx)

@@ -53,7 +53,9 @@ func (m *quotaModel) ToAPI() (store.Quota, error) {
 		for _, region := range block.RegionLimit {
 			limit.RegionLimit.Allowance = region.toAPI()
 			for _, pool := range region.NodePools {
-				limit.RegionLimit.NodePools = append(limit.RegionLimit.NodePools, store.PoolLimit{NodePool: pool.NodePool.ValueString(), Allowance: pool.toAPI()})
+				limit.RegionLimit.NodePools = append(limit.RegionLimit.NodePools, store.PoolLimit{
+					NodePool: pool.NodePool.ValueString(), Allowance: pool.toAPI(),
+				})
 			}
 		}
 		q.Limits = append(q.Limits, limit)
@@ -73,7 +75,9 @@ func (m *quotaModel) FromAPI(q store.Quota) {
 }
 
 func (m allowanceModel) toAPI() store.Allowance {
-	a := store.Allowance{CPU: m.CPU.ValueInt64(), Cores: m.Cores.ValueInt64(), MemoryMB: m.MemoryMB.ValueInt64(), MemoryMaxMB: m.MemoryMaxMB.ValueInt64()}
+	a := store.Allowance{
+		CPU: m.CPU.ValueInt64(), Cores: m.Cores.ValueInt64(), MemoryMB: m.MemoryMB.ValueInt64(), MemoryMaxMB: m.MemoryMaxMB.ValueInt64(),
+	}
 	for _, d := range m.Devices {
 		a.Devices = append(a.Devices, store.DeviceLimit{Name: d.Name.ValueString(), Count: d.Count.ValueInt64()})
 	}
@@ -84,7 +88,10 @@ func (m allowanceModel) toAPI() store.Allowance {
 }
 
 func allowanceFromAPI(a store.Allowance) allowanceModel {
-	m := allowanceModel{numberOrNull(a.CPU), numberOrNull(a.Cores), numberOrNull(a.MemoryMB), numberOrNull(a.MemoryMaxMB), []deviceLimitModel{}, []storageLimitModel{}}
+	m := allowanceModel{
+		numberOrNull(a.CPU), numberOrNull(a.Cores), numberOrNull(a.MemoryMB), numberOrNull(a.MemoryMaxMB), []deviceLimitModel{},
+		[]storageLimitModel{},
+	}
 	for _, d := range a.Devices {
 		m.Devices = append(m.Devices, deviceLimitModel{types.StringValue(d.Name), numberOrNull(d.Count)})
 	}

@@ -24,22 +24,27 @@ func quotaSchema(context.Context) schema.Schema {
 	pool := allowanceObject()
 	pool.Attributes["node_pool"] = tfschema.RequiredString("The pool's name.")
 	region := allowanceObject()
-	region.Blocks["node_pools"] = schema.ListNestedBlock{MarkdownDescription: "Further limits for the nodes of one pool.", NestedObject: pool}
+	region.Blocks["node_pools"] = schema.ListNestedBlock{
+		MarkdownDescription: "Further limits for the nodes of one pool.", NestedObject: pool,
+	}
 
 	return schema.Schema{
 		MarkdownDescription: "A quota, which limits what the namespaces that name it may use together. " +
-			"Destroying it first takes it from each of them, also from those that Terraform does not manage, and the plan warns of that." + aboutEnterprise,
+			"Destroying it first takes it from each of them, also from those that Terraform does not manage, and the plan warns of that." +
+			aboutEnterprise,
 		Attributes: map[string]schema.Attribute{
 			"name":        nameOf("quota"),
 			"description": tfschema.OptionalString("A description of the quota. At most 256 bytes.", isDescription),
 		},
 		Blocks: map[string]schema.Block{"limits": schema.SetNestedBlock{
-			MarkdownDescription: "The limits in one region. At least one block.", Validators: []validator.Set{setvalidator.IsRequired(), setvalidator.SizeAtLeast(1)},
+			MarkdownDescription: "The limits in one region. At least one block.",
+			Validators:          []validator.Set{setvalidator.IsRequired(), setvalidator.SizeAtLeast(1)},
 			NestedObject: schema.NestedBlockObject{
 				Attributes: map[string]schema.Attribute{"region": tfschema.RequiredString("The region in which the limits apply.")},
 				Blocks: map[string]schema.Block{"region_limit": schema.SetNestedBlock{
-					MarkdownDescription: "What jobs may use in the region. Zero or no number is no limit, and a negative one allows nothing. Exactly one block.",
-					Validators:          []validator.Set{setvalidator.IsRequired(), setvalidator.SizeBetween(1, 1)}, NestedObject: region,
+					MarkdownDescription: "What jobs may use in the region. Zero or no number is no limit, " +
+						"and a negative one allows nothing. Exactly one block.",
+					Validators: []validator.Set{setvalidator.IsRequired(), setvalidator.SizeBetween(1, 1)}, NestedObject: region,
 				}},
 			},
 		}},
@@ -64,7 +69,8 @@ func allowanceObject() schema.NestedBlockObject {
 				}},
 			},
 			"storage": tfschema.AtMostOneBlock("The limits on storage.", map[string]schema.Attribute{
-				"variables_mb": limit("The limit on variables, in MB."), "host_volumes_mb": limit("The limit on dynamic host volumes, in MB."),
+				"variables_mb":    limit("The limit on variables, in MB."),
+				"host_volumes_mb": limit("The limit on dynamic host volumes, in MB."),
 			}),
 		},
 	}

@@ -65,7 +65,9 @@ func TestAccQuota_EachLimitArrivesAndItsChangeShows(t *testing.T) {
 	live := acctest.Answer(quotas.Info("team", nil))(t)
 	slices.SortFunc(live.Limits, func(a, b *api.QuotaLimit) int { return strings.Compare(b.Region, a.Region) })
 	limit := live.Limits[0].RegionLimit
-	acctest.Equal(t, "the limits", fmt.Sprint(*limit.CPU, *limit.MemoryMB, *limit.Devices[0].Count, *limit.Storage, limit.NodePools[0].NodePool, *limit.NodePools[0].MemoryMB),
+	acctest.Equal(t, "the limits",
+		fmt.Sprint(*limit.CPU, *limit.MemoryMB, *limit.Devices[0].Count, *limit.Storage, limit.NodePools[0].NodePool,
+			*limit.NodePools[0].MemoryMB),
 		"2400 0 2 {10 0}batch-1")
 
 	limit.NodePools[0].MemoryMB = new(5)
@@ -84,19 +86,24 @@ func TestAccQuota_DestroySaysWhichNamespacesLoseIt(t *testing.T) {
 	p.Apply()
 	// The community edition cannot store a namespace's quota.
 	p.NomadCLI("namespace", "apply", "-description=quota", "theirs")
-	p.RewriteAnswers("^GET /v1/namespace", `"Description":"quota"`, `"Description":"kept"`, `"Name":"theirs"`, `"Name":"theirs","QUOTA":"team"`, `"Quota":"",`, "")
+	p.RewriteAnswers("^GET /v1/namespace", `"Description":"quota"`, `"Description":"kept"`, `"Name":"theirs"`,
+		`"Name":"theirs","QUOTA":"team"`, `"Quota":"",`, "")
 	p.PlanDuringOutage("-destroy").Has("could not see which")
 	saved := p.Plan("-destroy")
 	saved.Has("Namespaces will lose their quota", `["theirs"]`)
 	saved.Apply().Has("Namespaces have lost their quota", `["theirs"]`)
-	acctest.Equal(t, "the namespace as it was sent back", acctest.Answer(p.Nomad.API.Namespaces().Info("theirs", nil))(t).Description, "kept")
+	acctest.Equal(t, "the namespace as it was sent back", acctest.Answer(p.Nomad.API.Namespaces().Info("theirs", nil))(t).Description,
+		"kept")
 }
 
 func TestAccEnterprise_NotFoundWithoutHeadersIsConfirmedByTheList(t *testing.T) {
 	p := enterpriseProject(t, &devnomad.Enterprise{BareNotFound: true})
 	p.Apply()
 	// This one comes from a proxy, and must not take the two out of the state.
-	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, _ http.Handler) { http.NotFound(w, r) }).On("/(team|rules)$"))
+	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		http.NotFound(w,
+			r)
+	}).On("/(team|rules)$"))
 	p.Plan().Has(acctest.UnreachableWarning, "0 to add")
 	p.Proxy.Inject(nil)
 	p.Destroy()

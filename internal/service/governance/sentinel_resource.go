@@ -24,7 +24,8 @@ var SentinelResource = generic.NewResource(generic.Definition[sentinelModel, sto
 })
 
 func nameOf(thing string) schema.Attribute {
-	return tfschema.RequiredString("The "+thing+"'s name. A change replaces the "+thing+".", tfschema.StringRule("Invalid name", store.CheckPathSegment))
+	return tfschema.RequiredString("The "+thing+"'s name. A change replaces the "+thing+".",
+		tfschema.StringRule("Invalid name", store.CheckPathSegment))
 }
 
 func sentinelSchema(context.Context) schema.Schema {
@@ -35,7 +36,8 @@ func sentinelSchema(context.Context) schema.Schema {
 			"description": tfschema.OptionalString("A description of the policy. At most 256 bytes.", isDescription),
 			"scope": tfschema.RequiredString("What the policy applies to: `submit-job`, `submit-host-volume` or `submit-csi-volume`.",
 				stringvalidator.OneOf("submit-job", "submit-host-volume", "submit-csi-volume")),
-			"enforcement_level": tfschema.RequiredString("What a failure does: `advisory` warns, `soft-mandatory` refuses unless the job has `policy_override`, and `hard-mandatory` refuses.",
+			"enforcement_level": tfschema.RequiredString("What a failure does: `advisory` warns, "+
+				"`soft-mandatory` refuses unless the job has `policy_override`, and `hard-mandatory` refuses.",
 				stringvalidator.OneOf("advisory", "soft-mandatory", "hard-mandatory")),
 			"policy": tfschema.RequiredString("The policy's source. White space at its ends is no change."),
 		},
@@ -59,6 +61,7 @@ func (m *sentinelModel) ToAPI() (store.SentinelPolicy, error) {
 
 func (m *sentinelModel) FromAPI(p store.SentinelPolicy) {
 	*m = sentinelModel{
-		types.StringValue(p.Name), types.StringValue(p.Description), types.StringValue(p.Scope), types.StringValue(p.EnforcementLevel), types.StringValue(strings.TrimSpace(p.Policy)),
+		types.StringValue(p.Name), types.StringValue(p.Description), types.StringValue(p.Scope), types.StringValue(p.EnforcementLevel),
+		types.StringValue(strings.TrimSpace(p.Policy)),
 	}
 }

@@ -53,10 +53,15 @@ func (a *jobAction[M]) Schema(_ context.Context, _ action.SchemaRequest, resp *a
 	notEmpty := []validator.String{stringvalidator.LengthAtLeast(1)}
 	attributes := map[string]schema.Attribute{
 		"job_id": schema.StringAttribute{
-			Required: true, Validators: []validator.String{tfschema.StringRule("Unusable job ID", usableID)}, MarkdownDescription: "The job's ID.",
+			Required: true, Validators: []validator.String{tfschema.StringRule("Unusable job ID", usableID)},
+			MarkdownDescription: "The job's ID.",
 		},
-		"namespace": schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "The job's namespace. Default: `default`."},
-		"region":    schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "The job's region. Default: the provider's."},
+		"namespace": schema.StringAttribute{
+			Optional: true, Validators: notEmpty, MarkdownDescription: "The job's namespace. Default: `default`.",
+		},
+		"region": schema.StringAttribute{
+			Optional: true, Validators: notEmpty, MarkdownDescription: "The job's region. Default: the provider's.",
+		},
 		"timeout": schema.StringAttribute{
 			Optional: true, Validators: []validator.String{tfschema.IsDuration},
 			MarkdownDescription: "How long to wait in all, such as `30m`. Default: until there has been no progress for `5m`.",
@@ -82,11 +87,15 @@ func (a *jobAction[M]) ModifyPlan(_ context.Context, _ action.ModifyPlanRequest,
 
 func (a *jobAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
 	var model M
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	common := model.common()
-	key := stored.Key{ID: common.JobID.ValueString(), Namespace: cmp.Or(common.Namespace.ValueString(), api.DefaultNamespace), Region: common.Region.ValueString()}
+	key := stored.Key{
+		ID: common.JobID.ValueString(), Namespace: cmp.Or(common.Namespace.ValueString(), api.DefaultNamespace),
+		Region: common.Region.ValueString(),
+	}
 	defer session.NameSubject(&resp.Diagnostics, func() string { return subject(key) })
 
 	// Terraform does not validate again what was unknown in the plan.

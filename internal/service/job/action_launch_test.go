@@ -17,7 +17,8 @@ const (
 	word          = `meta = { word = "hunter" }`
 )
 
-// recordedBatch adds a line to the project's file "runs". It fails while there is a file "broken", and does not end while there is one named "slow".
+// recordedBatch adds a line to the project's file "runs".
+// It fails while there is a file "broken", and does not end while there is one named "slow".
 func recordedBatch(blocks, arguments string) string {
 	return fmt.Sprintf(`
 		resource "nomad_job" "this" {
@@ -68,7 +69,8 @@ func TestAccDispatch_WaitsExplainsAndPrintsNoValue(t *testing.T) {
 	acctest.Equal(t, "the run", p.Read("runs"), "hunter opensesame\n")
 
 	p.Write("broken", "")
-	p.Fail(invoke...).Has(`The run of job "`+p.ID+"/dispatch-", `Task "t"`, "Exit Code: 3", "nomad alloc logs").Lacks("hunter", "opensesame")
+	p.Fail(invoke...).Has(`The run of job "`+p.ID+"/dispatch-", `Task "t"`, "Exit Code: 3", "nomad alloc logs").Lacks("hunter",
+		"opensesame")
 	p.Run(p.Action("dispatch", word, "wait = false")...).Lacks("has completed")
 	wantChildren(p, 3)
 	p.PlanNothing()
@@ -160,7 +162,8 @@ func TestAccActions_ErrorsNameTheCause(t *testing.T) {
 	p.UseToken(devnomad.RootToken)
 	p.Apply()
 	service := p.ID + "-service"
-	(&acctest.Project{Workspace: p.Workspace, T: t, Nomad: p.Nomad, ID: service}).RunOutside(`group "g" {` + "\ncount = 0" + acctest.OutsideTask + "\n}")
+	(&acctest.Project{Workspace: p.Workspace, T: t, Nomad: p.Nomad, ID: service}).RunOutside(`group "g" {` + "\ncount = 0" +
+		acctest.OutsideTask + "\n}")
 	service = fmt.Sprintf("job_id = %q", service)
 
 	for _, name := range []string{"dispatch", "run_periodic", "restart", "promote", "wait"} {
@@ -174,7 +177,8 @@ func TestAccActions_ErrorsNameTheCause(t *testing.T) {
 	p.Run(p.Action("restart", service)...).Has("nothing to restart")
 	p.Fail(p.Action("dispatch")...).Has("lacks meta", "[word]")
 	p.Fail(p.Action("dispatch", `meta = { word = "hunter", other = "hunter" }`)...).Has("does not take", "[other]").Lacks("hunter")
-	p.Fail(p.Action("dispatch", word, `payload = format("hunter%016379d", 0)`)...).Has("payload is too large", "16385 > 16384").Lacks("hunter")
+	p.Fail(p.Action("dispatch", word, `payload = format("hunter%016379d", 0)`)...).Has("payload is too large",
+		"16385 > 16384").Lacks("hunter")
 
 	p.UseToken(p.Token(`namespace "default" { capabilities = ["read-job"] }`))
 	p.Fail(p.Action("dispatch", word)...).Has("Permission denied", "dispatch-job")
@@ -190,11 +194,13 @@ func TestAccActions_ErrorsNameTheCause(t *testing.T) {
 func TestAccActions_AreTriggeredAfterAPlanWithoutACluster(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob).WithActions()
 	p.ProviderFromResource()
-	p.Write("launchers.tf", strings.NewReplacer(`"this"`, `"dispatch"`, "${var.id}", "${var.id}-dispatch").Replace(recordedBatch(parameterized, ""))+"\n"+
-		strings.NewReplacer(`"this"`, `"run_periodic"`, "${var.id}", "${var.id}-periodic").Replace(recordedBatch(periodic, "")))
+	p.Write("launchers.tf",
+		strings.NewReplacer(`"this"`, `"dispatch"`, "${var.id}", "${var.id}-dispatch").Replace(recordedBatch(parameterized, ""))+"\n"+
+			strings.NewReplacer(`"this"`, `"run_periodic"`, "${var.id}", "${var.id}-periodic").Replace(recordedBatch(periodic, "")))
 	var blocks, actions []string
 	for name, arguments := range map[string]string{
-		"dispatch": "dispatch.id\n" + word, "run_periodic": "run_periodic.id", "restart": "this.id", "promote": "this.id", "wait": "this.id",
+		"dispatch": "dispatch.id\n" + word, "run_periodic": "run_periodic.id", "restart": "this.id", "promote": "this.id",
+		"wait": "this.id",
 	} {
 		blocks = append(blocks, fmt.Sprintf("action \"nomad_job_%s\" \"a\" {\nconfig {\njob_id = nomad_job.%s\n}\n}", name, arguments))
 		actions = append(actions, "action.nomad_job_"+name+".a")

@@ -60,7 +60,8 @@ func TestAccRestart_GoesBatchByBatchAndStopsAtAFailure(t *testing.T) {
 	p.PlanNothing()
 
 	p.Write("broken", "")
-	p.Fail(p.Action("restart")...).Has(`The restart of job "`+p.ID+`" failed`, `Task "server"`, "Exit Code: 3", "0 are done, and 3 after this batch were left")
+	p.Fail(p.Action("restart")...).Has(`The restart of job "`+p.ID+`" failed`,
+		`Task "server"`, "Exit Code: 3", "0 are done, and 3 after this batch were left")
 	acctest.Equal(t, "restart requests", len(p.Requests(`/restart\?`)), 4)
 }
 

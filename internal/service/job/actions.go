@@ -48,7 +48,8 @@ func (g grouped) groups() ([]string, error) {
 
 func groupsAttribute(which string) schema.Attribute {
 	return schema.SetAttribute{
-		Optional: true, ElementType: types.StringType, Validators: []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
+		Optional: true, ElementType: types.StringType,
+		Validators:          []validator.Set{setvalidator.SizeAtLeast(1), setvalidator.NoNullValues()},
 		MarkdownDescription: "The groups " + which + ". Default: all.",
 	}
 }
@@ -67,11 +68,13 @@ var dispatchAction = jobAction[dispatchModel]{
 	attributes: map[string]schema.Attribute{
 		"meta": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,
-			MarkdownDescription: "Values for the keys in the job's `meta_required` and `meta_optional`. They are never printed, but Nomad stores them with the child job.",
+			MarkdownDescription: "Values for the keys in the job's `meta_required` and `meta_optional`. " +
+				"They are never printed, but Nomad stores them with the child job.",
 		},
 		"payload": schema.StringAttribute{
-			Optional:            true,
-			MarkdownDescription: "The text for the tasks' `dispatch_payload`, of at most 16 KiB. It is never printed, but Nomad stores it with the child job.",
+			Optional: true,
+			MarkdownDescription: "The text for the tasks' `dispatch_payload`, of at most 16 KiB. " +
+				"It is never printed, but Nomad stores it with the child job.",
 		},
 		"wait": waitAttribute("the run succeeds"),
 	},
@@ -105,12 +108,14 @@ type restartModel struct {
 var restartAction = jobAction[restartModel]{
 	name:     "restart",
 	disrupts: true,
-	description: "Restarts a job's running tasks in place, without a new version. Each batch of allocations has to be running again before the next begins. " +
+	description: "Restarts a job's running tasks in place, without a new version. " +
+		"Each batch of allocations has to be running again before the next begins. " +
 		"The restart stops at the first batch that is not.",
 	attributes: map[string]schema.Attribute{
 		"groups": groupsAttribute("to restart"),
 		"batch_size": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)}, MarkdownDescription: "How many allocations restart at once. Default: 1.",
+			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
+			MarkdownDescription: "How many allocations restart at once. Default: 1.",
 		},
 		"ignore_checks": schema.BoolAttribute{
 			Optional: true,
@@ -138,7 +143,9 @@ type promoteModel struct {
 var promoteAction = jobAction[promoteModel]{
 	name:        "promote",
 	description: "Promotes the canaries of a job's current version, once they are healthy. If there are none, it warns.",
-	attributes:  map[string]schema.Attribute{"groups": groupsAttribute("whose canaries to promote"), "wait": waitAttribute("the rest of the rollout succeeds")},
+	attributes: map[string]schema.Attribute{
+		"groups": groupsAttribute("whose canaries to promote"), "wait": waitAttribute("the rest of the rollout succeeds"),
+	},
 	run: func(ctx context.Context, o rollout.Operator, m promoteModel) error {
 		groups, err := m.groups()
 		if err != nil {

@@ -140,7 +140,8 @@ func (s *Shared) saveStatus(ctx context.Context, status deploy.Status, files map
 	state.setStatus(status)
 	state.Files, state.ReplacementWarning = tfvalue.MapValue(files), types.StringValue(replacementWarning)
 	if err := state.readAllocationIDs(ctx, s.Cluster.ForPlan()); err != nil {
-		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.", notice.Sentence(err.Error())))
+		out.Warn(notice.New("The allocations could not be listed", "%s The next refresh fills in allocation_ids.",
+			notice.Sentence(err.Error())))
 	}
 	save(ctx, state, out)
 }

@@ -119,7 +119,8 @@ func TestAccChanges_SayThatARollbackIsUndone(t *testing.T) {
 		p.Scale("g", 3+count)
 	}
 	p.Plan().Repairs("job: reverted to version 0", "Meta.rev: changed").
-		Changes(acctest.ThisJob, "job: was reverted in Nomad, and this undoes that rollback", "meta.rev: changed"+undone, "group[g]: replaces allocations").Apply()
+		Changes(acctest.ThisJob, "job: was reverted in Nomad, and this undoes that rollback", "meta.rev: changed"+undone,
+			"group[g]: replaces allocations").Apply()
 	p.PlanNothing()
 }
 
@@ -152,7 +153,8 @@ func TestAccChanges_WriteOnlyVariablesShowNoValue(t *testing.T) {
 	p.Edit(`"marker-1"`, `"marker-2"`)
 	p.Plan().Has(warning)
 	p.Edit("vars_wo_version = 1", "vars_wo_version = 2")
-	p.Plan().Changes(acctest.ThisJob, "group[api].scaling.max: changed", serverTask+"config.image: may have changed", "group[api]: may replace allocations").Apply()
+	p.Plan().Changes(acctest.ThisJob, "group[api].scaling.max: changed", serverTask+"config.image: may have changed",
+		"group[api]: may replace allocations").Apply()
 
 	p.WithArguments("show_values = true")
 	p.Fail("plan").Has("show_values says that the jobspec holds no secret")
@@ -176,7 +178,8 @@ func TestAccChanges_AreUnknownWithTheJobspec(t *testing.T) {
 
 	p.Edit(`input            = "1.4"`, `input = "1.5"`)
 	p.Apply()
-	p.WantAttributes(acctest.ThisJob, "changes", `["`+serverTask+`config.image: api:1.4 -\u003e api:1.5","group[api].count: 7 -\u003e 2","`+replaces+`"]`)
+	p.WantAttributes(acctest.ThisJob, "changes",
+		`["`+serverTask+`config.image: api:1.4 -\u003e api:1.5","group[api].count: 7 -\u003e 2","`+replaces+`"]`)
 	p.PlanNothing()
 }
 
@@ -265,6 +268,7 @@ func TestAccMessages_FailedRolloutShowsValuesAndItsRetryIsNamed(t *testing.T) {
 	p.ApplyFails().Has("/opt/app/(hidden)/server", "set show_values = true")
 
 	p.WithArguments("show_values = true")
-	p.Plan().Changes(acctest.ThisJob, "rollout: the last one did not succeed, so it is followed up or tried again", "group[web]: may replace allocations").
+	p.Plan().Changes(acctest.ThisJob, "rollout: the last one did not succeed, so it is followed up or tried again",
+		"group[web]: may replace allocations").
 		ApplyFails().Has("/opt/app/v1.2.3/server").Lacks("(hidden)")
 }

@@ -75,10 +75,12 @@ func computedAttributes() map[string]schema.Attribute {
 		"submit_time":        computedString("When this version was submitted, in nanoseconds since 1970."),
 		"priority":           computedNumber("The job's priority."),
 		"all_at_once":        computedBool("Whether the scheduler places all of the job or nothing."),
-		"constraints":        computedList(constraintsType.ElemType, "The job's own constraints. `ltarget`, `operand` and `rtarget` are the jobspec's `attribute`, `operator` and `value`."),
-		"periodic_config":    computedList(periodicType.ElemType, "The job's `periodic` block, if it has one."),
-		"update_strategy":    computedList(updateType.ElemType, "The job's own `update` block as Nomad stores it. The settings that apply to a group are in `task_groups`."),
-		"task_groups":        computedList(groupsType.ElemType, groupsDescription),
+		"constraints": computedList(constraintsType.ElemType,
+			"The job's own constraints. `ltarget`, `operand` and `rtarget` are the jobspec's `attribute`, `operator` and `value`."),
+		"periodic_config": computedList(periodicType.ElemType, "The job's `periodic` block, if it has one."),
+		"update_strategy": computedList(updateType.ElemType,
+			"The job's own `update` block as Nomad stores it. The settings that apply to a group are in `task_groups`."),
+		"task_groups": computedList(groupsType.ElemType, groupsDescription),
 	}
 }
 

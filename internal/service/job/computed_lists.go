@@ -24,17 +24,23 @@ var (
 	metaType        = types.MapType{ElemType: types.StringType}
 	constraintsType = listOf(attributeTypes{"ltarget": types.StringType, "operand": types.StringType, "rtarget": types.StringType})
 	periodicType    = listOf(attributeTypes{
-		"enabled": types.BoolType, "prohibit_overlap": types.BoolType, "spec": types.StringType, "spec_type": types.StringType, "timezone": types.StringType,
+		"enabled": types.BoolType, "prohibit_overlap": types.BoolType, "spec": types.StringType, "spec_type": types.StringType,
+		"timezone": types.StringType,
 	})
 	updateType = listOf(attributeTypes{
 		"auto_revert": types.BoolType, "canary": types.Int64Type, "health_check": types.StringType, "healthy_deadline": types.StringType,
 		"max_parallel": types.Int64Type, "min_healthy_time": types.StringType, "stagger": types.StringType,
 	})
 	mountsType  = listOf(attributeTypes{"destination": types.StringType, "read_only": types.BoolType, "volume": types.StringType})
-	volumesType = listOf(attributeTypes{"name": types.StringType, "read_only": types.BoolType, "source": types.StringType, "type": types.StringType})
-	tasksType   = listOf(attributeTypes{"driver": types.StringType, "meta": metaType, "name": types.StringType, "volume_mounts": mountsType})
-	groupsType  = listOf(attributeTypes{
-		"count": types.Int64Type, "meta": metaType, "name": types.StringType, "task": tasksType, "update_strategy": updateType, "volumes": volumesType,
+	volumesType = listOf(attributeTypes{
+		"name": types.StringType, "read_only": types.BoolType, "source": types.StringType, "type": types.StringType,
+	})
+	tasksType = listOf(attributeTypes{
+		"driver": types.StringType, "meta": metaType, "name": types.StringType, "volume_mounts": mountsType,
+	})
+	groupsType = listOf(attributeTypes{
+		"count": types.Int64Type, "meta": metaType, "name": types.StringType, "task": tasksType, "update_strategy": updateType,
+		"volumes": volumesType,
 	})
 )
 
@@ -56,7 +62,9 @@ func noneOrOne[T any](item *T) []T {
 
 func constraintsOf(j *stored.Job) types.List {
 	return objects(constraintsType, j.Constraints, func(c stored.Constraint) attributeValues {
-		return attributeValues{"ltarget": types.StringValue(c.LTarget), "operand": types.StringValue(c.Operand), "rtarget": types.StringValue(c.RTarget)}
+		return attributeValues{
+			"ltarget": types.StringValue(c.LTarget), "operand": types.StringValue(c.Operand), "rtarget": types.StringValue(c.RTarget),
+		}
 	})
 }
 
@@ -72,7 +80,8 @@ func periodicOf(j *stored.Job) types.List {
 func updateOf(update *stored.Update) types.List {
 	return objects(updateType, noneOrOne(update), func(u stored.Update) attributeValues {
 		return attributeValues{
-			"auto_revert": types.BoolValue(u.AutoRevert), "canary": types.Int64Value(u.Canary), "max_parallel": types.Int64Value(u.MaxParallel),
+			"auto_revert": types.BoolValue(u.AutoRevert), "canary": types.Int64Value(u.Canary),
+			"max_parallel": types.Int64Value(u.MaxParallel),
 			"health_check": types.StringValue(u.HealthCheck), "healthy_deadline": types.StringValue(u.HealthyDeadline.String()),
 			"min_healthy_time": types.StringValue(u.MinHealthyTime.String()), "stagger": types.StringValue(u.Stagger.String()),
 		}
@@ -83,7 +92,8 @@ func groupsOf(j *stored.Job, secret bool) types.List {
 	return objects(groupsType, j.TaskGroups, func(g stored.Group) attributeValues {
 		group := attributeValues{
 			"name": types.StringValue(g.Name), "count": types.Int64Value(int64(g.Count)), "task": tasksOf(g, secret),
-			"meta": types.MapNull(types.StringType), "update_strategy": types.ListNull(updateType.ElemType), "volumes": types.ListNull(volumesType.ElemType),
+			"meta": types.MapNull(types.StringType), "update_strategy": types.ListNull(updateType.ElemType),
+			"volumes": types.ListNull(volumesType.ElemType),
 		}
 		if !secret {
 			group["meta"], group["update_strategy"], group["volumes"] = tfvalue.MapValue(g.Meta), updateOf(g.Update), volumesOf(g)
@@ -96,7 +106,8 @@ func volumesOf(g stored.Group) types.List {
 	return objects(volumesType, slices.Sorted(maps.Keys(g.Volumes)), func(name string) attributeValues {
 		v := g.Volumes[name]
 		return attributeValues{
-			"name": types.StringValue(name), "type": types.StringValue(v.Type), "source": types.StringValue(v.Source), "read_only": types.BoolValue(v.ReadOnly),
+			"name": types.StringValue(name), "type": types.StringValue(v.Type), "source": types.StringValue(v.Source),
+			"read_only": types.BoolValue(v.ReadOnly),
 		}
 	})
 }
@@ -109,12 +120,16 @@ func tasksOf(g stored.Group, secret bool) types.List {
 	}
 	return objects(tasksType, tasks, func(t stored.Task) attributeValues {
 		task := attributeValues{
-			"name": types.StringValue(t.Name), "driver": types.StringNull(), "meta": types.MapNull(types.StringType), "volume_mounts": types.ListNull(mountsType.ElemType),
+			"name": types.StringValue(t.Name), "driver": types.StringNull(), "meta": types.MapNull(types.StringType),
+			"volume_mounts": types.ListNull(mountsType.ElemType),
 		}
 		if !secret {
 			task["driver"], task["meta"] = types.StringValue(t.Driver), tfvalue.MapValue(t.Meta)
 			task["volume_mounts"] = objects(mountsType, t.VolumeMounts, func(m stored.Mount) attributeValues {
-				return attributeValues{"volume": types.StringValue(m.Volume), "destination": types.StringValue(m.Destination), "read_only": types.BoolValue(m.ReadOnly)}
+				return attributeValues{
+					"volume": types.StringValue(m.Volume), "destination": types.StringValue(m.Destination),
+					"read_only": types.BoolValue(m.ReadOnly),
+				}
 			})
 		}
 		return task

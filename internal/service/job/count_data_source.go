@@ -21,7 +21,9 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
-var tallyType = types.ObjectType{AttrTypes: map[string]attr.Type{"desired": types.Int64Type, "running": types.Int64Type, "healthy": types.Int64Type}}
+var tallyType = types.ObjectType{
+	AttrTypes: map[string]attr.Type{"desired": types.Int64Type, "running": types.Int64Type, "healthy": types.Int64Type},
+}
 
 // CountDataSource is nomad_job_count.
 func CountDataSource() datasource.DataSource {
@@ -54,32 +56,48 @@ func countSchema(ctx context.Context) schema.Schema {
 	named := []validator.String{stringvalidator.LengthAtLeast(1)}
 	count := []validator.Int64{int64validator.AtLeast(0)}
 	return schema.Schema{
-		MarkdownDescription: "Reads the live count of a job's group. To keep a count through a deploy, `preserve_counts` on `nomad_job` is simpler and safer. " +
+		MarkdownDescription: "Reads the live count of a job's group. To keep a count through a deploy, " +
+			"`preserve_counts` on `nomad_job` is simpler and safer. " +
 			"Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever the plan cannot reach Nomad.",
 		Attributes: map[string]schema.Attribute{
-			"job_id":    schema.StringAttribute{Required: true, Validators: named, MarkdownDescription: "The job's ID."},
-			"namespace": schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The job's namespace. Default: `default`."},
-			"region":    schema.StringAttribute{Optional: true, MarkdownDescription: "The job's region. Default: the provider's."},
-			"group":     schema.StringAttribute{Optional: true, Validators: named, MarkdownDescription: "The group whose count is `value`. It may be left out if the job has only one."},
+			"job_id": schema.StringAttribute{Required: true, Validators: named, MarkdownDescription: "The job's ID."},
+			"namespace": schema.StringAttribute{
+				Optional: true, Validators: named, MarkdownDescription: "The job's namespace. Default: `default`.",
+			},
+			"region": schema.StringAttribute{Optional: true, MarkdownDescription: "The job's region. Default: the provider's."},
+			"group": schema.StringAttribute{
+				Optional: true, Validators: named,
+				MarkdownDescription: "The group whose count is `value`. It may be left out if the job has only one.",
+			},
 			"min_count": schema.Int64Attribute{
-				Optional: true, Validators: count, MarkdownDescription: "The least `value`, and the value while the job or the group does not exist. Default: 0.",
+				Optional: true, Validators: count,
+				MarkdownDescription: "The least `value`, and the value while the job or the group does not exist. Default: 0.",
 			},
 			"fallback_count": schema.Int64Attribute{
 				Optional: true, Validators: count,
-				MarkdownDescription: "The value, with a warning, when the endpoint is unknown or unreachable. Without it, that is an error.",
+				MarkdownDescription: "The value, with a warning, when the endpoint is unknown or unreachable. " +
+					"Without it, that is an error.",
 			},
 			"address": schema.StringAttribute{
 				Optional: true, Validators: named,
-				MarkdownDescription: "Replaces the provider's address; its token and TLS settings still apply. An unknown value moves the read to apply.",
+				MarkdownDescription: "Replaces the provider's address; its token and TLS settings still apply. " +
+					"An unknown value moves the read to apply.",
 			},
-			"secret_id": schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: "Replaces the provider's token. It is kept in state."},
+			"secret_id": schema.StringAttribute{
+				Optional: true, Sensitive: true, MarkdownDescription: "Replaces the provider's token. It is kept in state.",
+			},
 
-			"value":   schema.Int64Attribute{Computed: true, MarkdownDescription: "The group's desired count, and at least `min_count`. A stopped job keeps its count."},
-			"source":  schema.StringAttribute{Computed: true, MarkdownDescription: "Where `value` comes from: `live`, `min_count` or `fallback`."},
+			"value": schema.Int64Attribute{
+				Computed: true, MarkdownDescription: "The group's desired count, and at least `min_count`. A stopped job keeps its count.",
+			},
+			"source": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "Where `value` comes from: `live`, `min_count` or `fallback`.",
+			},
 			"exists":  schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the job exists. Null with a fallback."},
 			"stopped": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the job is stopped. Null with a fallback."},
 			"counts": schema.MapAttribute{
-				Computed: true, ElementType: tallyType, MarkdownDescription: "The `desired`, `running` and `healthy` instances of each group. Null with a fallback.",
+				Computed: true, ElementType: tallyType,
+				MarkdownDescription: "The `desired`, `running` and `healthy` instances of each group. Null with a fallback.",
 			},
 		},
 		Blocks: generic.ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`."),
@@ -91,7 +109,9 @@ func readCount(ctx context.Context, data session.ProviderData, provided cluster.
 	if err != nil {
 		return nil, notice.Titled("Invalid nomad_job_count", err)
 	}
-	key := stored.Key{ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
+	key := stored.Key{
+		ID: m.JobID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString(),
+	}
 	jobs, _ := data.(SharedSource) // The provider has only one kind.
 	scale, err := jobs.Jobs().getScale(ctx, client, key)
 	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
@@ -134,14 +154,16 @@ func (m *countModel) setValue(count int64, source string) {
 
 func (m *countModel) setLive(scale *stored.Scale) error {
 	desired, exists, err := scale.Desired(m.Group.ValueString())
-	if m.setValue(desired, "live"); !exists {
+	m.setValue(desired, "live")
+	if !exists {
 		m.Source = types.StringValue("min_count")
 	}
 	counts := map[string]attr.Value{}
 	if scale != nil {
 		for name, tally := range scale.TaskGroups {
 			counts[name] = types.ObjectValueMust(tallyType.AttrTypes, map[string]attr.Value{
-				"desired": types.Int64Value(tally.Desired), "running": types.Int64Value(tally.Running), "healthy": types.Int64Value(tally.Healthy),
+				"desired": types.Int64Value(tally.Desired), "running": types.Int64Value(tally.Running),
+				"healthy": types.Int64Value(tally.Healthy),
 			})
 		}
 	}

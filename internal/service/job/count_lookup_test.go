@@ -57,7 +57,8 @@ func TestAccCountLookup_Values(t *testing.T) {
 	p.Apply()
 	p.WantAttributes(lookup, "value", "2", "source", "min_count", "exists", "true")
 
-	p.RunOutside(`group "a" {` + "\ncount = 5" + acctest.OutsideTask + "\n}\n" + `group "b" {` + "\ncount = 7" + acctest.OutsideTask + "\n}")
+	p.RunOutside(`group "a" {` + "\ncount = 5" + acctest.OutsideTask + "\n}\n" + `group "b" {` + "\ncount = 7" + acctest.OutsideTask +
+		"\n}")
 	p.Fail("plan").Has(`has the groups ["a" "b"]; set group`)
 
 	p.Stop()
@@ -77,7 +78,9 @@ func TestAccCountLookup_OnlyNomadsOwnNotFoundGivesMinCount(t *testing.T) {
 		  min_count = 2
 		  timeouts { read = "200ms" }
 		}`)
-	for _, status := range []int{http.StatusNotFound, http.StatusOK, http.StatusForbidden, http.StatusInternalServerError, http.StatusBadGateway} {
+	for _, status := range []int{
+		http.StatusNotFound, http.StatusOK, http.StatusForbidden, http.StatusInternalServerError, http.StatusBadGateway,
+	} {
 		p.Proxy.Inject(devnomad.Page(status))
 		p.Fail("plan").Has("Nomad cannot be read yet", `resource "nomad_endpoint" "ready" {}`, "depends_on = [nomad_endpoint.ready]")
 	}
@@ -191,7 +194,8 @@ func TestAccCountLookup_FallbackDuringAShortOutageLowersNothing(t *testing.T) {
 	// An outage may hide the whole refresh, or the look-up alone.
 	for name, failing := range map[string]string{"all": acctest.AnyRequest, "look-up": "/scale"} {
 		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, strings.Replace(lookedUpJob, "depends_on = [nomad_endpoint.ready]", "fallback_count = 3", 1))
+			p := acctest.NewProject(t, acctest.Server,
+				strings.Replace(lookedUpJob, "depends_on = [nomad_endpoint.ready]", "fallback_count = 3", 1))
 			p.Apply()
 			p.Scale("g", 8)
 			p.Apply()

@@ -19,7 +19,8 @@ func TestAccCount_ScalingPlansNothingAndAnEditShowsLittleElse(t *testing.T) {
 
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	saved := p.Plan()
-	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob), "changes jobspec modify_index stable status submit_time version")
+	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob),
+		"changes jobspec modify_index stable status submit_time version")
 	saved.Lacks("~ count", "task_groups")
 	saved.Apply()
 	p.WantCounts("g=7")

@@ -33,8 +33,10 @@ type dataModel struct {
 
 func dataSchema(context.Context) schema.Schema {
 	attributes := map[string]schema.Attribute{
-		"job_id":           schema.StringAttribute{Required: true, MarkdownDescription: "The job's ID."},
-		"namespace":        schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The job's namespace. Default: `default`."},
+		"job_id": schema.StringAttribute{Required: true, MarkdownDescription: "The job's ID."},
+		"namespace": schema.StringAttribute{
+			Optional: true, Computed: true, MarkdownDescription: "The job's namespace. Default: `default`.",
+		},
 		"name":             computedString("The job's name."),
 		"modify_index":     computedNumber("The Raft index of the job's last change, also of its status."),
 		"job_modify_index": computedNumber(jobModifyIndexDescription),

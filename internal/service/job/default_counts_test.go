@@ -112,7 +112,8 @@ func TestAccReplacement_FailedCreateKeepsTheCountsInTheState(t *testing.T) {
 			for range 2 {
 				p.ApplyFails().Has(`group "g" at 12`, "The state keeps these counts")
 			}
-			if p.Proxy.Inject(nil); untaint {
+			p.Proxy.Inject(nil)
+			if untaint {
 				p.Run("untaint", acctest.ThisJob)
 			}
 			p.Apply()

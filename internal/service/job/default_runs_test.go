@@ -72,7 +72,8 @@ func TestAccRunOnce_RegisterWithoutAnAnswerIsNotRunAgain(t *testing.T) {
 	for name, update := range firstOrLater {
 		t.Run(name, func(t *testing.T) {
 			p := migration(t, acctest.Own{Client: true})
-			if p.Provider(`address = var.address`, `ready_timeout = "1s"`); update {
+			p.Provider(`address = var.address`, `ready_timeout = "1s"`)
+			if update {
 				p.Apply()
 				p.Remove("runs")
 				p.Edit(`rev = "1"`, `rev = "2"`)

@@ -15,7 +15,8 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-const hiddenAdvice = spec.Hidden + " stands for a value of the job, which may be a secret. If the jobspec holds none, set show_values = true to see it."
+const hiddenAdvice = spec.Hidden +
+	" stands for a value of the job, which may be a secret. If the jobspec holds none, set show_values = true to see it."
 
 // finish is deferred by each method of the resource. The first plan or state that knows the job's ID names it.
 func finish(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {

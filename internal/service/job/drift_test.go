@@ -51,7 +51,9 @@ func TestAccDrift_OutsideChangesAreNamedAndRepaired(t *testing.T) {
 		"Spreads: added": tamper(func(j *api.Job) {
 			j.Spreads = []*api.Spread{{Attribute: "${node.datacenter}", Weight: new(int8(50))}}
 		}),
-		"group[g].task[t].Env.PASSWORD: added":  tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"} }),
+		"group[g].task[t].Env.PASSWORD: added": tamper(func(j *api.Job) {
+			j.TaskGroups[0].Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"}
+		}),
 		"group[g].task[t].Config.args: changed": tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Config["args"] = []int{3600} }),
 		"group[extra]: added": tamper(func(j *api.Job) {
 			extra := *j.TaskGroups[0]
@@ -160,7 +162,8 @@ func TestAccDrift_ImplicitConstraintsAndSidecarsAreNone(t *testing.T) {
 
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	saved := p.Plan()
-	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob), "changes jobspec modify_index stable status submit_time version")
+	acctest.Equal(t, "the attributes in the plan", saved.Changed(acctest.ThisJob),
+		"changes jobspec modify_index stable status submit_time version")
 	saved.Apply()
 	p.PlanNothing()
 }

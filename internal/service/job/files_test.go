@@ -103,7 +103,8 @@ func TestAccFiles_WithoutAllowFSACallIsAnErrorAlsoInsideTry(t *testing.T) {
 
 func TestAccFiles_AsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
-	const text = "job \"%s\" {\n\tmeta {\n\t\tnote = <<EOT\nGrüße, 世界\n\tindented\nEOT\n\t}\n\tgroup \"g\" {" + acctest.OutsideTask + "\n\t}\n}\n"
+	const text = "job \"%s\" {\n\tmeta {\n\t\tnote = <<EOT\nGrüße, 世界\n\tindented\nEOT\n\t}\n\tgroup \"g\" {" + acctest.OutsideTask +
+		"\n\t}\n}\n"
 	for name, save := range map[string]func(string) string{
 		"BOM":              func(s string) string { return "\uFEFF" + s },
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
@@ -182,7 +183,8 @@ func TestAccFiles_WhatNoPlanSawIsNotRegistered(t *testing.T) {
 	}{
 		"a second edit": {func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() }, edit},
 		"an edit that is undone": {
-			func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() }, func(p *acctest.Project) { p.Write("conf/a", "one") },
+			func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() },
+			func(p *acctest.Project) { p.Write("conf/a", "one") },
 		},
 		"with an edit of the jobspec": {func(p *acctest.Project) *acctest.Plan { p.Edit(`rev = "1"`, `rev = "2"`); return p.Plan() }, edit},
 		"blind, without the folder":   {func(p *acctest.Project) *acctest.Plan { return p.PlanDuringOutage() }, lose},

@@ -25,7 +25,9 @@ func TestAccFleet_PlanSharesOneListAndStillFindsEveryChange(t *testing.T) {
 	}
 
 	prefix := p.ID
-	for i, change := range []func(){p.Stop, p.Purge, func() { p.Scale("g", 1) }, func() { p.Tamper(func(j *api.Job) { j.Priority = new(60) }) }} {
+	for i, change := range []func(){
+		p.Stop, p.Purge, func() { p.Scale("g", 1) }, func() { p.Tamper(func(j *api.Job) { j.Priority = new(60) }) },
+	} {
 		p.ID = fmt.Sprintf("%s-%d", prefix, 10*i)
 		change()
 	}

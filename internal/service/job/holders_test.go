@@ -12,7 +12,8 @@ import (
 
 // listed turns a job into one for each element of local.ids.
 func listed(config string, ids ...string) string {
-	return strings.NewReplacer(`"this" {`, `"this" {`+"\ncount = length(local.ids)", `job "${var.id}"`, `job "${var.id}-${local.ids[count.index]}"`).Replace(config) +
+	return strings.NewReplacer(`"this" {`, `"this" {`+"\ncount = length(local.ids)",
+		`job "${var.id}"`, `job "${var.id}-${local.ids[count.index]}"`).Replace(config) +
 		"\nlocals { ids = [\"" + strings.Join(ids, `", "`) + "\"] }"
 }
 
@@ -118,7 +119,8 @@ func TestAccHolders_DeposedCopyNeverStopsTheJob(t *testing.T) {
 				p.Write(trouble, "")
 				ctx, interrupt := context.WithCancel(t.Context())
 				wait := p.Background(ctx, append(tfcli.Apply, "-replace="+acctest.ThisJob)...)
-				if p.Until("the dependent runs", func() bool { return p.Exists("started") }); trouble == "hang" {
+				p.Until("the dependent runs", func() bool { return p.Exists("started") })
+				if trouble == "hang" {
 					interrupt()
 				}
 				_, _ = wait()

@@ -27,7 +27,8 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 		return
 	}
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), key.ID)...)
-	if resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed); resp.Deferred != nil {
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	if resp.Deferred != nil {
 		return
 	}
 
@@ -45,7 +46,8 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 		state.Jobspec, err = types.StringValue(stored.SecretNote), nil
 		private.SetJob(record.OfJob{Source: record.Source{Secret: true}})
 	}
-	if resp.Diagnostics.Append(session.Explain(err)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(session.Explain(err)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)

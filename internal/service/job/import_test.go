@@ -146,6 +146,7 @@ func TestAccImport_OwnJobspecShowsOnlyWhatReallyDiffers(t *testing.T) {
 	p.Plan().Changes(acctest.ThisJob)
 
 	p.Write("job.nomad", strings.NewReplacer("api:1", "api:2", "canary = 1", "canary = 2").Replace(text))
-	p.Plan().Changes(acctest.ThisJob, "group[g].task[t].config.image: api:1 -> api:2", "group[g].update.canary: 1 -> 2", "group[g]: replaces allocations").Apply()
+	p.Plan().Changes(acctest.ThisJob, "group[g].task[t].config.image: api:1 -> api:2", "group[g].update.canary: 1 -> 2",
+		"group[g]: replaces allocations").Apply()
 	p.PlanNothing()
 }

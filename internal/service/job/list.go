@@ -38,34 +38,35 @@ func (*jobResource) ListResourceConfigSchema(_ context.Context, _ list.ListResou
 }
 
 func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
-	stream.Results = listing.Results(ctx, r.Session, req, typeName, func(client cluster.Client, found store.ObjectKey, result *list.ListResult) (bool, error) {
-		key := stored.Key{ID: found.Name, Namespace: found.Namespace}
-		if err := stored.CheckID(key.ID); err != nil {
-			result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "%v.", err))
-			return false, nil
-		}
-		if !req.IncludeResource {
-			result.Diagnostics = result.Identity.Set(ctx, identityOf(key))
+	stream.Results = listing.Results(ctx, r.Session, req, typeName,
+		func(client cluster.Client, found store.ObjectKey, result *list.ListResult) (bool, error) {
+			key := stored.Key{ID: found.Name, Namespace: found.Namespace}
+			if err := stored.CheckID(key.ID); err != nil {
+				result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "%v.", err))
+				return false, nil
+			}
+			if !req.IncludeResource {
+				result.Diagnostics = result.Identity.Set(ctx, identityOf(key))
+				return true, nil
+			}
+			live, err := stored.Get(ctx, client, key)
+			if !live.Runs() {
+				return false, err
+			}
+			state := decode(ctx, blankState().Raw, &result.Diagnostics)
+			if err := state.adopt(ctx, client, live, &result.Diagnostics); errors.Is(err, stored.ErrSecret) {
+				result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "Terraform has deployed it with "+
+					"hcl2.vars_wo, so its jobspec would hold those secrets. To adopt it, write its resource and an import block by hand."))
+				return false, nil
+			} else if err != nil {
+				return false, err
+			}
+			state.defaultedSwitches = state.withDefaults()
+			state.setJob(live, false)
+			result.Diagnostics.Append(result.Resource.Set(ctx, state)...)
+			result.Diagnostics.Append(result.Identity.Set(ctx, identityOf(live.Key()))...)
 			return true, nil
-		}
-		live, err := stored.Get(ctx, client, key)
-		if !live.Runs() {
-			return false, err
-		}
-		state := decode(ctx, blankState().Raw, &result.Diagnostics)
-		if err := state.adopt(ctx, client, live, &result.Diagnostics); errors.Is(err, stored.ErrSecret) {
-			result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "Terraform has deployed it with "+
-				"hcl2.vars_wo, so its jobspec would hold those secrets. To adopt it, write its resource and an import block by hand."))
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-		state.defaultedSwitches = state.withDefaults()
-		state.setJob(live, false)
-		result.Diagnostics.Append(result.Resource.Set(ctx, state)...)
-		result.Diagnostics.Append(result.Identity.Set(ctx, identityOf(live.Key()))...)
-		return true, nil
-	})
+		})
 }
 
 func blankState() tfsdk.State {

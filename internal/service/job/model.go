@@ -91,7 +91,9 @@ func (d defaultedSwitches) withDefaults() defaultedSwitches {
 }
 
 func (m jobModel) key() stored.Key {
-	return stored.Key{ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString()}
+	return stored.Key{
+		ID: m.ID.ValueString(), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace), Region: m.Region.ValueString(),
+	}
 }
 
 // setJob leaves null, with secret, whatever could repeat a write-only variable.
@@ -118,7 +120,8 @@ func (m *jobModel) setStatus(status deploy.Status) {
 func (m *jobModel) readAllocationIDs(ctx context.Context, client cluster.Client) (err error) {
 	var ids []string
 	if m.ReadAllocationIDs.ValueBool() {
-		if ids, err = stored.AllocationIDs(ctx, client, m.key()); err != nil {
+		ids, err = stored.AllocationIDs(ctx, client, m.key())
+		if err != nil {
 			return err
 		}
 	}

@@ -44,10 +44,12 @@ func TestAccOffline_OutageCostsAnUnchangedJobTwelveLines(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, jobsWithDependents)
 	p.Apply()
 	const a, b = `nomad_job.this["a"]`, `nomad_job.this["b"]`
-	plan := p.PlanDuringOutage().Does("no-op", "terraform_data.downstream").Changes(a, "no edit: checked at apply, because Nomad is not reachable")
+	plan := p.PlanDuringOutage().Does("no-op", "terraform_data.downstream").Changes(a,
+		"no edit: checked at apply, because Nomad is not reachable")
 	acctest.Equal(t, "what changes", plan.Changed(a), "changes")
 	_, entry, _ := strings.Cut(plan.Text, "  # "+a)
-	if entry, _, _ = strings.Cut(entry, "  # "+b); strings.Count(entry, "\n") > 12 {
+	entry, _, _ = strings.Cut(entry, "  # "+b)
+	if strings.Count(entry, "\n") > 12 {
 		t.Errorf("an unchanged job takes more than 12 lines:%s", entry)
 	}
 	plan.Apply()
@@ -67,7 +69,8 @@ func TestAccOffline_EditNamesTheDriftThatABlindApplyLeft(t *testing.T) {
 	p.Tamper(func(j *api.Job) { j.Meta["hotfix"] = "1" })
 	p.PlanDuringOutage().Apply().Has("The job differs from what was last applied")
 	p.Edit("count = 1", "count = 2")
-	p.PlanDuringOutage().Changes(acctest.ThisJob, "meta.hotfix: added"+undone, "group[g].count: 1 -> 2", "group[g]: replaces allocations").Apply()
+	p.PlanDuringOutage().Changes(acctest.ThisJob, "meta.hotfix: added"+undone,
+		"group[g].count: 1 -> 2", "group[g]: replaces allocations").Apply()
 	p.PlanNothing()
 }
 
@@ -76,7 +79,8 @@ func TestAccOffline_UnknownEndpointLeavesWhatTheJobspecDecides(t *testing.T) {
 	p.ProviderFromResource()
 	p.Apply()
 	const assigned = "create_index modify_index stable status status_description submit_time"
-	plan := p.Plan("-replace=terraform_data.cluster").Changes(acctest.ThisJob, "no edit: checked at apply, because the cluster may be a new one")
+	plan := p.Plan("-replace=terraform_data.cluster").Changes(acctest.ThisJob,
+		"no edit: checked at apply, because the cluster may be a new one")
 	acctest.Equal(t, "what is unknown", unknownIn(plan, acctest.ThisJob), assigned+" version")
 	plan.Apply()
 
@@ -130,7 +134,8 @@ func TestAccOffline_NewJobIsKnownAtPlan(t *testing.T) {
 	p.WantNoRequests(acctest.AnyRequest)
 
 	plan := p.Plan().Does("create", `terraform_data.each["b"]`)
-	acctest.Equal(t, "what is unknown", unknownIn(plan, acctest.ThisJob), "create_index modify_index region replacement_warning stable status status_description submit_time version")
+	acctest.Equal(t, "what is unknown", unknownIn(plan, acctest.ThisJob),
+		"create_index modify_index region replacement_warning stable status status_description submit_time version")
 	plan.Apply()
 	p.PlanNothing()
 }

@@ -18,7 +18,8 @@ import (
 
 // ParserDataSource is nomad_job_parser.
 var ParserDataSource = generic.NewLookup(generic.Lookup[parsing]{
-	Name: "job_parser", Description: "Has Nomad turn a jobspec into JSON, and registers nothing. The file functions cannot be used.", Read: readParsing,
+	Name: "job_parser", Description: "Has Nomad turn a jobspec into JSON, and registers nothing. The file functions cannot be used.",
+	Read: readParsing,
 	Attributes: map[string]schema.Attribute{
 		"hcl": generic.Needed("The text of the jobspec, in HCL."),
 		"variables": generic.Optional("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +

@@ -23,7 +23,8 @@ func TestAccPrivateState_IsSmallAndDamageIsNamed(t *testing.T) {
 
 	keys := splitPrivate(t, private)
 	keys["job"] = keys["job"][:len(keys["job"])/2]
-	p.Write("terraform.tfstate", strings.Replace(p.Read("terraform.tfstate"), inState, base64.StdEncoding.EncodeToString(joinPrivate(t, keys)), 1))
+	p.Write("terraform.tfstate",
+		strings.Replace(p.Read("terraform.tfstate"), inState, base64.StdEncoding.EncodeToString(joinPrivate(t, keys)), 1))
 	p.Fail("plan").Has("The private state cannot be read", "damaged", "state rm")
 	p.Fail("plan", "-refresh=false").Has("The private state cannot be read")
 }
@@ -40,7 +41,8 @@ func TestAccPrivateState_PlainOneIsPackedByEveryRefresh(t *testing.T) {
 		acctest.Check(t, err)
 		acctest.Equal(t, "the record is JSON", json.Valid(plain), true)
 		before[address], keys["job"] = string(keys["job"]), plain
-		state = strings.Replace(state, base64.StdEncoding.EncodeToString(instance.Private), base64.StdEncoding.EncodeToString(joinPrivate(t, keys)), 1)
+		state = strings.Replace(state, base64.StdEncoding.EncodeToString(instance.Private),
+			base64.StdEncoding.EncodeToString(joinPrivate(t, keys)), 1)
 	}
 	p.Write("terraform.tfstate", state)
 	p.Apply().Has("0 added, 0 changed, 0 destroyed")

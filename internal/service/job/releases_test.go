@@ -60,7 +60,8 @@ func TestAccReleases_IneligibleNodeDoesNotHoldUpASystemJob(t *testing.T) {
 func TestAccReleases_ClientAgentWithoutServersIsAnOutage(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	p.Proxy.Inject(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		http.Error(w, "failed to resolve ACL token: rpc error: failed to get conn: dial tcp 127.0.0.1:4647: connect: connection refused", http.StatusInternalServerError)
+		http.Error(w, "failed to resolve ACL token: rpc error: failed to get conn: dial tcp 127.0.0.1:4647: connect: connection refused",
+			http.StatusInternalServerError)
 	})
 	p.Plan().WarnsOnceOfOutage().Lacks("403")
 }
@@ -88,7 +89,8 @@ func TestAccReleases_Multiregion(t *testing.T) {
 
 	// The community edition refuses the block. So it is taken off, with its count applied, and put back in the answers.
 	var sent []string
-	restore := devnomad.Rewrite(`"Multiregion":null`, `"Multiregion":{"Regions":[{"Name":"west","Count":3}]}`, `"Region":"west"`, `"Region":"global"`)
+	restore := devnomad.Rewrite(`"Multiregion":null`, `"Multiregion":{"Regions":[{"Name":"west","Count":3}]}`, `"Region":"west"`,
+		`"Region":"global"`)
 	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
 		body, _ := io.ReadAll(r.Body)
 		if r.URL.Path == "/v1/jobs" && r.Method == http.MethodPut {

@@ -237,7 +237,8 @@ func TestAccReplacement_OutageAfterThePurgeLosesNoCount(t *testing.T) {
 			p.Provider(`address = var.address`, `ready_timeout = "1s"`)
 			p.Apply()
 			p.Scale("g", 9)
-			if turnIntoBatch(p); late {
+			turnIntoBatch(p)
+			if late {
 				p.Write("later.tf", `resource "terraform_data" "later" {}`)
 				p.Edit("# more groups", "# ${terraform_data.later.id}")
 			}

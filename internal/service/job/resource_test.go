@@ -54,14 +54,19 @@ func TestAccJob_Lifecycle(t *testing.T) {
 						Config: strings.Replace(first, `rev = "1"`, `rev = "2"`, 1), Check: inNomad("2", 1),
 						ConfigPlanChecks: resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{
 							plancheck.ExpectResourceAction(acctest.ThisJob, plancheck.ResourceActionUpdate),
-							plancheck.ExpectKnownValue(acctest.ThisJob, tfjsonpath.New("task_groups").AtSliceIndex(0).AtMapKey("count"), knownvalue.Int64Exact(1)),
+							plancheck.ExpectKnownValue(acctest.ThisJob, tfjsonpath.New("task_groups").AtSliceIndex(0).AtMapKey("count"),
+								knownvalue.Int64Exact(1)),
 						}},
 						ConfigStateChecks: []statecheck.StateCheck{
 							statecheck.ExpectKnownValue(acctest.ThisJob, tfjsonpath.New("version"), knownvalue.Int64Exact(1)),
-							statecheck.ExpectKnownValue(acctest.ThisJob, tfjsonpath.New("modify_index"), knownvalue.StringRegexp(regexp.MustCompile(`^\d+$`))),
+							statecheck.ExpectKnownValue(acctest.ThisJob, tfjsonpath.New("modify_index"),
+								knownvalue.StringRegexp(regexp.MustCompile(`^\d+$`))),
 						},
 					},
-					{ResourceName: acctest.ThisJob, ImportState: true, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"changes"}},
+					{
+						ResourceName: acctest.ThisJob, ImportState: true, ImportStateVerify: true,
+						ImportStateVerifyIgnore: []string{"changes"},
+					},
 				},
 			})
 		})
@@ -130,8 +135,10 @@ func TestAccJob_ComputedAttributes(t *testing.T) {
 				`"volume_mounts":[{"destination":"/data","read_only":true,"volume":"data"}]}],"update_strategy":[],`+
 				`"volumes":[{"name":"data","read_only":false,"source":"disk","type":"host"}]}]`)
 	}
-	p.WantAttributes(acctest.ThisJob, "name", p.ID, "datacenters", `["a","b"]`, "modify_index", fmt.Sprint(*live.JobModifyIndex), "allocation_ids", "[]", "drift", "[]")
-	p.WantAttributes("data.nomad_job.this", "name", "a name", "datacenters", `["b","a"]`, "job_modify_index", fmt.Sprint(*live.JobModifyIndex))
+	p.WantAttributes(acctest.ThisJob, "name", p.ID, "datacenters", `["a","b"]`, "modify_index", fmt.Sprint(*live.JobModifyIndex),
+		"allocation_ids", "[]", "drift", "[]")
+	p.WantAttributes("data.nomad_job.this", "name", "a name", "datacenters", `["b","a"]`, "job_modify_index",
+		fmt.Sprint(*live.JobModifyIndex))
 
 	p.Edit("job_id = nomad_job.this.id", `job_id = "no-such-job"`)
 	p.Fail("plan").Has(`Nomad has no job "no-such-job"`)
@@ -175,7 +182,9 @@ func TestAccJob_NamespaceAndPoolMayComeInTheSameApply(t *testing.T) {
 
 func TestAccJob_DestroyArguments(t *testing.T) {
 	t.Parallel()
-	for arguments, status := range map[string]string{"": "stopped", "purge_on_destroy = true": "missing", "deregister_on_destroy = false": "running"} {
+	for arguments, status := range map[string]string{
+		"": "stopped", "purge_on_destroy = true": "missing", "deregister_on_destroy = false": "running",
+	} {
 		t.Run(status, func(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 			p.Apply()

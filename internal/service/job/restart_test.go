@@ -18,7 +18,8 @@ func wantAllReplaced(p *acctest.Project, before []string) {
 	p.T.Helper()
 	after := p.Running()
 	acctest.Equal(p.T, "running allocations", len(after), len(before))
-	acctest.Equal(p.T, "whether an old allocation still runs", slices.ContainsFunc(after, func(id string) bool { return slices.Contains(before, id) }), false)
+	acctest.Equal(p.T, "whether an old allocation still runs",
+		slices.ContainsFunc(after, func(id string) bool { return slices.Contains(before, id) }), false)
 }
 
 func TestAccRestartTriggers_RollAndKeepTheCount(t *testing.T) {
@@ -91,7 +92,8 @@ func TestAccRestartTriggers_UnknownOrBlindRestartsOnlyForAChange(t *testing.T) {
 }
 
 func TestAccRestartTriggers_RunABatchJobAgain(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Worker, recordedBatch("", "run_once = true\nwait_for_completion = true\nrestart_triggers = { n = 1 }"))
+	p := acctest.NewProject(t, acctest.Worker,
+		recordedBatch("", "run_once = true\nwait_for_completion = true\nrestart_triggers = { n = 1 }"))
 	p.Apply()
 	p.Edit("n = 1", "n = 2")
 	p.Plan().Changes(acctest.ThisJob, triggersChanged, "job: has ended, and runs again").Apply()

@@ -47,7 +47,8 @@ func TestAccRollout_ApplyReturnsOnceHealthy(t *testing.T) {
 		p.Apply().Has("rollout: deployment", `0 of 1 healthy`, `placed) (job "`+p.ID+`" in namespace`)
 		deployment := deployment(p)
 		acctest.Equal(t, "the deployment", fmt.Sprint(deployment.JobVersion, deployment.Status), fmt.Sprint(version, "successful"))
-		p.WantAttributes(acctest.ThisJob, "deployment_id", deployment.ID, "deployment_status", "successful", "status", "running", "stable", "true")
+		p.WantAttributes(acctest.ThisJob, "deployment_id", deployment.ID, "deployment_status", "successful", "status", "running", "stable",
+			"true")
 	}
 	if len(p.Requests(`index=\d+.*wait=`)) == 0 {
 		t.Error("the wait made no blocking query")
@@ -115,7 +116,8 @@ func TestAccRollout_SystemJobThatFitsNoNodeWarns(t *testing.T) {
 func TestAccRollout_FailedCreateIsExplainedAndTainted(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Worker, acctest.FragileJob)
 	p.Write("broken", "")
-	out := p.ApplyFails().Has(`The rollout of job "`+p.ID+`" failed`, `Group "web"`, `Task "server"`, "Exit Code: 3", "tainted", "untaint").Lacks("OUTPUT")
+	out := p.ApplyFails().Has(`The rollout of job "`+p.ID+`" failed`,
+		`Group "web"`, `Task "server"`, "Exit Code: 3", "tainted", "untaint").Lacks("OUTPUT")
 	acctest.Equal(t, "the status in state", p.State()[acctest.ThisJob].Status, "tainted")
 
 	_, command, _ := strings.Cut(out.Flat, "Its output: nomad ")

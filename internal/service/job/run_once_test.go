@@ -91,7 +91,8 @@ func TestAccRunOnce_NextApplyWaitsForWhatStillRuns(t *testing.T) {
 				p.Proxy.Requests()
 				ctx, interrupt := context.WithCancel(t.Context())
 				wait := p.Background(ctx, "apply", acctest.SavedPlan)
-				if p.Until("apply waits", func() bool { return len(p.Requests(`/allocations\?index=`)) > 0 }); last {
+				p.Until("apply waits", func() bool { return len(p.Requests(`/allocations\?index=`)) > 0 })
+				if last {
 					p.Remove("hold")
 				} else {
 					interrupt()

@@ -62,7 +62,8 @@ func (s *Shared) getScale(ctx context.Context, client cluster.Client, key stored
 func (s *scales) join(key scaleKey, writes uint64, planning bool) (read *scaleRead, first bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if read = s.reads[key]; read != nil && read.writes == writes && (planning || time.Since(read.began) < scaleLife) {
+	read = s.reads[key]
+	if read != nil && read.writes == writes && (planning || time.Since(read.began) < scaleLife) {
 		return read, false
 	}
 	if s.reads == nil {

@@ -35,10 +35,12 @@ var switchDescriptions = map[string]string{
 	"policy_override":    "Override soft-mandatory Sentinel policies (Nomad Enterprise). Default: false.",
 	"detach": "If true, apply returns once Nomad has stored the job. If false, it waits until the job is healthy and fails if it is not, " +
 		"and destroy waits until the allocations have stopped. Default: true.",
-	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. Default: false.",
+	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. " +
+		"Default: false.",
 	"run_once": "For batch and sysbatch jobs. By default, one that Nomad has collected or someone has stopped runs again only after " +
 		"a change, with `-replace`, or on a new cluster. If true, not even on a new cluster. If false, at the next apply.",
-	"rerun_if_dead":            "Run the job again at each apply that finds it ended: a batch job that has finished, or a service that has failed for good. Default: false.",
+	"rerun_if_dead": "Run the job again at each apply that finds it ended: " +
+		"a batch job that has finished, or a service that has failed for good. Default: false.",
 	"deregister_on_destroy":    "Stop the job when the resource is destroyed. Default: true.",
 	"deregister_on_id_change":  "Stop the old job when the ID, namespace or region changes. Default: true.",
 	"purge_on_destroy":         "On destroy, also remove the job and its history from Nomad. Default: false.",
@@ -77,7 +79,9 @@ func resourceSchema() schema.Schema {
 			"timeouts": timeouts.Block(context.Background(), timeouts.Opts{
 				Create: true, CreateDescription: "How long to wait for the first rollout. Default: until it has made no progress for `5m`.",
 				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: until it has made no progress for `5m`.",
-				Delete: true, DeleteDescription: "How long to wait for the job to stop. Default: `5m` more than its own `kill_timeout` and `shutdown_delay`.",
+				Delete: true,
+				DeleteDescription: "How long to wait for the job to stop. Default: " +
+					"`5m` more than its own `kill_timeout` and `shutdown_delay`.",
 			}),
 		},
 	}
@@ -96,7 +100,8 @@ func otherAttributes() map[string]schema.Attribute {
 		},
 		"namespace": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
-			MarkdownDescription: "The namespace, for a jobspec that names none. A conflict between the two is an error. Default: `default`.",
+			MarkdownDescription: "The namespace, for a jobspec that names none. A conflict between the two is an error. " +
+				"Default: `default`.",
 		},
 		// It is computed only so that a plan may keep the false that older states hold where it is omitted.
 		"preserve_counts": schema.BoolAttribute{
@@ -114,13 +119,16 @@ func otherAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "Groups that take the jobspec's count at each deploy, whatever `preserve_counts` says.",
 		},
 		"on_healthy_canaries": schema.StringAttribute{
-			Optional: true, Validators: []validator.String{stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)},
-			MarkdownDescription: "With `detach = false`, what to do when canaries are healthy: `wait` for someone to promote them (the default), " +
+			Optional:   true,
+			Validators: []validator.String{stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)},
+			MarkdownDescription: "With `detach = false`, what to do when canaries are healthy: " +
+				"`wait` for someone to promote them (the default), " +
 				"`promote` them and wait on, or `leave` them and succeed.",
 		},
 		"restart_triggers": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,
-			MarkdownDescription: "Any change of this map replaces the allocations under the job's `update` rules, or runs a batch job again. " +
+			MarkdownDescription: "Any change of this map replaces the allocations under the job's `update` rules, " +
+				"or runs a batch job again. " +
 				"Setting it for the first time, or removing it, restarts nothing. The values are kept in state, and never sent to Nomad.",
 		},
 		"consul_token": oldToken("Consul"),
@@ -147,10 +155,15 @@ func otherAttributes() map[string]schema.Attribute {
 		},
 		"replacement_warning": computedString("A fixed text that the plan of a replacement shows: every allocation stops first, " +
 			"unless `create_before_destroy` is set or `deregister_on_destroy` is false."),
-		"deployment_id":     schema.StringAttribute{Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for."},
-		"deployment_status": schema.StringAttribute{Computed: true, MarkdownDescription: "The status of the deployment in `deployment_id`, when the wait for it ended."},
+		"deployment_id": schema.StringAttribute{
+			Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for.",
+		},
+		"deployment_status": schema.StringAttribute{
+			Computed: true, MarkdownDescription: "The status of the deployment in `deployment_id`, when the wait for it ended.",
+		},
 		"allocation_ids": schema.ListAttribute{
-			Computed: true, ElementType: types.StringType, MarkdownDescription: "With `read_allocation_ids`, the IDs of the job's allocations.",
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "With `read_allocation_ids`, the IDs of the job's allocations.",
 		},
 	}
 }
@@ -162,22 +175,27 @@ func hcl2Block() schema.Block {
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 			"vars": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "Values for the jobspec's variables, read as `nomad job run -var` reads them. Use `jsonencode()` for a list or a map. " +
+				MarkdownDescription: "Values for the jobspec's variables, read as `nomad job run -var` reads them. " +
+					"Use `jsonencode()` for a list or a map. " +
 					"A null value counts as unset.",
 			},
 			"vars_wo": schema.MapAttribute{
 				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "Secret values for the jobspec's variables. Unlike `vars`, they reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
+				MarkdownDescription: "Secret values for the jobspec's variables. " +
+					"Unlike `vars`, they reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
 			},
 			"vars_wo_version": schema.Int64Attribute{
-				Optional: true, MarkdownDescription: "Change this to deploy new values of `vars_wo`, whose own changes Terraform cannot see.",
+				Optional:            true,
+				MarkdownDescription: "Change this to deploy new values of `vars_wo`, whose own changes Terraform cannot see.",
 			},
 			"allow_fs": schema.BoolAttribute{
 				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
-				MarkdownDescription: "Allow `file()` and the other file functions. An edit of a file that they read plans an update. Default: false.",
+				MarkdownDescription: "Allow `file()` and the other file functions. An edit of a file that they read plans an update. " +
+					"Default: false.",
 			},
 			"base_dir": schema.StringAttribute{
-				Optional: true, MarkdownDescription: "What the file functions are relative to, such as `path.module`. Default: the working directory.",
+				Optional:            true,
+				MarkdownDescription: "What the file functions are relative to, such as `path.module`. Default: the working directory.",
 			},
 		}},
 	}

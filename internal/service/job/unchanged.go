@@ -93,7 +93,8 @@ func (r *jobResource) PlanUnchanged(
 
 // omitsNothingSet looks at what a proposed state cannot show: for a computed argument that is omitted, it has the state's value.
 func omitsNothingSet(config, state jobModel) bool {
-	sameSwitches := config.withDefaults() == state.defaultedSwitches && config.PreserveCounts.ValueBool() == state.PreserveCounts.ValueBool()
+	sameSwitches := config.withDefaults() == state.defaultedSwitches &&
+		config.PreserveCounts.ValueBool() == state.PreserveCounts.ValueBool()
 	now, before := config.hcl2, state.hcl2
 	return sameSwitches && now.AllowFS.ValueBool() == before.AllowFS.ValueBool() && len(now.Vars.Elements()) == len(before.Vars.Elements())
 }

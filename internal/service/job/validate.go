@@ -18,7 +18,8 @@ func (r *jobResource) ValidateConfig(ctx context.Context, req resource.ValidateC
 	var runOnce, rerunIfDead, showValues types.Bool
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("show_values"), &showValues)...)
 	if showValues.ValueBool() && len(decode(ctx, req.Config.Raw, &resp.Diagnostics).hcl2.VarsWO.Elements()) > 0 {
-		resp.Diagnostics.AddError("Conflicting arguments", "show_values says that the jobspec holds no secret, but hcl2.vars_wo gives it one. Remove one of them.")
+		resp.Diagnostics.AddError("Conflicting arguments",
+			"show_values says that the jobspec holds no secret, but hcl2.vars_wo gives it one. Remove one of them.")
 	}
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("run_once"), &runOnce)...)
 	if runOnce.ValueBool() {

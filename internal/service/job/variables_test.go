@@ -81,7 +81,8 @@ func TestAccVariables_EveryTypeMeansWhatItDoesInTheCLI(t *testing.T) {
 		{"type = map(string)", `{"a":"b","c d":"\u00e9"}`}, {"type = map(list(number))", "{\n a = [1, 2 + 3]\n}"},
 		{"type = object({ a = string, b = bool })", `{a = 1, b = true}`}, {"type = tuple([string, number])", `["a", 1]`},
 		{"type = list(string)", "null"}, {"type = map(string)", `{"for" = "x"}`},
-		{`default = "text"`, "[1]"}, {"default = 1", "2"}, {"default = false", "true"}, {`default = ["a"]`, `["b"]`}, {"default = {}", `{a = 1}`},
+		{`default = "text"`, "[1]"}, {"default = 1", "2"}, {"default = false", "true"}, {`default = ["a"]`, `["b"]`},
+		{"default = {}", `{a = 1}`},
 	} {
 		name := fmt.Sprintf("v%d", i)
 		declarations[name], vars[name] = c[0], c[1]
@@ -92,12 +93,15 @@ func TestAccVariables_EveryTypeMeansWhatItDoesInTheCLI(t *testing.T) {
 func TestAccVariables_AnyTextArrivesUnchanged(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, "")
 	awkward := rapid.SampledFrom([]string{
-		"$", "%", "{", "}", "${", "%{", "$${", "%%{", "~}", `"`, `\`, `\n`, `\u0041`, "\n", "\r", "\r\n", "\t", " ", "#", "//", "/*", "=", "+", "%41",
+		"$", "%", "{", "}", "${", "%{", "$${", "%%{",
+		"~}", `"`, `\`, `\n`, `\u0041`, "\n", "\r", "\r\n", "\t", " ", "#", "//", "/*", "=", "+", "%41",
 		"<<EOT\n", "EOT", "\uFEFF", "e\u0301", "\u2028", "\U0001F600", "\x7f", "\x1b", "a", "var.x",
 	})
 	// No argument of a process can hold a NUL.
 	anything := rapid.Map(rapid.String(), func(s string) string { return strings.ReplaceAll(s, "\x00", "") })
-	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(awkward, awkward, anything), 0, 8), func(parts []string) string { return strings.Join(parts, "") })
+	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(awkward, awkward, anything), 0, 8), func(parts []string) string {
+		return strings.Join(parts, "")
+	})
 
 	declarations, vars := map[string]string{}, map[string]string{}
 	for seed := range 600 {
@@ -138,7 +142,8 @@ func TestAccVariables_MistakesAreErrors(t *testing.T) {
 func TestAccVariables_StoredSourceRestartsTheJobAsTheUIDoes(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, jobWithVariable)
 	p.Edit(`vars = { rev = "1" }`, "allow_fs = true\n"+`vars = { rev = "1+1 100% $${x}", list = jsonencode(["a"]) }`)
-	p.Edit(`job "${var.id}" {`, `variable "list" { type = list(string) }`+"\n"+`job "${var.id}" {`+"\n"+`datacenters = concat(var.list, [file("dc")])`)
+	p.Edit(`job "${var.id}" {`,
+		`variable "list" { type = list(string) }`+"\n"+`job "${var.id}" {`+"\n"+`datacenters = concat(var.list, [file("dc")])`)
 	p.Write("dc", "b")
 	p.Apply()
 	for range 3 {
@@ -213,7 +218,9 @@ func TestAccVariables_WriteOnlyValueIsKeptNowhere(t *testing.T) {
 	p.Edit(`"!="`, `"="`)
 	p.Edit(`group "g"`, `group "h"`)
 	p.Plan().Has("cannot be placed").Lacks(hidden...)
-	for _, mistake := range []string{"kill_timeout = var.secret", "kill_timeout = upper(var.secret)", "volume_mount {\nvolume = var.secret\ndestination = \"/d\"\n}"} {
+	for _, mistake := range []string{
+		"kill_timeout = var.secret", "kill_timeout = upper(var.secret)", "volume_mount {\nvolume = var.secret\ndestination = \"/d\"\n}",
+	} {
 		p.Edit(`driver = "raw_exec"`, `driver = "raw_exec"`+"\n"+mistake)
 		p.Fail("plan").Has("Nomad refuses the job").Lacks(hidden...)
 		p.Edit(mistake, "")

@@ -20,7 +20,8 @@ type wireAttributes map[string]msgpack.RawMessage
 
 // These choose the attributes to decode. The large ones are results that no rule for an unchanged job looks at.
 func isSmall(name string) bool {
-	return !slices.Contains([]string{"task_groups", "constraints", "periodic_config", "update_strategy", "datacenters", "allocation_ids"}, name)
+	return !slices.Contains([]string{"task_groups", "constraints", "periodic_config", "update_strategy", "datacenters", "allocation_ids"},
+		name)
 }
 
 func isOwnership(name string) bool {

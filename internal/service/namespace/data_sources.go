@@ -18,7 +18,9 @@ const aboutChoice = "At most one entry, with the `default`, `allowed` and `denie
 // DataSource is nomad_namespace.
 var DataSource = generic.NewLookup(generic.Lookup[namespaceLookup]{
 	Name: "namespace", Description: "Reads a namespace. It fails if there is none.", Read: read,
-	Attributes: map[string]schema.Attribute{"name": generic.Needed("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName))},
+	Attributes: map[string]schema.Attribute{
+		"name": generic.Needed("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName)),
+	},
 	Results: map[string]string{
 		"id":               generic.AboutFixedID,
 		"description":      "The namespace's description.",
@@ -63,7 +65,9 @@ func read(ctx context.Context, client cluster.Client, m *namespaceLookup) (*noti
 		NodePools: found(n.NodePoolConfiguration), Vault: found(n.VaultConfiguration), Consul: found(n.ConsulConfiguration),
 	}
 	if c := n.Capabilities; c != nil {
-		m.Capabilities = append(m.Capabilities, foundCapabilities{c.EnabledTaskDrivers, c.DisabledTaskDrivers, c.EnabledNetworkModes, c.DisabledNetworkModes})
+		m.Capabilities = append(m.Capabilities, foundCapabilities{
+			c.EnabledTaskDrivers, c.DisabledTaskDrivers, c.EnabledNetworkModes, c.DisabledNetworkModes,
+		})
 	}
 	return nil, err
 }

@@ -41,7 +41,8 @@ type choiceModel struct {
 func (m *namespaceModel) ToAPI() (store.Namespace, error) {
 	n := store.Namespace{
 		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Quota: m.Quota.ValueString(), Meta: tfvalue.StringMap(m.Meta),
-		NodePoolConfiguration: choiceToAPI(m.NodePoolConfig), VaultConfiguration: choiceToAPI(m.VaultConfig), ConsulConfiguration: choiceToAPI(m.ConsulConfig),
+		NodePoolConfiguration: choiceToAPI(m.NodePoolConfig), VaultConfiguration: choiceToAPI(m.VaultConfig),
+		ConsulConfiguration: choiceToAPI(m.ConsulConfig),
 	}
 	for _, c := range m.Capabilities {
 		n.Capabilities = &api.NamespaceCapabilities{
@@ -54,10 +55,13 @@ func (m *namespaceModel) ToAPI() (store.Namespace, error) {
 
 func (m *namespaceModel) FromAPI(n store.Namespace) {
 	*m = namespaceModel{
-		Name: types.StringValue(n.Name), Description: types.StringValue(n.Description), Quota: types.StringValue(n.Quota), Meta: tfvalue.MapValue(n.Meta),
-		NodePoolConfig: choiceFromAPI(n.NodePoolConfiguration), VaultConfig: choiceFromAPI(n.VaultConfiguration), ConsulConfig: choiceFromAPI(n.ConsulConfiguration),
+		Name: types.StringValue(n.Name), Description: types.StringValue(n.Description), Quota: types.StringValue(n.Quota),
+		Meta:           tfvalue.MapValue(n.Meta),
+		NodePoolConfig: choiceFromAPI(n.NodePoolConfiguration), VaultConfig: choiceFromAPI(n.VaultConfiguration),
+		ConsulConfig: choiceFromAPI(n.ConsulConfiguration),
 	}
-	if c := n.Capabilities; c != nil && len(c.EnabledTaskDrivers)+len(c.DisabledTaskDrivers)+len(c.EnabledNetworkModes)+len(c.DisabledNetworkModes) > 0 {
+	if c := n.Capabilities; c != nil &&
+		len(c.EnabledTaskDrivers)+len(c.DisabledTaskDrivers)+len(c.EnabledNetworkModes)+len(c.DisabledNetworkModes) > 0 {
 		m.Capabilities = []capabilities{{
 			EnabledTaskDrivers: tfvalue.ListValue(c.EnabledTaskDrivers), DisabledTaskDrivers: tfvalue.ListValue(c.DisabledTaskDrivers),
 			EnabledNetworkModes: tfvalue.ListValue(c.EnabledNetworkModes), DisabledNetworkModes: tfvalue.ListValue(c.DisabledNetworkModes),
@@ -76,7 +80,10 @@ func choiceFromAPI(c *store.Choice) []choiceModel {
 	if c == nil {
 		return nil
 	}
-	block := choiceModel{Default: types.StringValue(cmp.Or(c.Default, implicitDefault)), Allowed: tfvalue.SetValue(c.Allowed), Denied: tfvalue.SetValue(c.Denied)}
+	block := choiceModel{
+		Default: types.StringValue(cmp.Or(c.Default, implicitDefault)), Allowed: tfvalue.SetValue(c.Allowed),
+		Denied: tfvalue.SetValue(c.Denied),
+	}
 	// An empty list allows nothing, where none allows everything.
 	if c.Allowed == nil {
 		block.Allowed = types.SetNull(types.StringType)

@@ -15,7 +15,10 @@ var Resource = generic.NewResource(generic.Definition[namespaceModel, store.Name
 	Name: "namespace", Schema: resourceSchema, Store: store.Namespaces, Identity: generic.Named("name"),
 	Rules:   generic.Rules[namespaceModel, store.Namespace]{Check: store.CheckNamespace},
 	Catalog: store.NamespaceCatalog,
-	Listing: &generic.Listing{Find: store.FindNamespaces, PrefixOf: "name", Description: "Finds the namespaces in which the token has some capability, except `default`."},
+	Listing: &generic.Listing{
+		Find: store.FindNamespaces, PrefixOf: "name",
+		Description: "Finds the namespaces in which the token has some capability, except `default`.",
+	},
 })
 
 func resourceSchema(ctx context.Context) schema.Schema {
@@ -31,16 +34,18 @@ func resourceSchema(ctx context.Context) schema.Schema {
 			"meta":  tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the namespace."),
 		},
 		Blocks: map[string]schema.Block{
-			"capabilities": tfschema.AtMostOneBlock("Which drivers and network modes the namespace's jobs may use.", map[string]schema.Attribute{
-				"enabled_task_drivers":   tfschema.OptionalList("The only drivers that tasks may use."),
-				"disabled_task_drivers":  tfschema.OptionalList("Drivers that tasks may not use."),
-				"enabled_network_modes":  tfschema.OptionalList("The only network modes that groups may use."),
-				"disabled_network_modes": tfschema.OptionalList("Network modes that groups may not use."),
-			}),
+			"capabilities": tfschema.AtMostOneBlock("Which drivers and network modes the namespace's jobs may use.",
+				map[string]schema.Attribute{
+					"enabled_task_drivers":   tfschema.OptionalList("The only drivers that tasks may use."),
+					"disabled_task_drivers":  tfschema.OptionalList("Drivers that tasks may not use."),
+					"enabled_network_modes":  tfschema.OptionalList("The only network modes that groups may use."),
+					"disabled_network_modes": tfschema.OptionalList("Network modes that groups may not use."),
+				}),
 			"node_pool_config": choiceBlock("node pool"),
 			"vault_config":     choiceBlock("Vault cluster"),
 			"consul_config":    choiceBlock("Consul cluster"),
-			"timeouts":         tfschema.DeleteTimeout(ctx, "How long to wait for the namespace's jobs to finish stopping, and for its variables and volumes to go."),
+			"timeouts": tfschema.DeleteTimeout(ctx,
+				"How long to wait for the namespace's jobs to finish stopping, and for its variables and volumes to go."),
 		},
 	}
 }

@@ -26,7 +26,9 @@ func live(p *acctest.Project) *api.Namespace {
 
 func TestAccNamespace_CreateLiftsNoBan(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
-	_, err := p.Nomad.API.Namespaces().Register(&api.Namespace{Name: p.ID, Capabilities: &api.NamespaceCapabilities{DisabledTaskDrivers: []string{"raw_exec"}}}, nil)
+	_, err := p.Nomad.API.Namespaces().Register(&api.Namespace{
+		Name: p.ID, Capabilities: &api.NamespaceCapabilities{DisabledTaskDrivers: []string{"raw_exec"}},
+	}, nil)
 	acctest.Check(t, err)
 	p.Fail("plan").Has("differs in: capabilities.disabled_task_drivers.")
 	p.PlanDuringOutage().ApplyFails().Has("differs in: capabilities.disabled_task_drivers.")
@@ -40,7 +42,8 @@ func TestAccNamespace_OmittedStringsAreEmpty(t *testing.T) {
 	p.Apply().Has(`"about: ."`)
 
 	// The first release stored null.
-	p.Write("terraform.tfstate", regexp.MustCompile(`("description"|"quota"): ?""`).ReplaceAllString(p.Read("terraform.tfstate"), "$1: null"))
+	p.Write("terraform.tfstate",
+		regexp.MustCompile(`("description"|"quota"): ?""`).ReplaceAllString(p.Read("terraform.tfstate"), "$1: null"))
 	p.WantAttributes(this, "description", "null")
 	p.PlanDuringOutage()
 	p.PlanNothing()
@@ -105,7 +108,8 @@ func TestAccNamespace_DeleteWaitsForItsVariables(t *testing.T) {
 func TestAccNamespace_WriteAfterALostAnswerIsNotOverwritten(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
 	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-		_, _ = p.Nomad.API.Namespaces().Register(&api.Namespace{Name: p.ID, Description: "theirs"}, nil) // If this fails, the apply succeeds.
+		// If this fails, the apply succeeds.
+		_, _ = p.Nomad.API.Namespaces().Register(&api.Namespace{Name: p.ID, Description: "theirs"}, nil)
 		devnomad.ResetBefore(w, r, nomad)
 	}).Nth(1).On("^PUT"))
 	p.ApplyFails().Has("changed outside Terraform")

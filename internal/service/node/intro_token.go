@@ -19,16 +19,24 @@ import (
 var EphemeralIntroToken = generic.NewEphemeral(generic.EphemeralDefinition[introToken]{
 	Name: "node_intro_token", Open: openIntroToken,
 	Schema: schema.Schema{
-		MarkdownDescription: "A short-lived token with which a new client node may join, from Nomad 1.11 on. Each plan and each apply gets another." +
+		MarkdownDescription: "A short-lived token with which a new client node may join, from Nomad 1.11 on. " +
+			"Each plan and each apply gets another." +
 			generic.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
-			"node_name": schema.StringAttribute{Optional: true, MarkdownDescription: "The only name under which a node may join. Default: any."},
-			"node_pool": schema.StringAttribute{Optional: true, MarkdownDescription: "The node pool that the node may join, which need not exist. Default: `default`."},
+			"node_name": schema.StringAttribute{
+				Optional: true, MarkdownDescription: "The only name under which a node may join. Default: any.",
+			},
+			"node_pool": schema.StringAttribute{
+				Optional: true, MarkdownDescription: "The node pool that the node may join, which need not exist. Default: `default`.",
+			},
 			"ttl": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{tfschema.IsDurationOrEmpty},
-				MarkdownDescription: "How long the token is valid. Unless the servers say otherwise, the default is `5m` and the most is `30m`. More gives a warning.",
+				MarkdownDescription: "How long the token is valid. Unless the servers say otherwise, " +
+					"the default is `5m` and the most is `30m`. More gives a warning.",
 			},
-			"jwt": schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: "The token, for the client's `-client-intro-token`."},
+			"jwt": schema.StringAttribute{
+				Computed: true, Sensitive: true, MarkdownDescription: "The token, for the client's `-client-intro-token`.",
+			},
 		},
 	},
 })

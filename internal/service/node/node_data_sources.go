@@ -23,7 +23,9 @@ import (
 // DataSource is nomad_node.
 var DataSource = generic.NewLookup(generic.Lookup[nodeLookup]{
 	Name: "node", Description: "Reads a client node. It fails if there is none.", Read: readNode,
-	Attributes: map[string]schema.Attribute{"node_id": generic.Needed("The node's whole ID.", tfschema.StringRule("Invalid node ID", store.CheckUUID))},
+	Attributes: map[string]schema.Attribute{
+		"node_id": generic.Needed("The node's whole ID.", tfschema.StringRule("Invalid node ID", store.CheckUUID)),
+	},
 	Results: map[string]string{
 		"id":                     "The same as `node_id`.",
 		"name":                   "The node's name.",
@@ -65,7 +67,8 @@ func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notic
 		return nil, cmp.Or[error](err, session.NotFoundError(fmt.Sprintf("node %q", m.NodeID)))
 	}
 	m.HTTPAddr, m.Meta, m.summary = n.HTTPAddr, n.Meta, summaryOf(api.NodeListStub{
-		ID: n.ID, Name: n.Name, Datacenter: n.Datacenter, NodeClass: n.NodeClass, NodePool: n.NodePool, Status: n.Status, StatusDescription: n.StatusDescription,
+		ID: n.ID, Name: n.Name, Datacenter: n.Datacenter, NodeClass: n.NodeClass, NodePool: n.NodePool, Status: n.Status,
+		StatusDescription:     n.StatusDescription,
 		SchedulingEligibility: n.SchedulingEligibility, Drain: n.Drain, Attributes: n.Attributes, Drivers: n.Drivers,
 		NodeResources: n.NodeResources, ReservedResources: n.ReservedResources,
 	})
@@ -86,7 +89,8 @@ var ListDataSource = generic.NewLookup(generic.Lookup[nodeList]{
 		"resources": generic.Switch("Whether each node has `node_resources` and `reserved_resources`."),
 	},
 	Results: map[string]string{
-		"id": generic.AboutChecksumID, "nodes": "The nodes, newest first, with their `address`, their `version` of Nomad, and attributes as in `nomad_node`.",
+		"id":    generic.AboutChecksumID,
+		"nodes": "The nodes, newest first, with their `address`, their `version` of Nomad, and attributes as in `nomad_node`.",
 	},
 })
 

@@ -83,8 +83,9 @@ type device struct {
 
 func summaryOf(n api.NodeListStub) summary {
 	s := summary{
-		ID: n.ID, Name: n.Name, Datacenter: n.Datacenter, Class: n.NodeClass, Pool: n.NodePool, Status: n.Status, StatusDescription: n.StatusDescription,
-		Eligibility: n.SchedulingEligibility, Drain: n.Drain, Attributes: n.Attributes,
+		ID: n.ID, Name: n.Name, Datacenter: n.Datacenter, Class: n.NodeClass, Pool: n.NodePool, Status: n.Status,
+		StatusDescription: n.StatusDescription,
+		Eligibility:       n.SchedulingEligibility, Drain: n.Drain, Attributes: n.Attributes,
 	}
 	for _, name := range slices.Sorted(maps.Keys(n.Drivers)) {
 		d := cmp.Or(n.Drivers[name], &api.DriverInfo{})
@@ -105,7 +106,8 @@ func summaryOf(n api.NodeListStub) summary {
 func resourcesOf(r *api.NodeResources) resources {
 	all := resources{
 		CPU:    []cpu{{shares{r.Cpu.CpuShares}, r.Cpu.TotalCpuCores, r.Cpu.ReservableCpuCores}},
-		Memory: []memory{{r.Memory.MemoryMB}}, Disk: []nodeDisk{{r.Disk.DiskMB}}, MinDynamicPort: r.MinDynamicPort, MaxDynamicPort: r.MaxDynamicPort,
+		Memory: []memory{{r.Memory.MemoryMB}}, Disk: []nodeDisk{{r.Disk.DiskMB}}, MinDynamicPort: r.MinDynamicPort,
+		MaxDynamicPort: r.MaxDynamicPort,
 	}
 	for _, n := range r.Networks {
 		all.Networks = append(all.Networks, network{n.Mode, n.Device, n.CIDR, n.IP})

@@ -15,7 +15,9 @@ import (
 // PoolDataSource is nomad_node_pool.
 var PoolDataSource = generic.NewLookup(generic.Lookup[poolLookup]{
 	Name: "node_pool", Description: "Reads a node pool. It fails if there is none.", Read: readPool,
-	Attributes: map[string]schema.Attribute{"name": generic.Needed("The pool's name.", tfschema.StringRule("Invalid node pool name", store.CheckNodePoolName))},
+	Attributes: map[string]schema.Attribute{
+		"name": generic.Needed("The pool's name.", tfschema.StringRule("Invalid node pool name", store.CheckNodePoolName)),
+	},
 	Results: map[string]string{
 		"id":                "The same as `name`.",
 		"description":       "The pool's description.",
@@ -57,7 +59,9 @@ var PoolsDataSource = generic.NewLookup(generic.Lookup[poolList]{
 		"prefix": generic.Optional("What the pools' names begin with. Default: anything."),
 		"filter": generic.Optional(generic.AboutFilter),
 	},
-	Results: map[string]string{"id": generic.AboutChecksumID, "node_pools": "The pools in the order of their names, with attributes as in `nomad_node_pool`."},
+	Results: map[string]string{
+		"id": generic.AboutChecksumID, "node_pools": "The pools in the order of their names, with attributes as in `nomad_node_pool`.",
+	},
 })
 
 type poolList struct {

@@ -30,7 +30,9 @@ type poolScheduler struct {
 func (m *pool) ToAPI() (store.NodePool, error) {
 	p := store.NodePool{Name: m.Name.ValueString(), Description: m.Description.ValueString(), Meta: tfvalue.StringMap(m.Meta)}
 	for _, block := range m.SchedulerConfig {
-		p.SchedulerConfiguration = &api.NodePoolSchedulerConfiguration{SchedulerAlgorithm: api.SchedulerAlgorithm(block.Algorithm.ValueString())}
+		p.SchedulerConfiguration = &api.NodePoolSchedulerConfiguration{
+			SchedulerAlgorithm: api.SchedulerAlgorithm(block.Algorithm.ValueString()),
+		}
 		if setting := block.MemoryOversubscription.ValueString(); setting != "" {
 			p.SchedulerConfiguration.MemoryOversubscriptionEnabled = new(setting == enabled)
 		}
@@ -54,6 +56,8 @@ func (m *pool) FromAPI(p store.NodePool) {
 		if on := s.MemoryOversubscriptionEnabled; on != nil {
 			setting = map[bool]string{true: enabled, false: disabled}[*on]
 		}
-		m.SchedulerConfig = []poolScheduler{{Algorithm: types.StringValue(string(s.SchedulerAlgorithm)), MemoryOversubscription: types.StringValue(setting)}}
+		m.SchedulerConfig = []poolScheduler{
+			{Algorithm: types.StringValue(string(s.SchedulerAlgorithm)), MemoryOversubscription: types.StringValue(setting)},
+		}
 	}
 }

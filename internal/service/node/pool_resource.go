@@ -16,7 +16,10 @@ import (
 var PoolResource = generic.NewResource(generic.Definition[pool, store.NodePool]{
 	Name: "node_pool", Schema: poolSchema, Store: store.NodePools, Identity: generic.Named("name"),
 	Catalog: store.NodePoolCatalog,
-	Listing: &generic.Listing{Find: store.FindNodePools, PrefixOf: "name", Description: "Finds the node pools that the token may read, except `all` and `default`."},
+	Listing: &generic.Listing{
+		Find: store.FindNodePools, PrefixOf: "name",
+		Description: "Finds the node pools that the token may read, except `all` and `default`.",
+	},
 })
 
 func poolSchema(ctx context.Context) schema.Schema {
@@ -35,12 +38,15 @@ func poolSchema(ctx context.Context) schema.Schema {
 			},
 		},
 		Blocks: map[string]schema.Block{
-			"scheduler_config": tfschema.AtMostOneBlock("How the pool's jobs are scheduled (Nomad Enterprise).", map[string]schema.Attribute{
-				"scheduler_algorithm": tfschema.OptionalString("How the pool's allocations are placed: `binpack` or `spread`. Default: as in the cluster.",
-					tfschema.StringRule("Invalid scheduler algorithm", store.CheckSchedulerAlgorithm)),
-				"memory_oversubscription": tfschema.OptionalString("Whether the pool's tasks may set `memory_max`: `enabled` or `disabled`. Default: as in the cluster.",
-					stringvalidator.OneOf(enabled, disabled, "")),
-			}),
+			"scheduler_config": tfschema.AtMostOneBlock("How the pool's jobs are scheduled (Nomad Enterprise).",
+				map[string]schema.Attribute{
+					"scheduler_algorithm": tfschema.OptionalString("How the pool's allocations are placed: `binpack` or `spread`. "+
+						"Default: as in the cluster.",
+						tfschema.StringRule("Invalid scheduler algorithm", store.CheckSchedulerAlgorithm)),
+					"memory_oversubscription": tfschema.OptionalString("Whether the pool's tasks may set `memory_max`: "+
+						"`enabled` or `disabled`. Default: as in the cluster.",
+						stringvalidator.OneOf(enabled, disabled, "")),
+				}),
 			"timeouts": tfschema.DeleteTimeout(ctx, "How long to wait for the pool's jobs to finish stopping."),
 		},
 	}

@@ -19,7 +19,8 @@ var SchedulerDataSource = generic.NewLookup(generic.Lookup[schedulerLookup]{
 		"id":                              generic.AboutFixedID,
 		"scheduler_algorithm":             "How allocations are placed: `binpack` or `spread`.",
 		"memory_oversubscription_enabled": "Whether tasks may have a `memory_max`.",
-		"preemption_config":               "Whether each kind of scheduler may evict allocations, under keys such as `batch_scheduler_enabled`.",
+		"preemption_config": "Whether each kind of scheduler may evict allocations, " +
+			"under keys such as `batch_scheduler_enabled`.",
 	},
 })
 
@@ -32,7 +33,10 @@ type schedulerLookup struct {
 
 func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLookup) (*notice.Notice, error) {
 	c, err := generic.Find(ctx, client, store.Scheduler, store.ObjectKey{})
-	*m = schedulerLookup{"nomad-scheduler-configuration", string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)), c.MemoryOversubscriptionEnabled, map[string]bool{}}
+	*m = schedulerLookup{
+		"nomad-scheduler-configuration", string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)), c.MemoryOversubscriptionEnabled,
+		map[string]bool{},
+	}
 	for name, enabled := range preemptionSwitches(cmp.Or(c.PreemptionConfig, &api.PreemptionConfig{})) {
 		m.Preemption[name] = *enabled
 	}

@@ -21,25 +21,32 @@ import (
 
 // SchedulerResource is nomad_scheduler_config.
 var SchedulerResource = generic.NewResource(generic.Definition[schedulerModel, store.SchedulerConfig]{
-	Name: "scheduler_config", Schema: schedulerSchema, Store: store.Scheduler, Identity: generic.Singleton("nomad-scheduler-configuration-global"),
+	Name: "scheduler_config", Schema: schedulerSchema, Store: store.Scheduler,
+	Identity: generic.Singleton("nomad-scheduler-configuration-global"),
 })
 
 func schedulerSchema(context.Context) schema.Schema {
 	switches := slices.Sorted(maps.Keys(preemptionSwitches(&api.PreemptionConfig{})))
 	return schema.Schema{
-		MarkdownDescription: "The cluster's scheduler settings. Those that it does not cover, such as a paused evaluation broker, are kept. " +
+		MarkdownDescription: "The cluster's scheduler settings. Those that it does not cover, such as a paused evaluation broker, " +
+			"are kept. " +
 			"Destroying it leaves the cluster as it is.",
 		Attributes: map[string]schema.Attribute{
-			"scheduler_algorithm": tfschema.StringWithDefault(string(defaultAlgorithm), "How allocations are placed: `binpack` (the default) or `spread`.",
+			"scheduler_algorithm": tfschema.StringWithDefault(string(defaultAlgorithm),
+				"How allocations are placed: `binpack` (the default) or `spread`.",
 				tfschema.StringRule("Invalid scheduler algorithm", store.CheckSchedulerAlgorithm)),
 			"memory_oversubscription_enabled": schema.BoolAttribute{
-				Optional: true, Computed: true, Default: booldefault.StaticBool(false), MarkdownDescription: "Whether tasks may set `memory_max`. Default: false.",
+				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
+				MarkdownDescription: "Whether tasks may set `memory_max`. Default: false.",
 			},
 			"preemption_config": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.BoolType,
-				Validators: []validator.Map{mapvalidator.KeysAre(stringvalidator.OneOf(switches...))}, PlanModifiers: []planmodifier.Map{nullIfNeverSet{}},
-				MarkdownDescription: "Which schedulers may evict allocations of lower priority: `system_scheduler_enabled`, `sysbatch_scheduler_enabled`, " +
-					"`batch_scheduler_enabled` and `service_scheduler_enabled`. A key that is left out is false. Without the map, preemption is left as it is.",
+				Validators:    []validator.Map{mapvalidator.KeysAre(stringvalidator.OneOf(switches...))},
+				PlanModifiers: []planmodifier.Map{nullIfNeverSet{}},
+				MarkdownDescription: "Which schedulers may evict allocations of lower priority: " +
+					"`system_scheduler_enabled`, `sysbatch_scheduler_enabled`, " +
+					"`batch_scheduler_enabled` and `service_scheduler_enabled`. A key that is left out is false. " +
+					"Without the map, preemption is left as it is.",
 			},
 		},
 	}

@@ -41,7 +41,9 @@ func TestAccScheduler_OmittedPreemptionIsLeftAsItIs(t *testing.T) {
 	saved := p.Plan()
 	p.NomadCLI("operator", "scheduler", "set-config", "-preempt-batch-scheduler=true")
 	saved.Apply()
-	acctest.Equal(t, "preemption", live(p).PreemptionConfig, api.PreemptionConfig{SystemSchedulerEnabled: true, BatchSchedulerEnabled: true})
+	acctest.Equal(t, "preemption", live(p).PreemptionConfig, api.PreemptionConfig{
+		SystemSchedulerEnabled: true, BatchSchedulerEnabled: true,
+	})
 	p.PlanNothing()
 }
 

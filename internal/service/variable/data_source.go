@@ -14,7 +14,8 @@ import (
 // DataSource is nomad_variable.
 var DataSource = generic.NewLookup(generic.Lookup[variableLookup]{
 	Name: "variable", Read: read,
-	Description: "Reads a variable, and puts its items into the state, which the ephemeral `nomad_variable` avoids. It fails if there is none.",
+	Description: "Reads a variable, and puts its items into the state, which the ephemeral `nomad_variable` avoids. " +
+		"It fails if there is none.",
 	Attributes: map[string]schema.Attribute{
 		"path":      generic.Needed(aboutPath, isPath),
 		"namespace": generic.Defaulted(aboutNamespace, isNamespace),

@@ -30,11 +30,16 @@ var (
 var Ephemeral = generic.NewEphemeral(generic.EphemeralDefinition[variableResult]{
 	Name: "variable", Open: open,
 	Schema: schema.Schema{
-		MarkdownDescription: "Reads a variable's items, which reach neither state nor plan. It fails if the variable does not exist." + generic.EphemeralAdvice,
+		MarkdownDescription: "Reads a variable's items, which reach neither state nor plan. It fails if the variable does not exist." +
+			generic.EphemeralAdvice,
 		Attributes: map[string]schema.Attribute{
-			"path":      schema.StringAttribute{Required: true, Validators: []validator.String{isPath}, MarkdownDescription: aboutPath},
-			"namespace": schema.StringAttribute{Optional: true, Validators: []validator.String{isNamespace}, MarkdownDescription: aboutNamespace},
-			"items":     schema.MapAttribute{Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: aboutItems},
+			"path": schema.StringAttribute{Required: true, Validators: []validator.String{isPath}, MarkdownDescription: aboutPath},
+			"namespace": schema.StringAttribute{
+				Optional: true, Validators: []validator.String{isNamespace}, MarkdownDescription: aboutNamespace,
+			},
+			"items": schema.MapAttribute{
+				Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: aboutItems,
+			},
 		},
 	},
 })

@@ -58,7 +58,9 @@ func contents(v store.Variable) string {
 
 // key is where the id says, for a variable in the state. That may be a path that no configuration can name: see package migrate.
 func (m variableModel) key() store.ObjectKey {
-	key := store.ObjectKey{Name: store.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)}
+	key := store.ObjectKey{
+		Name: store.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace),
+	}
 	if tfvalue.IsSet(m.ID) {
 		key.Name, _, _ = strings.Cut(m.ID.ValueString(), "@")
 	}

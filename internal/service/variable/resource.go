@@ -46,7 +46,8 @@ func resourceSchema(context.Context) schema.Schema {
 				tfschema.StringRule("Invalid namespace name", store.CheckVariableNamespace)),
 			"items": items,
 			"items_wo": schema.StringAttribute{
-				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{tfschema.StringRule("Invalid items_wo", checkItemsJSON)},
+				Optional: true, Sensitive: true, WriteOnly: true,
+				Validators: []validator.String{tfschema.StringRule("Invalid items_wo", checkItemsJSON)},
 				MarkdownDescription: "The items as a JSON object, in place of `items`. " +
 					"The state keeps only a salted hash of them, which shows an outside edit.",
 			},
@@ -73,9 +74,11 @@ func (storableItems) MarkdownDescription(context.Context) string {
 
 func (storableItems) PlanModifyMap(ctx context.Context, req planmodifier.MapRequest, resp *planmodifier.MapResponse) {
 	var writeOnly types.String
-	if resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("items_wo"), &writeOnly)...); req.ConfigValue.IsNull() && writeOnly.IsNull() {
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("items_wo"), &writeOnly)...)
+	if req.ConfigValue.IsNull() && writeOnly.IsNull() {
 		// Generated configuration has neither, since both are sensitive.
-		if resp.PlanValue = req.StateValue; len(req.StateValue.Elements()) == 0 {
+		resp.PlanValue = req.StateValue
+		if len(req.StateValue.Elements()) == 0 {
 			resp.Diagnostics.AddAttributeError(req.Path, "The variable has no items", "Set items or items_wo. "+
 				"Both may be omitted only while the state holds the items of a variable that exists, as after an import.")
 		}

@@ -179,7 +179,9 @@ func TestAccVariable_WhatTheFirstReleaseStoredUnderAnUntrimmedPathIsNotOrphaned(
 		act  func(p *acctest.Project)
 		left []string
 	}{
-		"an edit moves it":  {func(p *acctest.Project) { p.Edit(`"one"`, `"two"`); p.Plan().Does("delete create", this).Apply() }, []string{"map[log:two]"}},
+		"an edit moves it": {
+			func(p *acctest.Project) { p.Edit(`"one"`, `"two"`); p.Plan().Does("delete create", this).Apply() }, []string{"map[log:two]"},
+		},
 		"-replace moves it": {func(p *acctest.Project) { p.Apply("-replace=" + this) }, []string{"map[log:one]"}},
 		"the trimmed one is still there": {
 			func(p *acctest.Project) {
@@ -190,8 +192,12 @@ func TestAccVariable_WhatTheFirstReleaseStoredUnderAnUntrimmedPathIsNotOrphaned(
 				p.Apply()
 			}, []string{"map[log:two]"},
 		},
-		"a blind apply": {func(p *acctest.Project) { p.Apply(); p.PlanDuringOutage().Does("update", this).Apply() }, []string{"/ map[log:one]"}},
-		"an import":     {func(p *acctest.Project) { p.Run("state", "rm", this); p.Run("import", this, "apps/db/") }, []string{"/ map[log:one]"}},
+		"a blind apply": {
+			func(p *acctest.Project) { p.Apply(); p.PlanDuringOutage().Does("update", this).Apply() }, []string{"/ map[log:one]"},
+		},
+		"an import": {
+			func(p *acctest.Project) { p.Run("state", "rm", this); p.Run("import", this, "apps/db/") }, []string{"/ map[log:one]"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := fromState(t, strings.NewReplacer())

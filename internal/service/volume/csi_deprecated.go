@@ -25,16 +25,21 @@ var DeprecatedCSIResource = generic.NewResource(owningDisk(generic.Definition[ex
 }))
 
 // DeprecatedRegistrationResource is nomad_volume.
-var DeprecatedRegistrationResource = generic.NewResource(csiDefinition(generic.Definition[plainVolume, store.CSIVolume]{Name: "volume", Schema: plainVolumeSchema}))
+var DeprecatedRegistrationResource = generic.NewResource(csiDefinition(generic.Definition[plainVolume, store.CSIVolume]{
+	Name: "volume", Schema: plainVolumeSchema,
+}))
 
 const csiType = "csi"
 
 func deprecated(s schema.Schema, successor string) schema.Schema {
-	s.DeprecationMessage = "Use " + successor + ". Change the resource's type, drop the argument type, and add a moved block: the volume is not touched."
+	s.DeprecationMessage = "Use " + successor +
+		". Change the resource's type, drop the argument type, and add a moved block: the volume is not touched."
 	s.MarkdownDescription = "**Deprecated.** Use `" + successor + "`, to which a `moved` block takes it. " + s.MarkdownDescription
-	s.Attributes["type"] = tfschema.StringWithDefault(csiType, "The kind of volume, which can only be `csi`.", stringvalidator.OneOf(csiType))
+	s.Attributes["type"] = tfschema.StringWithDefault(csiType, "The kind of volume, which can only be `csi`.",
+		stringvalidator.OneOf(csiType))
 	s.Attributes["topologies"] = schema.ListAttribute{
-		Computed: true, ElementType: topologyType, MarkdownDescription: aboutTopologies, PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
+		Computed: true, ElementType: topologyType, MarkdownDescription: aboutTopologies,
+		PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
 	}
 	// To make the flags sensitive would break an output that has them.
 	s.Blocks["mount_options"] = mountOptionsBlock(false)
@@ -45,7 +50,8 @@ func plainVolumeSchema(ctx context.Context) schema.Schema {
 	s := deprecated(registeredSchema(ctx), "nomad_csi_volume_registration")
 	s.Version = 1
 	mode := func(name, other string, valid validator.String) {
-		attribute := tfschema.NullableString("The `"+name+"` of the only capability.", valid, stringvalidator.AlsoRequires(path.MatchRoot(other)))
+		attribute := tfschema.NullableString("The `"+name+"` of the only capability.",
+			valid, stringvalidator.AlsoRequires(path.MatchRoot(other)))
 		attribute.DeprecationMessage = "Use a capability block."
 		s.Attributes[name] = attribute
 	}

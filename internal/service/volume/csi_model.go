@@ -62,7 +62,8 @@ func (m *csiFields) toAPI() (v store.CSIVolume, err error) {
 	}
 	v.Capacity = sizeOf(m.Capacity)
 	v.RequestedCapacityMin, v.RequestedCapacityMax, err = m.parse()
-	if v.Unsized = v.RequestedCapacityMin+v.RequestedCapacityMax == 0; v.Unsized {
+	v.Unsized = v.RequestedCapacityMin+v.RequestedCapacityMax == 0
+	if v.Unsized {
 		v.RequestedCapacityMin, v.RequestedCapacityMax = sizeOf(m.MinBytes), sizeOf(m.MaxBytes)
 	}
 	return v, err
@@ -78,7 +79,8 @@ func (m *csiFields) fromAPI(v store.CSIVolume) {
 	// Without a size in the configuration, someone else's growing the volume is no drift.
 	least, most, _ := m.parse()
 	unsized := least+most == 0 && !m.Min.IsUnknown()
-	if m.set(v.RequestedCapacityMin, v.RequestedCapacityMax); unsized {
+	m.set(v.RequestedCapacityMin, v.RequestedCapacityMax)
+	if unsized {
 		m.Min, m.Max = types.StringNull(), types.StringNull()
 	}
 
@@ -105,10 +107,12 @@ func (m *csiFields) setMountOptions(fsType string) {
 	if len(m.MountOptions) > 0 {
 		block = m.MountOptions[0]
 	}
-	if block.FSType = tfvalue.TextOrNull(fsType); len(block.Flags.Elements()) == 0 {
+	block.FSType = tfvalue.TextOrNull(fsType)
+	if len(block.Flags.Elements()) == 0 {
 		block.Flags = types.ListNull(types.StringType)
 	}
-	if m.MountOptions = []mountOptionsModel{}; fsType != "" || !block.Flags.IsNull() || !block.FlagsWOVersion.IsNull() {
+	m.MountOptions = []mountOptionsModel{}
+	if fsType != "" || !block.Flags.IsNull() || !block.FlagsWOVersion.IsNull() {
 		m.MountOptions = []mountOptionsModel{block}
 	}
 }
@@ -188,7 +192,8 @@ func (m *registeredCSI) ToAPI() (store.CSIVolume, error) {
 
 func (m *registeredCSI) FromAPI(v store.CSIVolume) {
 	m.fromAPI(v)
-	if m.TopologyRequest = []registeredRequest{}; len(v.Placement().Required) > 0 {
+	m.TopologyRequest = []registeredRequest{}
+	if len(v.Placement().Required) > 0 {
 		m.TopologyRequest = []registeredRequest{{placesFromAPI(v.Placement().Required)}}
 	}
 }

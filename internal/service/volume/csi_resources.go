@@ -36,7 +36,8 @@ var CSIRegistrationResource = generic.NewResource(csiDefinition(generic.Definiti
 func csiListing(consequence string) *generic.Listing {
 	return &generic.Listing{
 		Find: store.FindCSIVolumes, PrefixOf: "volume_id",
-		Description: "Finds all CSI volumes: Nomad does not record whether one was created or registered, so query only one of the two types. " + consequence,
+		Description: "Finds all CSI volumes: Nomad does not record whether one was created or registered, " +
+			"so query only one of the two types. " + consequence,
 	}
 }
 
@@ -69,11 +70,14 @@ const (
 	aboutTopologies = "The places from which the volume can be reached, each with its `segments`."
 )
 
-var csiAccessModes = []string{"single-node-reader-only", "single-node-writer", "multi-node-reader-only", "multi-node-single-writer", "multi-node-multi-writer"}
+var csiAccessModes = []string{
+	"single-node-reader-only", "single-node-writer", "multi-node-reader-only", "multi-node-single-writer", "multi-node-multi-writer",
+}
 
 func createdSchema(ctx context.Context) schema.Schema {
 	s := csiSchema(ctx)
-	s.MarkdownDescription = "A volume that a CSI plugin creates. **Destroying or replacing it deletes its data**, once no allocation uses it. " +
+	s.MarkdownDescription = "A volume that a CSI plugin creates. **Destroying or replacing it deletes its data**, " +
+		"once no allocation uses it. " +
 		"Put the plugin's job in `depends_on`, so that it outlives the volume."
 	maps.Copy(s.Attributes, map[string]schema.Attribute{
 		"snapshot_id": tfschema.NullableString("The storage provider's ID of a snapshot to start from." + aboutReplacing),
@@ -85,17 +89,20 @@ func createdSchema(ctx context.Context) schema.Schema {
 		},
 	})
 	s.Blocks["topology_request"] = topologyRequestBlock("Where the plugin is to put the volume."+aboutReplacing, map[string]string{
-		"required": "The places, from at least one of which the volume has to be reachable.", "preferred": "The places to try first, in order.",
+		"required":  "The places, from at least one of which the volume has to be reachable.",
+		"preferred": "The places to try first, in order.",
 	})
 	return s
 }
 
 func registeredSchema(ctx context.Context) schema.Schema {
 	s := csiSchema(ctx)
-	s.MarkdownDescription = "Tells Nomad of a disk that exists already, and that a CSI plugin can mount. Destroying it leaves the disk and its data alone."
+	s.MarkdownDescription = "Tells Nomad of a disk that exists already, and that a CSI plugin can mount. " +
+		"Destroying it leaves the disk and its data alone."
 	maps.Copy(s.Attributes, map[string]schema.Attribute{
 		// Unknown counts too, so that one apply replaces a disk together with its registration.
-		"external_id": tfschema.ForcesReplacement(tfschema.RequiredString("The storage provider's ID of the disk. A change replaces the registration.", notEmpty)),
+		"external_id": tfschema.ForcesReplacement(tfschema.RequiredString("The storage provider's ID of the disk. "+
+			"A change replaces the registration.", notEmpty)),
 		"context": schema.MapAttribute{
 			Optional: true, Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What the plugin needs to know to mount the disk. If it is omitted, what Nomad has is kept.",
@@ -112,30 +119,40 @@ func registeredSchema(ctx context.Context) schema.Schema {
 }
 
 func csiSchema(ctx context.Context) schema.Schema {
-	secrets := tfschema.OptionalMap("Credentials for the plugin, which each write sends, since Nomad hides and overwrites them. They are kept in state, which `secrets_wo` avoids.")
+	secrets := tfschema.OptionalMap("Credentials for the plugin, which each write sends, since Nomad hides and overwrites them. " +
+		"They are kept in state, which `secrets_wo` avoids.")
 	secrets.Sensitive, secrets.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("secrets_wo"))}
 
 	attributes := sizeAttributes(" With neither size, the volume may grow outside Terraform.")
 	maps.Copy(attributes, map[string]schema.Attribute{
-		"volume_id":  tfschema.RequiredString("The ID by which jobs name the volume."+aboutReplacing, tfschema.StringRule("Invalid volume ID", store.CheckPathSegment)),
-		"namespace":  tfschema.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutReplacing, isNamespace),
-		"name":       tfschema.RequiredString("The name that the plugin sees. It makes one disk for each name, whatever the `volume_id`." + aboutFixed),
+		"volume_id": tfschema.RequiredString("The ID by which jobs name the volume."+aboutReplacing,
+			tfschema.StringRule("Invalid volume ID", store.CheckPathSegment)),
+		"namespace": tfschema.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutReplacing, isNamespace),
+		"name": tfschema.RequiredString("The name that the plugin sees. It makes one disk for each name, whatever the `volume_id`." +
+			aboutFixed),
 		"plugin_id":  tfschema.RequiredString("The ID of the CSI plugin."+aboutReplacing, notEmpty),
 		"parameters": tfschema.OptionalMap("Settings for the plugin. They cannot be changed."),
 
-		"secrets":            secrets,
-		"secrets_wo":         schema.MapAttribute{Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "Credentials for the plugin, in place of `secrets`. They are kept in neither state nor plan."},
+		"secrets": secrets,
+		"secrets_wo": schema.MapAttribute{
+			Optional: true, WriteOnly: true, ElementType: types.StringType,
+			MarkdownDescription: "Credentials for the plugin, in place of `secrets`. They are kept in neither state nor plan.",
+		},
 		"secrets_wo_version": tfschema.WriteOnlyVersion("secrets_wo"),
 
-		"capacity":                number("The volume's size in bytes, if the plugin has told it."),
-		"schedulable":             schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the plugin is healthy enough for a job to use the volume."},
+		"capacity": number("The volume's size in bytes, if the plugin has told it."),
+		"schedulable": schema.BoolAttribute{
+			Computed: true, MarkdownDescription: "Whether the plugin is healthy enough for a job to use the volume.",
+		},
 		"plugin_provider":         text(aboutProvider),
 		"plugin_provider_version": text(aboutProviderVersion),
 		"controller_required":     schema.BoolAttribute{Computed: true, MarkdownDescription: aboutHealth["controller_required"]},
 		"topologies": schema.ListNestedAttribute{
 			Computed: true, MarkdownDescription: aboutTopologies, PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"segments": schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The place in the plugin's terms."},
+				"segments": schema.MapAttribute{
+					Computed: true, ElementType: types.StringType, MarkdownDescription: "The place in the plugin's terms.",
+				},
 			}},
 		},
 	})
@@ -144,7 +161,8 @@ func csiSchema(ctx context.Context) schema.Schema {
 	}
 	return schema.Schema{Attributes: attributes, Blocks: map[string]schema.Block{
 		"capability": schema.SetNestedBlock{
-			MarkdownDescription: "A way in which jobs may use the volume. At least one block.", NestedObject: capabilityObject(csiAccessModes...),
+			MarkdownDescription: "A way in which jobs may use the volume. At least one block.",
+			NestedObject:        capabilityObject(csiAccessModes...),
 		},
 		"mount_options": mountOptionsBlock(true),
 		"timeouts":      timeoutsBlock(ctx, "the plugin"),
@@ -152,14 +170,19 @@ func csiSchema(ctx context.Context) schema.Schema {
 }
 
 func mountOptionsBlock(sensitive bool) schema.Block {
-	flags := tfschema.OptionalList("Flags for `mount`, such as `noatime`, which each write sends, since Nomad hides them. They are kept in state, which `mount_flags_wo` avoids.")
-	flags.Sensitive, flags.Validators = sensitive, []validator.List{listvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("mount_flags_wo"))}
-	return tfschema.AtMostOneBlock("How a file system is mounted. It cannot be changed while the volume is in use.", map[string]schema.Attribute{
-		"fs_type":     tfschema.NullableString("The type of file system, such as `ext4`."),
-		"mount_flags": flags,
-		"mount_flags_wo": schema.ListAttribute{
-			Optional: true, WriteOnly: true, ElementType: types.StringType, MarkdownDescription: "Flags for `mount`, in place of `mount_flags`. They are kept in neither state nor plan.",
-		},
-		"mount_flags_wo_version": tfschema.WriteOnlyVersion("mount_flags_wo"),
-	})
+	flags := tfschema.OptionalList("Flags for `mount`, such as `noatime`, which each write sends, since Nomad hides them. " +
+		"They are kept in state, which `mount_flags_wo` avoids.")
+	flags.Sensitive, flags.Validators = sensitive, []validator.List{
+		listvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("mount_flags_wo")),
+	}
+	return tfschema.AtMostOneBlock("How a file system is mounted. It cannot be changed while the volume is in use.",
+		map[string]schema.Attribute{
+			"fs_type":     tfschema.NullableString("The type of file system, such as `ext4`."),
+			"mount_flags": flags,
+			"mount_flags_wo": schema.ListAttribute{
+				Optional: true, WriteOnly: true, ElementType: types.StringType,
+				MarkdownDescription: "Flags for `mount`, in place of `mount_flags`. They are kept in neither state nor plan.",
+			},
+			"mount_flags_wo_version": tfschema.WriteOnlyVersion("mount_flags_wo"),
+		})
 }

@@ -36,7 +36,8 @@ func TestAccCSI_PluginVolumeAndJobInOneApplyAndOneDestroy(t *testing.T) {
 	useInside(p, "csi", thisCSI)
 	p.ProviderFromResource()
 	p.Apply().Lacks("not schedulable")
-	p.WantAttributes(thisCSI, "id", "data", "external_id", "ext-disk", "capacity", "1073741824", "schedulable", "true", "topologies", `[{"segments":{"zone":"a"}}]`)
+	p.WantAttributes(thisCSI, "id", "data", "external_id", "ext-disk", "capacity", "1073741824", "schedulable", "true", "topologies",
+		`[{"segments":{"zone":"a"}}]`)
 	awaitUser(p)
 	p.PlanNothing()
 
@@ -116,7 +117,9 @@ func TestAccCSI_GrowsButRefusesWhatNomadWouldRefuseOrIgnore(t *testing.T) {
 		[3]string{request, "", "topology_request cannot be removed"},
 	)
 	config := p.Read("main.tf")
-	for _, edit := range [][2]string{{`"data"`, `"new"`}, {`"memory"`, `"new"`}, {`"snap"`, `"new"`}, {`"a"`, `"b"`}, {"# more", `namespace = "new"`}} {
+	for _, edit := range [][2]string{
+		{`"data"`, `"new"`}, {`"memory"`, `"new"`}, {`"snap"`, `"new"`}, {`"a"`, `"b"`}, {"# more", `namespace = "new"`},
+	} {
 		p.Edit(edit[0], edit[1])
 		p.Plan().Does("delete create", thisCSI).Has(dataLost)
 		p.Write("main.tf", config)
@@ -222,7 +225,8 @@ func TestAccCSI_UpdateSparesAVolumeThatIsMadeAnewAfterARefusal(t *testing.T) {
 		theirs := onlyCSI(p)
 		acctest.Check(t, p.Nomad.API.CSIVolumes().Deregister(theirs.ID, false, nil))
 		// The library's Register cannot read the empty answer of older releases.
-		_, err := p.Nomad.API.Raw().Write("/v1/volume/csi/"+theirs.ID, api.CSIVolumeRegisterRequest{Volumes: []*api.CSIVolume{theirs}}, nil, nil)
+		_, err := p.Nomad.API.Raw().Write("/v1/volume/csi/"+theirs.ID,
+			api.CSIVolumeRegisterRequest{Volumes: []*api.CSIVolume{theirs}}, nil, nil)
 		acctest.Check(t, err)
 	}).ApplyFails().Has("changed outside Terraform")
 	acctest.Equal(t, "writes", len(p.Requests("^PUT")), 1)
@@ -286,7 +290,9 @@ func TestAccCSI_ImportErasesNoFlagsAndOutsideGrowthIsNoDriftWithoutASize(t *test
 
 func TestAccCSI_RegistrationLeavesTheDiskAlone(t *testing.T) {
 	const this = "nomad_csi_volume_registration.this"
-	p := csiProject(t, strings.Replace(with(plainCSI, `external_id = terraform_data.disk.output`+"\n"+`context = { pool = "a" }`), "csi_volume", "csi_volume_registration", 1)+`
+	p := csiProject(t,
+		strings.Replace(with(plainCSI, `external_id = terraform_data.disk.output`+"\n"+`context = { pool = "a" }`), "csi_volume",
+			"csi_volume_registration", 1)+`
 		resource "terraform_data" "disk" { input = "one" }`)
 	p.Apply()
 	p.Edit(`"one"`, `"two"`)

@@ -39,12 +39,16 @@ func topologyRequestBlock(description string, kinds map[string]string) schema.Bl
 			NestedObject: schema.NestedBlockObject{Blocks: map[string]schema.Block{"topology": schema.ListNestedBlock{
 				MarkdownDescription: "One place, such as a zone or a rack.",
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{"segments": schema.MapAttribute{
-					Required: true, ElementType: types.StringType, MarkdownDescription: "The place in the plugin's terms, such as `{ zone = \"a\" }`.",
+					Required: true, ElementType: types.StringType,
+					MarkdownDescription: "The place in the plugin's terms, such as `{ zone = \"a\" }`.",
 				}}},
 			}}},
 		}
 	}
-	return schema.ListNestedBlock{MarkdownDescription: description + " At most one block.", Validators: atMostOne, NestedObject: schema.NestedBlockObject{Blocks: blocks}}
+	return schema.ListNestedBlock{
+		MarkdownDescription: description + " At most one block.", Validators: atMostOne,
+		NestedObject: schema.NestedBlockObject{Blocks: blocks},
+	}
 }
 
 func requestToAPI(required, preferred []places) *store.TopologyRequest {
@@ -80,7 +84,8 @@ func topologiesValue(all []store.Topology) types.List {
 	elements := []attr.Value{}
 	for _, place := range all {
 		if len(place.Segments) > 0 {
-			elements = append(elements, types.ObjectValueMust(topologyType.AttrTypes, map[string]attr.Value{"segments": tfvalue.MapValue(place.Segments)}))
+			elements = append(elements,
+				types.ObjectValueMust(topologyType.AttrTypes, map[string]attr.Value{"segments": tfvalue.MapValue(place.Segments)}))
 		}
 	}
 	return types.ListValueMust(topologyType, elements)

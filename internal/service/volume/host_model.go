@@ -31,8 +31,9 @@ type hostFields struct {
 func (m *hostFields) toAPI() store.HostVolume {
 	return store.HostVolume{
 		ID: m.ID.ValueString(), Name: m.Name.ValueString(), Namespace: namespaceOf(m.Namespace), PluginID: m.PluginID.ValueString(),
-		NodeID: strings.ToLower(m.NodeID.ValueString()), NodePool: m.NodePool.ValueString(), HostPath: m.HostPath.ValueString(), CapacityBytes: sizeOf(m.CapacityBytes),
-		Parameters: tfvalue.StringMap(m.Parameters), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
+		NodeID: strings.ToLower(m.NodeID.ValueString()), NodePool: m.NodePool.ValueString(), HostPath: m.HostPath.ValueString(),
+		CapacityBytes: sizeOf(m.CapacityBytes),
+		Parameters:    tfvalue.StringMap(m.Parameters), RequestedCapabilities: capabilitiesToAPI(m.Capabilities),
 	}
 }
 
@@ -91,7 +92,9 @@ type registeredHost struct {
 	Constraints types.List  `tfsdk:"constraint"`
 }
 
-var constraintType = types.ObjectType{AttrTypes: map[string]attr.Type{"attribute": types.StringType, "operator": types.StringType, "value": types.StringType}}
+var constraintType = types.ObjectType{
+	AttrTypes: map[string]attr.Type{"attribute": types.StringType, "operator": types.StringType, "value": types.StringType},
+}
 
 func (m *registeredHost) ToAPI() (v store.HostVolume, err error) {
 	v = m.toAPI()

@@ -18,10 +18,11 @@ import (
 
 // HostResource is nomad_dynamic_host_volume.
 var HostResource = generic.NewResource(generic.Definition[createdHost, store.HostVolume]{
-	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: store.CreatedHostVolumes, Identity: generic.ServerAssigned().InNamespace(),
-	Rules:   generic.Rules[createdHost, store.HostVolume]{Check: store.CheckHostVolume},
-	Reports: generic.Reports[createdHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
-	Catalog: store.HostVolumeCatalog,
+	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: store.CreatedHostVolumes,
+	Identity: generic.ServerAssigned().InNamespace(),
+	Rules:    generic.Rules[createdHost, store.HostVolume]{Check: store.CheckHostVolume},
+	Reports:  generic.Reports[createdHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
+	Catalog:  store.HostVolumeCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindCreatedHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
@@ -33,10 +34,11 @@ var HostResource = generic.NewResource(generic.Definition[createdHost, store.Hos
 
 // HostRegistrationResource is nomad_dynamic_host_volume_registration.
 var HostRegistrationResource = generic.NewResource(generic.Definition[registeredHost, store.HostVolume]{
-	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: store.RegisteredHostVolumes, Identity: generic.ServerAssigned().InNamespace(),
-	Rules:   generic.Rules[registeredHost, store.HostVolume]{Check: store.CheckHostVolume},
-	Reports: generic.Reports[registeredHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
-	Catalog: store.HostVolumeCatalog,
+	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: store.RegisteredHostVolumes,
+	Identity: generic.ServerAssigned().InNamespace(),
+	Rules:    generic.Rules[registeredHost, store.HostVolume]{Check: store.CheckHostVolume},
+	Reports:  generic.Reports[registeredHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
+	Catalog:  store.HostVolumeCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindRegisteredHostVolumes, PrefixOf: "name",
 		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
@@ -63,7 +65,8 @@ func hostSchema(ctx context.Context, description string, attributes map[string]s
 	return schema.Schema{MarkdownDescription: description + aboutHostLimit, Attributes: attributes, Blocks: map[string]schema.Block{
 		"capability": schema.ListNestedBlock{
 			MarkdownDescription: "A way in which jobs may use the volume. At least one block.",
-			NestedObject:        capabilityObject("single-node-reader-only", "single-node-writer", "single-node-single-writer", "single-node-multi-writer"),
+			NestedObject: capabilityObject("single-node-reader-only", "single-node-writer", "single-node-single-writer",
+				"single-node-multi-writer"),
 		},
 		"timeouts": timeoutsBlock(ctx, "a node"),
 	}}
@@ -74,17 +77,25 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"plugin_id": tfschema.RequiredString("The host volume plugin, such as the built-in `mkdir`. A change moves no data.", notEmpty),
 		"node_id": schema.StringAttribute{
-			Optional: true, Computed: true, Validators: []validator.String{tfschema.StringRule("Invalid node ID", unlessBlank(store.CheckUUID))},
-			MarkdownDescription: "The ID of the volume's node. Default: one that meets the constraints, and has no volume of this name." + aboutReplacing,
+			Optional: true, Computed: true,
+			Validators: []validator.String{tfschema.StringRule("Invalid node ID", unlessBlank(store.CheckUUID))},
+			MarkdownDescription: "The ID of the volume's node. Default: one that meets the constraints, and has no volume of this name." +
+				aboutReplacing,
 		},
-		"node_pool":  schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed},
-		"parameters": tfschema.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, cannot be changed."),
+		"node_pool": schema.StringAttribute{
+			Optional: true, Computed: true, MarkdownDescription: "The pool that the node has to be in. Default: any." + aboutFixed,
+		},
+		"parameters": tfschema.OptionalMap("Settings for the plugin. Those of `mkdir`, which are `mode`, `uid` and `gid`, " +
+			"cannot be changed."),
 		"host_path": schema.StringAttribute{
-			Computed: true, MarkdownDescription: "Where the volume is on its node.", PlanModifiers: []planmodifier.String{pathOfThePlugin{}},
+			Computed: true, MarkdownDescription: "Where the volume is on its node.",
+			PlanModifiers: []planmodifier.String{pathOfThePlugin{}},
 		},
 		"capacity": text("The volume's size, rounded."),
 	})
-	s := hostSchema(ctx, "A volume that a plugin creates on one node. **Destroying or replacing it deletes its data**, once no allocation uses it.", attributes)
+	s := hostSchema(ctx,
+		"A volume that a plugin creates on one node. **Destroying or replacing it deletes its data**, once no allocation uses it.",
+		attributes)
 	s.Blocks["constraint"] = schema.ListNestedBlock{
 		MarkdownDescription: "What the node has to be like, as in a jobspec." + aboutFixed,
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
@@ -97,18 +108,22 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 }
 
 func registeredHostSchema(ctx context.Context) schema.Schema {
-	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.", map[string]schema.Attribute{
-		"node_id":    tfschema.RequiredString("The ID of the node that has the path."+aboutFixed, tfschema.StringRule("Invalid node ID", store.CheckUUID)),
-		"host_path":  tfschema.RequiredString("Where the volume is on its node.", notEmpty),
-		"capacity":   tfschema.NullableString("The volume's size, such as `10GiB`, which Nomad does not check.", isSize),
-		"parameters": tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
+	return hostSchema(ctx, "Tells Nomad of a path that exists on one node. Destroying it leaves the data alone.",
+		map[string]schema.Attribute{
+			"node_id": tfschema.RequiredString("The ID of the node that has the path."+aboutFixed,
+				tfschema.StringRule("Invalid node ID", store.CheckUUID)),
+			"host_path":  tfschema.RequiredString("Where the volume is on its node.", notEmpty),
+			"capacity":   tfschema.NullableString("The volume's size, such as `10GiB`, which Nomad does not check.", isSize),
+			"parameters": tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
 
-		"node_pool":          text("The node's pool."),
-		"plugin_id":          text("Empty, unless a plugin made the volume."),
-		"capacity_min_bytes": number("Zero, unless a plugin made the volume."),
-		"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
-		"constraint":         schema.ListAttribute{Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume."},
-	})
+			"node_pool":          text("The node's pool."),
+			"plugin_id":          text("Empty, unless a plugin made the volume."),
+			"capacity_min_bytes": number("Zero, unless a plugin made the volume."),
+			"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
+			"constraint": schema.ListAttribute{
+				Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume.",
+			},
+		})
 }
 
 // pathOfThePlugin keeps the state's path, unless the plugin changes, or may.
@@ -124,7 +139,8 @@ func (pathOfThePlugin) PlanModifyString(ctx context.Context, req planmodifier.St
 	}
 	var before, after types.String
 	resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("plugin_id"), &before)...)
-	if resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("plugin_id"), &after)...); after.Equal(before) {
+	resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("plugin_id"), &after)...)
+	if after.Equal(before) {
 		resp.PlanValue = req.StateValue
 	}
 }

@@ -161,7 +161,8 @@ func TestAccHost_OneNameOnSeveralNodes(t *testing.T) {
 
 	p.Edit("count = 3", "count = 1")
 	p.Apply()
-	other.Edit("# more", "constraint {\nattribute = \"$${node.unique.id}\"\nvalue = \""+onlyHost(p).NodeID+"\"\n}\ntimeouts { create = \"1s\" }")
+	other.Edit("# more",
+		"constraint {\nattribute = \"$${node.unique.id}\"\nvalue = \""+onlyHost(p).NodeID+"\"\n}\ntimeouts { create = \"1s\" }")
 	other.ApplyFails().Has("no node meets constraints", "raise timeouts.create")
 }
 

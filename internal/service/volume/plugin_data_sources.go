@@ -38,7 +38,8 @@ var aboutHealth = map[string]string{
 func withHealth(h store.PluginHealth, entry map[string]string) map[string]string {
 	entry["controller_required"] = strconv.FormatBool(h.ControllerRequired)
 	for name, count := range map[string]int64{
-		"controllers_healthy": h.ControllersHealthy, "controllers_expected": h.ControllersExpected, "nodes_healthy": h.NodesHealthy, "nodes_expected": h.NodesExpected,
+		"controllers_healthy": h.ControllersHealthy, "controllers_expected": h.ControllersExpected, "nodes_healthy": h.NodesHealthy,
+		"nodes_expected": h.NodesExpected,
 	} {
 		entry[name] = strconv.FormatInt(count, 10)
 	}
@@ -47,12 +48,15 @@ func withHealth(h store.PluginHealth, entry map[string]string) map[string]string
 
 // PluginDataSource is nomad_plugin.
 var PluginDataSource = generic.NewLookup(generic.Lookup[pluginLookup]{
-	Name: "plugin", Description: "Reads a CSI plugin, and can wait for it. It fails if there is none. A volume waits for its plugin by itself.", Read: readPlugin,
-	Timeout: "How long to wait. Default: `1m` for Nomad, and `20m` for the plugin.",
+	Name:        "plugin",
+	Description: "Reads a CSI plugin, and can wait for it. It fails if there is none. A volume waits for its plugin by itself.",
+	Read:        readPlugin,
+	Timeout:     "How long to wait. Default: `1m` for Nomad, and `20m` for the plugin.",
 	Attributes: map[string]schema.Attribute{
 		"plugin_id":             generic.Needed("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
 		"wait_for_registration": generic.Switch("Whether to wait until the plugin exists."),
-		"wait_for_healthy":      generic.Switch("Whether to wait until the plugin has at least one instance, and all its instances are healthy."),
+		"wait_for_healthy": generic.Switch("Whether to wait until the plugin has at least one instance, " +
+			"and all its instances are healthy."),
 	},
 	Results: generic.Merged(aboutHealth, map[string]string{
 		"id": "The same as `plugin_id`.", "plugin_provider": aboutProvider, "plugin_provider_version": aboutProviderVersion,
@@ -114,7 +118,8 @@ func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*store
 		return nil, session.NotFoundError(fmt.Sprintf("CSI plugin %q", m.PluginID))
 	case late:
 		return nil, notice.New("The plugin is not healthy",
-			"After %s, CSI plugin %q is healthy on %d of %d nodes, and has %d of %d controllers. See the logs of its job, or raise timeouts.read.",
+			"After %s, CSI plugin %q is healthy on %d of %d nodes, and has %d of %d controllers. "+
+				"See the logs of its job, or raise timeouts.read.",
 			limit, p.ID, p.NodesHealthy, p.NodesExpected, p.ControllersHealthy, p.ControllersExpected)
 	}
 	return p, nil
@@ -126,7 +131,8 @@ var PluginsDataSource = generic.NewLookup(generic.Lookup[pluginList]{
 	Attributes: map[string]schema.Attribute{"type": generic.Defaulted(aboutType)},
 	Results: map[string]string{
 		"id": generic.AboutFixedID,
-		"plugins": "The plugins, newest first, each a map of strings: `id`, `provider`, `controller_required`, `controllers_healthy`, `controllers_expected`, " +
+		"plugins": "The plugins, newest first, each a map of strings: " +
+			"`id`, `provider`, `controller_required`, `controllers_healthy`, `controllers_expected`, " +
 			"`nodes_healthy` and `nodes_expected`.",
 	},
 })

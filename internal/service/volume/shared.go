@@ -58,7 +58,8 @@ func number(description string) schema.Attribute {
 
 func capabilityObject(accessModes ...string) schema.NestedBlockObject {
 	return schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-		"access_mode":     tfschema.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.", stringvalidator.OneOf(accessModes...)),
+		"access_mode": tfschema.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.",
+			stringvalidator.OneOf(accessModes...)),
 		"attachment_mode": tfschema.RequiredString("How a task sees the volume: `file-system` or `block-device`.", isAttachmentMode),
 	}}
 }
@@ -67,7 +68,9 @@ func timeoutsBlock(ctx context.Context, awaited string) schema.Block {
 	const fallback = " Default: `10m`."
 	return timeouts.Block(ctx, timeouts.Opts{
 		Create: true, CreateDescription: "How long to wait for " + awaited + ", and for the volume to be ready." + fallback,
-		Update: true, UpdateDescription: "How long to wait for the volume to be ready again, and for a job that is stopping to let go of the volume." + fallback,
+		Update: true,
+		UpdateDescription: "How long to wait for the volume to be ready again, and for a job that is stopping to let go of the volume." +
+			fallback,
 		Delete: true, DeleteDescription: "How long to wait until nothing uses the volume." + fallback,
 	})
 }
@@ -102,7 +105,8 @@ type requestedSizes struct {
 
 func sizeAttributes(aboutMin string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"capacity_min":       tfschema.NullableString("The smallest size of the volume, such as `10GiB` or `500MB`."+aboutShrinking+aboutMin, isSize),
+		"capacity_min": tfschema.NullableString("The smallest size of the volume, such as `10GiB` or `500MB`."+aboutShrinking+
+			aboutMin, isSize),
 		"capacity_max":       tfschema.NullableString("The largest size that the plugin may give the volume, such as `20GiB`.", isSize),
 		"capacity_min_bytes": number("`capacity_min` in bytes."),
 		"capacity_max_bytes": number("`capacity_max` in bytes."),

@@ -60,7 +60,9 @@ type hostLookup struct {
 }
 
 func readHost(ctx context.Context, client cluster.Client, m *hostLookup) (*notice.Notice, error) {
-	v, err := generic.Find(ctx, client, store.CreatedHostVolumes, store.ObjectKey{Name: m.ID, Namespace: cmp.Or(m.Namespace, api.DefaultNamespace)})
+	v, err := generic.Find(ctx, client, store.CreatedHostVolumes, store.ObjectKey{
+		Name: m.ID, Namespace: cmp.Or(m.Namespace, api.DefaultNamespace),
+	})
 	actual, least, most := v.CapacityBytes, v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes
 	*m = hostLookup{
 		v.ID, v.Namespace, v.Name, v.State, v.PluginID, v.NodeID, v.NodePool, v.HostPath, v.Parameters,
@@ -81,8 +83,10 @@ var ListDataSource = generic.NewLookup(generic.Lookup[volumeList]{
 	},
 	Results: map[string]string{
 		"id": generic.AboutFixedID,
-		"volumes": "The volumes, newest first, each a map of strings: `id`, `namespace`, `name`, `external_id`, `plugin_id`, `plugin_provider`, `schedulable`, " +
-			"the numbers of controllers and nodes as in `nomad_plugins` and, while a job uses the volume, `access_mode` and `attachement_mode` (misspelt, as in the official provider).",
+		"volumes": "The volumes, newest first, each a map of strings: " +
+			"`id`, `namespace`, `name`, `external_id`, `plugin_id`, `plugin_provider`, `schedulable`, " +
+			"the numbers of controllers and nodes as in `nomad_plugins` and, while a job uses the volume, " +
+			"`access_mode` and `attachement_mode` (misspelt, as in the official provider).",
 	},
 })
 
@@ -100,8 +104,9 @@ func readVolumes(ctx context.Context, client cluster.Client, m *volumeList) (*no
 	volumes, err := store.ListCSIVolumes(ctx, client, m.Namespace, m.PluginID, m.NodeID)
 	for _, v := range volumes {
 		m.Volumes = append(m.Volumes, withHealth(v.PluginHealth, map[string]string{
-			"id": v.ID, "namespace": v.Namespace, "name": v.Name, "external_id": v.ExternalID, "plugin_id": v.PluginID, "plugin_provider": v.Provider,
-			"schedulable": strconv.FormatBool(v.Schedulable), "access_mode": v.AccessMode, "attachement_mode": v.AttachmentMode,
+			"id": v.ID, "namespace": v.Namespace, "name": v.Name, "external_id": v.ExternalID, "plugin_id": v.PluginID,
+			"plugin_provider": v.Provider,
+			"schedulable":     strconv.FormatBool(v.Schedulable), "access_mode": v.AccessMode, "attachement_mode": v.AttachmentMode,
 		}))
 	}
 	return ignoredType(m.Type, "volumes"), err
@@ -113,5 +118,6 @@ func ignoredType(given, plural string) *notice.Notice {
 	if given == csiType {
 		return nil
 	}
-	return notice.New("The type is ignored", "The type is %q, but this lists CSI %s, as the official provider does. Remove the argument.", given, plural)
+	return notice.New("The type is ignored", "The type is %q, but this lists CSI %s, as the official provider does. Remove the argument.",
+		given, plural)
 }

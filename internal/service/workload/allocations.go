@@ -23,7 +23,9 @@ var AllocationsDataSource = generic.NewLookup(generic.Lookup[allocationList]{
 		"prefix":    generic.Optional("What the allocations' IDs begin with. Default: anything."),
 		"filter":    generic.Optional(generic.AboutFilter),
 	},
-	Results: map[string]string{"id": generic.AboutChecksumID, "allocations": "The allocations, newest first. Their times are in nanoseconds since 1970."},
+	Results: map[string]string{
+		"id": generic.AboutChecksumID, "allocations": "The allocations, newest first. Their times are in nanoseconds since 1970.",
+	},
 })
 
 type allocationList struct {
@@ -72,8 +74,9 @@ func readAllocations(ctx context.Context, client cluster.Client, m *allocationLi
 var DeploymentsDataSource = generic.NewLookup(generic.Lookup[deploymentList]{
 	Name: "deployments", Description: "Lists the deployments in one namespace: " + generic.AmbientNamespace + ".", Read: readDeployments,
 	Results: map[string]string{
-		"id":          generic.AboutFixedID,
-		"deployments": "The deployments, newest first, each a map of strings: `ID`, `JobID`, `JobVersion`, `Status` and `StatusDescription`.",
+		"id": generic.AboutFixedID,
+		"deployments": "The deployments, newest first, each a map of strings: " +
+			"`ID`, `JobID`, `JobVersion`, `Status` and `StatusDescription`.",
 	},
 })
 
@@ -87,7 +90,8 @@ func readDeployments(ctx context.Context, client cluster.Client, m *deploymentLi
 	listed, err := store.ListDeployments(ctx, client)
 	for _, d := range listed {
 		m.Deployments = append(m.Deployments, map[string]string{
-			"ID": d.ID, "JobID": d.JobID, "JobVersion": strconv.FormatUint(d.JobVersion, 10), "Status": d.Status, "StatusDescription": d.StatusDescription,
+			"ID": d.ID, "JobID": d.JobID, "JobVersion": strconv.FormatUint(d.JobVersion, 10), "Status": d.Status,
+			"StatusDescription": d.StatusDescription,
 		})
 	}
 	return nil, err

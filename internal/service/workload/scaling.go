@@ -18,12 +18,15 @@ import (
 
 // ScalingPoliciesDataSource is nomad_scaling_policies.
 var ScalingPoliciesDataSource = generic.NewLookup(generic.Lookup[scalingPolicyList]{
-	Name: "scaling_policies", Description: "Lists the scaling policies in one namespace: " + generic.AmbientNamespace + ".", Read: readPolicies,
+	Name: "scaling_policies", Description: "Lists the scaling policies in one namespace: " + generic.AmbientNamespace + ".",
+	Read: readPolicies,
 	Attributes: map[string]schema.Attribute{
 		"job_id": generic.Optional("Only the policies of this job."),
 		"type":   generic.Optional("Only the policies of this type, such as `horizontal`."),
 	},
-	Results: map[string]string{"id": generic.AboutFixedID, "policies": "The `id`, `enabled`, `type` and `target` of each policy, in the order of their targets."},
+	Results: map[string]string{
+		"id": generic.AboutFixedID, "policies": "The `id`, `enabled`, `type` and `target` of each policy, in the order of their targets.",
+	},
 })
 
 type scalingPolicyList struct {
@@ -52,7 +55,9 @@ func readPolicies(ctx context.Context, client cluster.Client, m *scalingPolicyLi
 // ScalingPolicyDataSource is nomad_scaling_policy.
 var ScalingPolicyDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLookup]{
 	Name: "scaling_policy", Subject: "id", Description: "Reads a scaling policy.", Read: readPolicy, NullIfMissing: true,
-	Attributes: map[string]schema.Attribute{"id": generic.Needed("The policy's ID.", tfschema.StringRule("Invalid policy ID", store.CheckUUID))},
+	Attributes: map[string]schema.Attribute{
+		"id": generic.Needed("The policy's ID.", tfschema.StringRule("Invalid policy ID", store.CheckUUID)),
+	},
 	Results: map[string]string{
 		"enabled": "Whether an autoscaler acts on the policy.",
 		"type":    "The policy's type, such as `horizontal`.",

@@ -19,7 +19,8 @@ var ServicesDataSource = generic.NewLookup(generic.Lookup[serviceList]{
 	Attributes: map[string]schema.Attribute{
 		"namespace": generic.Optional(aboutNamespace),
 		"services": generic.NestedResults[registrationModel]("The services, in the order of their namespaces and names.", map[string]string{
-			"name": "The service's name.", "namespace": "The service's namespace.", "tags": "The tags of all its registrations, in alphabetical order.",
+			"name": "The service's name.", "namespace": "The service's namespace.",
+			"tags": "The tags of all its registrations, in alphabetical order.",
 		}),
 	},
 })
@@ -53,11 +54,14 @@ var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 		"namespace":    generic.Defaulted("The service's namespace. Default: `default`."),
 		"filter":       generic.Optional(generic.AboutFilter),
 		"choose":       generic.Optional("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
-		"registrations": generic.NestedResults[listedRegistration]("The service's instances, in the order of their IDs, or of the choice.", map[string]string{
-			"id": "The registration's ID.", "namespace": "The instance's namespace.", "address": "The instance's address.", "port": "The instance's port, or 0.", "tags": "The instance's tags.",
-			"job_id": "The ID of the instance's job.", "alloc_id": "The ID of the instance's allocation.", "node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
-			"create_index": "The Raft index at which it was registered.", "modify_index": "The Raft index of its last change.",
-		}),
+		"registrations": generic.NestedResults[listedRegistration]("The service's instances, in the order of their IDs, or of the choice.",
+			map[string]string{
+				"id": "The registration's ID.", "namespace": "The instance's namespace.", "address": "The instance's address.",
+				"port": "The instance's port, or 0.", "tags": "The instance's tags.",
+				"job_id": "The ID of the instance's job.", "alloc_id": "The ID of the instance's allocation.",
+				"node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
+				"create_index": "The Raft index at which it was registered.", "modify_index": "The Raft index of its last change.",
+			}),
 	},
 })
 
@@ -87,7 +91,9 @@ func readService(ctx context.Context, client cluster.Client, m *serviceLookup) (
 	m.Namespace = cmp.Or(m.Namespace, api.DefaultNamespace)
 	listed, err := store.ListRegistrations(ctx, client, store.ObjectKey{Name: m.Name, Namespace: m.Namespace}, m.Filter, m.Choose)
 	for _, r := range listed {
-		m.Registrations = append(m.Registrations, listedRegistration{r.ID, r.Namespace, r.Address, r.Port, r.Tags, r.JobID, r.AllocID, r.NodeID, r.Datacenter, r.CreateIndex, r.ModifyIndex})
+		m.Registrations = append(m.Registrations, listedRegistration{
+			r.ID, r.Namespace, r.Address, r.Port, r.Tags, r.JobID, r.AllocID, r.NodeID, r.Datacenter, r.CreateIndex, r.ModifyIndex,
+		})
 	}
 	return nil, err
 }

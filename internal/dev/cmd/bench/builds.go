@@ -23,7 +23,8 @@ var builds []build
 
 func prepareBuilds(ctx context.Context, l *lab.Lab) error {
 	cli, err := tfcli.Build(ctx, "./internal/dev/cmd/bench/plugin", l.Dir)
-	if builds = []build{{cli, true}}; err != nil || *against == "" {
+	builds = []build{{cli, true}}
+	if err != nil || *against == "" {
 		return err
 	}
 	dir, err := os.MkdirTemp(l.Dir, "against-")

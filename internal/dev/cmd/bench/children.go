@@ -19,18 +19,21 @@ func measureChildren(ctx context.Context, l *lab.Lab, jobs int) error {
 	if err != nil {
 		return err
 	}
-	if err = dispatch(ctx, r.nomad); err == nil {
+	err = dispatch(ctx, r.nomad)
+	if err == nil {
 		_, err = r.Run(ctx, tfcli.Apply...)
 	}
 	var plans, limits samples
 	for i := 0; i < planRuns() && err == nil; i++ {
-		err = errors.Join(r.throughProxy().measure(ctx, &plans, tfcli.PlanNothing...), r.asLimit().measure(ctx, &limits, tfcli.PlanNothing...))
+		err = errors.Join(r.throughProxy().measure(ctx, &plans, tfcli.PlanNothing...),
+			r.asLimit().measure(ctx, &limits, tfcli.PlanNothing...))
 	}
 	if err != nil {
 		return err
 	}
 	plan := plans.median()
-	fmt.Printf("Beside %d dispatched jobs, a plan of %d takes %.2f times the limit, and %.0f requests.\n", children, jobs, plan.seconds/limits.median().seconds, plan.requests)
+	fmt.Printf("Beside %d dispatched jobs, a plan of %d takes %.2f times the limit, and %.0f requests.\n",
+		children, jobs, plan.seconds/limits.median().seconds, plan.requests)
 	return nil
 }
 

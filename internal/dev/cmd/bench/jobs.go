@@ -21,7 +21,8 @@ const (
 
 // jobsConfig is a resource block of like jobs. Only the first one takes var.rev.
 func jobsConfig(name, format string, jobs int) string {
-	return fmt.Sprintf("resource \"nomad_job\" %q {\n  count = %d\n  preserve_counts = true\n%s\n}\n", name, jobs, fmt.Sprintf(jobspecs[format], name))
+	return fmt.Sprintf("resource \"nomad_job\" %q {\n  count = %d\n  preserve_counts = true\n%s\n}\n",
+		name, jobs, fmt.Sprintf(jobspecs[format], name))
 }
 
 const revVariable = `variable "rev" { default = 0 }` + "\n"

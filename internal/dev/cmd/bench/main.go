@@ -17,10 +17,13 @@ import (
 
 var (
 	sizes   = flag.String("jobs", "1,200", `the numbers of jobs for "fleet"; "outage" and "children" take the largest`)
-	formats = flag.String("formats", "", `the forms of the jobspec: hcl, json, file and vars_wo (default: hcl for "fleet", and all for "plans")`)
-	runs    = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
-	parts   = flag.String("parts", "platform,plans,fleet,lookups,outage,children,rollout", `what to measure; "large" adds a plan of ten times the platform`)
-	against = flag.String("against", "", `another build to run side by side in "platform", "plans" and "fleet": the path of a binary, or a git revision`)
+	formats = flag.String("formats", "",
+		`the forms of the jobspec: hcl, json, file and vars_wo (default: hcl for "fleet", and all for "plans")`)
+	runs  = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
+	parts = flag.String("parts", "platform,plans,fleet,lookups,outage,children,rollout",
+		`what to measure; "large" adds a plan of ten times the platform`)
+	against = flag.String("against", "",
+		`another build to run side by side in "platform", "plans" and "fleet": the path of a binary, or a git revision`)
 )
 
 func main() {

@@ -30,7 +30,8 @@ func measureOutage(ctx context.Context, l *lab.Lab, jobs int) error {
 		return err
 	}
 	base := up.median().seconds
-	fmt.Printf("A plan of %d jobs takes %.1f s with Nomad up, %.1f s more if it refuses connections, and %.1f s more if it never answers.\n",
+	fmt.Printf("A plan of %d jobs takes %.1f s with Nomad up, %.1f s more if it refuses connections, "+
+		"and %.1f s more if it never answers.\n",
 		jobs, base, refusing.median().seconds-base, silent.median().seconds-base)
 	return nil
 }

@@ -56,7 +56,8 @@ func comparePlans(ctx context.Context, l *lab.Lab, name string, options devnomad
 		}
 	}
 	printRow(name, all[0])
-	if printRival("the limit", all[len(all)-1], all[0]); len(builds) > 1 {
+	printRival("the limit", all[len(all)-1], all[0])
+	if len(builds) > 1 {
 		printRival(*against, all[1], all[0])
 	}
 	return nil
@@ -74,7 +75,8 @@ func measureLookups(ctx context.Context, l *lab.Lab) error {
 	if err != nil {
 		return err
 	}
-	config := fmt.Sprintf("data \"nomad_job_count\" \"all\" {\n  count = %d\n  job_id = \"fleet-${count.index %% %d}\"\n}\n", lookups, lookedUpJobs)
+	config := fmt.Sprintf("data \"nomad_job_count\" \"all\" {\n  count = %d\n  job_id = \"fleet-${count.index %% %d}\"\n}\n",
+		lookups, lookedUpJobs)
 	_, err = r.Run(ctx, tfcli.Apply...)
 	err = errors.Join(err, r.Write("main.tf", config), r.Write("terraform.tfstate", ""))
 	var plans samples
@@ -83,7 +85,8 @@ func measureLookups(ctx context.Context, l *lab.Lab) error {
 	}
 	if err == nil {
 		plan := plans.median()
-		fmt.Printf("A plan with %d lookups of the counts of %d jobs takes %.2f s with %s, and %.0f requests.\n", lookups, lookedUpJobs, plan.seconds, latency, plan.requests)
+		fmt.Printf("A plan with %d lookups of the counts of %d jobs takes %.2f s with %s, and %.0f requests.\n",
+			lookups, lookedUpJobs, plan.seconds, latency, plan.requests)
 	}
 	return err
 }

@@ -80,7 +80,8 @@ func measureLarge(ctx context.Context, l *lab.Lab) error {
 			return err
 		}
 	}
-	fmt.Printf("A plan of %d times the platform takes %.0f s, %.0f requests and %.0f MB. The provider's CPU time for each resource is %.2f times that of one platform.\n",
+	fmt.Printf("A plan of %d times the platform takes %.0f s, %.0f requests and %.0f MB. "+
+		"The provider's CPU time for each resource is %.2f times that of one platform.\n",
 		largeFactor, large[0].seconds, large[0].requests, large[0].peakMB, large[0].cpuSeconds/largeFactor/small.median().cpuSeconds)
 	return nil
 }

@@ -25,16 +25,20 @@ type rig struct {
 }
 
 func (b build) newRig(ctx context.Context, l *lab.Lab, options devnomad.Options, config string) (r rig, err error) {
-	if r.nomad, err = l.Agent(ctx, options); err != nil {
+	r.nomad, err = l.Agent(ctx, options)
+	if err != nil {
 		return r, err
 	}
-	if r.proxy, err = l.Proxy(r.nomad); err != nil {
+	r.proxy, err = l.Proxy(r.nomad)
+	if err != nil {
 		return r, err
 	}
-	if r.Workspace, err = l.Workspace(r.nomad.Address, revVariable+config); err != nil {
+	r.Workspace, err = l.Workspace(r.nomad.Address, revVariable+config)
+	if err != nil {
 		return r, err
 	}
-	if r.CLI = b.cli; options.ACL {
+	r.CLI = b.cli
+	if options.ACL {
 		r = r.with("NOMAD_TOKEN=" + devnomad.RootToken)
 	}
 	if b.isCheckout {

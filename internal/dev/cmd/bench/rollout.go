@@ -57,7 +57,8 @@ func measureRollout(ctx context.Context, l *lab.Lab) error {
 		}
 		lags = append(lags, ended.Sub(healthy).Seconds())
 	}
-	fmt.Printf("From a healthy deployment to the end of apply: %.2f s, and at most %.2f s in %d rollouts.\n", median(lags), slices.Max(lags), len(lags))
+	fmt.Printf("From a healthy deployment to the end of apply: %.2f s, and at most %.2f s in %d rollouts.\n",
+		median(lags), slices.Max(lags), len(lags))
 	return nil
 }
 

@@ -28,7 +28,8 @@ func (all samples) median() sample {
 		return median(values)
 	}
 	return sample{
-		of(func(s sample) float64 { return s.seconds }), of(func(s sample) float64 { return s.cpuSeconds }), of(func(s sample) float64 { return s.requests }),
+		of(func(s sample) float64 { return s.seconds }), of(func(s sample) float64 { return s.cpuSeconds }),
+		of(func(s sample) float64 { return s.requests }),
 		of(func(s sample) float64 { return s.peakMB }), of(func(s sample) float64 { return s.stateKB }),
 	}
 }

@@ -56,10 +56,12 @@ func compareWithJSON(file jobFile, before string, settings diff.Comparison) (c d
 	}
 	c = settings
 	c.Values = diff.AllValues
-	if c.After, err = diff.Read(input, spec.Basis{Calls: jobspec.Calls}); err != nil {
+	c.After, err = diff.Read(input, spec.Basis{Calls: jobspec.Calls})
+	if err != nil {
 		return c, nil, err
 	}
-	if c.Before, err = diff.Read(spec.Input{Text: before, JSON: true}, spec.Basis{}); err != nil || jobspec.Volatile {
+	c.Before, err = diff.Read(spec.Input{Text: before, JSON: true}, spec.Basis{})
+	if err != nil || jobspec.Volatile {
 		return c, nil, err
 	}
 	return c, c.Report().Lines(), nil

@@ -57,7 +57,8 @@ func prepare(ctx context.Context, l *lab.Lab) (d demo, err error) {
 	if err != nil {
 		return d, err
 	}
-	if d.nomad, err = devnomad.New(ctx, devnomad.Options{Client: true}); err != nil {
+	d.nomad, err = devnomad.New(ctx, devnomad.Options{Client: true})
+	if err != nil {
 		return d, err
 	}
 	l.Cleanup(d.nomad.Stop)

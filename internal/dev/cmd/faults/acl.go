@@ -117,7 +117,8 @@ func aclLife(ctx context.Context, l *lab.Lab, fault devnomad.Fault, nth int) (re
 		proxy.Inject(fault.Nth(nth))
 		_, err := workspace.Run(ctx, slices.Concat(step.command, []string{"-var=rev=" + cmp.Or(step.rev, "2")})...)
 		requests = append(requests, len(proxy.Requests()))
-		if err = errors.Join(err, checkACLObjects(nomad, workspace, step.rev)); err != nil {
+		err = errors.Join(err, checkACLObjects(nomad, workspace, step.rev))
+		if err != nil {
 			return requests, err
 		}
 	}

@@ -62,7 +62,8 @@ func (k killLeader) run(ctx context.Context, l *lab.Lab, random *rand.Rand) (str
 		return "", err
 	}
 	<-killed
-	return fmt.Sprintf("killed at register %d of %d; the apply succeeded with one version for each job", nth, jobs), f.settled(ctx, count, version)
+	return fmt.Sprintf("killed at register %d of %d; the apply succeeded with one version for each job", nth, jobs), f.settled(ctx, count,
+		version)
 }
 
 func threeServers(ctx context.Context, l *lab.Lab) (leader *devnomad.Agent, followers []*devnomad.Agent, err error) {
@@ -109,7 +110,9 @@ func killTerraform(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, 
 		}
 		killedDeploy := func() error { return f.killedDeploy(ctx, proxy, 1+random.IntN(jobs)) }
 		apply := func() error { return f.apply(ctx) }
-		if err := lab.InTurn(killedDeploy, apply, f.scale, killedDeploy, apply, func() error { return f.settled(ctx, scaledCount, anyVersion) }); err != nil {
+		if err := lab.InTurn(killedDeploy, apply, f.scale, killedDeploy, apply, func() error {
+			return f.settled(ctx, scaledCount, anyVersion)
+		}); err != nil {
 			return "", err
 		}
 	}

@@ -37,7 +37,8 @@ func randomWalks(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, er
 			w, err := newWalk(ctx, l, random)
 			for i := 0; i < steps && err == nil; i++ {
 				var s *step
-				if s, err = w.step(ctx, i == 0); err == nil && s.refused() {
+				s, err = w.step(ctx, i == 0)
+				if err == nil && s.refused() {
 					refused++
 					err = w.followAdvice(s)
 				}
@@ -65,16 +66,20 @@ func newWalk(ctx context.Context, l *lab.Lab, random *rand.Rand) (w *walk, err e
 	for _, typeName := range thingTypes {
 		w.addThing(typeName)
 	}
-	if w.nomad, err = l.Agent(ctx, devnomad.Options{Client: true, ACL: true}); err != nil {
+	w.nomad, err = l.Agent(ctx, devnomad.Options{Client: true, ACL: true})
+	if err != nil {
 		return nil, err
 	}
-	if _, err = w.nomad.API.ACLPolicies().Upsert(&api.ACLPolicy{Name: modelPolicy, Rules: `node { policy = "read" }`}, nil); err != nil {
+	_, err = w.nomad.API.ACLPolicies().Upsert(&api.ACLPolicy{Name: modelPolicy, Rules: `node { policy = "read" }`}, nil)
+	if err != nil {
 		return nil, err
 	}
-	if w.proxy, err = l.Proxy(w.nomad); err != nil {
+	w.proxy, err = l.Proxy(w.nomad)
+	if err != nil {
 		return nil, err
 	}
-	if w.Workspace, err = l.Workspace(w.proxy.Address, ""); err != nil {
+	w.Workspace, err = l.Workspace(w.proxy.Address, "")
+	if err != nil {
 		return nil, err
 	}
 	w.Env = append(w.Env, "NOMAD_TOKEN="+devnomad.RootToken)
@@ -171,10 +176,12 @@ func (w *walk) plan(ctx context.Context, s *step) (err error) {
 	if err := w.Write("main.tf", w.hcl(w.steps, w.proxy.Address)); err != nil {
 		return err
 	}
-	if s.state, err = w.State(); err != nil {
+	s.state, err = w.State()
+	if err != nil {
 		return err
 	}
-	if s.atPlan, err = w.liveJobs(); err != nil {
+	s.atPlan, err = w.liveJobs()
+	if err != nil {
 		return err
 	}
 	if s.outage {
@@ -185,7 +192,8 @@ func (w *walk) plan(ctx context.Context, s *step) (err error) {
 	if s.replaced != "" {
 		args = append(args, "-replace="+s.replaced)
 	}
-	switch s.output, err = w.Run(ctx, args...); {
+	s.output, err = w.Run(ctx, args...)
+	switch {
 	case err != nil && s.refused():
 		s.after = s.atPlan
 		return nil
@@ -203,7 +211,8 @@ func (w *walk) apply(ctx context.Context, s *step) (err error) {
 			return err
 		}
 	}
-	if s.before, err = w.liveJobs(); err != nil {
+	s.before, err = w.liveJobs()
+	if err != nil {
 		return err
 	}
 	output, applyErr := w.Run(ctx, "apply", "saved")
@@ -217,7 +226,8 @@ func (w *walk) liveJobs() (map[string]*api.Job, error) {
 	listed, _, err := w.nomad.API.Jobs().List(nil)
 	jobs := map[string]*api.Job{}
 	for _, stub := range listed {
-		if jobs[stub.ID], err = w.nomad.Job("", stub.ID); err != nil {
+		jobs[stub.ID], err = w.nomad.Job("", stub.ID)
+		if err != nil {
 			break
 		}
 	}

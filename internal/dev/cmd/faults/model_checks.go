@@ -132,7 +132,8 @@ func (s *step) hasFailedBefore(id string) bool {
 
 func (s *step) nothingIsGuessed() error {
 	for _, change := range s.changes() {
-		if _, held := s.state[change.Address]; held && change.Change.Actions.Create() && idIn(change.Change.Before) == "" && !s.onlyDeposed(change.Address) {
+		if _, held := s.state[change.Address]; held && change.Change.Actions.Create() && idIn(change.Change.Before) == "" &&
+			!s.onlyDeposed(change.Address) {
 			return fmt.Errorf("%s was dropped from the state", change.Address)
 		}
 	}
@@ -140,15 +141,19 @@ func (s *step) nothingIsGuessed() error {
 }
 
 func (s *step) onlyDeposed(address string) bool {
-	return slices.ContainsFunc(s.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == address && c.DeposedKey != "" })
+	return slices.ContainsFunc(s.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool {
+		return c.Address == address && c.DeposedKey != ""
+	})
 }
 
 func (s *step) noCountFalls() (err error) {
 	for _, change := range s.changes() {
 		// A renamed job brings its count along, unless either ID passes to or from another resource.
 		from, to := idIn(change.Change.Before), idIn(change.Change.After)
-		if floor, scaled := s.floors[from]; scaled && to != "" && s.config.holder(from) == nil && s.before[to] == nil && running(s.before[from]) &&
-			!change.Change.Actions.CreateBeforeDestroy() && s.state[change.Address].Status != "tainted" && s.soleHolder(from) && s.after[to] != nil {
+		if floor, scaled := s.floors[from]; scaled && to != "" && s.config.holder(from) == nil && s.before[to] == nil &&
+			running(s.before[from]) &&
+			!change.Change.Actions.CreateBeforeDestroy() && s.state[change.Address].Status != "tainted" && s.soleHolder(from) &&
+			s.after[to] != nil {
 			s.floors[to] = floor
 		}
 	}
@@ -169,7 +174,8 @@ func (s *step) noCountFalls() (err error) {
 		if running(s.atPlan[id]) && from > countOf(s.atPlan[id]) && s.soleHolder(id) && s.keepsHolder(id) {
 			err = errors.Join(err, fmt.Errorf("%s rose to %d after the plan, and fell to %d", id, from, to))
 		}
-		if !regexp.MustCompile(fmt.Sprintf(`count += %d -> %d|"%s"[^.]* at %[1]d\b[^.]*\.?[^.]* to %[2]d\b`, from, to, id)).MatchString(flat) {
+		if !regexp.MustCompile(fmt.Sprintf(`count += %d -> %d|"%s"[^.]* at %[1]d\b[^.]*\.?[^.]* to %[2]d\b`,
+			from, to, id)).MatchString(flat) {
 			err = errors.Join(err, fmt.Errorf("%s fell from %d to %d, and nothing said so", id, from, to))
 		}
 	}
@@ -177,7 +183,9 @@ func (s *step) noCountFalls() (err error) {
 }
 
 func (s *step) soleHolder(id string) bool {
-	holders := slices.DeleteFunc(slices.Clone(s.plan.ResourceChanges), func(c *tfjson.ResourceChange) bool { return idIn(c.Change.Before) != id })
+	holders := slices.DeleteFunc(slices.Clone(s.plan.ResourceChanges), func(c *tfjson.ResourceChange) bool {
+		return idIn(c.Change.Before) != id
+	})
 	return len(holders) == 1 && !strings.Contains(flatten(s.output), "holds it")
 }
 
@@ -199,7 +207,8 @@ func (s *step) planWasTrue() (err error) {
 		case !touched:
 		case mentioned[id] == nil && !s.wasLeftover(id):
 			err = errors.Join(err, fmt.Errorf("the apply changed %s, which its plan did not mention", id))
-		case mentioned[id].Update() && s.keepsHolder(id) && s.soleHolder(id) && s.atPlan[id] != nil && *before.Priority != *s.atPlan[id].Priority:
+		case mentioned[id].Update() && s.keepsHolder(id) && s.soleHolder(id) && s.atPlan[id] != nil &&
+			*before.Priority != *s.atPlan[id].Priority:
 			err = errors.Join(err, fmt.Errorf("the apply overwrote an edit of %s that its plan had not seen", id))
 		}
 	}

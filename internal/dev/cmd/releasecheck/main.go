@@ -47,7 +47,8 @@ func run(ctx context.Context, l *lab.Lab) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%s %s: ran the example from the signed release, refused a wrong signature, and found the provider after make install\n", cli.Name, cli.Version)
+		fmt.Printf("%s %s: ran the example from the signed release, refused a wrong signature, and found the provider after make install\n",
+			cli.Name, cli.Version)
 	}
 	return nil
 }
@@ -70,7 +71,8 @@ func prepare(ctx context.Context, l *lab.Lab) (*checker, error) {
 		return nil, err
 	}
 	c := &checker{
-		Lab: l, keyID: release.keyID, genuine: serve(l, release, release.signature), forged: serve(l, release, forgery), installed: filepath.Join(l.Dir, "home"),
+		Lab: l, keyID: release.keyID, genuine: serve(l, release, release.signature), forged: serve(l, release, forgery),
+		installed: filepath.Join(l.Dir, "home"),
 	}
 	clone := filepath.Join(l.Dir, "clone")
 	if _, err := tools.Run(exec.CommandContext(ctx, "git", "clone", root, clone)); err != nil {

@@ -23,7 +23,8 @@ func serve(l *lab.Lab, r *release, signature []byte) string {
 	}
 
 	archive := prefix + runtime.GOOS + "_" + runtime.GOARCH + ".zip"
-	answer("/versions", `{"versions": [{"version": %q, "protocols": ["6.0"], "platforms": [{"os": %q, "arch": %q}]}]}`, version, runtime.GOOS, runtime.GOARCH)
+	answer("/versions", `{"versions": [{"version": %q, "protocols": ["6.0"], "platforms": [{"os": %q, "arch": %q}]}]}`,
+		version, runtime.GOOS, runtime.GOARCH)
 	answer("/"+version+"/download/"+runtime.GOOS+"/"+runtime.GOARCH, `{
 		"protocols": ["6.0"], "os": %q, "arch": %q, "filename": %q, "shasum": %q,
 		"download_url": %q, "shasums_url": %q, "shasums_signature_url": %q,

@@ -45,7 +45,8 @@ func buildRelease(ctx context.Context, l *lab.Lab, root string) (*release, error
 		config = regexp.MustCompile(`goarch: \[.*\]`).ReplaceAll(config, []byte("goarch: ["+runtime.GOARCH+"]"))
 	}
 	configFile := filepath.Join(l.Dir, "goreleaser.yml")
-	if err := os.WriteFile(configFile, fmt.Appendf(config, "\ndist: %q\nsnapshot:\n  version_template: %q\n", r.dist, version), 0o600); err != nil {
+	if err := os.WriteFile(configFile, fmt.Appendf(config, "\ndist: %q\nsnapshot:\n  version_template: %q\n", r.dist, version),
+		0o600); err != nil {
 		return nil, err
 	}
 	command := exec.CommandContext(ctx, goreleaser, "release", "--snapshot", "--config", configFile)
