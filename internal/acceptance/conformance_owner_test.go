@@ -61,7 +61,12 @@ func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.
 			s.Apply()
 			s.PlanNothing()
 		}
-		s.WantNoRequests(storingWrites)
+		if s.address == acctest.ThisJob {
+			// A job's create is sent on the condition that Nomad has none, and so is refused here.
+			s.WantRegisters(1)
+		} else {
+			s.WantNoRequests(storingWrites)
+		}
 		s.want("one")
 	})
 }

@@ -24,7 +24,8 @@ const DefaultReadTimeout = time.Minute
 // A data source cannot move its own read to apply, so the user has to.
 const deferralAdvice = `%s
 
-Terraform reads a data source during plan unless it depends on a pending change. To move this read to apply whenever Nomad is not there, add:
+Terraform reads a data source during plan unless it depends on a pending change. ` +
+	`To move this read to apply whenever Nomad is not there, add:
 
   resource "nomad_endpoint" "ready" {}
 

@@ -69,10 +69,12 @@ func (l Listing) Results(
 
 	return func(push func(list.ListResult) bool) {
 		// This comes first, because Terraform stops reading at the limit, and says nothing.
-		if req.Limit > 0 && int64(len(found)) > req.Limit &&
-			!push(list.ListResult{Diagnostics: session.Warnings(notice.New("The list of "+typeName+" is incomplete",
-				"Nomad has %d, and the list block takes only %d. Raise its limit argument.", len(found), req.Limit))}) {
-			return
+		if req.Limit > 0 && int64(len(found)) > req.Limit {
+			incomplete := notice.New("The list of "+typeName+" is incomplete",
+				"Nomad has %d, and the list block takes only %d. Raise its limit argument.", len(found), req.Limit)
+			if !push(list.ListResult{Diagnostics: session.Warnings(incomplete)}) {
+				return
+			}
 		}
 		for _, f := range found {
 			result := req.NewListResult(ctx)

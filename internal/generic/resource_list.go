@@ -45,19 +45,27 @@ func (r *objectResource[M, T]) List(ctx context.Context, req list.ListRequest, s
 		found, err := r.Listing.Find(ctx, client, namespace, prefix)
 		return slices.DeleteFunc(found, func(f store.ListedObject) bool { return r.Store.Origin(f.ObjectKey) != store.Created }), err
 	}
-	stream.Results = listing.Results(ctx, r.Session, req, typePrefix+r.Name,
-		func(client cluster.Client, key store.ObjectKey, result *list.ListResult) (bool, error) {
-			r.Identity.set(ctx, result.Identity, key)
-			if !req.IncludeResource {
-				return true, nil
-			}
-			live, err := r.Store.Get(ctx, client, key)
-			if live == nil {
-				return false, err
-			}
-			state, err := r.imported(ctx, tfvalue.WithMembers(r.shape().blank(result.Resource.Raw.Type()), r.Identity.members(key)), live)
-			// The CLI prints a result whole under -json.
-			result.Resource.Raw = r.shape().withoutSecrets(state)
-			return true, err
-		})
+	describe := func(client cluster.Client, key store.ObjectKey, result *list.ListResult) (bool, error) {
+		r.Identity.set(ctx, result.Identity, key)
+		if !req.IncludeResource {
+			return true, nil
+		}
+		return r.describeWhole(ctx, client, key, result)
+	}
+	stream.Results = listing.Results(ctx, r.Session, req, r.typeName(), describe)
+}
+
+// describeWhole reports false for an object that has gone since it was listed.
+func (r *objectResource[M, T]) describeWhole(
+	ctx context.Context, client cluster.Client, key store.ObjectKey, result *list.ListResult,
+) (bool, error) {
+	live, err := r.Store.Get(ctx, client, key)
+	if live == nil {
+		return false, err
+	}
+	blank := tfvalue.WithMembers(r.shape().blank(result.Resource.Raw.Type()), r.Identity.members(key))
+	state, err := r.imported(ctx, blank, live)
+	// The CLI prints a result whole under -json.
+	result.Resource.Raw = r.shape().withoutSecrets(state)
+	return true, err
 }

@@ -90,7 +90,9 @@ func (m *method) ToAPI() (api.ACLAuthMethod, error) {
 }
 
 func (m *method) FromAPI(a api.ACLAuthMethod) {
-	m.Name, m.MaxTokenTTL, m.NameFormat = types.StringValue(a.Name), types.StringValue(a.MaxTokenTTL.String()), types.StringValue(a.TokenNameFormat)
+	m.Name = types.StringValue(a.Name)
+	m.MaxTokenTTL = types.StringValue(a.MaxTokenTTL.String())
+	m.NameFormat = types.StringValue(a.TokenNameFormat)
 	if a.Config != nil {
 		m.Config = cmp.Or(m.Config, &methodConfig{})
 		m.Config.ClientID, m.Config.Scopes = types.StringValue(a.Config.OIDCClientID), tfvalue.ListValue(a.Config.OIDCScopes)

@@ -150,7 +150,7 @@ func (s shape) withUnknownResults(value tftypes.Value) tftypes.Value {
 	})
 }
 
-// withDefaults fills in what the state of an older release, or of the official provider, has left null.
+// withDefaults fills in what an import, or a state from before an argument existed, has left null.
 func (s shape) withDefaults(value tftypes.Value) tftypes.Value {
 	return s.rewrite(value, func(s shape, value tftypes.Value) tftypes.Value {
 		if s.fallback != nil && value.IsNull() {
@@ -198,8 +198,8 @@ func (s shape) zip(
 	at *tftypes.AttributePath, value tftypes.Value, others []tftypes.Value,
 	change func(s shape, at *tftypes.AttributePath, value tftypes.Value, others []tftypes.Value) tftypes.Value,
 ) tftypes.Value {
-	if s.nested == nil || !tfvalue.IsPresent(value) || tfvalue.IsSetType(value) ||
-		slices.ContainsFunc(others, func(other tftypes.Value) bool { return !tfvalue.IsPresent(other) }) {
+	lacksCounterpart := slices.ContainsFunc(others, func(other tftypes.Value) bool { return !tfvalue.IsPresent(other) })
+	if s.nested == nil || !tfvalue.IsPresent(value) || tfvalue.IsSetType(value) || lacksCounterpart {
 		return value
 	}
 	counterparts := func(pick func(tftypes.Value) tftypes.Value) (picked []tftypes.Value) {

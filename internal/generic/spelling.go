@@ -29,7 +29,9 @@ func (s shape) keepSpelling(at *tftypes.AttributePath, prior, fresh tftypes.Valu
 // keepPrior is for a plan: it is proposed, with the prior value of each argument that would not really change.
 // Terraform allows that for an omitted argument only if it is computed, and for one that is set only if it was set before.
 func (s shape) keepPrior(at *tftypes.AttributePath, config, prior, proposed tftypes.Value, same sameMeaning) tftypes.Value {
-	switch omitted := config.IsNull(); {
+	omitted := config.IsNull()
+	mayKeepPrior := omitted && s.computed || !omitted && !prior.IsNull()
+	switch {
 	case !s.argument || s.writeOnly || prior.Equal(proposed):
 		return proposed
 	case s.chosenByNomad() && (omitted || tfvalue.IsBlank(config) && !prior.IsNull()):
@@ -44,7 +46,7 @@ func (s shape) keepPrior(at *tftypes.AttributePath, config, prior, proposed tfty
 			func(s shape, at *tftypes.AttributePath, proposed tftypes.Value, others []tftypes.Value) tftypes.Value {
 				return s.keepPrior(at, others[0], others[1], proposed, same)
 			})
-	case proposed.IsFullyKnown() && (omitted && s.computed || !omitted && !prior.IsNull()) && same(at, proposed):
+	case proposed.IsFullyKnown() && mayKeepPrior && same(at, proposed):
 		return prior
 	}
 	return proposed

@@ -22,7 +22,7 @@ const storageTimeout = 10 * time.Minute
 type Storage[T any] struct {
 	// Obstacles lists what of a change Nomad would refuse or ignore. Only these replace the object, and only if they are known.
 	Obstacles func(before, after T) []store.Obstacle
-	// Pending says why a volume that was written cannot be used yet. A nomad.Caveat that lasts is only a warning.
+	// Pending says why a volume that was written cannot be used yet. A store.Caveat that lasts is only a warning.
 	Pending func(T) error
 	// OwnsData means that a delete destroys the data, and does not just make Nomad forget it.
 	OwnsData bool

@@ -23,7 +23,7 @@ type Conflict struct {
 	Thing Thing
 }
 
-// A nameEntries holds all that is known under one name.
+// nameEntries are all that is known under one name.
 type nameEntries struct {
 	entries []Entry
 	// unplanned are the copies in the state whose own plan call has not come. That of a tainted one

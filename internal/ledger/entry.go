@@ -86,10 +86,10 @@ func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Created: h.Created, 
 
 func (h Holder) maySucceed(other Holder) bool { return h.Created && h.Since > other.Since }
 
-// A Intent is what a resource does to a thing.
+// An Intent is what a resource does to a thing.
 type Intent int
 
-// The deeds of a plan.
+// The intents of a plan.
 const (
 	Keeps Intent = iota + 1
 	Takes
@@ -101,11 +101,11 @@ const (
 	wrote
 )
 
-// An Entry is one deed of one resource.
+// An Entry is one intent of one resource.
 type Entry struct {
 	Thing  Thing
 	Intent Intent
-	// Outlives is that of the resource's Copy. It tells which of two copies a deed has accounted for.
+	// Outlives is that of the resource's Copy. It tells which of two copies an intent has accounted for.
 	Outlives bool
 
 	holder Holder

@@ -67,7 +67,7 @@ func (p *nameEntries) beginAnew(holder Holder) {
 	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Intent != wrote || e.holder.ID == holder.ID })
 }
 
-// Plan notes all deeds of one resource, and gives the first conflict that they complete.
+// Plan notes all intents of one resource, and gives the first conflict that they complete.
 func (l *Ledger) Plan(holder Holder, intents ...Entry) (conflict *Conflict) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -156,7 +156,7 @@ func (l *Ledger) IsTaken(thing Thing) bool {
 	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool { return e.Intent == Takes })
 }
 
-// Replaces notes the second plan call of a replacement. The first has told all its deeds.
+// Replaces notes the second plan call of a replacement. The first has told all its intents.
 func (l *Ledger) Replaces(holder Holder, thing Thing) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

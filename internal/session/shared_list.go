@@ -62,8 +62,9 @@ func (l *SharedList[K, E]) Find(
 	}
 	if !l.asked[key] {
 		l.asked[key] = true
-		if small := s.listedThings.Add(1) <= fewThings; l.misses(source, key) &&
-			earnsFetch(len(l.missed), l.fetches, small, source.Prefixed != nil) {
+		small := s.listedThings.Add(1) <= fewThings
+		missed := l.noteIfMissed(source, key)
+		if missed && earnsFetch(len(l.missed), l.fetches, small, source.Prefixed != nil) {
 			l.fetch(ctx, client, source)
 		}
 	}
@@ -71,8 +72,8 @@ func (l *SharedList[K, E]) Find(
 	return entry, found && client.Cluster().Writes() == writes
 }
 
-// misses notes a thing that a further fetch could bring.
-func (l *SharedList[K, E]) misses(source ListSource[K, E], key K) bool {
+// noteIfMissed notes a thing that a further fetch could bring.
+func (l *SharedList[K, E]) noteIfMissed(source ListSource[K, E], key K) bool {
 	_, found := l.entries[key]
 	if source.Prefixed != nil {
 		found = slices.ContainsFunc(l.prefixes, func(prefix string) bool { return strings.HasPrefix(source.Prefixed(key), prefix) })

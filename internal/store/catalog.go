@@ -50,7 +50,7 @@ var (
 	BindingRuleCatalog = &Catalog{route: "/v1/acl/binding-rules", key: idKey, Whole: true}
 )
 
-// An ListVersion is the same for an object and for its entry in a list, until the object changes. It is empty where that would not hold.
+// A ListVersion is the same for an object and for its entry in a list, until the object changes. It is empty where that would not hold.
 type ListVersion string
 
 // versionFields are those that an object and its entry share.

@@ -79,8 +79,10 @@ func CSIPending(v CSIVolume) error {
 
 // ForecastCSIUpdate warns of an update that a running job stands in the way of.
 func ForecastCSIUpdate(ctx context.Context, client cluster.Client, before, after *CSIVolume) *notice.Notice {
-	if before == nil || after == nil ||
-		sameMount(before.Mount(), after.Mount()) && holdsAll(after.RequestedCapabilities, before.RequestedCapabilities) {
+	if before == nil || after == nil {
+		return nil
+	}
+	if sameMount(before.Mount(), after.Mount()) && holdsAll(after.RequestedCapabilities, before.RequestedCapabilities) {
 		return nil
 	}
 	key := ObjectKey{before.ID, before.Namespace}

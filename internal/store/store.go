@@ -1,4 +1,4 @@
-// Package nomad reads and writes Nomad's objects, which is everything but jobs. It knows no Terraform.
+// Package store reads and writes Nomad's objects, which is everything but jobs. It knows no Terraform.
 package store
 
 import (
@@ -14,10 +14,10 @@ import (
 // ErrChanged means that someone else wrote the object between the read and the write. Nothing of ours is stored.
 var ErrChanged = errors.New("someone else has just changed it")
 
-// A ObjectKey names an object within its type. Name is the ID where Nomad assigns one.
+// An ObjectKey names an object within its type. Name is the ID where Nomad assigns one.
 type ObjectKey struct{ Name, Namespace string }
 
-// A ObjectStamp says which object this is, and which version of it. Its JSON is part of the state's format.
+// An ObjectStamp says which object this is, and which version of it. Its JSON is part of the state's format.
 type ObjectStamp struct {
 	CreateIndex uint64 `json:"create_index,omitempty"`
 	ModifyIndex uint64 `json:"modify_index,omitempty"`
@@ -44,7 +44,7 @@ type Object[T any] struct {
 	hash string
 }
 
-// An Provenance says who brings an object about.
+// A Provenance says who brings an object about.
 type Provenance int
 
 const (

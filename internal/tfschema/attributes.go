@@ -1,3 +1,4 @@
+// Package tfschema has the attributes and validators that several types share.
 package tfschema
 
 import (

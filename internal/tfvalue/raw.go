@@ -1,3 +1,4 @@
+// Package tfvalue converts between the values of Terraform and of Go, and takes raw values apart.
 package tfvalue
 
 import (

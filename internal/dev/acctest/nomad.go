@@ -67,6 +67,15 @@ func (p *Project) WantVersion(version uint64) {
 	Equal(p.T, "the job's version", *p.Job().Version, version)
 }
 
+// WantRegisters checks how many Nomad has taken. It makes an evaluation of each, even of one that changes nothing.
+func (p *Project) WantRegisters(want int) {
+	p.T.Helper()
+	evaluations, _, err := p.Nomad.API.Jobs().Evaluations(p.ID, p.QueryOptions())
+	Check(p.T, err)
+	registers := slices.DeleteFunc(evaluations, func(e *api.Evaluation) bool { return e.TriggeredBy != "job-register" })
+	Equal(p.T, "the job's registers", len(registers), want)
+}
+
 // WantMeta checks one key of the live job's meta.
 func (p *Project) WantMeta(key, value string) {
 	p.T.Helper()

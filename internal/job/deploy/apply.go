@@ -137,7 +137,7 @@ func (a *application) storeAndClaim(ctx context.Context) (registered stored.Regi
 	return registered, nil
 }
 
-// registerUnread gives no stored job if the name has turned out to be taken.
+// registerUnread gives no stored job unless Nomad has taken it.
 func (a *application) registerUnread(ctx context.Context) (stored.Registered, error) {
 	a.live.Change.Preserve = a.preserveOver(a.live)
 	registered, err := a.live.Change.RegisterIfAbsent(ctx, a.Cluster.ForApply())

@@ -21,7 +21,7 @@ func statedIn(j *stored.Job, local *diff.Reading) stored.StatedCounts {
 		group := j.Group(name)
 		states, known := local.StatesCount(name)
 		if !known {
-			states = group.Scaling.Min == nil || *group.Scaling.Min != group.Count
+			states = group.Scaling.Min == nil || differsFromMinimum(group)
 		}
 		stated[name] = nil
 		if states {
@@ -31,10 +31,16 @@ func statedIn(j *stored.Job, local *diff.Reading) stored.StatedCounts {
 	return stated
 }
 
+// differsFromMinimum is true only of a group whose jobspec states its count.
+func differsFromMinimum(group *stored.Group) bool {
+	return group.Scaling.Min != nil && *group.Scaling.Min != group.Count
+}
+
 // stated goes by the local reading alone if parsed is nil.
 func (in Inputs) stated(parsed *stored.Job) stored.StatedCounts {
-	if parsed != nil && len(parsed.Scalable()) == 0 {
-		return stored.StatedCounts{}
+	inDoubt := func(name string) bool { return !differsFromMinimum(parsed.Group(name)) }
+	if parsed != nil && !slices.ContainsFunc(parsed.Scalable(), inDoubt) {
+		return statedIn(parsed, nil)
 	}
 	local, _ := diff.Read(in.Spec.Input, spec.Basis{Calls: in.Spec.Calls}) // Nomad may make out what this cannot.
 	if parsed == nil && local != nil {

@@ -84,9 +84,10 @@ func (c Comparison) edits() []fieldChange {
 			// Only tasks have these in the API.
 			return !inTasks[own[0]]
 		}
-		return slices.Contains([]string{"id", "namespace", "region"}, names[0]) ||
-			slices.Equal(names, []string{"group", "count"}) && c.hasCounts(groupOf(edit)) ||
-			c.KeepsResources && len(names) > 2 && slices.Equal(names[:3], []string{"group", "task", "resources"})
+		isKey := slices.Contains([]string{"id", "namespace", "region"}, names[0])
+		isCount := slices.Equal(names, []string{"group", "count"})
+		isResource := len(names) > 2 && slices.Equal(names[:3], []string{"group", "task", "resources"})
+		return isKey || isCount && c.hasCounts(groupOf(edit)) || isResource && c.KeepsResources
 	})
 }
 
@@ -159,10 +160,8 @@ func (c Comparison) effectOn(name string, all []fieldChange) (effect Effect) {
 	weigh := func(changes []fieldChange, effectOf func(fieldChange) Effect) {
 		for _, one := range changes {
 			found := effectOf(one)
-			if len(drift) > 0 &&
-				slices.ContainsFunc(changes, func(other fieldChange) bool {
-					return other.outside != one.outside && overlap(one.path, other.path)
-				}) {
+			meets := func(other fieldChange) bool { return other.outside != one.outside && overlap(one.path, other.path) }
+			if len(drift) > 0 && slices.ContainsFunc(changes, meets) {
 				found = min(found, MayReplace)
 			}
 			effect = max(effect, found)

@@ -34,7 +34,8 @@ type fieldChange struct {
 
 // isDerived is true of a change that only follows from another.
 func (c fieldChange) isDerived() bool {
-	return (c.before == nil || c.before.Derived) && (c.after == nil || c.after.Derived) && c.verb != reordered && !c.outside
+	neitherIsWritten := (c.before == nil || c.before.Derived) && (c.after == nil || c.after.Derived)
+	return neitherIsWritten && c.verb != reordered && !c.outside
 }
 
 // diff lists the changes between the nodes that c holds.
@@ -168,8 +169,9 @@ func pair(before, after []*node) map[int]int {
 	for _, c := range candidates {
 		_, paired := partners[c.i]
 		// A block that shares nothing with another has replaced it, unless it is the only one.
-		if !paired && !taken[c.j] &&
-			(c.likeness > 0 || len(before) == 1 && len(after) == 1 || c.i == c.j && len(after[c.i].written()) <= 1) {
+		onlyOne := len(before) == 1 && len(after) == 1
+		oneFieldInPlace := c.i == c.j && len(after[c.i].written()) <= 1
+		if !paired && !taken[c.j] && (c.likeness > 0 || onlyOne || oneFieldInPlace) {
 			partners[c.i], taken[c.j] = c.j, true
 		}
 	}

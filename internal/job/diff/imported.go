@@ -8,6 +8,10 @@ import (
 
 // An import without a source gives the job as Nomad stores it. That differs from any jobspec that it can have come from:
 // Nomad fills in values, drops some blocks once the groups and tasks have inherited them, and adds others.
+//
+// This file and imported_additions.go undo that, for the one plan in which the user's own jobspec first meets such a state.
+// Without them, that plan would list Nomad's additions as removals, and say that a running job's allocations are replaced.
+// Nomad's own diff cannot serve, because no planned value may come from Nomad. Only Comparison.Report calls them.
 
 // isImported goes by two things that the server always sets, and that a user hardly sets both of in JSON.
 func isImported(root *node) bool {

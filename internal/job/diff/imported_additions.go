@@ -13,7 +13,7 @@ var (
 	exposedPort   = regexp.MustCompile(`^svc_.*_ck_`)
 )
 
-// dropAdditions takes from a stored group what Nomad adds again, unless the jobspec's group has it itself. That one may be nil.
+// dropAdditions takes from an imported group what Nomad adds again, unless the jobspec's group has it itself. That one may be nil.
 func dropAdditions(imported, own *node) {
 	inMesh := len(imported.below("connect", blockNode)) > 0
 	imported.drop("task", func(task *node) bool {
@@ -21,9 +21,10 @@ func dropAdditions(imported, own *node) {
 	})
 	for _, network := range imported.all("network") {
 		network.drop("port", func(port *node) bool {
-			added := stored.IsSidecarName(port.Label) || exposedPort.MatchString(port.Label) ||
-				slices.ContainsFunc(imported.below("sidecar_service", blockNode),
-					func(sidecar *node) bool { return sidecar.text("port") == port.Label && port.text("to") == "-1" })
+			isProxyPort := slices.ContainsFunc(imported.below("sidecar_service", blockNode), func(sidecar *node) bool {
+				return sidecar.text("port") == port.Label && port.text("to") == "-1"
+			})
+			added := isProxyPort || stored.IsSidecarName(port.Label) || exposedPort.MatchString(port.Label)
 			return inMesh && added && own.child("network").labelled("port", port.Label) == nil
 		})
 	}
@@ -37,8 +38,8 @@ func dropAdditions(imported, own *node) {
 		task.drop("identity", func(identity *node) bool {
 			name := identity.text("name")
 			product, _, _ := strings.Cut(name, "_")
-			return addedIdentity.MatchString(name) && (task.child(product) != nil || imported.child(product) != nil) &&
-				withName(ownTask.all("identity"), name) == nil
+			usesProduct := task.child(product) != nil || imported.child(product) != nil
+			return addedIdentity.MatchString(name) && usesProduct && withName(ownTask.all("identity"), name) == nil
 		})
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -55,12 +57,24 @@ func sumOf(text string) string {
 
 // newLeaf takes a value that is wholly known.
 func newLeaf(name string, value cty.Value) *node {
-	encoded, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON() // Only infinity fails, which Nomad refuses too.
-	n := &node{Name: name, Sum: sumOf(string(encoded)), Text: string(encoded), value: value}
+	encoded := jsonOf(value)
+	n := &node{Name: name, Sum: sumOf(encoded), Text: encoded, value: value}
 	if value.Type() == cty.String && !value.IsNull() {
 		n.Text = value.AsString()
 	}
 	return n
+}
+
+// jsonOf writes a whole number itself. Most of a job's defaults are such, and cty's way for any number is slow.
+func jsonOf(value cty.Value) string {
+	if value.Type() == cty.Number && !value.IsNull() {
+		number := value.AsBigFloat()
+		if whole, accuracy := number.Int64(); accuracy == big.Exact && !number.Signbit() && whole < 1<<53 {
+			return strconv.FormatInt(whole, 10)
+		}
+	}
+	encoded, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON() // Only infinity fails, which Nomad refuses too.
+	return string(encoded)
 }
 
 // newSetting is a leaf for one of Nomad's own attributes. Its value has the field's type.

@@ -1,4 +1,4 @@
-// Package reading works out, without a cluster, which job a jobspec gives and how two of them differ.
+// Package diff works out, without a cluster, which job a jobspec gives and how two of them differ.
 //
 // It goes by the names and defaults of nomad/api. It informs a plan and never refuses a job, since the cluster may be newer.
 package diff

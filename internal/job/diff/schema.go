@@ -68,13 +68,14 @@ func describe(name, apiName string, typ reflect.Type) *schemaField {
 func (f *schemaField) describeFields(typ reflect.Type) {
 	for member := range typ.Fields() {
 		name, option, _ := strings.Cut(member.Tag.Get("hcl"), ",")
+		isPlainMap := member.Type.Kind() == reflect.Map &&
+			slices.Contains([]reflect.Kind{reflect.String, reflect.Slice}, member.Type.Elem().Kind())
 		switch {
 		case option == "label":
 			f.label, f.labelled = member.Name, true
 		case name == "":
 			f.fields = append(f.fields, untagged(typ, member))
-		case option == "block" && member.Type.Kind() == reflect.Map &&
-			slices.Contains([]reflect.Kind{reflect.String, reflect.Slice}, member.Type.Elem().Kind()):
+		case option == "block" && isPlainMap:
 			f.fields = append(f.fields, &schemaField{name: name, apiName: member.Name, form: typedMap, goType: member.Type.Elem()})
 		default:
 			f.fields = append(f.fields, describe(name, member.Name, member.Type))

@@ -74,13 +74,18 @@ func (w *watcher) judgeAllocations(ctx context.Context) (observation, error) {
 	if v, moved, err := w.overtaken(ctx); moved || err != nil {
 		return v, err
 	}
-	if c.failed && w.Job.PerNode() || (c.failed || c.stuck && c.starting == 0) && !w.enough(c) {
+	noneWillCome := c.failed || c.stuck && c.starting == 0
+	if c.failed && w.Job.PerNode() || noneWillCome && !w.enough(c) {
 		return w.judgeFailed(ctx, c)
 	}
 
 	underway := observation{text: w.describe(c), next: allocationFeed, advance: c.advance()}
+	stillReplacing := c.old > 0 && !w.Job.PerNode()
+	mustSettle := !w.passive && len(c.signature) > 0
 	switch {
-	case !w.enough(c) || c.old > 0 && !w.Job.PerNode() || !w.passive && len(c.signature) > 0 && !w.steady.since(c.signature, settleTime):
+	case !w.enough(c), stillReplacing:
+		return underway, nil
+	case mustSettle && !w.steady.since(c.signature, settleTime):
 		return underway, nil
 	case c.old > 0:
 		return w.judgeLeftBehind(ctx, c, underway)
@@ -98,7 +103,10 @@ func (w *watcher) judgeLeftBehind(ctx context.Context, c census, underway observ
 		return underway, err
 	}
 	// The last batch may have been placed between the two reads.
-	if again, err := w.takeCensus(ctx); err != nil || again.old != c.old || again.ours != c.ours || c.ours == 0 && w.Goal.Completion {
+	again, err := w.takeCensus(ctx)
+	moved := again.old != c.old || again.ours != c.ours
+	yetToRun := c.ours == 0 && w.Goal.Completion
+	if err != nil || moved || yetToRun {
 		return underway, err
 	}
 	return observation{state: Healthy,

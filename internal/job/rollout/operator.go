@@ -1,4 +1,3 @@
-// Package operate acts on a job that runs already, and changes nothing that a plan compares. It knows no Terraform.
 package rollout
 
 import (
@@ -12,7 +11,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-// An Operator acts on one job.
+// An Operator acts on one job that runs already, and changes nothing that a plan compares.
 type Operator struct {
 	Cluster  *cluster.Cluster
 	Key      stored.Key

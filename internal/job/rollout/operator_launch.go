@@ -181,8 +181,8 @@ var refusals = []struct{ text, summary, advice string }{
 }
 
 func (o Operator) notLaunched(err error, secrets []string) error {
-	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !errors.Is(err, cluster.ErrUnknownRegion) &&
-		!cluster.MayHaveLanded(err) {
+	rejected, isRejected := errors.AsType[*cluster.RejectedError](err)
+	if isRejected && !errors.Is(err, cluster.ErrUnknownRegion) && !cluster.MayHaveLanded(err) {
 		for _, refusal := range refusals {
 			if strings.Contains(rejected.Message, refusal.text) {
 				// These quote keys and sizes, but no value.

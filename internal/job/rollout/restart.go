@@ -193,8 +193,8 @@ func (r *restarter) signal(ctx context.Context) (observation, error) {
 // judge gives a text that continues the allocation's name.
 func (r *restarter) judge(ctx context.Context, one *restart, now api.AllocationListStub) (State, string) {
 	state, text := restartState(one.before, now, r.Job.Finite())
-	if state == Underway && one.doubt != nil && restarts(now) == restarts(one.before) &&
-		time.Since(one.at) > reportTime+r.Job.TimeToStop() {
+	overdue := restarts(now) == restarts(one.before) && time.Since(one.at) > reportTime+r.Job.TimeToStop()
+	if state == Underway && one.doubt != nil && overdue {
 		return Failed, fmt.Sprintf("shows no restart, and the answer to the request was lost: %v", one.doubt)
 	}
 	if state != Healthy || ended(now) {

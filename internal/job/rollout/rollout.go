@@ -1,4 +1,4 @@
-// Package rollout waits for a version of a job to run, and explains why it did not.
+// Package rollout waits for a version of a job to run, and explains why it did not. Its Operator restarts, promotes and launches jobs.
 package rollout
 
 import (
@@ -41,7 +41,7 @@ type Watch struct {
 	Promotion *Promotion
 }
 
-// A Ending describes a rollout, also one that failed.
+// An Ending describes a rollout, also one that failed.
 type Ending struct {
 	DeploymentID, DeploymentStatus string
 	// Caveat is something to know about a success.
@@ -77,7 +77,7 @@ const (
 	Failed
 )
 
-// A observation is the result of one look. An Underway one names the feed to wait on.
+// An observation is the result of one look. An Underway one names the feed to wait on.
 type observation struct {
 	state   State
 	summary string

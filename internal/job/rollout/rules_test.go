@@ -35,7 +35,10 @@ func TestAdvance(t *testing.T) {
 	} {
 		after := before
 		c.step(&after)
-		if got := advance(deploymentOf(map[string]*api.DeploymentState{"g": &after})) > advance(deploymentOf(map[string]*api.DeploymentState{"g": &before})); got != c.want {
+		advanceOf := func(state api.DeploymentState) int {
+			return advance(deploymentOf(map[string]*api.DeploymentState{"g": &state}))
+		}
+		if got := advanceOf(after) > advanceOf(before); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

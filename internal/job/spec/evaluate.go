@@ -181,10 +181,10 @@ func (e *evaluator) expand(block *hclsyntax.Block, iterators scope) {
 	case diagnostics.HasErrors():
 		e.failure = errorAt(forEach.Range(), "for_each cannot be evaluated: %s", strings.ToLower(diagnostics[0].Summary))
 		return
-	case !collection.IsKnown() || !collection.IsNull() && collection.CanIterateElements() && !collection.Length().IsKnown():
-		e.failure = errorAt(forEach.Range(), undetermined)
+	case collection.IsKnown() && (collection.IsNull() || !collection.CanIterateElements()):
 		return
-	case collection.IsNull() || !collection.CanIterateElements():
+	case !collection.IsKnown(), !collection.Length().IsKnown():
+		e.failure = errorAt(forEach.Range(), undetermined)
 		return
 	}
 

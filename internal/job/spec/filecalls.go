@@ -122,8 +122,8 @@ func (f *fileCalls) fault(where hcl.Range, value cty.Value, diagnostics hcl.Diag
 	}
 	for _, s := range f.within(where) {
 		for _, d := range diagnostics {
-			if extra, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d); ok && extra.CalledFunctionName() == s.call.Name &&
-				s.failure != nil {
+			extra, isOfCall := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](d)
+			if isOfCall && extra.CalledFunctionName() == s.call.Name && s.failure != nil {
 				if f.secret && len(s.call.Variables()) > 0 {
 					s.failure = errors.New("check that its path names a file; the path is not shown, " +
 						"because the job has write-only variables")

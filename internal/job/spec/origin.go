@@ -103,7 +103,10 @@ func (t *tree) trace(where hcl.Range, calls []*hclsyntax.FunctionCallExpr, refer
 	add := func(value cty.Value, origin func() Origin) {
 		if !t.budget.pay(value) {
 			traced = false
-		} else if parts = append(parts, literal(cty.UnknownAsNull(value))); !value.IsWhollyKnown() {
+			return
+		}
+		parts = append(parts, literal(cty.UnknownAsNull(value)))
+		if !value.IsWhollyKnown() {
 			behind := origin()
 			parts, traced = append(parts, string(behind)), traced && behind != ""
 		}

@@ -27,15 +27,7 @@ func (e Edit) String() string {
 	return strings.Join(path, ".") + ": " + e.Verb
 }
 
-// Changes names what differs in live, apart from counts and being stopped. It gives no values.
-func (f Fingerprint) Changes(live *Job, preserve Preserve) (changes []string) {
-	for _, edit := range f.Edits(live, preserve) {
-		changes = append(changes, edit.String())
-	}
-	return changes
-}
-
-// Edits are the Changes.
+// Edits name what differs in live, apart from counts and being stopped. They hold no values.
 func (f Fingerprint) Edits(live *Job, preserve Preserve) []Edit {
 	var ignored []string
 	if preserve.Resources {

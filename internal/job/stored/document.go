@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// An jsonObject is JSON of a shape that only the cluster knows in full.
+// A jsonObject is JSON of a shape that only the cluster knows in full.
 type jsonObject = map[string]any
 
 // document gives a copy of the job's JSON to edit. Numbers stay text, since durations can pass 2^53.

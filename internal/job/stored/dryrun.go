@@ -82,8 +82,9 @@ func showsNoEdit(planned *api.JobDiff) bool {
 	if planned == nil {
 		return false
 	}
-	return planned.Type == "None" || planned.Type == "Edited" && unedited(planned.Fields, planned.Objects) &&
-		!slices.ContainsFunc(planned.TaskGroups, func(group *api.TaskGroupDiff) bool { return !onlyStaleIndexes(group) })
+	editsGroup := slices.ContainsFunc(planned.TaskGroups, func(group *api.TaskGroupDiff) bool { return !onlyStaleIndexes(group) })
+	emptyEdit := planned.Type == "Edited" && unedited(planned.Fields, planned.Objects) && !editsGroup
+	return planned.Type == "None" || emptyEdit
 }
 
 // onlyStaleIndexes allows for the empty edit that Nomad reports for a scaling block that it has stored once.

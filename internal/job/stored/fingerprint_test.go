@@ -32,7 +32,7 @@ func TestFingerprint_Changes(t *testing.T) {
 	if stored, _ := json.Marshal(keyless); strings.Contains(string(stored), "password") {
 		t.Errorf("the fingerprint holds a key: %s", stored)
 	}
-	if got := strings.Join(keyless.Changes(rotated, Preserve{}), "; "); got != "Meta: changed" ||
+	if got := editsOf(keyless, rotated); got != "Meta: changed" ||
 		keyless.Digest(rotated, Preserve{}) != fingerprint.Digest(rotated, Preserve{}) {
 		t.Errorf("without keys: got %q, or another digest", got)
 	}
@@ -56,7 +56,7 @@ func TestFingerprint_Changes(t *testing.T) {
 		{`{"Name": "y"}`, `{"Name": "z"}`, "group[y]: removed; group[z]: added"},
 	} {
 		live := decode(t, "%s", strings.Replace(applied, c.old, c.edited, 1))
-		if got := strings.Join(fingerprint.Changes(live, Preserve{}), "; "); got != c.drift {
+		if got := editsOf(fingerprint, live); got != c.drift {
 			t.Errorf("%s: got %q, want %q", c.edited, got, c.drift)
 		}
 	}
@@ -77,4 +77,12 @@ func TestFingerprint_RevertedTo(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", history, got, want)
 		}
 	}
+}
+
+func editsOf(fingerprint Fingerprint, live *Job) string {
+	var lines []string
+	for _, edit := range fingerprint.Edits(live, Preserve{}) {
+		lines = append(lines, edit.String())
+	}
+	return strings.Join(lines, "; ")
 }

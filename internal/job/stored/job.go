@@ -1,4 +1,4 @@
-// Package job handles a Nomad job as JSON: it parses, reads, compares, registers and stops one.
+// Package stored handles a job as Nomad has it, in JSON: it parses, reads, compares, registers and stops one.
 //
 // A job travels as the JSON it came in, so that fields newer than this provider are kept.
 package stored

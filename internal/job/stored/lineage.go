@@ -10,10 +10,17 @@ import (
 
 // Describes reports whether the stamp was taken of this version. Another provider's state may hold only a part of one.
 func (s Stamp) Describes(version *Job) bool {
-	if s.CreateIndex != 0 && s.CreateIndex != version.CreateIndex || s.SubmitTime != 0 && s.SubmitTime != version.SubmitTime {
+	switch {
+	case s.isOfAnotherJobThan(version):
 		return false
+	case s.SubmitTime != 0:
+		return s.SubmitTime == version.SubmitTime
 	}
-	return s.SubmitTime != 0 || s.JobModifyIndex == version.JobModifyIndex
+	return s.JobModifyIndex == version.JobModifyIndex
+}
+
+func (s Stamp) isOfAnotherJobThan(job *Job) bool {
+	return s.CreateIndex != 0 && s.CreateIndex != job.CreateIndex
 }
 
 // Find looks for the stamp's version in the history of live, oldest first.
@@ -22,7 +29,7 @@ func (s Stamp) Find(live *Job, history []*Job) (version *Job, related bool) {
 	if s.Describes(live) {
 		return live, true
 	}
-	if s.CreateIndex != 0 && s.CreateIndex != live.CreateIndex || s.JobModifyIndex >= live.JobModifyIndex {
+	if s.isOfAnotherJobThan(live) || s.JobModifyIndex >= live.JobModifyIndex {
 		return nil, false
 	}
 	// Nomad drops the oldest versions, but keeps those with a tag.

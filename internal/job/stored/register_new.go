@@ -8,7 +8,8 @@ import (
 )
 
 // RegisterIfAbsent spares a create its first read: Nomad's check-and-set refuses it if there is any job of that name.
-// It gives no stored job then, nor after a lost answer with a job in sight. The caller has to read that, and judge it.
+// It gives no stored job after that or any other refusal, since a job that is there may need no register. Nor does it after
+// a lost answer with a job in sight. The caller then has to read the job, and judge it.
 func (c Change) RegisterIfAbsent(ctx context.Context, client cluster.Client) (Registered, error) {
 	reply, err := c.send(ctx, client, nil, c.Counts(nil))
 	switch {
@@ -16,9 +17,9 @@ func (c Change) RegisterIfAbsent(ctx context.Context, client cluster.Client) (Re
 		return c.adoptAfterInterrupt(ctx, client, err)
 	case errors.Is(err, cluster.ErrConflict):
 		return Registered{}, nil
-	case err != nil:
+	case cluster.IsUnavailable(err), cluster.MayHaveLanded(err):
 		return Registered{}, c.refusal(err)
-	case reply == nil:
+	case err != nil, reply == nil:
 		return Registered{}, nil
 	}
 	registered := c.readNew(ctx, client)

@@ -127,9 +127,9 @@ func checkNotInherited(ctx context.Context, client cluster.Client, live *Job, so
 		if err != nil && !errors.Is(err, cluster.ErrNotFound) {
 			return err
 		}
-		edited := len(version.Fingerprint().Changes(live, Preserve{})) > 0
-		if edited && older.Source == source.Source && older.Variables == source.Variables &&
-			maps.Equal(older.VariableFlags, source.VariableFlags) {
+		edited := len(version.Fingerprint().Edits(live, Preserve{})) > 0
+		sameVariables := older.Variables == source.Variables && maps.Equal(older.VariableFlags, source.VariableFlags)
+		if edited && older.Source == source.Source && sameVariables {
 			return errStale
 		}
 	}

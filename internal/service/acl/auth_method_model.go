@@ -69,7 +69,9 @@ func (m *authMethodModel) ToAPI() (store.AuthMethod, error) {
 
 func (m *authMethodModel) FromAPI(a store.AuthMethod) {
 	m.Name, m.Type, m.TokenLocality = types.StringValue(a.Name), types.StringValue(a.Type), types.StringValue(a.TokenLocality)
-	m.TokenNameFormat, m.MaxTokenTTL, m.Default = types.StringValue(a.TokenNameFormat), types.StringValue(a.MaxTokenTTL.String()), types.BoolValue(a.Default)
+	m.TokenNameFormat = types.StringValue(a.TokenNameFormat)
+	m.MaxTokenTTL = types.StringValue(a.MaxTokenTTL.String())
+	m.Default = types.BoolValue(a.Default)
 	m.Config = cmp.Or(m.Config, &methodConfig{})
 	m.Config.fromAPI(a.Config)
 }

@@ -99,10 +99,11 @@ func (m *bootstrap) bringAbout(ctx context.Context, client cluster.Client, secre
 	if state != nil && m.sameSecret(*state) {
 		token, err := store.FindBootstrap(ctx, client, secret)
 		promised := !m.AccessorID.IsUnknown()
+		isAnother := token != nil && token.AccessorID != state.AccessorID.ValueString()
 		switch {
 		case err != nil && !cluster.IsDenied(err):
 			return nil, err
-		case promised && (err != nil || token != nil && token.AccessorID != state.AccessorID.ValueString()):
+		case promised && (err != nil || isAnother):
 			return nil, notice.New("The bootstrap token is gone",
 				"This plan was made without Nomad, which turns out not to have that token. "+
 					"It may be a new cluster. Nothing was changed. Plan again now that Nomad answers.")
@@ -119,7 +120,9 @@ func (m *bootstrap) bringAbout(ctx context.Context, client cluster.Client, secre
 
 func (m *bootstrap) set(token *api.ACLToken) {
 	if token != nil {
-		m.ID, m.AccessorID, m.ModifyIndex = types.StringValue(token.AccessorID), types.StringValue(token.AccessorID), types.Int64Value(int64(token.ModifyIndex))
+		m.ID = types.StringValue(token.AccessorID)
+		m.AccessorID = types.StringValue(token.AccessorID)
+		m.ModifyIndex = types.Int64Value(int64(token.ModifyIndex))
 	}
 }
 

@@ -106,3 +106,12 @@ func (m jobModel) encode(ctx context.Context, target *tftypes.Value) diag.Diagno
 	*target = tftypes.NewValue(resourceType(), members)
 	return nil
 }
+
+// filledWith is a job in which each attribute is nil, or tftypes.UnknownValue.
+func filledWith(value any) tftypes.Value {
+	members := map[string]tftypes.Value{}
+	for name, typ := range resourceType().AttributeTypes {
+		members[name] = tftypes.NewValue(typ, value)
+	}
+	return tftypes.NewValue(resourceType(), members)
+}

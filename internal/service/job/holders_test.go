@@ -70,7 +70,7 @@ func TestAccHolders_CreateSeesWhatNomadsDiffDoesNot(t *testing.T) {
 			p.Write("main.tf", acctest.ScaledJob)
 			p.Apply()
 			p.PlanNothing()
-			p.WantNoRequests(acctest.JobWrites)
+			owner.WantRegisters(1)
 			owner.WantCounts("g=6")
 		})
 	}
@@ -163,10 +163,10 @@ func TestAccHolders_JobCanBeLeftToAnotherResource(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	p.WithArguments("deregister_on_destroy = false")
 	p.Apply()
-	p.Proxy.Requests()
 	p.Edit(`"this"`, `"heir"`)
 	p.Apply()
-	p.WantNoRequests(acctest.JobWrites)
+	p.WantRegisters(1)
+	p.WantStatus("running")
 
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	p.Apply("-replace=nomad_job.heir")

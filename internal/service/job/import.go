@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -69,10 +70,10 @@ func importKey(ctx context.Context, req resource.ImportStateRequest) (key stored
 	var given jobIdentity
 	if req.ID == "" && req.Identity != nil && !req.Identity.Get(ctx, &given).HasError() {
 		key = given.key()
-	} else if key.ID, key.Namespace, err = generic.SplitNamespace(req.ID); err != nil {
-		return key, err
+	} else {
+		key.ID, key.Namespace, err = generic.SplitNamespace(req.ID)
 	}
-	return key, stored.CheckID(key.ID)
+	return key, cmp.Or(err, stored.CheckID(key.ID))
 }
 
 func (m *jobModel) setInput(ctx context.Context, input spec.Input) diag.Diagnostics {

@@ -31,7 +31,10 @@ func (m *variableModel) ToAPI() (v store.Variable, err error) {
 	v.Path, v.Namespace = store.TrimVariablePath(m.Path.ValueString()), cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace)
 	if m.ItemsWO.IsNull() {
 		v.Items = tfvalue.StringMap(m.Items)
-	} else if v.Items, err = parseItems(m.ItemsWO.ValueString()); err != nil {
+		return v, nil
+	}
+	v.Items, err = parseItems(m.ItemsWO.ValueString())
+	if err != nil {
 		return v, fmt.Errorf("items_wo %w", err)
 	}
 	return v, nil

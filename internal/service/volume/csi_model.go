@@ -84,7 +84,9 @@ func (m *csiFields) fromAPI(v store.CSIVolume) {
 		m.Min, m.Max = types.StringNull(), types.StringNull()
 	}
 
-	m.Capacity, m.Schedulable, m.ControllerRequired = bytesOf(v.Capacity), types.BoolValue(v.Schedulable), types.BoolValue(v.ControllerRequired)
+	m.Capacity = bytesOf(v.Capacity)
+	m.Schedulable = types.BoolValue(v.Schedulable)
+	m.ControllerRequired = types.BoolValue(v.ControllerRequired)
 	m.Provider, m.ProviderVersion = types.StringValue(v.Provider), types.StringValue(v.ProviderVersion)
 	m.ControllersHealthy, m.ControllersExpected = types.Int64Value(v.ControllersHealthy), types.Int64Value(v.ControllersExpected)
 	m.NodesHealthy, m.NodesExpected = types.Int64Value(v.NodesHealthy), types.Int64Value(v.NodesExpected)

@@ -105,6 +105,8 @@ func (m *registeredHost) ToAPI() (v store.HostVolume, err error) {
 
 func (m *registeredHost) FromAPI(v store.HostVolume) {
 	m.fromAPI(v)
-	m.Capacity, m.MinBytes, m.MaxBytes = sizeText(v.CapacityBytes), bytesOf(v.RequestedCapacityMinBytes), bytesOf(v.RequestedCapacityMaxBytes)
+	m.Capacity = sizeText(v.CapacityBytes)
+	m.MinBytes = bytesOf(v.RequestedCapacityMinBytes)
+	m.MaxBytes = bytesOf(v.RequestedCapacityMaxBytes)
 	m.Constraints, _ = types.ListValueFrom(context.Background(), constraintType, constraintsFromAPI(v.Constraints)) // The two agree.
 }

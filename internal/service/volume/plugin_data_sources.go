@@ -93,7 +93,10 @@ func readPlugin(ctx context.Context, client cluster.Client, m *pluginLookup) (*n
 		return nil, err
 	}
 	m.ID, m.Provider, m.Version, m.ControllerRequired = p.ID, p.Provider, p.Version, p.ControllerRequired
-	m.ControllersHealthy, m.ControllersExpected, m.NodesHealthy, m.NodesExpected = p.ControllersHealthy, p.ControllersExpected, p.NodesHealthy, p.NodesExpected
+	m.ControllersHealthy = p.ControllersHealthy
+	m.ControllersExpected = p.ControllersExpected
+	m.NodesHealthy = p.NodesHealthy
+	m.NodesExpected = p.NodesExpected
 	for _, id := range slices.Sorted(maps.Keys(p.Nodes)) {
 		m.Nodes = append(m.Nodes, pluginNode{id, p.Nodes[id].Healthy, p.Nodes[id].HealthDescription})
 	}

@@ -10,48 +10,99 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
-// A life is what happens to a fleet of jobs under one build.
-type life struct{ create, edit, destroy timings }
+// A step is one run of the CLI in the life of a configuration.
+type step struct {
+	name string
+	// variable, unless it is empty, is set for this step and those after it.
+	variable string
+	args     []string
+}
+
+var (
+	creation  = []step{{"create", "", tfcli.Apply}}
+	wholeLife = []step{
+		creation[0], {"edit one", "TF_VAR_rev=1", tfcli.Apply}, {"edit all", "TF_VAR_rev_of_all=1", tfcli.Apply},
+		{"destroy", "", tfcli.Destroy},
+	}
+)
 
 func measureFleets(ctx context.Context, l *lab.Lab, sizes []int, formats []string) error {
 	printHead()
 	for _, jobs := range sizes {
 		for _, format := range formats {
-			config, lives := jobsConfig("fleet", format, jobs), make([]life, len(builds))
-			// The builds take turns, so that a slow spell of the machine hits both.
-			for range *runs {
-				for _, delay := range delays {
-					for i, build := range builds {
-						if err := l.Within(func(l *lab.Lab) error { return lives[i].measure(ctx, l, build, config, delay) }); err != nil {
-							return err
-						}
-					}
-				}
-			}
-			ours, other := lives[0], lives[len(lives)-1]
-			for _, row := range []struct {
-				operation   string
-				ours, other timings
-			}{{"create", ours.create, other.create}, {"edit one", ours.edit, other.edit}, {"destroy", ours.destroy, other.destroy}} {
-				printRow(fmt.Sprintf("%d × %s job: %s", jobs, format, row.operation), row.ours)
-				if len(lives) > 1 {
-					printRival(*against, row.other, row.ours)
-				}
+			fleet := life{fmt.Sprintf("%d × %s job", jobs, format), jobsConfig("fleet", format, jobs), devnomad.Options{}, wholeLife}
+			if err := fleet.compare(ctx, l); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-func (f *life) measure(ctx context.Context, l *lab.Lab, b build, config string, delay time.Duration) error {
-	r, err := b.newRig(ctx, l, devnomad.Options{}, config)
+const objectsConfig = `
+resource "nomad_variable" "mixed" {
+  count = %[1]d
+  path  = "nomad/jobs/mixed-${count.index}"
+  items = { api_key = sha256(count.index) }
+}
+
+resource "nomad_acl_policy" "mixed" {
+  count     = %[1]d
+  name      = "mixed-${count.index}"
+  rules_hcl = "namespace \"default\" { policy = \"read\" }"
+}
+`
+
+func measureMixed(ctx context.Context, l *lab.Lab, each int) error {
+	printHead()
+	config := jobsConfig("mixed", "hcl", each) + fmt.Sprintf(objectsConfig, each)
+	return life{fmt.Sprintf("%d each of jobs, variables and policies", each), config, withACLs, creation}.compare(ctx, l)
+}
+
+// A life is what happens to a configuration, on a server of its own.
+type life struct {
+	name, config string
+	options      devnomad.Options
+	steps        []step
+}
+
+// compare lets the builds take turns, so that a slow spell of the machine hits both.
+func (f life) compare(ctx context.Context, l *lab.Lab) error {
+	byBuild := make([][]timings, len(builds))
+	for i := range builds {
+		byBuild[i] = make([]timings, len(f.steps))
+	}
+	for range *runs {
+		for _, delay := range delays {
+			for i, build := range builds {
+				if err := l.Within(func(l *lab.Lab) error { return f.measure(ctx, l, build, delay, byBuild[i]) }); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for i, step := range f.steps {
+		printRow(f.name+": "+step.name, byBuild[0][i])
+		if len(builds) > 1 {
+			printRival(*against, byBuild[1][i], byBuild[0][i])
+		}
+	}
+	return nil
+}
+
+func (f life) measure(ctx context.Context, l *lab.Lab, b build, delay time.Duration, into []timings) error {
+	r, err := b.newRig(ctx, l, f.options, f.config)
 	if err != nil {
 		return err
 	}
 	r = r.delayed(delay)
-	edited := r.with("TF_VAR_rev=1")
-	return lab.InTurn(
-		func() error { return r.measure(ctx, f.create.at(delay), tfcli.Apply...) },
-		func() error { return edited.measure(ctx, f.edit.at(delay), tfcli.Apply...) },
-		func() error { return edited.measure(ctx, f.destroy.at(delay), tfcli.Destroy...) })
+	for i, step := range f.steps {
+		if step.variable != "" {
+			r = r.with(step.variable)
+		}
+		if err := r.measure(ctx, into[i].at(delay), step.args...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

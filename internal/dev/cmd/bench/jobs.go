@@ -19,19 +19,22 @@ const (
 	sideFileText = `listen = {{ env "NOMAD_PORT_http" }}`
 )
 
-// jobsConfig is a resource block of like jobs. Only the first one takes var.rev.
+// jobsConfig is a resource block of like jobs. Only the first one takes var.rev, and each takes var.rev_of_all.
 func jobsConfig(name, format string, jobs int) string {
 	return fmt.Sprintf("resource \"nomad_job\" %q {\n  count = %d\n  preserve_counts = true\n%s\n}\n",
 		name, jobs, fmt.Sprintf(jobspecs[format], name))
 }
 
-const revVariable = `variable "rev" { default = 0 }` + "\n"
+const revVariable = `
+variable "rev" { default = 0 }
+variable "rev_of_all" { default = 0 }
+`
 
 // Without clients a deployment never ends, so these have none.
 const hclJobspec = `
   jobspec = <<-EOT
     job "%s-${count.index}" {
-      meta { rev = "${count.index == 0 ? var.rev : 0}" }
+      meta { rev = "${count.index == 0 ? var.rev + var.rev_of_all : var.rev_of_all}" }
       update { max_parallel = 0 }
 
       group "web" {
@@ -81,7 +84,7 @@ const jsonJobspec = `
   json = true
   jobspec = jsonencode({
     ID     = "%s-${count.index}"
-    Meta   = { rev = "v${count.index == 0 ? var.rev : 0}" }
+    Meta   = { rev = "v${count.index == 0 ? var.rev + var.rev_of_all : var.rev_of_all}" }
     Update = { MaxParallel = 0 }
     TaskGroups = [{
       Name     = "web"

@@ -16,14 +16,15 @@ import (
 )
 
 var (
-	sizes   = flag.String("jobs", "1,200", `the numbers of jobs for "fleet"; "outage" and "children" take the largest`)
+	sizes = flag.String("jobs", "1,200",
+		`the numbers of jobs for "fleet"; "outage" and "children" take the largest, and "mixed" half of it`)
 	formats = flag.String("formats", "",
 		`the forms of the jobspec: hcl, json, file and vars_wo (default: hcl for "fleet", and all for "plans")`)
 	runs  = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
-	parts = flag.String("parts", "platform,plans,fleet,lookups,outage,children,rollout",
+	parts = flag.String("parts", "platform,plans,fleet,mixed,state,heredoc,lookups,outage,children,rollout",
 		`what to measure; "large" adds a plan of ten times the platform`)
 	against = flag.String("against", "",
-		`another build to run side by side in "platform", "plans" and "fleet": the path of a binary, or a git revision`)
+		`another build to run side by side in "platform", "plans", "fleet", "mixed" and "state": the path of a binary, or a git revision`)
 )
 
 func main() {
@@ -55,6 +56,9 @@ func run(ctx context.Context, l *lab.Lab) error {
 	for name := range strings.SplitSeq(*parts, ",") {
 		part := map[string]func(*lab.Lab) error{
 			"fleet":    func(l *lab.Lab) error { return measureFleets(ctx, l, jobs, forms("hcl")) },
+			"mixed":    func(l *lab.Lab) error { return measureMixed(ctx, l, max(slices.Max(jobs)/2, 1)) },
+			"state":    func(l *lab.Lab) error { return measureState(ctx, l) },
+			"heredoc":  func(l *lab.Lab) error { return measureHeredocs(ctx, l) },
 			"plans":    func(l *lab.Lab) error { return measurePlans(ctx, l, forms("hcl,json,file,vars_wo")) },
 			"platform": func(l *lab.Lab) error { return measurePlatform(ctx, l) },
 			"lookups":  func(l *lab.Lab) error { return measureLookups(ctx, l) },

@@ -21,19 +21,19 @@ func (t *timings) at(delay time.Duration) *samples {
 }
 
 func printHead() {
-	fmt.Printf("| Case | Direct | With %s | Requests | Peak memory | State |\n|---|--:|--:|--:|--:|--:|\n", latency)
+	fmt.Printf("| Case | Direct | With %s | Requests | Provider's CPU | Peak memory | State |\n|---|--:|--:|--:|--:|--:|--:|\n", latency)
 }
 
 func printRow(name string, t timings) {
 	near, far := t.direct.median(), t.distant.median()
-	fmt.Printf("| %s | %.2f s | %.2f s | %.0f | %.0f MB | %.0f kB |\n",
-		name, near.seconds, far.seconds, far.requests, max(near.peakMB, far.peakMB), near.stateKB)
+	fmt.Printf("| %s | %.2f s | %.2f s | %.0f | %.2f s | %.0f MB | %.0f kB |\n",
+		name, near.seconds, far.seconds, far.requests, near.cpuSeconds, max(near.peakMB, far.peakMB), near.stateKB)
 }
 
 // printRival follows our own row, and gives our time as a multiple of the rival's.
 func printRival(name string, theirs, ours timings) {
 	near, far := theirs.direct.median(), theirs.distant.median()
-	fmt.Printf("| … %s | %.2f s (%.2f×) | %.2f s (%.2f×) | %.0f | | %.0f kB |\n", name,
+	fmt.Printf("| … %s | %.2f s (%.2f×) | %.2f s (%.2f×) | %.0f | | | %.0f kB |\n", name,
 		near.seconds, ours.direct.median().seconds/near.seconds, far.seconds, ours.distant.median().seconds/far.seconds, far.requests,
 		near.stateKB)
 }
