@@ -25,7 +25,7 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,ledger,notice,phase,store,record,migrate}/**", "**/internal/job/**"]
+          files: ["**/internal/{cluster,ledger,notice,phase,store,record}/**", "**/internal/job/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only session and what stands above it know Terraform
@@ -69,7 +69,7 @@ linters:
               desc: these know nothing of the state
         record:
           list-mode: lax
-          files: ["**/internal/{record,migrate}/**", "!$test"]
+          files: ["**/internal/record/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
@@ -77,10 +77,22 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record/packing$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
-              desc: these hold formats, and decide nothing
+              desc: record holds formats, and decides nothing
+        migrate:
+          list-mode: lax
+          files: ["**/internal/migrate/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: migrate knows formats, and no resource
         deploy:
           list-mode: lax
           files: ["**/internal/job/deploy/**", "!$test"]
@@ -134,6 +146,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$
@@ -148,7 +161,7 @@ linters:
           files: ["**/internal/provider/**", "!$test"]
           allow:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
-            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$

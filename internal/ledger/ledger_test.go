@@ -12,14 +12,14 @@ type resource struct {
 	holds Thing
 	// tainted resources get the plan of a create, without their holder.
 	tainted bool
-	deeds   []Entry
+	intents []Entry
 }
 
 func (r resource) steps(l *Ledger, refresh bool, found *[]Clash) []func() {
 	var steps []func()
 	if r.holds.Name != "" {
 		steps = append(steps, func() {
-			l.Opened(Copy{Thing: r.holds, ResourceType: "any", Outlives: len(r.deeds) > 0 && r.deeds[0].Outlives})
+			l.Opened(Copy{Thing: r.holds, ResourceType: "any", Outlives: len(r.intents) > 0 && r.intents[0].Outlives})
 		})
 	}
 	if r.holds.Name != "" && refresh {
@@ -28,9 +28,9 @@ func (r resource) steps(l *Ledger, refresh bool, found *[]Clash) []func() {
 	return append(steps, func() {
 		var conflict *Conflict
 		if r.tainted || r.holder.ID == "" {
-			conflict = l.PlanCreate(NewHolder(), "any", r.deeds...)
+			conflict = l.PlanCreate(NewHolder(), "any", r.intents...)
 		} else {
-			conflict = l.Plan(r.holder, r.deeds...)
+			conflict = l.Plan(r.holder, r.intents...)
 		}
 		if conflict != nil {
 			*found = append(*found, conflict.Kind)
@@ -76,24 +76,24 @@ var (
 )
 
 func held(thing Thing, intent Intent) resource {
-	return resource{holder: NewHolder(), holds: thing, deeds: []Entry{{Thing: thing, Intent: intent, Outlives: intent == Leaves}}}
+	return resource{holder: NewHolder(), holds: thing, intents: []Entry{{Thing: thing, Intent: intent, Outlives: intent == Leaves}}}
 }
 
 func borrowed(thing Thing) resource {
 	r := held(thing, Keeps)
-	r.deeds[0].Outlives = true
+	r.intents[0].Outlives = true
 	return r
 }
 
-func created(thing Thing) resource { return resource{deeds: []Entry{{Thing: thing, Intent: Takes}}} }
+func created(thing Thing) resource { return resource{intents: []Entry{{Thing: thing, Intent: Takes}}} }
 
 func tainted(holds, takes Thing) resource {
-	return resource{holder: NewHolder(), holds: holds, tainted: true, deeds: created(takes).deeds}
+	return resource{holder: NewHolder(), holds: holds, tainted: true, intents: created(takes).intents}
 }
 
 func moved(from, to Thing) resource {
 	r := held(from, GivesUp)
-	r.deeds = append(r.deeds, created(to).deeds...)
+	r.intents = append(r.intents, created(to).intents...)
 	return r
 }
 

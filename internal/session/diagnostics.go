@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
+// Summaries that several types use.
 const (
 	EnterpriseOnly = "This needs Nomad Enterprise"
 	DoesNotExist   = "The object does not exist"
@@ -23,6 +24,7 @@ type NotFoundError string
 
 func (e NotFoundError) Error() string { return "Nomad has no " + string(e) }
 
+// Advice is the detail of a lookup that has found nothing.
 func (e NotFoundError) Advice() string {
 	return e.Error() + ". Check the arguments. If this configuration creates it, put its resource in depends_on."
 }
@@ -123,6 +125,7 @@ func dnsAdvice(err *cluster.UnreachableError) string {
 	return "\n\nIf the DNS record comes later, set connect_to to the load balancer's address."
 }
 
+// Brief spells a duration as a user would write it: "5m", not "5m0s".
 func Brief(duration time.Duration) string {
 	text := duration.Round(time.Second).String()
 	if strings.HasSuffix(text, "m0s") {

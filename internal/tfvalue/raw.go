@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
+// Members are the attributes of an object, or the entries of a map.
 type Members = map[string]tftypes.Value
 
 // AsPlanned is the plan with its unknown values taken from actual, or null where that has none.
@@ -39,6 +40,7 @@ func AsPlanned(plan, actual tftypes.Value) tftypes.Value {
 	return tftypes.NewValue(plan.Type(), merged)
 }
 
+// WithoutUnknowns makes each unknown value null.
 func WithoutUnknowns(value tftypes.Value) tftypes.Value { return AsPlanned(value, tftypes.Value{}) }
 
 // couldBecome finds a set's element again, which has no index to go by.
@@ -72,8 +74,10 @@ func ValueAt(root tftypes.Value, path *tftypes.AttributePath) (tftypes.Value, bo
 	return value, ok && err == nil
 }
 
+// Null has the type of the given value.
 func Null(like tftypes.Value) tftypes.Value { return tftypes.NewValue(like.Type(), nil) }
 
+// Unknown has the type of the given value.
 func Unknown(like tftypes.Value) tftypes.Value {
 	return tftypes.NewValue(like.Type(), tftypes.UnknownValue)
 }
@@ -86,6 +90,7 @@ func StringOf(value tftypes.Value) (text string) {
 	return text
 }
 
+// WithMembers gives a copy of the object in which some members are replaced.
 func WithMembers(object tftypes.Value, replacements Members) tftypes.Value {
 	all := MembersOf(object)
 	maps.Copy(all, replacements)
@@ -111,6 +116,7 @@ func WithOnly(object tftypes.Value, kept string) tftypes.Value {
 	return tftypes.NewValue(object.Type(), all)
 }
 
+// WithValueAt gives a copy of root with another value at the path.
 func WithValueAt(root tftypes.Value, at *tftypes.AttributePath, replacement tftypes.Value) tftypes.Value {
 	// Only the callback could fail.
 	replaced, _ := tftypes.Transform(root, func(path *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
@@ -143,20 +149,24 @@ func MapObjects(value tftypes.Value, change func(tftypes.Value) tftypes.Value) t
 	return tftypes.NewValue(value.Type(), elements)
 }
 
+// IsObject goes by the type, so it is true of a null object too.
 func IsObject(value tftypes.Value) bool {
 	_, ok := value.Type().(tftypes.Object)
 	return ok
 }
 
+// IsPresent reports whether a value is neither null nor unknown.
 func IsPresent(value tftypes.Value) bool {
 	return value.Type() != nil && value.IsKnown() && !value.IsNull()
 }
 
+// IsSetType reports whether the value is of a set type.
 func IsSetType(value tftypes.Value) bool {
 	_, ok := value.Type().(tftypes.Set)
 	return ok
 }
 
+// HasMembers reports whether the value is of an object type or a map type.
 func HasMembers(value tftypes.Value) bool {
 	switch value.Type().(type) {
 	case tftypes.Object, tftypes.Map:

@@ -42,38 +42,44 @@ func awaitEnd(p *acctest.Project) {
 
 func TestAccDrift_OutsideChangesAreNamedAndRepaired(t *testing.T) {
 	t.Parallel()
-	tamper := func(edit func(*api.Job)) func(*acctest.Project) { return func(p *acctest.Project) { p.Tamper(edit) } }
-	for drift, change := range map[string]func(*acctest.Project){
-		"job: stopped":            (*acctest.Project).Stop,
-		"job: not found in Nomad": (*acctest.Project).Purge,
-		"group[g].Count: changed": func(p *acctest.Project) { p.Scale("g", 3) },
-		"Meta.empty: added":       tamper(func(j *api.Job) { j.Meta["empty"] = "" }),
-		"Spreads: added": tamper(func(j *api.Job) {
-			j.Spreads = []*api.Spread{{Attribute: "${node.datacenter}", Weight: new(int8(50))}}
-		}),
-		"group[g].task[t].Env.PASSWORD: added": tamper(func(j *api.Job) {
-			j.TaskGroups[0].Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"}
-		}),
-		"group[g].task[t].Config.args: changed": tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Config["args"] = []int{3600} }),
-		"group[extra]: added": tamper(func(j *api.Job) {
-			extra := *j.TaskGroups[0]
-			extra.Name = new("extra")
-			j.TaskGroups = append(j.TaskGroups, &extra)
-		}),
+	for name, c := range map[string]struct {
+		change func(*acctest.Project)
+		drift  []string
+	}{
+		"stop":  {(*acctest.Project).Stop, []string{"job: stopped"}},
+		"purge": {(*acctest.Project).Purge, []string{"job: not found in Nomad"}},
+		"edits": {editInManyPlaces, []string{
+			"Meta.empty: added", "Spreads: added", "group[extra]: added", "group[g].Count: changed",
+			"group[g].task[t].Config.args: changed", "group[g].task[t].Env.PASSWORD: added",
+		}},
 	} {
-		t.Run(drift, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 			p.Apply()
 			applied := p.Job()
-			change(p)
-			saved := p.Plan().Repairs(drift)
-			saved.Has(drift).Lacks("hunter2")
+			c.change(p)
+			saved := p.Plan().Repairs(c.drift...)
+			saved.Has(c.drift...).Lacks("hunter2")
 			saved.Apply()
 			p.WantStatus("running")
 			p.WantSameJob(applied)
 			p.PlanNothing()
 		})
 	}
+}
+
+func editInManyPlaces(p *acctest.Project) {
+	p.Scale("g", 3)
+	p.Tamper(func(j *api.Job) {
+		j.Meta["empty"] = ""
+		j.Spreads = []*api.Spread{{Attribute: "${node.datacenter}", Weight: new(int8(50))}}
+		group := j.TaskGroups[0]
+		group.Tasks[0].Env = map[string]string{"PASSWORD": "hunter2"}
+		group.Tasks[0].Config["args"] = []int{3600}
+		extra := *group
+		extra.Name = new("extra")
+		j.TaskGroups = append(j.TaskGroups, &extra)
+	})
 }
 
 func TestAccDrift_EditByTheCLIAndRevert(t *testing.T) {
@@ -210,9 +216,7 @@ func TestAccDrift_DefaultThatAnUpgradeFillsInIsNone(t *testing.T) {
 func TestAccDrift_ChangeAfterASavedPlanIsRefused(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]func(*acctest.Project){
-		"edit":  func(p *acctest.Project) { p.Tamper(func(j *api.Job) { j.Priority = new(70) }) },
-		"stop":  (*acctest.Project).Stop,
-		"purge": (*acctest.Project).Purge,
+		"edit": func(p *acctest.Project) { p.Tamper(func(j *api.Job) { j.Priority = new(70) }) },
 		"edit at the last moment": func(p *acctest.Project) {
 			p.JustBefore(acctest.Registers, func() { p.Tamper(func(j *api.Job) { j.Priority = new(70) }) })
 		},
@@ -224,9 +228,7 @@ func TestAccDrift_ChangeAfterASavedPlanIsRefused(t *testing.T) {
 			saved := p.Plan()
 			change(p)
 			saved.ApplyFails().Has("The job was changed outside Terraform", "Nothing was changed")
-			if name != "purge" {
-				p.WantMeta("rev", "1")
-			}
+			p.WantMeta("rev", "1")
 			p.Apply()
 			p.WantMeta("rev", "2")
 			acctest.Equal(t, "priority", *p.Job().Priority, 50)

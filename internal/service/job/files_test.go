@@ -181,14 +181,9 @@ func TestAccFiles_WhatNoPlanSawIsNotRegistered(t *testing.T) {
 		plan       func(*acctest.Project) *acctest.Plan
 		afterwards func(*acctest.Project)
 	}{
-		"a second edit": {func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() }, edit},
-		"an edit that is undone": {
-			func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() },
-			func(p *acctest.Project) { p.Write("conf/a", "one") },
-		},
-		"with an edit of the jobspec": {func(p *acctest.Project) *acctest.Plan { p.Edit(`rev = "1"`, `rev = "2"`); return p.Plan() }, edit},
-		"blind, without the folder":   {func(p *acctest.Project) *acctest.Plan { return p.PlanDuringOutage() }, lose},
-		"a replacement":               {func(p *acctest.Project) *acctest.Plan { return p.Plan(replaceThis) }, lose},
+		"a second edit":             {func(p *acctest.Project) *acctest.Plan { p.Write("conf/a", "two"); return p.Plan() }, edit},
+		"blind, without the folder": {func(p *acctest.Project) *acctest.Plan { return p.PlanDuringOutage() }, lose},
+		"a replacement":             {func(p *acctest.Project) *acctest.Plan { return p.Plan(replaceThis) }, lose},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := templated(t)

@@ -79,22 +79,27 @@ func TestAccReplacement_RemovalAllowsForScalingButNotForMore(t *testing.T) {
 	p.WantStatus("stopped")
 }
 
+func TestAccReplacement_PreventDestroyHoldsAChangeOfType(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.WithArguments("deregister_on_destroy = false\nlifecycle { prevent_destroy = true }")
+	p.Apply()
+	turnIntoBatch(p)
+	p.Fail("plan").Has("prevent_destroy")
+	p.Fail("plan", "-refresh=false").Has("prevent_destroy")
+	p.Proxy.Down()
+	p.Fail("plan").Has("prevent_destroy")
+	acctest.Check(t, p.Proxy.Up())
+}
+
 func TestAccReplacement_ChangeOfTypeIsOne(t *testing.T) {
 	t.Parallel()
 	for _, arguments := range []string{"", "purge_on_destroy = true", "deregister_on_destroy = false"} {
 		t.Run(arguments, func(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-			p.WithArguments(arguments + "\nlifecycle { prevent_destroy = true }")
+			p.WithArguments(arguments)
 			p.Apply()
 			p.Scale("g", 6)
 			turnIntoBatch(p)
-			p.Fail("plan").Has("prevent_destroy")
-			p.Fail("plan", "-refresh=false").Has("prevent_destroy")
-			p.Proxy.Down()
-			p.Fail("plan").Has("prevent_destroy")
-			acctest.Check(t, p.Proxy.Up())
-
-			p.Edit("prevent_destroy = true", "")
 			saved := p.Plan().Does("delete create", acctest.ThisJob)
 			saved.Has("1 to destroy", "stopped and purged first")
 			p.Scale("g", 7)

@@ -1,3 +1,4 @@
+// Package job is the family of nomad_job, its lookups and its actions.
 package job
 
 import (
