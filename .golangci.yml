@@ -25,7 +25,7 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,ledger,notice,phase,store,record}/**", "**/internal/job/**"]
+          files: ["**/internal/{cluster,ledger,notice,phase,store,record}/**", "**/internal/{job,node}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only session and what stands above it know Terraform
@@ -106,6 +106,21 @@ linters:
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: jobs know nothing of objects
+        node:
+          list-mode: lax
+          files: ["**/internal/node/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: nodes know jobs only as Nomad has them
         session:
           list-mode: lax
           files: ["**/internal/{session,tfschema}/**", "!$test"]
@@ -149,6 +164,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema$

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -18,6 +19,10 @@ type conformanceCase struct {
 	// holdsSecret means that one of them is an argument, so that an import plans to write it.
 	holdsSecret bool
 
+	// importPlansUpdate means the same of an argument that is no secret.
+	importPlansUpdate bool
+	// madeElsewhere means that a create only finds the thing, so that there is none to refuse.
+	madeElsewhere bool
 	// live gives the word of each such thing that Nomad has, and write sets it behind Terraform's back.
 	// Both are nil for a type that stands for nothing in Nomad.
 	live  func(*acctest.Project) []string
@@ -122,6 +127,25 @@ var conformanceCases = map[string]conformanceCase{
 		write: func(p *acctest.Project, word string) {
 			p.NomadCLI("namespace", "apply", "-description="+word, "subject")
 		},
+	},
+	"nomad_node": {
+		habitat: habitat{agent: acctest.Own{Client: true, SameNode: true, Name: "subject"}}, importID: fixedID("subject"),
+		notImported: []string{"machine", "meta"}, importPlansUpdate: true, madeElsewhere: true,
+		arguments: `
+			name    = "subject"
+			machine = "the only"
+			meta    = { word = "one" }`,
+		live: func(p *acctest.Project) []string {
+			return strings.Fields(acctest.Answer(p.Nomad.API.Nodes().Info(p.Nomad.NodeID, nil))(p.T).Meta["word"])
+		},
+		write: func(p *acctest.Project, word string) { p.SetNodeMeta(p.Nomad.NodeID, "word", word) },
+	},
+	"nomad_node_group": {
+		habitat: habitat{agent: acctest.Own{Client: true, SameNode: true}}, importID: fixedID(`Datacenter == "dc1"`),
+		notImported: []string{"min_ready"},
+		arguments: `
+			filter    = "Datacenter == \"dc1\""
+			min_ready = "one" == lower("TWO") ? 0 : 1`,
 	},
 	"nomad_node_pool": {
 		habitat: plainServer, object: true, importID: fixedID("subject"),

@@ -21,7 +21,7 @@ func named(c conformanceCase) bool     { return deletable(c) && !c.nameless }
 func adoptable(c conformanceCase) bool { return named(c) && !c.holdsData && !c.holdsSecret }
 
 // storingWrites leaves out the dry runs of a job.
-const storingWrites = `^(DELETE |(PUT|POST) /v1/(jobs\?|(acl|namespace|node|operator|quota|sentinel|var|volume)))`
+const storingWrites = `^(DELETE |(PUT|POST) /v1/(jobs\?|(acl|client|namespace|node|operator|quota|sentinel|var|volume)))`
 
 func (s subject) importBlock(name string) string {
 	return fmt.Sprintf("import {\nto = %s.%s\nid = %q\n}\n", s.typeName, name, s.importID(s.Project))
@@ -38,7 +38,7 @@ func (s subject) planFailsInEveryWay(phrases ...string) {
 }
 
 func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.T) {
-	forEachType(t, named, func(s subject) {
+	forEachType(t, func(c conformanceCase) bool { return named(c) && !c.madeElsewhere }, func(s subject) {
 		owner := s.another(s.Read("main.tf"))
 		owner.Apply()
 		advice := []string{"exists already", fmt.Sprintf("import { to = %s.NAME id = %q }", s.typeName, s.importID(s.Project))}

@@ -63,7 +63,7 @@ func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
 		if s.ImportsByIdentity() {
 			steps = append(steps, resource.TestStep{
 				ResourceName: s.address, ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity,
-				ExpectNonEmptyPlan: s.live == nil || s.holdsSecret,
+				ExpectNonEmptyPlan: s.live == nil || s.holdsSecret || s.importPlansUpdate,
 			})
 		}
 		if s.write != nil {

@@ -83,12 +83,15 @@ func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	emptyClusters := map[acctest.Own]acctest.AgentSource{}
 	for _, folder := range exampleFolders(t) {
-		if folder == securedCluster || folder == statefulService || folder == operations || path.Dir(folder) == "actions" {
+		if slices.Contains([]string{securedCluster, statefulService, operations, rotateMachines}, folder) || path.Dir(folder) == "actions" {
 			continue // It has tests of its own.
 		}
 		bootstraps, prepare := strings.HasSuffix(folder, "_bootstrap"), preparation(folder)
 		own := acctest.Own{
 			Client: true, ACL: strings.Contains(folder, "_acl_"), Unbootstrapped: bootstraps, Since: acctest.HostVolumesSince,
+		}
+		if strings.HasPrefix(folder, "resources/nomad_node") {
+			own.Name, own.Config = "worker-1", `client { meta { generation = "blue" } }`
 		}
 		var agent acctest.AgentSource = own
 		if prepare == nil {
@@ -133,8 +136,9 @@ func TestAccExamples(t *testing.T) {
 			p.PlanNothing()
 
 			if strings.HasPrefix(folder, "resources/") {
-				words := strings.Fields(p.Read("import.sh"))
+				words := strings.Fields(strings.ReplaceAll(p.Read("import.sh"), "'", ""))
 				command := words[slices.Index(words, "import"):]
+				command = append(command[:2], strings.Join(command[2:], " "))
 				here := strings.NewReplacer("https://nomad.example.com", p.Proxy.Address, exampleID, p.Attribute(command[1], "id"))
 				command[2] = here.Replace(command[2])
 				p.Run("state", "rm", command[1])

@@ -33,7 +33,7 @@ func TestAccOperations_TheGuidesExampleAndThoseOfTheActions(t *testing.T) {
 
 	p.Apply("-invoke=action.nomad_job_run_periodic.backup").Has("has completed")
 	p.Apply("-invoke=action.nomad_job_dispatch.restore", "-var=snapshot=2026-01-31").Has("has completed")
-	examples, _ := filepath.Glob(filepath.Join(examplesDir, "actions", "*", "action.tf"))
+	examples, _ := filepath.Glob(filepath.Join(examplesDir, "actions", "nomad_job_*", "action.tf"))
 	acctest.Equal(t, "examples", len(examples), 5)
 	for _, example := range examples {
 		text, err := os.ReadFile(example)

@@ -108,7 +108,11 @@ func TestAccPermissions_ThoseInTheReferenceAreEnough(t *testing.T) {
 			acctest.Answer(p.Nomad.API.Jobs().Register(j.AddTaskGroup(api.NewTaskGroup("g", 1).AddTask(task)), nil))(t)
 		}
 		for name, page := range manual.Pages[manual.Actions] {
-			verb, job := strings.TrimPrefix(name, "nomad_job_"), "web"
+			verb, isOfJob := strings.CutPrefix(name, "nomad_job_")
+			if !isOfJob {
+				continue // A drain would empty this cluster, so the tests of nodes try its policy.
+			}
+			job := "web"
 			if verb == "dispatch" || verb == "run_periodic" {
 				job = verb
 			}

@@ -13,7 +13,9 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 )
 
 // Each folder holds a configuration, and the state that a release wrote for it. None is ever edited.
@@ -140,6 +142,28 @@ func TestAccUpgrade_ACLStateOfEveryReleaseOpensWhole(t *testing.T) {
 			p.Edit("not-a-secret", "another-one")
 			p.Apply().Has("oidc_client_secret_wo_version = 1 -> 2")
 			p.PlanNothing()
+		})
+	}
+}
+
+// Beside each state of nodes is the mark that its node had.
+const releasedNodeStates = "testdata/node-states"
+
+func TestAccUpgrade_NodeStateOfEveryReleaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	formats, err := os.ReadDir(releasedNodeStates)
+	acctest.Check(t, err)
+	for _, format := range formats {
+		t.Run(format.Name(), func(t *testing.T) {
+			server := acctest.Own{Config: devnomad.NoHeartbeats}
+			p := fromRelease(acctest.NewProject(t, server, ""), filepath.Join(releasedNodeStates, format.Name()))
+			// The node comes back under a new ID. Only the private state knows its mark.
+			id, err := p.Nomad.SimulateNode(t.Context(), "worker", map[string]string{"disk": "ssd", roster.MarkKey: p.Read("mark")})
+			acctest.Check(t, err)
+			p.Run("plan", "-detailed-exitcode", "-refresh=false")
+			p.PlanDuringOutage().Has("0 to add, 2 to change, 0 to destroy")
+			p.Apply().Has("0 added, 0 changed, 0 destroyed")
+			p.WantAttributes("nomad_node.kept", "id", id)
 		})
 	}
 }

@@ -19,8 +19,9 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	got := answer{Meta{index, response.Header.Get("X-Nomad-NextToken")}, body}
 	status := response.StatusCode
 
-	if status/100 == 2 {
-		recognised := indexed || r.Shape != nil && r.Shape.Match(body)
+	hasShape := r.Shape != nil && r.Shape.Match(body)
+	if status/100 == 2 || status == http.StatusTooManyRequests && r.AnswersWith429 && hasShape {
+		recognised := indexed || hasShape
 		if recognised && (json.Valid(body) || len(body) == 0 && r.writes()) || r.EmptyBefore && len(body) == 0 {
 			return got, nil
 		}

@@ -31,15 +31,21 @@ func (c Client) Probe(ctx context.Context) error {
 	return err
 }
 
-// AwaitReady waits for a leader, for the token to be accepted, and for ready client nodes.
-func (c *Cluster) AwaitReady(ctx context.Context, minNodes int, timeout time.Duration) error {
+// A Minimum is how many ready client nodes and healthy voting servers a cluster has to have.
+type Minimum struct{ Nodes, Voters int }
+
+// AwaitReady waits for a leader, for the token to be accepted, and for the minimum.
+func (c *Cluster) AwaitReady(ctx context.Context, minimum Minimum, timeout time.Duration) error {
 	pace := NewPace(timeout)
 	var notReady error
 	err := PollAt(ctx, pace, func() (bool, error) {
 		client := c.Within(time.Until(pace.Deadline))
 		notReady = client.Probe(ctx)
 		if notReady == nil {
-			notReady = client.countNodes(ctx, minNodes)
+			notReady = client.countVoters(ctx, minimum.Voters)
+		}
+		if notReady == nil {
+			notReady = client.countNodes(ctx, minimum.Nodes)
 		}
 		// ACLs are bootstrapped after the election, so a 403 may pass too.
 		if errors.Is(notReady, ErrUnknown) || errors.Is(notReady, ErrNoAddress) {

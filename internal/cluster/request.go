@@ -48,6 +48,8 @@ type Request struct {
 	EmptyBefore bool
 	// BareNotFound gives ErrBareNotFound for a 404 in plain text that lacks Nomad's headers.
 	BareNotFound bool
+	// AnswersWith429 is for a route on which Nomad gives a whole answer under that status, which has the Shape.
+	AnswersWith429 bool
 	// Slow is how much longer than usual Nomad may take to answer.
 	Slow time.Duration
 	// Optional is for a read that the caller can do without. It is tried once, and its failure is not taken for an outage.

@@ -208,6 +208,15 @@ func (l *Ledger) Spares(holder Holder, thing Thing) bool {
 	})
 }
 
+// WasClaimedByAnother reports whether another resource has written or adopted the thing.
+func (l *Ledger) WasClaimedByAnother(holder Holder, thing Thing) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool {
+		return e.Intent == wrote && e.holder.ID != holder.ID && e.Thing.is(thing)
+	})
+}
+
 // IsWantedElsewhere reports whether a thing of the same name was written in another place.
 func (l *Ledger) IsWantedElsewhere(thing Thing) bool {
 	l.mu.Lock()

@@ -53,7 +53,9 @@ func (p *nomadProvider) Resources(context.Context) []func() resource.Resource {
 		endpoint.Resource,
 		job.Resource,
 		namespace.Resource,
+		node.GroupResource,
 		node.PoolResource,
+		node.Resource,
 		operator.SchedulerResource,
 		governance.QuotaResource,
 		governance.SentinelResource,
@@ -88,6 +90,7 @@ func (p *nomadProvider) DataSources(context.Context) []func() datasource.DataSou
 		node.PoolsDataSource,
 		operator.RegionsDataSource,
 		operator.SchedulerDataSource,
+		operator.ServersDataSource,
 		variable.DataSource,
 		volume.HostDataSource,
 		volume.ListDataSource,
@@ -110,10 +113,12 @@ func (p *nomadProvider) EphemeralResources(context.Context) []func() ephemeral.E
 	}
 }
 
-func (p *nomadProvider) Actions(context.Context) []func() action.Action { return job.Actions() }
+func (p *nomadProvider) Actions(context.Context) []func() action.Action {
+	return append(job.Actions(), node.DrainAction)
+}
 
 func (p *nomadProvider) ListResources(ctx context.Context) []func() list.ListResource {
-	return append(generic.Lists(p.Resources(ctx)), job.List)
+	return append(generic.Lists(p.Resources(ctx)), job.List, node.List)
 }
 
 // ValidateConfig leaves the checks to the schema and to Configure.
@@ -135,14 +140,18 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	}
 	// These two tell the phase: see package phase.
 	jobs.MayDefer, jobs.Ledger.OnePlan = req.ClientCapabilities.DeferralAllowed, p.validated.Load()
-	data := &configuration{jobs}
+	data := &configuration{jobs, node.NewShared(jobs.Session)}
 	p.configured.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
 	resp.ActionData, resp.ListResourceData = data, data
 }
 
 // A configuration lets each type take what it shares with the others.
-type configuration struct{ jobs *job.Shared }
+type configuration struct {
+	jobs  *job.Shared
+	nodes *node.Shared
+}
 
 func (c *configuration) Session() *session.Session { return c.jobs.Session }
 func (c *configuration) Jobs() *job.Shared         { return c.jobs }
+func (c *configuration) Nodes() *node.Shared       { return c.nodes }

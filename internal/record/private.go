@@ -20,6 +20,9 @@ const (
 	objectKey   = "object"
 	outdatedKey = "outdated"
 
+	nodeKey      = "node"
+	nodeGroupKey = "node_group"
+
 	jobKey         = "job"
 	memoKey        = "memo"
 	refreshedKey   = "holder"

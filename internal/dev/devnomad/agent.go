@@ -31,8 +31,10 @@ type Options struct {
 	Sleeper string
 	// SameNode gives the client the ID that each such one has on this machine.
 	SameNode bool
-	// ClientOf makes the agent nothing but another client of that one. It does not end its tasks when it stops.
+	// ClientOf makes the agent nothing but another client of that one. Its tasks end with it, as those of a machine do.
 	ClientOf *Agent
+	// Name is the node's. By default each has its own.
+	Name string
 	// ACL turns ACLs on. Start bootstraps them with RootToken.
 	ACL bool
 	// Unbootstrapped leaves that out. Start then waits only for a leader.
@@ -195,10 +197,8 @@ func (a *Agent) probe() error {
 	if keys, _, err := a.API.Keyring().List(nil); len(keys) == 0 {
 		return errors.Join(errors.New("there is no key for variables"), err)
 	}
-	nodes, _, err := a.API.Nodes().List(nil)
-	at := slices.IndexFunc(nodes, func(n *api.NodeListStub) bool {
-		return n.Name == a.name() && n.Status == api.NodeStatusReady && n.Drivers["raw_exec"] != nil
-	})
+	nodes, _, err := a.API.Nodes().List(&api.QueryOptions{Filter: fmt.Sprintf(`HTTPAddr == "127.0.0.1:%d"`, a.http)})
+	at := slices.IndexFunc(nodes, func(n *api.NodeListStub) bool { return n.Status == api.NodeStatusReady && n.Drivers["raw_exec"] != nil })
 	if at >= 0 {
 		a.NodeID = nodes[at].ID
 	} else if err == nil && a.Client {
@@ -207,15 +207,18 @@ func (a *Agent) probe() error {
 	return err
 }
 
+// RPCAddress is where clients find the server.
+func (a *Agent) RPCAddress() string { return fmt.Sprintf("127.0.0.1:%d", a.rpc) }
+
 // Leads reports whether the agent is its region's leader.
 func (a *Agent) Leads() bool {
 	leader, _ := a.API.Status().Leader()
-	return leader == fmt.Sprintf("127.0.0.1:%d", a.rpc)
+	return leader == a.RPCAddress()
 }
 
 // Stop ends the agent and its tasks, and removes its state. It can be launched again.
 func (a *Agent) Stop() {
-	if a.process != nil && a.Client {
+	if a.process != nil && a.Client && a.ClientOf == nil {
 		_ = a.process.Process.Signal(os.Interrupt)
 		select {
 		case <-a.exited:
@@ -223,12 +226,18 @@ func (a *Agent) Stop() {
 		}
 	}
 	a.Kill()
-	_ = os.RemoveAll(a.dir)
+	if a.dir != "" {
+		unmountUnder(a.dir)
+		_ = os.RemoveAll(a.dir)
+	}
 }
 
 // Kill ends the agent as a crash would.
 func (a *Agent) Kill() {
 	if a.process != nil {
+		if a.ClientOf != nil {
+			killDescendants(a.process.Process.Pid)
+		}
 		_ = a.process.Process.Kill()
 		<-a.exited
 		a.process = nil

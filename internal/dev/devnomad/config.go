@@ -29,9 +29,12 @@ client {
   }
   chroot_env { %s }
 }
+plugin "raw_exec" {
+  config { enabled = true }
+}
 `
 
-func (a *Agent) name() string { return fmt.Sprintf("agent-%d", a.http) }
+func (a *Agent) name() string { return cmp.Or(a.Name, fmt.Sprintf("agent-%d", a.http)) }
 
 // consulAddress is a socket on which nothing listens. A server that is given a gateway job dials it, and would otherwise
 // write to whichever Consul runs on this machine.
@@ -83,7 +86,7 @@ server {
 			// Older releases look up the task's user inside the chroot.
 			drivers, chroot = "raw_exec,exec", fmt.Sprintf(`%q = "/bin/sleep", "/etc/passwd" = "/etc/passwd"`, a.Sleeper)
 		}
-		fmt.Fprintf(&config, clientConfig, fmt.Sprintf("127.0.0.1:%d", cmp.Or(a.ClientOf, a).rpc), !a.SameNode, drivers, chroot)
+		fmt.Fprintf(&config, clientConfig, cmp.Or(a.ClientOf, a).RPCAddress(), !a.SameNode, drivers, chroot)
 	}
 	if a.TLS != nil {
 		fmt.Fprintf(&config, "tls {\n  http = true\n  ca_file = %q\n  cert_file = %q\n  key_file = %q\n  verify_https_client = %t\n}\n",

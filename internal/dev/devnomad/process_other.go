@@ -5,3 +5,7 @@ package devnomad
 import "syscall"
 
 func endWithParent() *syscall.SysProcAttr { return nil }
+
+func killDescendants(int) {}
+
+func unmountUnder(string) {}

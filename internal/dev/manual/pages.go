@@ -33,6 +33,7 @@ var (
 		"Cluster and Nodes",
 		"[a cluster and its jobs in one apply](../guides/bootstrapping.md) and [what an apply may do](../guides/objects.md)",
 	}
+	machines   = Family{cluster.Name, "[replacing machines](../guides/machines.md)"}
 	namespaces = Family{"Namespaces and Variables", "[what an apply may do](../guides/objects.md)"}
 	acls       = Family{"ACLs", "[a cluster with ACLs](../guides/secured-cluster.md)"}
 	volumes    = Family{"Volumes", "[volumes](../guides/volumes.md)"}
@@ -44,6 +45,7 @@ var (
 	readNodes  = rule("node", "read")
 	readPlugin = rule("plugin", "read")
 	readPool   = rule(`node_pool "POOL"`, "read")
+	drainNodes = rule("node", "write") + "\n\n" + Access(readJob.For("*", ""))
 	// anyCapability lets a token see a namespace.
 	anyCapability = inNamespace("list-jobs")
 
@@ -70,6 +72,8 @@ func hostVolume(verb string) Page {
 	}
 }
 
+const onlyForDrain = "`read-job` is only for a `drain` block. With it, a plan also says what the drain costs."
+
 const jobExtras = "With `read-job` alone you still get a plan, but Nomad does not check the jobspec.\n\n" +
 	"| Add | For |\n|---|---|\n" +
 	"| `list-jobs` | a plan of many jobs in a few requests, and `stop_children_on_destroy` |\n" +
@@ -83,7 +87,12 @@ var Pages = map[string]map[string]Page{
 		"nomad_job": {
 			Family: jobs, Use: inNamespace("read-job", "parse-job"), Apply: inNamespace("read-job", "submit-job"), Note: jobExtras,
 		},
-		"nomad_endpoint": {Family: cluster, Use: AnyToken, Note: "`min_nodes` needs `node { policy = \"read\" }`."},
+		"nomad_endpoint": {
+			Family: cluster, Use: AnyToken,
+			Note: "`min_nodes` needs `node { policy = \"read\" }`, and `min_voters` needs `operator { policy = \"read\" }`.",
+		},
+		"nomad_node":       {Family: machines, Use: readNodes, Apply: drainNodes, Note: onlyForDrain},
+		"nomad_node_group": {Family: machines, Use: readNodes, Apply: drainNodes, Note: onlyForDrain},
 
 		"nomad_node_pool":        {Family: cluster, Use: readPool, Apply: rule(`node_pool "POOL"`, "write")},
 		"nomad_scheduler_config": {Family: cluster, Use: rule("operator", "read"), Apply: rule("operator", "write")},
@@ -123,6 +132,7 @@ var Pages = map[string]map[string]Page{
 		"nomad_node_pool": poolLookup, "nomad_node_pools": poolLookup,
 		"nomad_regions":          {Family: cluster, Use: NoToken},
 		"nomad_scheduler_config": {Family: cluster, Use: rule("operator", "read")},
+		"nomad_servers":          {Family: cluster, Use: rule("operator", "read")},
 
 		"nomad_namespace": seeNamespace, "nomad_namespaces": seeNamespace, "nomad_variable": variableRead,
 
@@ -151,6 +161,7 @@ var Pages = map[string]map[string]Page{
 		"nomad_job_restart": {Family: jobs, Use: inNamespace("read-job", "alloc-lifecycle")},
 		"nomad_job_promote": {Family: jobs, Use: inNamespace("read-job", "submit-job")},
 		"nomad_job_wait":    {Family: jobs, Use: readJob},
+		"nomad_node_drain":  {Family: machines, Use: drainNodes},
 	},
 	Lists: {
 		"nomad_job": {
@@ -158,7 +169,7 @@ var Pages = map[string]map[string]Page{
 			Note: "`list-jobs` finds the jobs, and the rest is for generating configuration. " +
 				"`plan-job` needs Nomad 1.11.2; without it or `submit-job`, each jobspec is written as JSON.",
 		},
-		"nomad_namespace": seeNamespace, "nomad_node_pool": poolLookup,
+		"nomad_namespace": seeNamespace, "nomad_node_pool": poolLookup, "nomad_node": {Family: machines, Use: readNodes},
 		"nomad_variable": {
 			Family: namespaces, Use: onPath("read"), Note: "`list` alone finds the variables, but cannot generate their configuration.",
 		},

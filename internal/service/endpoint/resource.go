@@ -39,11 +39,12 @@ type endpointIdentity struct {
 }
 
 type endpointModel struct {
-	ID       types.String   `tfsdk:"id"`
-	Address  types.String   `tfsdk:"address"`
-	MinNodes types.Int64    `tfsdk:"min_nodes"`
-	Triggers types.Map      `tfsdk:"triggers"`
-	Timeouts timeouts.Value `tfsdk:"timeouts"`
+	ID        types.String   `tfsdk:"id"`
+	Address   types.String   `tfsdk:"address"`
+	MinNodes  types.Int64    `tfsdk:"min_nodes"`
+	MinVoters types.Int64    `tfsdk:"min_voters"`
+	Triggers  types.Map      `tfsdk:"triggers"`
+	Timeouts  timeouts.Value `tfsdk:"timeouts"`
 }
 
 func (*endpointResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -74,6 +75,10 @@ func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			"min_nodes": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
 				MarkdownDescription: "Also wait for this many ready and eligible client nodes. Default: 0.",
+			},
+			"min_voters": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+				MarkdownDescription: "Also wait for this many servers that are healthy and vote. Default: 0.",
 			},
 			"triggers": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType,
@@ -153,7 +158,8 @@ func (r *endpointResource) await(ctx context.Context, plan tfsdk.Plan, creating 
 	if diagnostics.HasError() {
 		return
 	}
-	if err := r.Cluster.AwaitReady(ctx, int(model.MinNodes.ValueInt64()), timeout); err != nil {
+	minimum := cluster.Minimum{Nodes: int(model.MinNodes.ValueInt64()), Voters: int(model.MinVoters.ValueInt64())}
+	if err := r.Cluster.AwaitReady(ctx, minimum, timeout); err != nil {
 		diagnostics.Append(session.Explain(err)...)
 		return
 	}

@@ -59,3 +59,41 @@ func readRegions(ctx context.Context, client cluster.Client, m *regionList) (_ *
 	m.Names, err = store.ListRegions(ctx, client)
 	return nil, err
 }
+
+// ServersDataSource is nomad_servers.
+var ServersDataSource = generic.NewLookup(generic.Lookup[serverList]{
+	Name: "servers", Description: "Lists the region's servers as the leader sees them, also while some are unhealthy.", Read: readServers,
+	Results: map[string]string{
+		"id":                generic.AboutFixedID,
+		"healthy":           "Whether all servers are healthy.",
+		"failure_tolerance": "How many more voters may fail before the region has no leader.",
+		"servers": "The servers, in the order of their names. Each has `id`, `name`, `address`, `version`, `healthy`, " +
+			"`voter` and `leader`.",
+	},
+})
+
+type serverList struct {
+	ID               string   `tfsdk:"id"`
+	Healthy          bool     `tfsdk:"healthy"`
+	FailureTolerance int64    `tfsdk:"failure_tolerance"`
+	Servers          []server `tfsdk:"servers"`
+}
+
+type server struct {
+	ID      string `tfsdk:"id"`
+	Name    string `tfsdk:"name"`
+	Address string `tfsdk:"address"`
+	Version string `tfsdk:"version"`
+	Healthy bool   `tfsdk:"healthy"`
+	Voter   bool   `tfsdk:"voter"`
+	Leader  bool   `tfsdk:"leader"`
+}
+
+func readServers(ctx context.Context, client cluster.Client, m *serverList) (*notice.Notice, error) {
+	health, err := client.Health(ctx)
+	m.ID, m.Healthy, m.FailureTolerance = "nomad-servers", health.Healthy, health.FailureTolerance
+	for _, each := range health.Servers {
+		m.Servers = append(m.Servers, server(each))
+	}
+	return nil, err
+}

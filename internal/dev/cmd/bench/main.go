@@ -17,11 +17,11 @@ import (
 
 var (
 	sizes = flag.String("jobs", "1,200",
-		`the numbers of jobs for "fleet"; "outage" and "children" take the largest, and "mixed" half of it`)
+		`the numbers of jobs for "fleet"; "outage", "children" and "nodes" take the largest, and "mixed" half of it`)
 	formats = flag.String("formats", "",
 		`the forms of the jobspec: hcl, json, file and vars_wo (default: hcl for "fleet", and all for "plans")`)
 	runs  = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
-	parts = flag.String("parts", "platform,plans,fleet,mixed,state,heredoc,lookups,outage,children,rollout",
+	parts = flag.String("parts", "platform,plans,fleet,mixed,state,heredoc,lookups,outage,children,rollout,nodes",
 		`what to measure; "large" adds a plan of ten times the platform`)
 	against = flag.String("against", "",
 		`another build to run side by side in "platform", "plans", "fleet", "mixed" and "state": the path of a binary, or a git revision`)
@@ -65,6 +65,7 @@ func run(ctx context.Context, l *lab.Lab) error {
 			"outage":   func(l *lab.Lab) error { return measureOutage(ctx, l, slices.Max(jobs)) },
 			"children": func(l *lab.Lab) error { return measureChildren(ctx, l, slices.Max(jobs)) },
 			"rollout":  func(l *lab.Lab) error { return measureRollout(ctx, l) },
+			"nodes":    func(l *lab.Lab) error { return measureRotation(ctx, l, slices.Max(jobs)) },
 			"large":    func(l *lab.Lab) error { return measureLarge(ctx, l) },
 		}[name]
 		if part == nil {

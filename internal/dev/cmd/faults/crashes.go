@@ -122,14 +122,19 @@ func killTerraform(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, 
 // killedDeploy ends the CLI and its provider as a power cut would.
 func (f *fleet) killedDeploy(ctx context.Context, proxy *devnomad.Proxy, nth int) error {
 	f.rev++
-	before, err := os.ReadFile(f.StateFile())
+	return runKilled(ctx, f.Workspace, f.args(tfcli.Apply), proxy, func(kill func()) devnomad.Fault { return atRegister(nth, kill) })
+}
+
+// runKilled lets a fault choose the moment.
+func runKilled(ctx context.Context, w *tfcli.Workspace, args []string, proxy *devnomad.Proxy, at func(kill func()) devnomad.Fault) error {
+	before, err := os.ReadFile(w.StateFile())
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	command := f.Command(ctx, f.args(tfcli.Apply)...)
+	command := w.Command(ctx, args...)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	group := make(chan int, 1)
-	proxy.Inject(atRegister(nth, func() { _ = syscall.Kill(-<-group, syscall.SIGKILL) }))
+	proxy.Inject(at(func() { _ = syscall.Kill(-<-group, syscall.SIGKILL) }))
 	defer proxy.Inject(nil)
 	if err := command.Start(); err != nil {
 		return err
@@ -138,14 +143,14 @@ func (f *fleet) killedDeploy(ctx context.Context, proxy *devnomad.Proxy, nth int
 	if err := command.Wait(); command.ProcessState.Exited() {
 		return errors.Join(errors.New("the apply ended before it was killed"), err)
 	}
-	return f.restoreTornState(before)
+	return restoreTornState(w, before)
 }
 
 // restoreTornState does what a user has to. Terraform empties a local state file before each write, so a kill can leave it cut off.
-func (f *fleet) restoreTornState(before []byte) error {
-	left, err := os.ReadFile(f.StateFile())
+func restoreTornState(w *tfcli.Workspace, before []byte) error {
+	left, err := os.ReadFile(w.StateFile())
 	if err != nil || json.Valid(left) {
 		return err
 	}
-	return os.WriteFile(f.StateFile(), before, 0o600)
+	return os.WriteFile(w.StateFile(), before, 0o600)
 }

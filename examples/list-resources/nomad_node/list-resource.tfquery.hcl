@@ -1,0 +1,4 @@
+list "nomad_node" "all" {
+  provider = nomad
+  limit    = 1000
+}

@@ -1,0 +1,1 @@
+terraform import nomad_node.worker worker-1

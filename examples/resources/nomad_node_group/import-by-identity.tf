@@ -1,0 +1,6 @@
+import {
+  to = nomad_node_group.workers
+  identity = {
+    filter = "Meta.generation == \"blue\""
+  }
+}

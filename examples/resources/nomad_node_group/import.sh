@@ -1,0 +1,1 @@
+terraform import nomad_node_group.workers 'Meta.generation == "blue"'

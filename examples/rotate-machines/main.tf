@@ -1,0 +1,97 @@
+# Replaces two machines under a running service, in one apply. Client agents on loopback stand for the machines, on Linux.
+#
+#   nomad agent -server -bootstrap-expect=1 -bind=127.0.0.1 -data-dir=/tmp/nomad-server &
+#   terraform init
+#   terraform apply
+#   terraform apply -var generation=2
+#   terraform destroy
+
+terraform {
+  required_providers {
+    nomad = { source = "terraformprovidernomad/nomad" }
+  }
+}
+
+variable "generation" {
+  description = "Raise it by one to replace the machines."
+  type        = number
+  default     = 1
+}
+
+variable "nomad_address" {
+  default = "http://127.0.0.1:4646"
+}
+
+variable "server" {
+  description = "Where the clients find the server."
+  default     = "127.0.0.1:4647"
+}
+
+variable "ports" {
+  description = "One for each agent, of two generations."
+  type        = list(number)
+  default     = [4701, 4702, 4703, 4704]
+}
+
+variable "web_server" {
+  description = "A command that serves HTTP on the port that is added as its last argument."
+  type        = list(string)
+  default     = ["python3", "-m", "http.server", "--bind", "127.0.0.1"]
+}
+
+provider "nomad" {
+  address = var.nomad_address
+}
+
+# In a cloud, this is an instance.
+resource "terraform_data" "machine" {
+  count            = 2
+  triggers_replace = var.generation
+  input            = abspath("${path.module}/.terraform/machines/${var.generation}-${count.index}")
+
+  provisioner "local-exec" {
+    command = "sh '${path.module}/machine.sh' start"
+    environment = {
+      DISK   = self.output
+      NAME   = "worker-${count.index}"
+      PORT   = var.ports[var.generation % 2 * 2 + count.index]
+      SERVER = var.server
+    }
+  }
+
+  provisioner "local-exec" {
+    when        = destroy
+    command     = "sh '${path.module}/machine.sh' stop"
+    environment = { DISK = self.output }
+  }
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+# A new machine has the name of the one that it replaces. The argument machine tells them apart.
+resource "nomad_node" "worker" {
+  count   = 2
+  name    = "worker-${count.index}"
+  machine = terraform_data.machine[count.index].id
+  meta    = { role = "web" }
+
+  drain {
+    deadline = "5m"
+  }
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+resource "nomad_job" "web" {
+  depends_on = [nomad_node.worker]
+  detach     = false
+  jobspec    = file("${path.module}/web.nomad.hcl")
+
+  hcl2 {
+    vars = { command = jsonencode(var.web_server) }
+  }
+}

@@ -1,0 +1,119 @@
+package acceptance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
+)
+
+const rotateMachines = "rotate-machines"
+
+func TestAccRotateMachines_NoRequestFails(t *testing.T) {
+	p := rotatingProject(t)
+	p.Apply()
+	old := []string{p.Attribute("nomad_node.worker[0]", "id"), p.Attribute("nomad_node.worker[1]", "id")}
+
+	traffic := &balancer{nomad: p.Nomad.API, admitted: map[string]bool{}}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	failure := make(chan error, 1)
+	go func() { failure <- traffic.run(ctx) }()
+	p.Set("generation", "2")
+	p.Apply().Has("4 added, 0 changed, 4 destroyed")
+	p.PlanNothing()
+	stop()
+	acctest.Check(t, <-failure)
+	acctest.Equal(t, "allocations that have served", len(traffic.admitted), 4)
+
+	for _, a := range acctest.Answer(p.Nomad.API.Jobs().Allocations("web", true, nil))(t) {
+		acctest.Equal(t, a.ID+" runs", a.ClientStatus == api.AllocClientStatusRunning, !slices.Contains(old, a.NodeID))
+	}
+	p.Destroy()
+}
+
+func rotatingProject(t *testing.T) *acctest.Project {
+	t.Helper()
+	p := acctest.NewProject(t, acctest.Own{}, "")
+	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
+		p.Remove(file)
+	}
+	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, rotateMachines))))
+	t.Cleanup(func() {
+		disks, _ := filepath.Glob(filepath.Join(p.Dir, ".terraform", "machines", "*"))
+		for _, disk := range disks {
+			stop := exec.Command("sh", filepath.Join(p.Dir, "machine.sh"), "stop")
+			stop.Env = append(os.Environ(), "DISK="+disk)
+			acctest.Check(t, stop.Run())
+		}
+	})
+	nomad, err := tools.Nomad.Path(t.Context())
+	acctest.Check(t, err)
+	bin := t.TempDir()
+	acctest.Check(t, os.Symlink(nomad, filepath.Join(bin, "nomad")))
+	acctest.Check(t, tfcli.Compile(t.Context(), "./internal/dev/cmd/webserver", filepath.Join(bin, "webserver")))
+	var ports []string
+	for range 4 {
+		port, err := devnomad.FreePort()
+		acctest.Check(t, err)
+		ports = append(ports, fmt.Sprint(port))
+	}
+	p.Frugal = false // That would drop the PATH.
+	p.Env = append(p.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	p.Set("nomad_address", p.Proxy.Address)
+	p.Set("server", p.Nomad.RPCAddress())
+	p.Set("ports", "["+strings.Join(ports, ",")+"]")
+	p.Set("web_server", fmt.Sprintf("[%q]", filepath.Join(bin, "webserver")))
+	return p
+}
+
+// A balancer admits each registered address once it has answered. From then on it may not fail while it is registered.
+type balancer struct {
+	nomad    *api.Client
+	admitted map[string]bool
+}
+
+func (b *balancer) run(ctx context.Context) error {
+	for ticks := time.Tick(50 * time.Millisecond); ctx.Err() == nil; <-ticks {
+		if err := b.askAll(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *balancer) askAll() error {
+	registered, _, err := b.nomad.Services().Get("web", nil)
+	if err != nil {
+		return err
+	}
+	served := false
+	for _, instance := range registered {
+		response, err := http.Get(fmt.Sprintf("http://%s:%d", instance.Address, instance.Port))
+		if err == nil {
+			served, b.admitted[instance.AllocID] = true, true
+			err = response.Body.Close()
+		}
+		if err != nil && b.admitted[instance.AllocID] {
+			return fmt.Errorf("a request has failed: %w", err)
+		}
+	}
+	if !served {
+		return errors.New("a request had nowhere to go")
+	}
+	return nil
+}

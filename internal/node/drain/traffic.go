@@ -1,0 +1,68 @@
+package drain
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+)
+
+// quietAfter is how long Terraform is given to begin the next create or destroy that was waiting for one to end.
+const quietAfter = 2 * time.Second
+
+// Traffic is the nodes that come and go in one apply. A provider does not see the plan, and so learns of each only when its turn comes.
+type Traffic struct {
+	mu        sync.Mutex
+	arriving  int
+	leaving   map[string]int
+	lastEvent time.Time
+}
+
+func (t *Traffic) note(event func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.leaving == nil {
+		t.leaving = map[string]int{}
+	}
+	event()
+	t.lastEvent = time.Now()
+}
+
+// Arriving holds drains back until the wait for a new node has ended.
+func (t *Traffic) Arriving() (ended func()) {
+	t.note(func() { t.arriving++ })
+	return func() { t.note(func() { t.arriving-- }) }
+}
+
+func (t *Traffic) noteLeaving(ids []string, change int) {
+	t.note(func() {
+		for _, id := range ids {
+			t.leaving[id] += change
+		}
+	})
+}
+
+func (t *Traffic) isLeaving(id string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.leaving[id] > 0
+}
+
+func (t *Traffic) expectsNodes() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.arriving > 0
+}
+
+// Settle waits until the new nodes are there, and the others that leave have had the time to become ineligible.
+func (t *Traffic) Settle(ctx context.Context) error {
+	t.note(func() {})
+	pace := cluster.NewPace(cluster.NoLimit)
+	pace.MaxInterval = quietAfter / 10
+	return cluster.PollAt(ctx, pace, func() (bool, error) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.arriving == 0 && time.Since(t.lastEvent) >= quietAfter, nil
+	})
+}

@@ -1,0 +1,151 @@
+package node
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
+)
+
+const (
+	groupTypeName   = "nomad_node_group"
+	defaultMinReady = 1
+)
+
+// GroupResource is nomad_node_group.
+func GroupResource() resource.Resource { return &groupResource{} }
+
+type groupResource struct{ connected }
+
+var _ interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
+	resource.ResourceWithImportState
+	resource.ResourceWithModifyPlan
+} = &groupResource{}
+
+// groupModel has no nodes, so that scaling changes nothing.
+type groupModel struct {
+	ID       types.String   `tfsdk:"id"`
+	Filter   types.String   `tfsdk:"filter"`
+	MinReady types.Int64    `tfsdk:"min_ready"`
+	Drain    types.Object   `tfsdk:"drain"`
+	Timeouts timeouts.Value `tfsdk:"timeouts"`
+	Changes  types.List     `tfsdk:"changes"`
+}
+
+type groupIdentity struct {
+	Filter string `tfsdk:"filter"`
+}
+
+func (*groupResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = groupTypeName
+}
+
+func (*groupResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+		"filter": identityschema.StringAttribute{RequiredForImport: true, Description: "The group's filter."},
+	}}
+}
+
+func (*groupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	const wait = "How long to wait for `min_ready` nodes. Default: `10m`."
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Stands for the client nodes of an instance group, whose machines Terraform does not know. A create waits " +
+			"until enough are ready. A destroy can drain them, except those that the filter of its replacement matches too.",
+		Attributes: map[string]schema.Attribute{
+			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `filter`."},
+			"filter": tfschema.RequiredString(aboutNodeFilter+" A change replaces the resource.",
+				tfschema.StringRule(invalidSelection, roster.CheckFilter)),
+			"min_ready": schema.Int64Attribute{
+				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultMinReady),
+				Validators:          []validator.Int64{int64validator.AtLeast(0)},
+				MarkdownDescription: "How many ready and eligible nodes a create waits for, and an update that raises it. Default: 1.",
+			},
+			"changes": changesAttribute,
+		},
+		Blocks: map[string]schema.Block{
+			"drain": drainBlock(true),
+			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+				Create: true, Update: true, Delete: true,
+				CreateDescription: wait, UpdateDescription: wait, DeleteDescription: aboutDrainLimit,
+			}),
+		},
+	}
+}
+
+func (m groupModel) selector() roster.Selector {
+	return roster.Selector{Filter: m.Filter.ValueString()}
+}
+
+func (m groupModel) thing() ledger.Thing {
+	return ledger.Thing{Name: "the group of nodes with " + m.selector().String()}
+}
+
+func (m groupModel) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity) diag.Diagnostics {
+	m.ID = m.Filter
+	if !tfvalue.IsSet(m.Changes) {
+		m.Changes = tfvalue.ListValue(nil)
+	}
+	return append(state.Set(ctx, m), identity.Set(ctx, groupIdentity{m.Filter.ValueString()})...)
+}
+
+func holdGroup(ctx context.Context, source modelSource, private record.Private, diagnostics *diag.Diagnostics) (groupModel, drain.Group) {
+	var model groupModel
+	diagnostics.Append(source.Get(ctx, &model)...)
+	remembered, err := private.NodeGroup()
+	diagnostics.Append(session.Explain(err)...)
+	return model, drain.Group{
+		Holder: private.Holder(), Filter: model.Filter.ValueString(), Drains: !model.Drain.IsNull(), Record: remembered,
+	}
+}
+
+func (r *groupResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
+	model, group := holdGroup(ctx, req.State, private, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	r.Refresh(ctx, req, resp, func(client cluster.Client) (err error) {
+		group.Nodes, err = roster.Filtered(ctx, client, group.Filter)
+		group.Blind = err != nil
+		return err
+	})
+	private.SetNodeGroup(r.groups.Refreshed(group))
+	model.Changes = tfvalue.ListValue(nil)
+	resp.Diagnostics.Append(model.save(ctx, &resp.State, resp.Identity)...)
+}
+
+// ImportState takes the filter. The refresh that follows has Nomad check it.
+func (r *groupResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	given := groupIdentity{req.ID}
+	if req.ID == "" && req.Identity != nil {
+		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
+	}
+	if err := roster.CheckFilter(given.Filter); err != nil {
+		resp.Diagnostics.AddError("Invalid import ID", "The import ID is the group's filter, and this one "+err.Error()+".")
+		return
+	}
+	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("filter"), given.Filter)...)
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("min_ready"), defaultMinReady)...)
+	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.Importer())
+}

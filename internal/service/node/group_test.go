@@ -1,0 +1,142 @@
+package node_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+)
+
+const (
+	blueGroup = `
+		resource "nomad_node_group" "this" {
+		  filter    = "blue in Meta.generation"
+		  min_ready = 2
+		  drain {}
+		  lifecycle { create_before_destroy = true }
+		}`
+)
+
+func generation(name string) string { return fmt.Sprintf("meta { generation = %q }", name) }
+
+func TestAccGroup_RotatesInOneApplyOneNodeAtATime(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, blueGroup)
+	a := p.StartMachine("a", generation("blue"))
+	p.Edit("drain {}", "drain {}\n"+shortWait)
+	p.ApplyFails().Has("Too few nodes are ready", "1 of the 2", a.NodeID)
+	p.Edit(shortWait, "")
+	b := p.StartMachine("b", generation("blue"))
+	runService(p, "web", 2, 10, `spread { attribute = "${node.unique.id}" }`)
+	p.Apply()
+
+	p.Edit("blue", "green")
+	p.Edit("min_ready = 2", "min_ready = 1")
+	p.Plan().Has("This plan drains nodes", a.NodeID, b.NodeID)
+	seen := make(chan string, 1)
+	p.Proxy.Inject(devnomad.Hold(func() {
+		second := p.Node(b.NodeID)
+		seen <- fmt.Sprint(second.SchedulingEligibility, " ", second.LastDrain != nil)
+	}).Nth(1).On("/drain"))
+	p.Proxy.Requests()
+	wait := p.Background(t.Context(), "apply", acctest.SavedPlan)
+	p.Until("apply waits", func() bool { return len(p.Requests("green")) > 0 })
+	acctest.Equal(t, "the old node before the new one is there", p.Node(a.NodeID).SchedulingEligibility, "eligible")
+	green := p.StartMachine("c", generation("green"))
+	_, err := wait()
+	acctest.Check(t, err)
+
+	acctest.Equal(t, "the second node as the first is drained", <-seen, "ineligible false")
+	firstEnded, secondBegan := p.Node(a.NodeID).LastDrain.UpdatedAt, p.Node(b.NodeID).LastDrain.StartedAt
+	acctest.Equal(t, "the drains overlap", secondBegan.Before(firstEnded), false)
+	wantNode(p, a, "ineligible", 0)
+	wantNode(p, b, "ineligible", 0)
+	wantNode(p, green, "eligible", 2)
+	p.WantNoRequests("^GET /v1/node/")
+
+	green.Kill()
+	acctest.Answer(p.Nomad.API.Nodes().Purge(green.NodeID, nil))(t)
+	p.PlanNothing()
+}
+
+func TestAccGroup_WithoutRoomAllItsNodesStayAndThePlanCanGoBack(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, blueGroup)
+	a := p.StartMachine("a", generation("blue"))
+	runService(p, "large", 1, 3000, "")
+	b := p.StartMachine("b", generation("blue"))
+	p.Apply()
+	green := p.StartMachine("c", generation("green")+"\nreserved { memory = 7000 }")
+	p.Edit("blue", "green")
+	p.Edit("min_ready = 2", "min_ready = 1")
+	p.ApplyFails().Has("has no room elsewhere")
+	p.Until("the work is back", func() bool { return len(p.Running()) == 1 })
+
+	running := p.Running()[0]
+	p.Edit("green", "blue")
+	p.Apply()
+	for _, old := range []string{a.NodeID, b.NodeID} {
+		acctest.Equal(t, "an old node", p.Node(old).SchedulingEligibility, "eligible")
+	}
+	wantNode(p, green, "ineligible", 0)
+	acctest.Equal(t, "the allocation", p.Running()[0], running)
+	p.PlanNothing()
+}
+
+func TestAccGroup_NeverDrainsWhatItsSuccessorMatches(t *testing.T) {
+	t.Parallel()
+	failBetween := func(p *acctest.Project) {
+		p.Write("dependent.tf", `
+			resource "terraform_data" "dependent" {
+			  triggers_replace = nomad_node_group.this.id
+			  provisioner "local-exec" { command = "false" }
+			  lifecycle { create_before_destroy = true }
+			}`)
+		p.ApplyFails()
+		p.Write("dependent.tf", strings.Replace(p.Read("dependent.tf"), "false", "true", 1))
+		p.Fail("plan", "-refresh=false").Has("This plan needs a refresh")
+	}
+	for name, beforeLastApply := range map[string]func(*acctest.Project){
+		"create first":   func(*acctest.Project) {},
+		"destroy first":  func(p *acctest.Project) { p.Edit("create_before_destroy = true", "") },
+		"interrupted":    func(p *acctest.Project) { interruptAt(p, "/eligibility", tfcli.Apply...).Has("interrupted") },
+		"failed between": failBetween,
+		"unknown, destroy first": func(p *acctest.Project) {
+			p.Write("later.tf", `resource "terraform_data" "later" { input = "green" }`)
+			p.Edit("green", "${terraform_data.later.output}")
+			p.Edit("create_before_destroy = true", "")
+			p.ApplyFails().Has("The new filter is not known yet")
+			p.Edit("lifecycle {", "lifecycle { create_before_destroy = true")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Own{Config: devnomad.NoHeartbeats}, blueGroup)
+			nodes := map[string]string{}
+			for _, name := range []string{"blue", "blue-green", "green"} {
+				id, err := p.Nomad.SimulateNode(t.Context(), name, map[string]string{"generation": name})
+				acctest.Check(t, err)
+				nodes[name] = id
+			}
+			p.Apply()
+			p.Edit("blue", "green")
+			p.Plan().Has(nodes["blue"]).Lacks(nodes["blue-green"])
+			beforeLastApply(p)
+			late := make(chan string, 1)
+			p.JustAfter("/drain", func() {
+				id, _ := p.Nomad.SimulateNode(t.Context(), "late", map[string]string{"generation": "blue"})
+				late <- id
+			})
+			p.Apply().Has("Some nodes were not drained")
+			p.WantDrainEvents(<-late, devnomad.OneDrain)
+			p.WantDrainEvents(nodes["blue"], devnomad.OneDrain)
+			p.WantDrainEvents(nodes["blue-green"], "")
+			acctest.Equal(t, "the shared node", p.Node(nodes["blue-green"]).SchedulingEligibility, "eligible")
+			p.PlanNothing()
+
+			p.Edit(`"this"`, `"renamed"`)
+			p.Write("dependent.tf", "")
+			p.Fail("plan").Has("Add a moved block")
+		})
+	}
+}

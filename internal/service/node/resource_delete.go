@@ -1,0 +1,73 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+)
+
+// releaseTimeout covers a heartbeat, after which a machine that is dead shows as down.
+const releaseTimeout = 45 * time.Second
+
+// Delete never purges. A node whose agent lives would be back, and Nomad collects the others.
+func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	held := hold(ctx, req.State, session.Private(ctx, req.Private, &resp.Diagnostics), &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	defer session.NameSubject(&resp.Diagnostics, held.subject)
+	warnings, err := r.remove(ctx, held)
+	resp.Diagnostics.Append(session.Warnings(warnings...)...)
+	resp.Diagnostics.Append(r.ExplainDelete(nodeThing(held.ID.ValueString()).Name, err)...)
+	if !resp.Diagnostics.HasError() {
+		for _, intent := range held.givingUp() {
+			r.Ledger.Left(held.holder, intent.Thing)
+		}
+	}
+}
+
+func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*notice.Notice, err error) {
+	thing := nodeThing(held.ID.ValueString())
+	isWanted := func() bool { return held.holder.Superseded || r.Ledger.Spares(held.holder, thing) }
+	if !held.Drain.IsNull() && !isWanted() {
+		limit, _ := held.Timeouts.Delete(ctx, 0) // The schema has validated it.
+		warnings, err = r.drainForDestroy(ctx, held.Drain, limit, held.ID.ValueString())
+	}
+	switch {
+	case err != nil:
+		return warnings, err
+	case isWanted():
+		return append(warnings, notice.New("Left in place", "Another resource, or this one's replacement, holds %s now.", thing)), nil
+	}
+	warning, err := r.release(ctx, held)
+	return append(warnings, warning), err
+}
+
+// release gives the keys back. Only a refusal or an outage fails it: the machine is about to go.
+func (r *nodeResource) release(ctx context.Context, held heldNode) (*notice.Notice, error) {
+	edit := roster.MetaEdit{
+		Drop: append(held.metaKeys(), roster.MarkKey),
+		Accepts: func(mark string) bool {
+			return mark == "" || held.record.Mark == "" || slices.Contains(held.marks(), mark)
+		},
+	}
+	if held.holder.Replaced {
+		// The create that follows must not take this node for the new one.
+		edit.Set = map[string]string{roster.MarkKey: held.mark(held.holder)}
+	}
+	err := r.roster.Watch(r.Cluster.ForApply()).EditMeta(ctx, held.ID.ValueString(), edit, time.Now().Add(releaseTimeout))
+	if errors.Is(err, roster.ErrAway) || errors.Is(err, roster.ErrNotOurs) {
+		return nil, nil
+	}
+	if timedOut, ok := errors.AsType[*notice.Notice](err); ok {
+		return timedOut, nil
+	}
+	return nil, err
+}

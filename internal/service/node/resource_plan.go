@@ -1,0 +1,185 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
+)
+
+// A heldNode is a resource in the state.
+type heldNode struct {
+	nodeModel
+	record record.OfNode
+	holder ledger.Holder
+	sight  phase.Sight
+}
+
+// A modelSource is a plan or a state.
+type modelSource interface {
+	Get(ctx context.Context, target any) diag.Diagnostics
+}
+
+func hold(ctx context.Context, state modelSource, private record.Private, diagnostics *diag.Diagnostics) heldNode {
+	remembered, err := private.Node()
+	held := heldNode{record: remembered, holder: private.Holder(), sight: private.Sight()}
+	diagnostics.Append(session.Explain(err)...)
+	diagnostics.Append(state.Get(ctx, &held.nodeModel)...)
+	return held
+}
+
+func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if r.Shared == nil {
+		return
+	}
+	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
+	var held heldNode
+	var plan nodeModel
+	if !req.State.Raw.IsNull() {
+		held = hold(ctx, req.State, private, &resp.Diagnostics)
+		defer session.NameSubject(&resp.Diagnostics, held.subject)
+	}
+	if !req.Plan.Raw.IsNull() {
+		resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
+		resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...)
+	}
+	switch replacedBy := held.replacedBy(plan); {
+	case resp.Diagnostics.HasError():
+	case req.State.Raw.IsNull():
+		resp.Diagnostics.Append(r.NotePlannedCreate(private, nodeTypeName, plan.taking()...)...)
+	case req.Plan.Raw.IsNull():
+		resp.Diagnostics.Append(r.planRemoval(ctx, held, private)...)
+	case replacedBy != "":
+		resp.RequiresReplace.Append(path.Root(replacedBy))
+		resp.Diagnostics.Append(r.planRemoval(ctx, held, private, plan.taking()...)...)
+	default:
+		edited := !req.Plan.Raw.Equal(req.State.Raw)
+		resp.Diagnostics.Append(r.NotePlan(private, held.keeping()...)...)
+		if !edited {
+			resp.Diagnostics.Append(r.NoteCheckOnly(held.sight)...)
+		}
+		resp.Diagnostics.Append(resp.Plan.Set(ctx, held.updatedTo(plan, edited))...)
+	}
+}
+
+func (r *nodeResource) planRemoval(ctx context.Context, held heldNode, private record.Private, takes ...ledger.Entry) diag.Diagnostics {
+	diagnostics := r.NotePlan(private, append(held.givingUp(), takes...)...)
+	if diagnostics.HasError() || held.holder.Superseded {
+		return diagnostics
+	}
+	return append(diagnostics, r.warnOfDrain(ctx, held.Drain, held.sight, func() (roster.Nodes, error) {
+		return r.watchForPlan().Find(ctx, roster.Selector{ID: held.ID.ValueString()})
+	})...)
+}
+
+// replacedBy names an argument that means another node, or may. Another way to name the same one drains nothing.
+func (h heldNode) replacedBy(plan nodeModel) string {
+	differs := func(planned types.String, was string) bool {
+		return planned.IsUnknown() || !planned.IsNull() && was != "" && planned.ValueString() != was
+	}
+	sameMachine := tfvalue.IsSet(plan.Machine) && plan.Machine.Equal(h.Machine)
+	switch {
+	case differs(plan.Machine, h.Machine.ValueString()):
+		return "machine"
+	case !plan.Name.Equal(h.Name) && differs(plan.Name, h.record.Name):
+		return "name"
+	case plan.NodeID.IsUnknown(), !plan.NodeID.IsNull() && !strings.EqualFold(plan.NodeID.ValueString(), h.ID.ValueString()):
+		return "node_id"
+	case plan.Filter.IsUnknown(), !sameMachine && differs(plan.Filter, h.Filter.ValueString()):
+		return "filter"
+	}
+	return ""
+}
+
+// reasons are those for an update that no argument shows.
+func (h heldNode) reasons(edited bool) (reasons []string) {
+	switch {
+	case h.record.Missing:
+		reasons = append(reasons, "node: not found in Nomad, and waited for")
+	case h.record.Unmarked:
+		reasons = append(reasons, "node: not marked as this resource's, as when it has come back under a new ID")
+	case h.record.Unfinished:
+		reasons = append(reasons, "node: the last apply did not finish")
+	}
+	switch {
+	case edited || reasons != nil:
+	case h.sight.Blind():
+		reasons = append(reasons, h.sight.Reason())
+	case h.holder.Guarding:
+		reasons = append(reasons, ledger.GuardReason)
+	}
+	return reasons
+}
+
+// updatedTo fills in the plan's computed values. It goes by the state alone, so that the second plan agrees.
+func (h heldNode) updatedTo(plan nodeModel, edited bool) nodeModel {
+	reasons := h.reasons(edited)
+	if !edited && reasons == nil {
+		return h.nodeModel
+	}
+	plan.nodeResults, plan.Changes = h.nodeResults, tfvalue.ListValue(reasons)
+	mayBeAnother := h.record.Missing || h.record.Down || h.sight == phase.Unknown
+	if mayBeAnother {
+		plan.nodeResults = unknownResults()
+	}
+	// An edit that is unknown may turn out to be none, and the second plan then has other reasons, or keeps those of the state.
+	mayGainReasons := reasons == nil && h.reasons(false) != nil
+	if mayGainReasons || len(h.Changes.Elements()) > 0 {
+		plan.Changes = types.ListUnknown(types.StringType)
+	}
+	return plan
+}
+
+func nodeThing(id string) ledger.Thing { return ledger.Thing{Name: "node " + strings.ToLower(id)} }
+
+// selectedThing stands for the node while a plan does not know its ID. Namesakes differ in their machines.
+func (m nodeModel) selectedThing() ledger.Thing {
+	if m.Machine.IsNull() {
+		return m.anyMachinesThing()
+	}
+	return ledger.Thing{Name: fmt.Sprintf("%s, for one machine (%s)", m.anyMachinesThing(), m.mark(ledger.Holder{}))}
+}
+
+// anyMachinesThing keeps two creates from waiting for namesakes, since nothing would tell whose is which.
+func (m nodeModel) anyMachinesThing() ledger.Thing {
+	return ledger.Thing{Name: "the node with " + m.selector().String()}
+}
+
+func (m nodeModel) taking() (intents []ledger.Entry) {
+	if !m.isKnown() {
+		return nil
+	}
+	intents = []ledger.Entry{{Thing: m.anyMachinesThing(), Intent: ledger.Takes}}
+	if tfvalue.IsSet(m.Machine) {
+		intents = append(intents, ledger.Entry{Thing: m.selectedThing(), Intent: ledger.Takes})
+	}
+	if !m.NodeID.IsNull() {
+		intents = append(intents, ledger.Entry{Thing: nodeThing(m.NodeID.ValueString()), Intent: ledger.Takes})
+	}
+	return intents
+}
+
+func (m nodeModel) keeping() []ledger.Entry {
+	return []ledger.Entry{{Thing: nodeThing(m.ID.ValueString()), Intent: ledger.Keeps}, {Thing: m.selectedThing(), Intent: ledger.Keeps}}
+}
+
+func (m nodeModel) givingUp() []ledger.Entry {
+	return []ledger.Entry{{Thing: nodeThing(m.ID.ValueString()), Intent: ledger.GivesUp}, handedOver(m.selectedThing())}
+}
+
+// handedOver clashes with a create only, and so never with the successor of a deposed copy.
+func handedOver(thing ledger.Thing) ledger.Entry {
+	thing.Anywhere = true
+	return ledger.Entry{Thing: thing, Intent: ledger.GivesUp}
+}

@@ -1,0 +1,61 @@
+package node
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+)
+
+// joinTimeout leaves a machine the time to boot.
+const joinTimeout = 10 * time.Minute
+
+// Shared is what nomad_node, nomad_node_group and nomad_node_drain share in one provider configuration.
+type Shared struct {
+	*session.Session
+	roster  roster.Roster
+	drainer drain.Drainer
+	groups  drain.Groups
+}
+
+// NewShared is for the provider's Configure.
+func NewShared(s *session.Session) *Shared {
+	shared := &Shared{Session: s}
+	shared.drainer.Cluster, shared.drainer.Roster = s.Cluster, &shared.roster
+	return shared
+}
+
+// A SharedSource is what the provider hands to those types.
+type SharedSource interface{ Nodes() *Shared }
+
+// connected is embedded by a resource. Shared is nil until the provider is configured.
+type connected struct{ *Shared }
+
+func (c *connected) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	if data, ok := req.ProviderData.(SharedSource); ok {
+		c.Shared = data.Nodes()
+	}
+}
+
+// earliestForPlan lets the resources of one plan share their reads.
+func (s *Shared) earliestForPlan() time.Time {
+	if s.IsLonePlan() {
+		return time.Time{}
+	}
+	return time.Now()
+}
+
+func (s *Shared) watchForPlan() *roster.Watch {
+	return s.roster.WatchAfter(s.Cluster.ForPlan(), s.earliestForPlan())
+}
+
+var changesAttribute = schema.ListAttribute{
+	Computed: true, ElementType: types.StringType,
+	MarkdownDescription: "Why a plan updates the resource, where no argument shows it. The next refresh empties it.",
+}
