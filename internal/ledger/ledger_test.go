@@ -112,6 +112,7 @@ func TestPlan_GivesTheSameVerdictInEveryOrder(t *testing.T) {
 		"strangers":                           {[]resource{held(api, GivesUp), created(web)}, 0},
 		"a rename":                            {[]resource{held(api, GivesUp), created(api)}, Renamed},
 		"a shifted list":                      {[]resource{moved(api, web), held(web, GivesUp)}, Shifted},
+		"an insertion":                        {[]resource{moved(api, Thing{Name: "first"}), moved(web, api), created(web)}, Shifted},
 		"a swap":                              {[]resource{moved(api, web), moved(web, api)}, Shifted},
 		"a destroy that leaves it":            {[]resource{held(api, Leaves), created(api)}, 0},
 		"two creates":                         {[]resource{created(api), created(api)}, TakenTwice},

@@ -11,6 +11,10 @@ type OfNode struct {
 	Down     bool `json:"down,omitempty"`
 	Missing  bool `json:"missing,omitempty"`
 	Unmarked bool `json:"unmarked,omitempty"`
+	// FoundAgain means that the unmarked node has another ID than the one that was last applied.
+	FoundAgain bool `json:"found_again,omitempty"`
+	// OfNextMachine goes from the plan of a replacement to its delete, which then leaves the node to the create.
+	OfNextMachine bool `json:"of_next_machine,omitempty"`
 	// Unfinished means that an update has failed, so the state's meta may be ahead of the node's.
 	Unfinished bool `json:"unfinished,omitempty"`
 }

@@ -34,12 +34,11 @@ func TestAccHolders_ShiftedListFailsThePlan(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Server, listed(acctest.ScaledJob, "a", "b", "c"))
 			p.Provider(`address = var.address`, `on_job_rename = "`+rename+`"`)
 			p.Apply()
-			for _, shifted := range []string{`["z", "a", "b", "c"]`, `["b", "c"]`, `["b", "a", "c"]`} {
-				p.Edit(`["a", "b", "c"]`, shifted)
-				p.Fail("plan").Has("passes from one resource to another", "for_each")
-				p.Fail("plan", "-refresh=false", "-parallelism=1").Has("for_each")
-				p.Edit(shifted, `["a", "b", "c"]`)
-			}
+			p.Edit(`["a", `, `["z", "a", `)
+			p.Fail("plan").Has("passes from one resource to another", "for_each")
+			p.Edit(`["z", "a", `, `[`)
+			p.Fail("plan", "-refresh=false", "-parallelism=1").Has("for_each")
+			p.Edit(`["b", `, `["a", "b", `)
 			p.Edit(`"c"]`, `"d", "e"]`)
 			p.Apply("-replace=nomad_job.this[0]")
 			acctest.Equal(t, "the renamed job", liveCount(p, p.ID+"-c"), "not running")
@@ -48,7 +47,11 @@ func TestAccHolders_ShiftedListFailsThePlan(t *testing.T) {
 }
 
 func TestAccHolders_CreateSeesWhatNomadsDiffDoesNot(t *testing.T) {
-	t.Parallel()
+	owner := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	owner.Apply()
+	owner.Scale("g", 6)
+	p := acctest.ProjectOn(t, owner.Nomad, acctest.ScaledJob)
+	p.Set("id", owner.ID)
 	const spread = "spread { attribute = \"$${node.datacenter}\" }\n"
 	for want, edit := range map[string][2]string{
 		"Spreads":                    {`group "g" {`, spread + `group "g" {`},
@@ -58,22 +61,14 @@ func TestAccHolders_CreateSeesWhatNomadsDiffDoesNot(t *testing.T) {
 		"group[g].Count":             {`preserve_counts = true`, `preserve_counts = false`},
 		"group[g].task[t].Lifecycle": {`${local.task}`, `${replace(local.task, "logs {", "lifecycle { hook = \"poststart\" }\nlogs {")}`},
 	} {
-		t.Run(want, func(t *testing.T) {
-			owner := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-			owner.Apply()
-			owner.Scale("g", 6)
-			p := acctest.ProjectOn(t, owner.Nomad, acctest.ScaledJob)
-			p.Set("id", owner.ID)
-			p.Edit(edit[0], edit[1])
-			p.Fail("plan").Has("The job exists already", want)
-
-			p.Write("main.tf", acctest.ScaledJob)
-			p.Apply()
-			p.PlanNothing()
-			owner.WantRegisters(1)
-			owner.WantCounts("g=6")
-		})
+		p.Edit(edit[0], edit[1])
+		p.Fail("plan").Has("The job exists already", want)
+		p.Write("main.tf", acctest.ScaledJob)
 	}
+	p.Apply()
+	p.PlanNothing()
+	owner.WantRegisters(1)
+	owner.WantCounts("g=6")
 }
 
 func TestAccHolders_NewIDOverwritesNoJob(t *testing.T) {

@@ -35,7 +35,9 @@ func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 
 func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*notice.Notice, err error) {
 	thing := nodeThing(held.ID.ValueString())
-	isWanted := func() bool { return held.holder.Superseded || r.Ledger.Spares(held.holder, thing) }
+	isWanted := func() bool {
+		return held.holder.Superseded || held.record.OfNextMachine || r.Ledger.Spares(held.holder, thing)
+	}
 	if !held.Drain.IsNull() && !isWanted() {
 		limit, _ := held.Timeouts.Delete(ctx, 0) // The schema has validated it.
 		warnings, err = r.drainForDestroy(ctx, held.Drain, limit, held.ID.ValueString())

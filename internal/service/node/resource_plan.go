@@ -12,6 +12,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
@@ -62,6 +63,10 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		resp.Diagnostics.Append(r.planRemoval(ctx, held, private)...)
 	case replacedBy != "":
 		resp.RequiresReplace.Append(path.Root(replacedBy))
+		var err error
+		held.record.OfNextMachine, err = held.isOfNextMachine(plan)
+		private.SetNode(held.record)
+		resp.Diagnostics.Append(session.Explain(err)...)
 		resp.Diagnostics.Append(r.planRemoval(ctx, held, private, plan.taking()...)...)
 	default:
 		edited := !req.Plan.Raw.Equal(req.State.Raw)
@@ -75,7 +80,7 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 func (r *nodeResource) planRemoval(ctx context.Context, held heldNode, private record.Private, takes ...ledger.Entry) diag.Diagnostics {
 	diagnostics := r.NotePlan(private, append(held.givingUp(), takes...)...)
-	if diagnostics.HasError() || held.holder.Superseded {
+	if diagnostics.HasError() || held.holder.Superseded || held.record.OfNextMachine {
 		return diagnostics
 	}
 	return append(diagnostics, r.warnOfDrain(ctx, held.Drain, held.sight, func() (roster.Nodes, error) {
@@ -100,6 +105,22 @@ func (h heldNode) replacedBy(plan nodeModel) string {
 		return "filter"
 	}
 	return ""
+}
+
+// isOfNextMachine is asked in a replacement, whose create would take an unmarked node that it selects.
+// That is right only for one that has joined since, on a machine that exists already.
+func (h heldNode) isOfNextMachine(plan nodeModel) (bool, error) {
+	switch {
+	case !h.record.Unmarked || plan.selection != h.selection || !h.NodeID.IsNull():
+		return false, nil
+	case h.record.FoundAgain && tfvalue.IsSet(plan.Machine):
+		return true, nil
+	case h.Drain.IsNull():
+		return false, nil
+	}
+	return false, notice.New("The old node cannot be told from the new one", "Node %[1]s has lost the mark of this resource, "+
+		"so the replacement would take it for the new machine's, and not drain it. Put the mark back, and plan again:\n\n"+
+		"  nomad node meta apply -node-id %[1]s %[2]s=%[3]s", h.ID.ValueString(), roster.MarkKey, h.mark(h.holder))
 }
 
 // reasons are those for an update that no argument shows.

@@ -50,6 +50,36 @@ func TestReplacedBy(t *testing.T) {
 	}
 }
 
+func TestIsOfNextMachine(t *testing.T) {
+	byName := selection{Name: text("worker")}
+	lost, foundAgain := record.OfNode{Unmarked: true}, record.OfNode{Unmarked: true, FoundAgain: true}
+	for name, c := range map[string]struct {
+		record  record.OfNode
+		plan    nodeModel
+		noDrain bool
+		want    string
+	}{
+		"marked":                       {plan: nodeModel{selection: byName, Machine: unknown}, want: "false false"},
+		"found again, machine exists":  {record: foundAgain, plan: nodeModel{selection: byName, Machine: text("2")}, want: "true false"},
+		"found again, machine to come": {record: foundAgain, plan: nodeModel{selection: byName, Machine: unknown}, want: "false true"},
+		"the mark was removed":         {record: lost, plan: nodeModel{selection: byName, Machine: text("2")}, want: "false true"},
+		"nothing to drain": {
+			record: lost, plan: nodeModel{selection: byName, Machine: unknown}, noDrain: true, want: "false false",
+		},
+		"the next has another name": {record: foundAgain, plan: nodeModel{selection: selection{Name: unknown}}, want: "false false"},
+	} {
+		held := heldAs(byName, text("1"))
+		held.record = c.record
+		if !c.noDrain {
+			held.Drain = types.ObjectValueMust(nil, nil)
+		}
+		ofNext, err := held.isOfNextMachine(c.plan)
+		if got := fmt.Sprint(ofNext, err != nil); got != c.want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func TestUpdatedTo(t *testing.T) {
 	for name, c := range map[string]struct {
 		adjust func(*heldNode)

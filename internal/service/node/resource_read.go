@@ -59,6 +59,7 @@ func (r *nodeResource) locate(ctx context.Context, client cluster.Client, held h
 func (h heldNode) marks() []string { return []string{h.mark(h.holder), h.record.Mark} }
 
 func (h heldNode) refreshed(live *api.Node) heldNode {
+	foundAgain := h.record.FoundAgain || live != nil && live.ID != h.ID.ValueString()
 	h.record = record.OfNode{Name: h.record.Name, Mark: h.record.Mark, Missing: live == nil, Unfinished: h.record.Unfinished}
 	if live == nil {
 		return h
@@ -71,6 +72,7 @@ func (h heldNode) refreshed(live *api.Node) heldNode {
 	// An import plans nothing until there is something for the mark to guard.
 	needsMark := h.record.Mark != "" || !h.Machine.IsNull() || !h.Drain.IsNull()
 	h.record.Unmarked = needsMark && live.Meta[roster.MarkKey] != h.mark(h.holder)
+	h.record.FoundAgain = foundAgain && h.record.Unmarked
 	if !h.Meta.IsNull() {
 		own := map[string]string{}
 		for _, key := range h.metaKeys() {

@@ -77,6 +77,53 @@ func TestAccNode_ReplacementNeverTakesItsPredecessor(t *testing.T) {
 	}
 }
 
+func TestAccNode_ReplacementOfANodeThatCameBackUnderANewID(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, workerNode)
+	old := p.StartMachine("worker", "")
+	p.Edit("# more", "drain {}")
+	p.Apply()
+	old.Kill()
+	acctest.Answer(p.Nomad.API.Nodes().Purge(old.NodeID, nil))(t)
+	again := p.StartMachine("worker", "")
+
+	p.Write("machine.tf", `resource "terraform_data" "machine" {}`)
+	p.Edit(`"m1"`, "terraform_data.machine.id")
+	p.Fail("plan").Has("cannot be told from the new one", "nomad node meta apply -node-id "+again.NodeID)
+
+	p.Edit("terraform_data.machine.id", `"m2"`)
+	p.Apply().Has("1 destroyed").Lacks("This plan drains")
+	p.WantAttributes(thisNode, "id", again.NodeID)
+	p.WantDrainEvents(again.NodeID, "")
+	p.PlanNothing()
+}
+
+func TestAccNode_DeposedCopyDrainsOnlyItsOwnNode(t *testing.T) {
+	t.Parallel()
+	for name, dies := range map[string]bool{"alive": false, "gone": true} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Own{}, strings.Replace(workerNode, `machine = "m1"`, "", 1))
+			old := p.StartMachine("worker", "")
+			p.Edit("# more", "drain {}\nlifecycle { create_before_destroy = true }")
+			p.Apply()
+			next := p.StartMachine("worker", "")
+			p.Proxy.Inject(devnomad.Refuse("no").On("/drain"))
+			p.Fail("apply", "-auto-approve", "-replace="+thisNode)
+			p.Proxy.Inject(nil)
+			if dies {
+				old.Kill()
+				acctest.Answer(p.Nomad.API.Nodes().Purge(old.NodeID, nil))(t)
+			}
+			p.Apply().Has("deposed", "0 added, 0 changed, 1 destroyed")
+			if !dies {
+				p.WantDrainEvents(old.NodeID, devnomad.OneDrain)
+			}
+			wantNode(p, next, "eligible", 0)
+			wantMeta(p, next, "disk", "ssd")
+			p.PlanNothing()
+		})
+	}
+}
+
 func TestAccNode_MetaOwnsOnlyItsKeysAndComesBeforeEligibility(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{}, workerNode)
 	machine := p.StartMachine("worker", "meta {\ndisk = \"hdd\"\nzone = \"a\"\nrack = \"r1\"\n}")
