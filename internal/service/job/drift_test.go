@@ -49,8 +49,8 @@ func TestAccDrift_OutsideChangesAreNamedAndRepaired(t *testing.T) {
 		"stop":  {(*acctest.Project).Stop, []string{"job: stopped"}},
 		"purge": {(*acctest.Project).Purge, []string{"job: not found in Nomad"}},
 		"edits": {editInManyPlaces, []string{
-			"Meta.empty: added", "Spreads: added", "group[extra]: added", "group[g].Count: changed",
-			"group[g].task[t].Config.args: changed", "group[g].task[t].Env.PASSWORD: added",
+			"Meta.empty: added", "Spreads: added", "group[extra]: added",
+			"group[g].task[t].Config.args: changed", "group[g].task[t].Env.PASSWORD: added", "group[g].Count: changed",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

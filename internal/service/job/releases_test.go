@@ -74,7 +74,8 @@ func TestAccReleases_RejectJobRegistrationIsARefusal(t *testing.T) {
 		return err == nil
 	})
 	p.ApplyFails().Has("Nomad refuses the job", "disabled by the scheduler configuration").Lacks("not reachable")
-	acctest.Equal(t, "registers", len(p.Requests(acctest.Registers)), 1)
+	// One before the look for a job to adopt, and one after. An outage would have had many.
+	acctest.Equal(t, "registers", len(p.Requests(acctest.Registers)), 2)
 }
 
 func TestAccReleases_Multiregion(t *testing.T) {
