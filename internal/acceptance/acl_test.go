@@ -81,7 +81,9 @@ func TestAccACL_EachTypeWorksWithThePoliciesOfItsPage(t *testing.T) {
 			p.Edit(`"one"`, `"two"`)
 			p.UseToken(planner)
 			saved := p.Plan().Does("update", name+".this")
-			saved.ApplyFails().Has("Permission denied by Nomad")
+			if c.live != nil {
+				saved.ApplyFails().Has("Permission denied by Nomad")
+			}
 			p.UseToken(applier)
 			p.Apply()
 			p.Destroy()

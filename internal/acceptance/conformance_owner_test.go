@@ -63,6 +63,7 @@ func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.
 		}
 		if s.address == acctest.ThisJob {
 			// A job's create is sent on the condition that Nomad has none, and so is refused here.
+			s.ID = "subject"
 			s.WantRegisters(1)
 		} else {
 			s.WantNoRequests(storingWrites)

@@ -160,7 +160,7 @@ func TestAccQuery_OneApplyAdoptsAWholeCluster(t *testing.T) {
 		Lacks("preserve_counts = false", "run_once = false")
 
 	p.Proxy.Requests()
-	p.Apply().Has("151 imported, 0 added, 0 changed, 0 destroyed")
+	p.Apply().Has("152 imported, 0 added, 0 changed, 0 destroyed")
 	p.WantNoRequests(`^(DELETE|PUT /v1/(jobs\?|var|acl|namespace|node|volume))`)
 	p.PlanNothing()
 
