@@ -139,6 +139,15 @@ func TestAccNode_MetaOwnsOnlyItsKeysAndComesBeforeEligibility(t *testing.T) {
 	wantNode(p, machine, "eligible", 0)
 	wantMeta(p, machine, "zone", "b", "a.b", `${x} "é"`, "empty", "", "rack", "r1", "theirs", "kept")
 
+	p.Edit(`zone = "b"`, `zone = "c"`)
+	saved := p.Plan()
+	p.NomadCLI("node", "eligibility", "-disable", machine.NodeID)
+	saved.Apply()
+	wantNode(p, machine, "ineligible", 0)
+	p.Edit(`zone = "c"`, `zone = "b"`)
+	p.Apply().Has("eligible = false -> true")
+	wantNode(p, machine, "eligible", 0)
+
 	p.SetNodeMeta(machine.NodeID, "zone", "outside")
 	p.Edit(`disk = "ssd", `, "")
 	p.Edit(`, empty = ""`, "")

@@ -180,7 +180,10 @@ func (w nodeWrite) claim(n roster.Node) error {
 
 // configure lets the node take work only once the scheduler sees its meta.
 func (w nodeWrite) configure(ctx context.Context, n roster.Node) error {
-	admits, bars := w.plan.Eligible.ValueBool(), !w.plan.Eligible.IsNull() && !w.plan.Eligible.ValueBool()
+	// An edit of meta alone does not undo what someone has done to the node since the plan.
+	planned := !w.plan.Eligible.Equal(w.held.Eligible) || w.held.record.Unfinished || n.ID != w.held.ID.ValueString()
+	sets := planned && !w.plan.Eligible.IsNull()
+	admits, bars := sets && w.plan.Eligible.ValueBool(), sets && !w.plan.Eligible.ValueBool()
 	if admits && n.Drain {
 		return notice.New("The node is being drained", "Nomad does not make node %s eligible during a drain. "+
 			`Wait for its end, or cancel it with "nomad node drain -disable", and apply again.`, n)
