@@ -43,18 +43,18 @@ provider "nomad" {
   address = var.nomad_address
 }
 
-# In a cloud, this is an instance.
+# In a cloud, this is an instance. Here the generation is in the key, since Terraform runs no destroy
+# provisioner in a replacement under create_before_destroy.
 resource "terraform_data" "machine" {
-  count            = 2
-  triggers_replace = var.generation
-  input            = abspath("${path.module}/.terraform/machines/${var.generation}-${count.index}")
+  for_each = { for index in range(2) : "${var.generation}-${index}" => index }
+  input    = abspath("${path.module}/.terraform/machines/${each.key}")
 
   provisioner "local-exec" {
     command = "sh '${path.module}/machine.sh' start"
     environment = {
       DISK   = self.output
-      NAME   = "worker-${count.index}"
-      PORT   = var.ports[var.generation % 2 * 2 + count.index]
+      NAME   = "worker-${each.value}"
+      PORT   = var.ports[var.generation % 2 * 2 + each.value]
       SERVER = var.server
     }
   }
@@ -74,7 +74,7 @@ resource "terraform_data" "machine" {
 resource "nomad_node" "worker" {
   count   = 2
   name    = "worker-${count.index}"
-  machine = terraform_data.machine[count.index].id
+  machine = terraform_data.machine["${var.generation}-${count.index}"].id
   meta    = { role = "web" }
 
   drain {

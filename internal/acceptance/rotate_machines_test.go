@@ -43,6 +43,12 @@ func TestAccRotateMachines_NoRequestFails(t *testing.T) {
 	for _, a := range acctest.Answer(p.Nomad.API.Jobs().Allocations("web", true, nil))(t) {
 		acctest.Equal(t, a.ID+" runs", a.ClientStatus == api.AllocClientStatusRunning, !slices.Contains(old, a.NodeID))
 	}
+	p.Until("the old machines are gone", func() bool {
+		return !slices.ContainsFunc(old, func(id string) bool {
+			_, err := p.Nomad.API.Nodes().Meta().Read(id, nil)
+			return err == nil
+		})
+	})
 	p.Destroy()
 }
 

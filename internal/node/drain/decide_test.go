@@ -16,15 +16,16 @@ var (
 	web   = taskGroup{"default", "web", "g"}
 )
 
-// alloc takes "JOB[INDEX] NODE CLIENT_STATUS", and any of the words stop, migrate and earlier.
+// alloc takes "JOB[INDEX] NODE CLIENT_STATUS", and any of the words stop, migrate, earlier and unjudged.
 // The jobs batch and system are of those types.
 func alloc(text string) allocation {
 	words := strings.Fields(text)
 	job, _, _ := strings.Cut(words[0], "[")
 	a := allocation{
 		Name: words[0], Namespace: "default", JobID: job, JobType: "service", TaskGroup: "g", NodeID: words[1], ClientStatus: words[2],
-		DesiredStatus: "run", ModifyTime: began.UnixNano(),
+		DesiredStatus: "run", ModifyTime: began.UnixNano(), ID: words[1],
 	}
+	a.DeploymentStatus.Healthy = new(true)
 	if job == "batch" || job == "system" {
 		a.JobType = job
 	}
@@ -34,6 +35,8 @@ func alloc(text string) allocation {
 			a.DesiredStatus = word
 		case "migrate":
 			a.DesiredTransition.Migrate = true
+		case "unjudged":
+			a.DeploymentStatus.Healthy = nil
 		case "earlier":
 			a.ModifyTime--
 		}
@@ -98,11 +101,17 @@ func TestDecide(t *testing.T) {
 		},
 		"a batch job, cut off": {node: "complete", work: []string{"batch[0] old complete stop migrate"}, want: stepDone},
 
-		"the replacement is pending": {node: "complete", work: []string{moved, "web[0] new pending"}, want: stepWait},
-		"that, in the next apply":    {node: "complete", work: []string{moved, "web[0] new pending"}, adjust: resumed, want: stepWait},
-		"the replacement runs":       {node: "complete", work: []string{moved, "web[0] new running"}, want: stepDone},
-		"only a sibling runs":        {node: "complete", work: []string{moved, "web[1] new running"}, want: stepWait},
-		"the replacement moves on":   {node: "complete", work: []string{moved, "web[0] new running migrate"}, want: stepWait},
+		"the replacement is pending":  {node: "complete", work: []string{moved, "web[0] new pending"}, want: stepWait},
+		"that, in the next apply":     {node: "complete", work: []string{moved, "web[0] new pending"}, adjust: resumed, want: stepWait},
+		"the replacement runs":        {node: "complete", work: []string{moved, "web[0] new running"}, want: stepDone},
+		"only its prestart task runs": {node: "complete", work: []string{moved, "web[0] new running unjudged"}, want: stepWait},
+		"all its tasks have started": {
+			node: "complete", work: []string{moved, "web[0] new running unjudged"},
+			query: loadQuery{started: map[string]bool{"new": true}},
+			want:  stepDone,
+		},
+		"only a sibling runs":      {node: "complete", work: []string{moved, "web[1] new running"}, want: stepWait},
+		"the replacement moves on": {node: "complete", work: []string{moved, "web[0] new running migrate"}, want: stepWait},
 		"the job has been stopped": {
 			node: "complete", work: []string{moved}, query: loadQuery{counts: map[taskGroup]int{web: 0}}, want: stepDone,
 		},

@@ -57,6 +57,7 @@ type run struct {
 	// cordoned are the nodes that this run has made ineligible.
 	cordoned      []string
 	queue, active []*nodeDrain
+	started       map[string]bool
 	warnings      []*notice.Notice
 }
 
@@ -65,7 +66,7 @@ func (d *Drainer) Drain(ctx context.Context, request Request) ([]*notice.Notice,
 	d.Traffic.noteLeaving(request.NodeIDs, 1)
 	defer d.Traffic.noteLeaving(request.NodeIDs, -1)
 	client := d.Cluster.ForApply()
-	r := &run{Drainer: d, Request: request, client: client, watch: d.Roster.Watch(client)}
+	r := &run{Drainer: d, Request: request, client: client, watch: d.Roster.Watch(client), started: map[string]bool{}}
 	err := r.cordon(ctx)
 	if err == nil && len(r.queue) > 0 {
 		err = r.follow(ctx)
@@ -77,6 +78,7 @@ func (d *Drainer) Drain(ctx context.Context, request Request) ([]*notice.Notice,
 }
 
 func (r *run) cordon(ctx context.Context) error {
+	defer r.Traffic.cordoning()()
 	all, err := r.watch.Look(ctx)
 	nodes := all.Present().Where(func(n roster.Node) bool { return slices.Contains(r.NodeIDs, n.ID) })
 	if err != nil || len(nodes) == 0 {

@@ -17,6 +17,8 @@ type load struct {
 	blocked []taskGroup
 	// inDoubt are the other groups that are owed an allocation and have none on its way. Their jobs may no longer want one.
 	inDoubt []taskGroup
+	// starting are the replacements that Nomad calls running, and whose tasks may not all have started.
+	starting []allocation
 }
 
 // A loadQuery says which allocations count.
@@ -27,6 +29,8 @@ type loadQuery struct {
 	since time.Time
 	// counts has what the jobs ask for now, for the groups that were in doubt.
 	counts map[taskGroup]int
+	// started has the IDs of the replacements that were starting, and have been seen to be past that.
+	started map[string]bool
 }
 
 func (w work) loadOf(q loadQuery) (l load) {
@@ -43,7 +47,7 @@ func (w work) loadOf(q loadQuery) (l load) {
 		}
 		replacement, running := w.elsewhere(a)
 		count, counted := q.counts[a.group()]
-		if replacement == api.AllocClientStatusRunning || counted && running >= count {
+		if q.runs(replacement) || counted && running >= count {
 			continue
 		}
 		if wasMoved {
@@ -51,7 +55,9 @@ func (w work) loadOf(q loadQuery) (l load) {
 		}
 		_, isBlocked := w.blocked[a.group()]
 		switch {
-		case replacement != "":
+		case replacement != nil && replacement.ClientStatus == api.AllocClientStatusRunning:
+			l.starting = append(l.starting, *replacement)
+		case replacement != nil:
 		case isBlocked:
 			l.blocked = withGroup(l.blocked, a.group())
 		case a.DesiredStatus != api.AllocDesiredStatusRun:
@@ -61,9 +67,14 @@ func (w work) loadOf(q loadQuery) (l load) {
 	return l
 }
 
-// elsewhere gives the status of the allocation's replacement, if it has one, and how many of its group run on other nodes.
+// runs also goes by Nomad's verdict on its health, since a poststop task stays pending for good.
+func (q loadQuery) runs(a *allocation) bool {
+	return a != nil && a.ClientStatus == api.AllocClientStatusRunning && (q.started[a.ID] || a.DeploymentStatus.Healthy != nil)
+}
+
+// elsewhere gives the allocation's replacement, if it has one, and how many of its group run on other nodes.
 // A replacement that had to wait for room is not linked to its predecessor, but it has its name.
-func (w work) elsewhere(moved allocation) (replacement string, running int) {
+func (w work) elsewhere(moved allocation) (replacement *allocation, running int) {
 	for _, a := range w.allocations {
 		if a.group() != moved.group() || a.NodeID == moved.NodeID || !a.stays() {
 			continue
@@ -71,8 +82,8 @@ func (w work) elsewhere(moved allocation) (replacement string, running int) {
 		if a.ClientStatus == api.AllocClientStatusRunning {
 			running++
 		}
-		if a.Name == moved.Name && replacement != api.AllocClientStatusRunning {
-			replacement = a.ClientStatus
+		if a.Name == moved.Name && (replacement == nil || replacement.ClientStatus != api.AllocClientStatusRunning) {
+			replacement = &a
 		}
 	}
 	return replacement, running

@@ -50,19 +50,15 @@ func (r *run) gather(ctx context.Context, d *nodeDrain) error {
 		return nil
 	}
 	d.following = d.following || d.node.Drain
-	query := loadQuery{nodeID: d.id, ignoreSystem: r.IgnoreSystemJobs, since: d.since, counts: map[taskGroup]int{}}
+	query := loadQuery{nodeID: d.id, ignoreSystem: r.IgnoreSystemJobs, since: d.since, counts: map[taskGroup]int{}, started: r.started}
 	if query.since.IsZero() && d.node.LastDrain != nil && (d.node.Drain || isDrained(*d.node)) {
 		query.since = d.node.LastDrain.StartedAt
 	}
 	if d.following {
 		d.since = query.since
 	}
-	for _, group := range r.now.loadOf(query).inDoubt {
-		count, err := readCount(ctx, r.client, group)
-		if err != nil {
-			return err
-		}
-		query.counts[group] = count
+	if err := r.resolve(ctx, r.now.loadOf(query), query); err != nil {
+		return err
 	}
 	d.load, d.othersRemain = r.now.loadOf(query), othersRemain(r.all, *d.node, r.Traffic.isLeaving)
 	expectsNodes := r.Traffic.expectsNodes()
@@ -70,6 +66,23 @@ func (r *run) gather(ctx context.Context, d *nodeDrain) error {
 		d.blockedSince = time.Now()
 	}
 	d.blockedFor, d.othersRemain = time.Since(d.blockedSince), d.othersRemain || expectsNodes
+	return nil
+}
+
+// resolve reads into the query what the lists leave open.
+func (r *run) resolve(ctx context.Context, open load, query loadQuery) (err error) {
+	for _, group := range open.inDoubt {
+		query.counts[group], err = readCount(ctx, r.client, group)
+		if err != nil {
+			return err
+		}
+	}
+	for _, replacement := range open.starting {
+		query.started[replacement.ID], err = readHasStarted(ctx, r.client, replacement)
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -15,6 +15,7 @@ const quietAfter = 2 * time.Second
 type Traffic struct {
 	mu        sync.Mutex
 	arriving  int
+	cordons   int
 	leaving   map[string]int
 	lastEvent time.Time
 }
@@ -33,6 +34,12 @@ func (t *Traffic) note(event func()) {
 func (t *Traffic) Arriving() (ended func()) {
 	t.note(func() { t.arriving++ })
 	return func() { t.note(func() { t.arriving-- }) }
+}
+
+// cordoning holds drains back until more nodes have been made ineligible.
+func (t *Traffic) cordoning() (ended func()) {
+	t.note(func() { t.cordons++ })
+	return func() { t.note(func() { t.cordons-- }) }
 }
 
 func (t *Traffic) noteLeaving(ids []string, change int) {
@@ -63,6 +70,6 @@ func (t *Traffic) Settle(ctx context.Context) error {
 	return cluster.PollAt(ctx, pace, func() (bool, error) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		return t.arriving == 0 && time.Since(t.lastEvent) >= quietAfter, nil
+		return t.arriving == 0 && t.cordons == 0 && time.Since(t.lastEvent) >= quietAfter, nil
 	})
 }

@@ -16,10 +16,11 @@ import (
 
 // An allocation is an entry of Nomad's list.
 type allocation struct {
-	Name, Namespace, NodeID     string
+	ID, Name, Namespace, NodeID string
 	JobID, JobType, TaskGroup   string
 	DesiredStatus, ClientStatus string
 	DesiredTransition           struct{ Migrate bool }
+	DeploymentStatus            struct{ Healthy *bool }
 	ModifyTime                  int64
 }
 
@@ -87,4 +88,17 @@ func readCount(ctx context.Context, client cluster.Client, group taskGroup) (int
 		return 0, err
 	}
 	return live.Counts()[group.Name], nil
+}
+
+// readHasStarted reports whether each task of the allocation has. Nomad calls it running as soon as one does, such as a prestart task.
+func readHasStarted(ctx context.Context, client cluster.Client, a allocation) (bool, error) {
+	whole, err := cluster.Call[struct{ TaskStates map[string]api.TaskState }](ctx, client, cluster.Request{
+		Path: "/v1/allocation/" + url.PathEscape(a.ID), Namespace: a.Namespace, Needs: "read-job",
+	})
+	for _, task := range whole.TaskStates {
+		if task.State == api.AllocClientStatusPending {
+			return false, nil
+		}
+	}
+	return err == nil, err
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
@@ -81,16 +82,16 @@ const twoNodes = `
 
 func TestAccDrain_NodesThatGoTogetherPassNoWorkToEachOther(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{}, twoNodes)
-	a, b := p.StartMachine("a", ""), p.StartMachine("b", "")
-	runService(p, "web", 4, 10, `spread { attribute = "${node.unique.id}" }`)
-	// The scheduler packs, and so would rather fill the other old node.
-	next := p.StartMachine("next", "")
+	a := p.StartMachine("a", "")
+	runService(p, "web", 1, 10, "affinity {\nattribute = \"${node.unique.name}\"\nvalue = \"b\"\nweight = 100\n}")
+	b, next := p.StartMachine("b", ""), p.StartMachine("next", "")
 	p.Apply()
+	// The service would rather go to b, whose requests are slow.
+	p.Proxy.Inject(devnomad.Delay(4 * time.Second).On("^POST /v1/node/" + b.NodeID))
 	p.Destroy()
 	wantNode(p, a, "ineligible", 0)
-	wantNode(p, b, "ineligible", 0)
-	wantNode(p, next, "eligible", 4)
-	acctest.Equal(t, "allocations ever", len(acctest.Answer(p.Nomad.API.Jobs().Allocations("web", true, nil))(t)), 8)
+	wantNode(p, next, "eligible", 1)
+	acctest.Equal(t, "allocations that b ever had", len(acctest.Answer(p.Nomad.API.Nodes().Allocations(b.NodeID, nil))(t)), 0)
 }
 
 func TestAccDrain_TeardownGoesAheadWithoutWaitingForTheDeadline(t *testing.T) {
@@ -139,14 +140,23 @@ func TestAccDrain_Action(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{ACL: true}, string(example)).WithActions()
 	const invoke = "-invoke=action.nomad_node_drain.example"
 	old := p.StartMachine("worker-1", "")
-	runService(p, "web", 1, 10, "")
+	runService(p, "web", 1, 10, `
+		task "first" {
+		  driver = "raw_exec"
+		  lifecycle { hook = "prestart" }
+		  config {
+		    command = "/bin/sleep"
+		    args    = ["7"]
+		  }
+		}`)
 	runOfType(p, "agent", "system", "3600")
 	p.StartMachine("next", "")
 	p.UseToken(p.Token(string(manual.Pages[manual.Actions]["nomad_node_drain"].Use)))
 	p.Apply(invoke).Has("still runs web.g[0]", "is drained")
 	wantNode(p, old, "ineligible", 1)
 	p.ID = "web"
-	acctest.Equal(t, "allocations", len(p.Running()), 1)
+	replacement := acctest.Answer(p.Nomad.API.Allocations().Info(p.Running()[0], nil))(t)
+	acctest.Equal(t, "the replacement's main task", replacement.TaskStates["t"].State, "running")
 	p.Apply(invoke)
 	p.WantDrainEvents(old.NodeID, devnomad.OneDrain)
 
