@@ -1,6 +1,6 @@
 # Replaces two machines under a running service, in one apply. Client agents on loopback stand for the machines, on Linux.
 #
-#   nomad agent -server -bootstrap-expect=1 -bind=127.0.0.1 -data-dir=/tmp/nomad-server &
+#   nomad agent -config=server.hcl -data-dir="$(mktemp -d)" &
 #   terraform init
 #   terraform apply
 #   terraform apply -var generation=2
