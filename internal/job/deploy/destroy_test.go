@@ -121,7 +121,9 @@ func TestRemoval_Outgrown(t *testing.T) {
 		"stopped":              {live: sample{count: 7, stopped: true}, preserve: always},
 		"a batch job":          {live: sample{count: 7, kind: "batch"}, preserve: always},
 		"held by another":      {live: sample{count: 7}, preserve: always, adjust: func(_ *Removal, p *Predecessor) { p.Spared = true }},
-		"a plain destroy":      {live: sample{count: 7}, preserve: always, adjust: func(r *Removal, _ *Predecessor) { r.Overtaken = false }},
+		"a plain destroy": {
+			live: sample{count: 7}, preserve: always, adjust: func(r *Removal, _ *Predecessor) { r.Overtaken = false },
+		},
 	} {
 		removal := Removal{Prior: sample{count: 2}.applied(Settings{Preserve: c.preserve}), Overtaken: true}
 		held := removal.asPredecessor(found(&c.live))
