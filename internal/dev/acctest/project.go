@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -79,7 +80,7 @@ func ProjectOn(t *testing.T, agent *devnomad.Agent, config string) *Project {
 	p.Proxy, err = devnomad.NewProxy(agent)
 	Check(t, err)
 	t.Cleanup(p.Proxy.Down)
-	p.Workspace, err = CLI(t).Workspace(t.TempDir(), config)
+	p.Workspace, err = CLI(t).Workspace(projectDir(t), config)
 	Check(t, err)
 	p.Write("givens.tf", fmt.Sprintf(givens, p.ID, p.Proxy.Address))
 	p.Provider(`address = var.address`, `ready_timeout = "1m"`)
@@ -87,6 +88,18 @@ func ProjectOn(t *testing.T, agent *devnomad.Agent, config string) *Project {
 		t.Cleanup(func() { _, _, _ = agent.API.Jobs().Deregister(p.ID, false, p.WriteOptions()) })
 	}
 	return p
+}
+
+// projectDir tries its removal again, since a task that is still running may write a file in the middle of it.
+func projectDir(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		Check(t, devnomad.Until(ctx, func() error { return os.RemoveAll(dir) }))
+	})
+	return dir
 }
 
 func (p *Project) Write(name, text string) {
