@@ -53,7 +53,7 @@ func (p *nameEntries) clash(a, b Entry, onePlan bool) Clash {
 	case [2]Intent{Keeps, Keeps}:
 		return kindIf(same, HeldTwice)
 	case [2]Intent{Keeps, GivesUp}:
-		deposed := a.holder.Guarding && a.holder.maySucceed(b.holder)
+		deposed := a.holder.Guarding && a.holder.MaySucceed(b.holder)
 		return kindIf(same && !deposed, HeldTwice)
 	case [2]Intent{Keeps, Takes}:
 		// A process that goes on to the apply is asked for the create of a replacement once more.
@@ -88,7 +88,7 @@ func (p *nameEntries) mayHaveDeposedCopy(keeper Entry) bool {
 		case e.Intent != refreshed || e.Thing.Place != keeper.Thing.Place:
 		case e.holder.ID == keeper.holder.ID:
 			refreshes = true
-		case !keeper.holder.maySucceed(e.holder):
+		case !keeper.holder.MaySucceed(e.holder):
 			return false
 		}
 	}

@@ -84,7 +84,8 @@ func (h Holder) Adopter() Holder {
 // Unmarked is the holder after an update, which has claimed its thing.
 func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Created: h.Created, Since: h.Since} }
 
-func (h Holder) maySucceed(other Holder) bool { return h.Created && h.Since > other.Since }
+// MaySucceed reports whether the holder could be the replacement of the other.
+func (h Holder) MaySucceed(other Holder) bool { return h.Created && h.Since > other.Since }
 
 // An Intent is what a resource does to a thing.
 type Intent int

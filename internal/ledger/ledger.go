@@ -54,8 +54,8 @@ func (l *Ledger) Refreshed(holder Holder, thing Thing) Holder {
 	holder = holder.Unmarked()
 	for _, earlier := range p.entries {
 		if earlier.Intent == refreshed && earlier.Thing.is(thing) {
-			holder.Guarding = holder.Guarding || holder.maySucceed(earlier.holder)
-			holder.Superseded = holder.Superseded || earlier.holder.maySucceed(holder)
+			holder.Guarding = holder.Guarding || holder.MaySucceed(earlier.holder)
+			holder.Superseded = holder.Superseded || earlier.holder.MaySucceed(holder)
 		}
 	}
 	p.entries = append(p.entries, Entry{Thing: thing, Intent: refreshed, holder: holder})

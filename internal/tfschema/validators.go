@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -37,6 +38,18 @@ var IsDurationOrEmpty = StringRule("Invalid duration", func(text string) error {
 // Duration is zero for an argument that is null or empty.
 func Duration(text types.String) (time.Duration, error) {
 	return ParseDuration(cmp.Or(text.ValueString(), "0"))
+}
+
+// ActionTimeout reads an action's timeout, which may have been unknown when it was validated. It gives 0 only for one that is not set.
+func ActionTimeout(text types.String) (time.Duration, error) {
+	if text.IsNull() {
+		return 0, nil
+	}
+	timeout, err := ParseDuration(text.ValueString())
+	if err != nil {
+		return 0, notice.New("Invalid duration", "timeout %v.", err)
+	}
+	return max(timeout, time.Nanosecond), nil
 }
 
 // StringRule makes a validator of a rule whose error continues the argument's name.

@@ -31,7 +31,7 @@ type Request struct {
 	NodeIDs []string
 	// Limit bounds the whole wait. If it is 0, each node has its deadline and afterDeadline.
 	Limit time.Duration
-	// Progress may be nil.
+	// Progress is told each change in the state of a node.
 	Progress func(text string)
 }
 

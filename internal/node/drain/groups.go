@@ -27,7 +27,7 @@ func (g Group) AsSuccessor() record.GroupSuccessor {
 }
 
 func (g Group) maySucceed(older Group) bool {
-	return g.Holder.Created && g.Holder.Since > older.Holder.Since && older.Drains
+	return g.Holder.MaySucceed(older.Holder) && older.Drains
 }
 
 func (g Group) overlaps(other Group) bool {

@@ -61,8 +61,6 @@ func names(allocations []allocation) string {
 func (r *run) report(d *nodeDrain, next step) {
 	var text string
 	switch {
-	case r.Progress == nil:
-		return
 	case d.node == nil || d.node.IsAway():
 		text = "Node " + d.id + " is down or gone"
 	case next == stepDone:

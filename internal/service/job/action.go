@@ -115,14 +115,7 @@ func (t actionTarget) check(key stored.Key) (time.Duration, error) {
 	if err := usableID(key.ID); err != nil {
 		return 0, notice.New("Unusable job ID", "job_id %v.", err)
 	}
-	if t.Timeout.IsNull() {
-		return 0, nil
-	}
-	timeout, err := tfschema.ParseDuration(t.Timeout.ValueString())
-	if err != nil {
-		return 0, notice.New("Invalid duration", "timeout %v.", err)
-	}
-	return max(timeout, time.Nanosecond), nil
+	return tfschema.ActionTimeout(t.Timeout)
 }
 
 func usableID(id string) error {

@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
@@ -119,12 +118,9 @@ func (m drainActionModel) request() (request drain.Request, err error) {
 	if err := m.check(); err != nil {
 		return request, err
 	}
-	if !m.Timeout.IsNull() {
-		limit, err := tfschema.ParseDuration(m.Timeout.ValueString())
-		if err != nil {
-			return request, notice.New("Invalid duration", "timeout %v.", err)
-		}
-		request.Limit = max(limit, time.Nanosecond)
+	request.Limit, err = tfschema.ActionTimeout(m.Timeout)
+	if err != nil {
+		return request, err
 	}
 	request.Settings, err = m.settings()
 	return request, err

@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -54,12 +53,7 @@ func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*n
 
 // release gives the keys back. Only a refusal or an outage fails it: the machine is about to go.
 func (r *nodeResource) release(ctx context.Context, held heldNode) (*notice.Notice, error) {
-	edit := roster.MetaEdit{
-		Drop: append(held.metaKeys(), roster.MarkKey),
-		Accepts: func(mark string) bool {
-			return mark == "" || held.record.Mark == "" || slices.Contains(held.marks(), mark)
-		},
-	}
+	edit := roster.MetaEdit{Drop: append(held.metaKeys(), roster.MarkKey), Accepts: held.mayWriteOver}
 	if held.holder.Replaced {
 		// The create that follows must not take this node for the new one.
 		edit.Set = map[string]string{roster.MarkKey: held.mark(held.holder)}

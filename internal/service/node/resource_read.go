@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -57,6 +58,11 @@ func (r *nodeResource) locate(ctx context.Context, client cluster.Client, held h
 
 // marks are those that its own node may carry.
 func (h heldNode) marks() []string { return []string{h.mark(h.holder), h.record.Mark} }
+
+// mayWriteOver lets an import take the node from whatever held it.
+func (h heldNode) mayWriteOver(mark string) bool {
+	return mark == "" || h.record.Mark == "" || slices.Contains(h.marks(), mark)
+}
 
 func (h heldNode) refreshed(live *api.Node) heldNode {
 	foundAgain := h.record.FoundAgain || live != nil && live.ID != h.ID.ValueString()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -207,12 +206,11 @@ func (w nodeWrite) configure(ctx context.Context, n roster.Node) error {
 	return err
 }
 
-// accepts lets an import take the node from whatever held it.
 func (w nodeWrite) accepts(mark string) bool {
 	if w.held.ID.IsNull() {
 		return w.search().Accepts(mark)
 	}
-	return mark == "" || w.held.record.Mark == "" || slices.Contains(w.search().Marks, mark)
+	return mark == w.mark() || w.held.mayWriteOver(mark)
 }
 
 // abandon frees the node for the next create. If that fails too, that create's error names the way out.
