@@ -18,6 +18,9 @@ var (
 	Guarded = &sharedAgent{options: devnomad.Options{Client: true, ACL: true}}
 )
 
+// shownOfLog is how many bytes of its own agent's log a failed test prints.
+const shownOfLog = 2000
+
 type sharedAgent struct {
 	options devnomad.Options
 	once    sync.Once
@@ -54,6 +57,12 @@ func (o Own) Get(t *testing.T) *devnomad.Agent {
 	t.Helper()
 	agent, err := devnomad.Start(t.Context(), devnomad.Options(o))
 	Check(t, err)
-	t.Cleanup(agent.Stop)
+	t.Cleanup(func() {
+		if t.Failed() {
+			log := agent.Log()
+			t.Logf("the end of the agent's log:\n%s", log[max(0, len(log)-shownOfLog):])
+		}
+		agent.Stop()
+	})
 	return agent
 }

@@ -52,6 +52,10 @@ func PluginJobspec(t *testing.T) string {
 		job "plugin" {
 		  group "g" {
 		    update { max_parallel = 0 }
+		    restart {
+		      attempts = 10
+		      delay    = "1s"
+		    }
 		    task "t" {
 		      driver = "raw_exec"
 		      config { command = %q }

@@ -171,10 +171,15 @@ func (a *Agent) Ready(ctx context.Context) error {
 		}
 	}(a.exited)
 	if err := Until(ctx, a.probe); err != nil {
-		log, _ := os.ReadFile(filepath.Join(a.dir, "agent.log"))
-		return fmt.Errorf("the Nomad agent did not become ready: %w\n%s", err, log)
+		return fmt.Errorf("the Nomad agent did not become ready: %w\n%s", err, a.Log())
 	}
 	return nil
+}
+
+// Log has the agent's warnings and errors, until it is stopped.
+func (a *Agent) Log() string {
+	log, _ := os.ReadFile(filepath.Join(a.dir, "agent.log"))
+	return string(log)
 }
 
 func (a *Agent) probe() error {
