@@ -32,6 +32,8 @@ type Cluster struct {
 	blockingSlots chan struct{}
 	outage        outage
 	login         loginState
+	// tokenWasAccepted spares asking again after each denial.
+	tokenWasAccepted atomic.Bool
 
 	variantsMu sync.Mutex
 	variants   map[variant]*Cluster
@@ -108,6 +110,9 @@ func (c *Cluster) Address() string {
 
 // Namespace is the one for a list that names none. It may be empty.
 func (c *Cluster) Namespace() string { return c.config.Namespace }
+
+// Secrets are the credentials in the configuration.
+func (c *Cluster) Secrets() []string { return c.config.secrets() }
 
 // ReadyTimeout is how long an apply waits for an answer.
 func (c *Cluster) ReadyTimeout() time.Duration { return c.config.ReadyTimeout }

@@ -60,16 +60,20 @@ func (c Config) validate() error {
 }
 
 // withoutSecrets guards against a server or proxy that echoes a request's credentials, or its other secrets.
-func (c Config) withoutSecrets(text string, others []string) string {
+func (c Config) secrets() []string {
 	_, password, _ := strings.Cut(c.HTTPAuth, ":")
-	secrets := append([]string{c.token(), password}, others...)
+	secrets := []string{c.token(), password}
 	if c.JWT != nil {
 		secrets = append(secrets, c.JWT.LoginToken)
 	}
 	for _, values := range c.Headers {
 		secrets = append(secrets, values...)
 	}
-	for _, secret := range secrets {
+	return secrets
+}
+
+func (c Config) withoutSecrets(text string, others []string) string {
+	for _, secret := range append(c.secrets(), others...) {
 		// Anything shorter would match ordinary words.
 		if len(secret) >= 6 {
 			quoted, _ := json.Marshal(secret) // A string always encodes.

@@ -68,6 +68,8 @@ type DeniedError struct {
 	Namespace  string
 	// MethodIsMissing means that the login names an auth method that Nomad does not have.
 	MethodIsMissing bool
+	// Anonymous means that no token was sent, and TokenIsRefused that Nomad does not know it or that it has expired.
+	Anonymous, TokenIsRefused bool
 }
 
 func (e *DeniedError) Error() string {

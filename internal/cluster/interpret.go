@@ -22,7 +22,7 @@ func (t *target) interpret(r Request, response *http.Response, body []byte) (ans
 	hasShape := r.Shape != nil && r.Shape.Match(body)
 	if status/100 == 2 || status == http.StatusTooManyRequests && r.AnswersWith429 && hasShape {
 		recognised := indexed || hasShape
-		if recognised && (json.Valid(body) || len(body) == 0 && r.writes()) || r.EmptyBefore && len(body) == 0 {
+		if recognised && (json.Valid(body) || len(body) == 0 && r.writes()) || r.EmptyBefore && len(body) == 0 || r.asText {
 			return got, nil
 		}
 		return answer{}, t.unreachable("answered %d, but not as Nomad does", status)

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,8 +30,12 @@ type loginState struct {
 
 // authenticated calls send with a token, and again if a login's token has run out.
 func (c Client) authenticated(ctx context.Context, region string, sendOnce func(token string) (answer, error)) (answer, error) {
-	if c.token != "" || c.cluster.config.JWT == nil {
-		return sendOnce(cmp.Or(c.token, c.cluster.config.token()))
+	if c.token != "" {
+		return sendOnce(c.token)
+	}
+	if c.cluster.config.JWT == nil {
+		got, err := sendOnce(c.cluster.config.token())
+		return got, c.judgeToken(ctx, region, err)
 	}
 	send := func(token string) (answer, error) {
 		got, err := sendOnce(token)

@@ -56,6 +56,8 @@ type Request struct {
 	Optional bool
 	// MaxBytes, if it is set, ends the download of a longer answer.
 	MaxBytes int64
+	// asText is set by Text.
+	asText bool
 
 	// After makes this a blocking query: the answer comes once the index passes it, or after Wait.
 	After uint64
@@ -93,6 +95,13 @@ func Query[T any](ctx context.Context, client Client, request Request) (T, Meta,
 		}
 	}
 	return value, got.Meta, err
+}
+
+// Text is Call for an answer that is not JSON. Of a longer one, it gives the first MaxBytes.
+func Text(ctx context.Context, client Client, request Request) (string, error) {
+	request.asText = true
+	got, err := client.do(ctx, request)
+	return string(got.body), err
 }
 
 func (r Request) writes() bool { return r.Method != "" && r.Method != http.MethodGet && !r.DryRun }
@@ -146,7 +155,7 @@ func (c *Cluster) exchange(ctx context.Context, t *target, r Request, body []byt
 	if err != nil {
 		return answer{}, t.networkFailure(err, true)
 	}
-	if r.MaxBytes > 0 && int64(len(content)) == r.MaxBytes {
+	if r.MaxBytes > 0 && int64(len(content)) == r.MaxBytes && !r.asText {
 		return answer{}, fmt.Errorf("the answer to %s is longer than %d bytes", r.Path, r.MaxBytes)
 	}
 	if response.StatusCode/100 != 2 {

@@ -31,9 +31,24 @@ func (c Client) Self(ctx context.Context) (api.ACLToken, error) {
 	token, err := Call[api.ACLToken](ctx, c, selfRequest)
 	switch {
 	case errors.Is(err, ErrNotFound):
-		return token, &DeniedError{Message: "ACL token not found"}
+		return token, &DeniedError{Message: "ACL token not found", TokenIsRefused: true}
 	case token.AccessorID == "acls-disabled":
 		return api.ACLToken{}, ErrACLsDisabled
 	}
 	return token, err
+}
+
+// judgeToken adds to a denial whether the configured token counts at all, which Nomad's words do not tell.
+func (c Client) judgeToken(ctx context.Context, region string, err error) error {
+	denied, isDenied := errors.AsType[*DeniedError](err)
+	if !isDenied {
+		return err
+	}
+	token := c.cluster.config.token()
+	denied.Anonymous = token == ""
+	if IsUUID(token) && !c.cluster.tokenWasAccepted.Load() {
+		denied.TokenIsRefused = c.cluster.Within(0).refuses(ctx, region, token)
+		c.cluster.tokenWasAccepted.Store(!denied.TokenIsRefused)
+	}
+	return err
 }

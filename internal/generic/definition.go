@@ -46,10 +46,10 @@ type Definition[M, T any] struct {
 
 	// Key says where the object is, if that is not just what the identity's attributes hold.
 	Key func(M) store.ObjectKey
-	// Subject is the argument by which warnings name an object that has no ID yet. Default: "name".
-	Subject string
 	// DestroySwitch is the argument, if there is one, whose false makes a destroy leave the object in Nomad. It is never sent.
 	DestroySwitch string
+	// Local are further arguments that are never sent, so that their change needs no write.
+	Local []string
 	// Formerly is the deprecated type from which a moved block may come, without the prefix.
 	Formerly string
 
@@ -82,7 +82,7 @@ type Reports[M, T any] struct {
 	Warn func(T) *notice.Notice
 	// Forecast may look at Nomad, and warn of what a planned change will meet there. Before is nil for a create, and after for a delete.
 	Forecast func(ctx context.Context, client cluster.Client, before, after *T) *notice.Notice
-	// Changes names what an update alters, without values. With it, the type has the attribute of that name.
+	// Changes names what an update alters, without secrets. With it, the type has the attribute of that name.
 	Changes func(before, after M) []string
 }
 

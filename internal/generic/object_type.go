@@ -45,7 +45,7 @@ func newObjectType[M, T any, P Model[M, T]](definition Definition[M, T]) *object
 		toAPI:   func(model *M) (T, error) { return P(model).ToAPI() },
 		fromAPI: func(model *M, value T) { P(model).FromAPI(value) },
 	}
-	t.shape = sync.OnceValue(func() shape { return shapeOf(t.schema(), t.DestroySwitch) })
+	t.shape = sync.OnceValue(func() shape { return shapeOf(t.schema(), append([]string{t.DestroySwitch}, t.Local...)) })
 	t.stateType = sync.OnceValue(func() tftypes.Object { return rawObject(ctx, t.schema().Type()) })
 	t.identityType = sync.OnceValue(func() tftypes.Object { return rawObject(ctx, t.Identity.schema("").Type()) })
 	t.typeDigest = sync.OnceValue(func() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(t.stateType().String()))) })
@@ -74,7 +74,8 @@ func (s Definition[M, T]) wholeSchema(ctx context.Context) schema.Schema {
 	if s.Reports.Changes != nil {
 		whole.Attributes[ChangesAttribute] = schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "What this plan's update adds, removes or changes, without values. The next refresh empties it.",
+			MarkdownDescription: "What this plan's update adds, removes or changes. It has no values but those that you choose to show. " +
+				"The next refresh empties it.",
 		}
 	}
 	return whole

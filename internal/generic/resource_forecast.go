@@ -61,8 +61,9 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftype
 	case live != nil && !r.Ledger.MayBeTainted(thing):
 		return r.forecastFinding(ctx, config, plan.value, live)
 	case live == nil && plan.key != nil && !r.plansNamespace(*plan.key) && r.lacksNamespace(ctx, *plan.key):
-		return session.Warnings(notice.New("The namespace does not exist yet",
-			"Nomad lacks the namespace of %s. That is fine if this apply creates it.", thing))
+		return session.Warnings(r.News(notice.New("The namespace does not exist yet",
+			"Nomad lacks the namespace of %s. If this configuration creates it, let all that is in it depend on its resource.", thing).
+			OnceFor(plan.key.Namespace))...)
 	}
 	return nil
 }

@@ -31,14 +31,16 @@ type shape struct {
 }
 
 // shapeOf counts what only the provider reads as write-only: it is never sent, so its change needs no write.
-func shapeOf(s schema.Schema, destroySwitch string) shape {
+func shapeOf(s schema.Schema, localArguments []string) shape {
 	root := objectShape(s.Attributes, s.Blocks)
 	if _, ok := root.nested[timeoutsBlock]; ok {
 		root.nested[timeoutsBlock] = shape{argument: true, writeOnly: true, nested: map[string]shape{}}
 	}
-	if local, ok := root.nested[destroySwitch]; ok {
-		local.writeOnly = true
-		root.nested[destroySwitch] = local
+	for _, name := range localArguments {
+		if local, ok := root.nested[name]; ok {
+			local.writeOnly = true
+			root.nested[name] = local
+		}
 	}
 	return root
 }

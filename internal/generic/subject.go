@@ -1,7 +1,6 @@
 package generic
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,8 +13,13 @@ import (
 )
 
 // nameWarnings is deferred by each method of the resource. The first plan or state that names the object counts.
+// The name that the user gave comes before an ID that Nomad chose.
 func (t *objectType[M, T]) nameWarnings(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
-	nameWarnings(diagnostics, t.Name, []string{idAttribute, t.Identity.name, cmp.Or(t.Subject, "name")}, values...)
+	attributes := []string{t.Identity.name}
+	if t.Identity.assigned {
+		attributes = []string{"name", idAttribute}
+	}
+	nameWarnings(diagnostics, t.Name, attributes, values...)
 }
 
 // nameWarnings takes the subject from the first of the attributes that is set. None of them may hold a secret.
@@ -25,7 +29,7 @@ func nameWarnings(diagnostics *diag.Diagnostics, typeName string, attributes []s
 			all := tfvalue.MembersOf(*value)
 			for _, attribute := range attributes {
 				if name := tfvalue.StringOf(all[attribute]); name != "" {
-					return subject(typeName, name, tfvalue.StringOf(all[namespaceAttribute]))
+					return subject(typeName, attribute, name, all)
 				}
 			}
 		}
@@ -33,10 +37,20 @@ func nameWarnings(diagnostics *diag.Diagnostics, typeName string, attributes []s
 	})
 }
 
-func subject(typeName, name, namespace string) string {
-	text := fmt.Sprintf("%s %q", strings.ReplaceAll(typeName, "_", " "), strings.TrimSuffix(name, "@"+namespace))
+// subject says which attribute it quotes, unless that is the thing's own name.
+func subject(typeName, attribute, name string, all tfvalue.Members) string {
+	text := strings.ReplaceAll(typeName, "_", " ")
+	if attribute == "prefix" || attribute == "plugin_id" {
+		text += " with " + attribute
+	}
+	namespace := tfvalue.StringOf(all[namespaceAttribute])
+	text += fmt.Sprintf(" %q", strings.TrimSuffix(name, "@"+namespace))
 	if namespace != "" && namespace != api.DefaultNamespace {
 		text += fmt.Sprintf(" in namespace %q", namespace)
+	}
+	// Each node may have a host volume of the same name.
+	if node := tfvalue.StringOf(all["node_id"]); node != "" {
+		text += fmt.Sprintf(" on node %.8s", node)
 	}
 	return text
 }

@@ -156,6 +156,13 @@ func (l *Ledger) IsTaken(thing Thing) bool {
 	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool { return e.Intent == Takes })
 }
 
+// Creates reports whether the process's one plan has a new resource of the type.
+func (l *Ledger) Creates(resourceType string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.typesCreated[resourceType]
+}
+
 // Replaces notes the second plan call of a replacement. The first has told all its intents.
 func (l *Ledger) Replaces(holder Holder, thing Thing) {
 	l.mu.Lock()

@@ -8,11 +8,29 @@ import (
 )
 
 // A Notice is a warning, or as an error a reason to stop.
-type Notice struct{ Summary, Detail string }
+type Notice struct {
+	Summary, Detail string
+	// Subject is empty for a warning about the resource that gives it.
+	Subject string
+	// Topic, if it is set, is shared by the warnings of which a run needs only the first.
+	Topic string
+}
 
 // New formats the detail. The resource adds its own name to a warning's summary.
 func New(summary, format string, args ...any) *Notice {
-	return &Notice{summary, fmt.Sprintf(format, args...)}
+	return &Notice{Summary: summary, Detail: fmt.Sprintf(format, args...)}
+}
+
+// About sets the Subject.
+func (n *Notice) About(subject string) *Notice {
+	n.Subject = subject
+	return n
+}
+
+// OnceFor sets the Topic.
+func (n *Notice) OnceFor(topic string) *Notice {
+	n.Topic = topic
+	return n
 }
 
 func (n *Notice) Error() string { return n.Summary + ": " + n.Detail }

@@ -42,6 +42,7 @@ type providerModel struct {
 	OnJobRename                types.String `tfsdk:"on_job_rename"`
 	ReadyTimeout               types.String `tfsdk:"ready_timeout"`
 	ForgetUnreachableOnDestroy types.Bool   `tfsdk:"forget_unreachable_on_destroy"`
+	FailureLogLines            types.Int64  `tfsdk:"failure_log_lines"`
 	IgnoreEnvVars              types.Map    `tfsdk:"ignore_env_vars"`
 	ConsulToken                types.String `tfsdk:"consul_token"`
 	VaultToken                 types.String `tfsdk:"vault_token"`
@@ -88,7 +89,7 @@ func (c providerModel) shared() (*job.Shared, error) {
 	return job.NewShared(all, job.Defaults{
 		Region: c.Region.ValueString(), RegionIsUnknown: c.Region.IsUnknown(),
 		ConsulToken: c.ConsulToken.ValueString(), VaultToken: c.VaultToken.ValueString(),
-		ReplaceOnRename: c.OnJobRename.ValueString() == "replace",
+		ReplaceOnRename: c.OnJobRename.ValueString() == "replace", FailureLogLines: int(c.FailureLogLines.ValueInt64()),
 	}), nil
 }
 

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -75,6 +76,10 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 				Optional: true,
 				MarkdownDescription: "If true, a destroy that cannot reach Nomad within `ready_timeout` warns and drops the resource " +
 					"from state. Default: false.",
+			},
+			"failure_log_lines": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+				MarkdownDescription: job.AboutFailureLogLines + " A job or an action may set its own. Default: 0.",
 			},
 			"ignore_env_vars": schema.MapAttribute{
 				Optional: true, ElementType: types.BoolType,

@@ -1,6 +1,10 @@
 package record
 
-import "github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+import (
+	"encoding/json"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+)
 
 // OfJob is what is remembered of a job between runs. It holds hashes, names and counts, but no values.
 type OfJob struct {
@@ -26,6 +30,8 @@ type OfJob struct {
 	// Edits are how that job differed from Applied. RevertedTo is set if it was a copy of a version from before that.
 	Edits      []stored.Edit `json:"edits,omitempty"`
 	RevertedTo *uint64       `json:"reverted_to,omitempty"`
+	// Live is a diff.LiveNote of the fields in Edits.
+	Live json.RawMessage `json:"live,omitempty"`
 	// Restarted is the attempt under which the last apply restarted the job. RestartUndone means that Nomad has gone back before that.
 	Restarted     int  `json:"restarted,omitempty"`
 	RestartUndone bool `json:"restart_undone,omitempty"`
@@ -98,7 +104,7 @@ func (r *OfJob) FingerprintOf(job *stored.Job) *stored.Fingerprint {
 
 // See notes the live job, which is nil if Nomad has none.
 func (r *OfJob) See(live *stored.Job, preserve stored.Preserve) {
-	r.RestartUndone, r.Stale = r.UndoesRestart(live), false
+	r.RestartUndone, r.Stale, r.Live = r.UndoesRestart(live), false, nil
 	if live == nil {
 		r.Seen = LastSeen{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
 		r.Edits, r.RevertedTo = nil, nil
@@ -120,6 +126,9 @@ func (r *OfJob) See(live *stored.Job, preserve stored.Preserve) {
 func (r *OfJob) IsUnchanged(live *stored.Job) bool {
 	return live.Stamp() == r.Seen.Stamp && !r.Seen.Differs
 }
+
+// IsOwnVersion is false if the job that was last seen had taken the place of the applied one, as after a revert.
+func (r *OfJob) IsOwnVersion() bool { return len(r.Edits) == 0 }
 
 // DiffersFrom reports whether the job is not as it was applied, counts aside.
 func (r *OfJob) DiffersFrom(live *stored.Job) bool {

@@ -76,6 +76,9 @@ func explain(err error) diag.Diagnostic {
 			fmt.Sprintf("%s Gave up after %s. To wait longer at apply, raise ready_timeout in the provider block.%s",
 				text, Brief(unreachable.Waited), dnsAdvice(unreachable)))
 	}
+	if denied, ok := errors.AsType[*cluster.DeniedError](err); ok {
+		return diag.NewErrorDiagnostic("Permission denied by Nomad", text+" "+denialAdvice(denied))
+	}
 	switch {
 	case errors.Is(err, cluster.ErrUnknownRegion):
 		return diag.NewErrorDiagnostic("Nomad does not know the region",
@@ -86,10 +89,6 @@ func explain(err error) diag.Diagnostic {
 			text+" No request was made. Apply what the provider block depends on first.")
 	case errors.Is(err, cluster.ErrNoAddress):
 		return diag.NewErrorDiagnostic("Nomad's address is not set", text)
-	case cluster.IsDenied(err):
-		return diag.NewErrorDiagnostic("Permission denied by Nomad",
-			text+" Check secret_id, NOMAD_TOKEN or auth_jwt, and the token's policies. "+
-				"On a new cluster, nomad_acl_bootstrap has to come first: put it in depends_on, or apply it with -target.")
 	case errors.Is(err, cluster.ErrACLsDisabled):
 		return diag.NewErrorDiagnostic("ACLs are disabled in Nomad",
 			text+" Set enabled = true in the acl block of each agent's configuration, or check the address.")
@@ -111,11 +110,26 @@ func explain(err error) diag.Diagnostic {
 // Warnings leaves out the notices that are nil.
 func Warnings(notices ...*notice.Notice) (diagnostics diag.Diagnostics) {
 	for _, warning := range notices {
-		if warning != nil {
+		switch {
+		case warning == nil:
+		case warning.Subject == "":
 			diagnostics.AddWarning(warning.Summary, warning.Detail)
+		default:
+			diagnostics.Append(namedWarning{diag.NewWarningDiagnostic(withSubject(warning.Summary, warning.Subject), warning.Detail)})
 		}
 	}
 	return diagnostics
+}
+
+func denialAdvice(denied *cluster.DeniedError) string {
+	const ifNew = " On a new cluster, nomad_acl_bootstrap has to come first: put it in depends_on, or apply it with -target."
+	switch {
+	case denied.Anonymous:
+		return "No token was sent: set secret_id, NOMAD_TOKEN or auth_jwt." + ifNew
+	case denied.TokenIsRefused:
+		return "Nomad does not know the token, or it has expired: check secret_id or NOMAD_TOKEN." + ifNew
+	}
+	return "Check the token's policies, and that secret_id, NOMAD_TOKEN or auth_jwt gives the one that you mean."
 }
 
 func dnsAdvice(err *cluster.UnreachableError) string {

@@ -45,9 +45,6 @@ func (s *Session) OutageWasReported() bool {
 	return reported && s.Phase() == phase.Plan && !s.FailUnreachable && s.Cluster.ForPlan().GaveUp()
 }
 
-// A clusterWarning is given once in a session, and is not about the resource that happens to give it.
-type clusterWarning struct{ diag.WarningDiagnostic }
-
 // WarnUnreachable gives a warning for the first outage of each part of the cluster, or for a missing auth method,
 // and nothing for any other error.
 func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
@@ -56,7 +53,7 @@ func (s *Session) WarnUnreachable(err error) (diagnostics diag.Diagnostics) {
 	}
 	denied, isDenied := errors.AsType[*cluster.DeniedError](err)
 	if isDenied && denied.MethodIsMissing && s.FirstTime("the missing auth method") {
-		diagnostics.Append(clusterWarning{diag.NewWarningDiagnostic("The auth method does not exist yet; Nomad will be checked at apply",
+		diagnostics.Append(namedWarning{diag.NewWarningDiagnostic("The auth method does not exist yet; Nomad will be checked at apply",
 			notice.Sentence(denied.Message)+" That is fine if this apply creates it first. "+
 				"Otherwise the apply will fail: check auth_method in the provider block.")})
 	}
@@ -74,7 +71,7 @@ func (s *Session) warnOfOutage(outage *cluster.UnreachableError) diag.Diagnostic
 	}
 	detail := fmt.Sprintf("%s. State is unchanged. Apply waits up to %s for Nomad.%s",
 		outage.Cause, Brief(s.Cluster.ReadyTimeout()), dnsAdvice(outage))
-	return diag.Diagnostics{clusterWarning{diag.NewWarningDiagnostic(summary, detail)}}
+	return diag.Diagnostics{namedWarning{diag.NewWarningDiagnostic(summary, detail)}}
 }
 
 // ExpectBootstrap says whether this plan bootstraps the cluster's ACLs, so that a refusal is no error yet.

@@ -9,7 +9,7 @@ import (
 
 func TestNameSubject(t *testing.T) {
 	warning, failure := diag.NewWarningDiagnostic, diag.NewErrorDiagnostic
-	outage := clusterWarning{warning("C", "three")}
+	outage := namedWarning{warning("C", "three")}
 	got := diag.Diagnostics{warning("A", "one"), failure("A", "two"), outage, warning("B", "four"), warning("A", "five")}
 	NameSubject(&got, func() string { return "it" })
 	want := diag.Diagnostics{warning("A (it)", "one\n\nfive"), failure("A", "two"), outage, warning("B (it)", "four")}

@@ -52,6 +52,7 @@ func (d *Deployer) Apply(ctx context.Context, in Inputs, plannedFiles map[string
 	if in.Prior == nil {
 		a.nextHolder = holder.Creator()
 	}
+	a.live.SeemsEqual = in.asksForWhatRuns(private)
 	err := a.run(ctx)
 	a.save(private)
 	return a.Result, err
@@ -243,7 +244,7 @@ func (a *application) leaveAlone(decision Decision, live *stored.Job) {
 	}
 	remembered.Source, remembered.FilesSeen = sourceOf(a.Spec), nil
 	remembered.Unwatched, remembered.InDoubt = false, ""
-	remembered.See(live, a.Preserve)
+	a.see(&remembered, live)
 	a.Status = &Status{Untouched: true, Live: live, Record: remembered}
 	a.Notices = append(a.Notices, decision.Warnings...)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
@@ -21,10 +20,9 @@ func (a *application) follow(ctx context.Context, registered stored.Registered) 
 	if a.OnceByDefault && job.Finite() {
 		remembered.Cluster = readClusterSigns(ctx, a.Cluster.ForApply(), job.Region, job.JobModifyIndex)
 	}
-	// Otherwise the dry run of the second plan has just given the same warnings.
-	hadNoDryRun := a.blind() || a.Phase == phase.Apply
-	if registered.Warnings != "" && hadNoDryRun {
-		a.Notices = append(a.Notices, nomadWarns(a.live.Change.Key, registered.Warnings))
+	if a.blind() {
+		// Otherwise the plan's dry run has given them.
+		a.Notices = append(a.Notices, nomadsRemarks(registered.Warnings)...)
 	}
 	if registered.Unconfirmed {
 		return a.followUnconfirmed(ctx)
@@ -33,7 +31,7 @@ func (a *application) follow(ctx context.Context, registered stored.Registered) 
 	if err == nil {
 		err = a.stopLeftovers(ctx)
 	}
-	remembered.See(a.Status.Live, a.Preserve)
+	a.see(remembered, a.Status.Live)
 	a.Status.Drift = driftOf(remembered, a.Status.Live, a.Settings)
 	return err
 }
@@ -70,6 +68,7 @@ func (a *application) await(ctx context.Context, registered *stored.Job) error {
 	watch := rollout.Watch{
 		Job: registered, Goal: a.Goal, Scrub: a.live.Change.Scrubber().Scrub,
 		Progress: func(text string) { a.Progress(ctx, fmt.Sprintf("%s (%s)", text, registered.Key())) },
+		Output:   rollout.Output{FailureLines: a.FailureLogLines, Scrubber: a.live.Change.OutputScrubber()},
 	}
 	remembered := &a.Status.Record
 	if len(remembered.Leftovers) > 0 {

@@ -29,7 +29,8 @@ func (a *application) leftovers(key stored.Key) (leftovers []record.Leftover) {
 			a.Notices = append(a.Notices, leftRunning(predecessor.Key))
 		case renamed && !a.StopOld:
 			a.Notices = append(a.Notices, notice.New("The old job was left running",
-				"Because deregister_on_id_change is false, %s keeps running, and Terraform no longer manages it.", predecessor.Key))
+				"Because deregister_on_id_change is false, %s keeps running, and Terraform no longer manages it.", predecessor.Key).
+				About(predecessor.Key.Brief()))
 		default:
 			leftovers = append(leftovers, record.LeftoverOf(predecessor.Job))
 			if renamed && a.ReplaceOnRename {

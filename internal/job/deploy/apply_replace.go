@@ -14,7 +14,7 @@ func (a *application) replace(ctx context.Context, decision Decision) (stored.Re
 	change.Carried = change.Counts(old)
 	dryRun, err := change.DryRun(ctx, client)
 	if err == nil && len(dryRun.Absent) > 0 {
-		err = stored.Invalid("the job needs " + dryRun.Absent[0] + ", which does not exist")
+		err = stored.Invalid("the job needs " + change.HideIn(dryRun.Absent[0]) + ", which does not exist")
 	}
 	if err == nil {
 		err = stored.CheckRegistersAreOpen(ctx, client, old.Key())

@@ -14,6 +14,9 @@ type Arguments struct {
 	// Triggers are restart_triggers. A nil value is not known yet.
 	Triggers map[string]*string
 
+	// ShownFields are the paths whose values changes may show.
+	ShownFields []string
+
 	// HidesValues means that there are write-only variables, or a version of them.
 	HidesValues bool
 	// SecretVersion stands for their values wherever two jobspecs are compared.
@@ -37,6 +40,8 @@ type Unknowns struct {
 	SecretNames, HidesValues   bool
 	Namespace, Triggers        bool
 	PreserveCounts, Exceptions bool
+	// Switches are those two, and all others that decide what an update does with a given jobspec.
+	Switches bool
 }
 
 // load gives nil while the jobspec is unknown.

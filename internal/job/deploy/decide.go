@@ -43,7 +43,9 @@ type Live struct {
 	// Identical means that a register has made no new version.
 	Identical bool
 	Rollout   *Progress
-	// Compared means that Differences has all that tells the change from a target that this resource has not held.
+	// SeemsEqual means that the target is not the applied version, but is the one that the jobspec seems to give.
+	SeemsEqual bool
+	// Compared means that Differences has all that tells the change from such a target, or from one that this resource has not held.
 	Compared    bool
 	Differences []string
 }
@@ -89,7 +91,9 @@ func (in Inputs) Decide(live Live) Decision {
 	if in.hasRun(*live.Change, live.Target.Job) {
 		return in.decideEndedRun(*live.Change, live.Target.Job)
 	}
-	if in.findsAnother(live) && !live.Compared {
+	// Under another token, Nomad would make a new version even of an equal job.
+	mayBeRollback := live.SeemsEqual && live.Target.Job.Runs() && in.updates(live.Change.Key)
+	if (in.findsAnother(live) || mayBeRollback) && !live.Compared {
 		return Decision{Action: compare}
 	}
 	return in.decideWrite(live)
@@ -131,6 +135,8 @@ func (in Inputs) decideEndedRun(change stored.Change, target *stored.Job) Decisi
 func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 	target := live.Target.Job
 	unfinished, failed := in.Prior != nil && in.Prior.Record.Unfinished, in.Prior != nil && in.Prior.Record.Failed
+	// The plan has shown no retry of a version that a revert has brought back.
+	mayRetry := in.Prior == nil || in.Prior.Record.IsOwnVersion()
 	stillRuns := target.Finite() && target.Status != stored.StatusDead
 	switch {
 	case in.RerunIfDead && target.Finished():
@@ -142,13 +148,13 @@ func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 	case live.Rollout == nil:
 		return Decision{Action: readRollout}
 	case live.Rollout.State != rollout.Underway:
-		decision.Force = live.Rollout.State == rollout.Failed
+		decision.Force = live.Rollout.State == rollout.Failed && mayRetry
 	case stillRuns, live.Rollout.AwaitsPromotion:
 		// A new version would end what is under way.
 	case in.RunOnce && !failed:
 		return refuse(outcomeUnknown(live.Change.Key))
 	default:
-		decision.Force = unfinished
+		decision.Force = unfinished && mayRetry
 	}
 	decision.Action = Keep
 	if decision.Force {

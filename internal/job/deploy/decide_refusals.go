@@ -98,7 +98,9 @@ func (in Inputs) admitCounts(live Live, sizes stored.Sizes) (refusal *notice.Not
 	for _, predecessor := range in.countSources(live) {
 		for _, fall := range fallsTo(sizes, predecessor.Job) {
 			refusal = cmp.Or(refusal, fall.refusal(predecessor.Seen.Counts, predecessor.countsUnseen()))
-			warnings = append(warnings, fall.warning(key))
+			if !in.planHasNamed(fall) {
+				warnings = append(warnings, fall.warning(key))
+			}
 		}
 	}
 	return refusal, warnings
@@ -117,11 +119,7 @@ func fallsByAdoption(live Live, sizes stored.Sizes) (warnings []*notice.Notice) 
 	return warnings
 }
 
-// planHasNamed reports whether the plan is sure to have shown this very fall: as drift, or in a warning of its own.
+// planHasNamed is true of an update whose changes started from this very count.
 func (in Inputs) planHasNamed(f fall) bool {
-	if in.blind() || f.from != in.Prior.Record.Seen.Counts[f.group] {
-		return false
-	}
-	warnedOf := f.scaled && !in.Preserve.Scaled
-	return in.Edited.SameSource() || warnedOf
+	return in.updates(f.key) && !in.blind() && f.from == in.Prior.Record.Seen.Counts[f.group]
 }

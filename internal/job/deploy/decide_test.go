@@ -79,7 +79,7 @@ func (s scene) decide() (Decision, stored.Counts, []Action) {
 
 func TestDecide(t *testing.T) {
 	const (
-		lowered = `A count was lowered: group "g" of job "api"`
+		lowered = "A count was lowered"
 		lowers  = "refuse: Refusing to lower a live count"
 		outside = "refuse: The job was changed outside Terraform"
 		unknown = "refuse: The job's outcome is not known"
@@ -93,6 +93,9 @@ func TestDecide(t *testing.T) {
 	unfinished := func(p *Prior) { p.Drifted, p.Record.Unfinished = true, true }
 	failed := func(p *Prior) { unfinished(p); p.Record.Failed = true }
 	saw := func(s sample) func(*Prior) { return func(p *Prior) { p.Record.See(s.job(), p.Preserve) } }
+	reverted := sample{version: 2}
+	sawRevert := func(p *Prior) { failed(p); saw(reverted)(p) }
+	seemsEqual := func(l *Live) { l.SeemsEqual = true }
 	stoppedAt := func(s sample) func(*Live) {
 		return func(l *Live) {
 			l.Target.Stopped = s.job()
@@ -175,6 +178,8 @@ func TestDecide(t *testing.T) {
 		"scaled, and named by the plan": {
 			scene{was: &sample{count: 7, most: 9}, asked: &sample{most: 9}, live: &sample{count: 7, most: 9}}, "register at 1",
 		},
+		"an edited count":  {scene{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}}, "register at 1"},
+		"that in a rename": {scene{was: &sample{count: 7}, asked: renamed, old: &sample{count: 7}}, "register at 1"},
 		"not scaled, blind": {
 			scene{was: &sample{count: 7}, asked: plain, live: &sample{count: 7}, blind: true}, "register at 1: " + lowered,
 		},
@@ -188,6 +193,16 @@ func TestDecide(t *testing.T) {
 			"register at 1, forced",
 		},
 		"a stuck rollout": {scene{was: plain, live: plain, settings: wait, prior: unfinished}, "register at 1, forced"},
+		"a rollback, while the revert rolls out": {
+			scene{was: edit, asked: &reverted, live: &reverted, settings: wait, prior: sawRevert, found: seemsEqual}, "keep",
+		},
+		"a rollback, after the revert has failed too": {scene{
+			was: edit, asked: &reverted, live: &reverted, settings: wait, prior: sawRevert, found: seemsEqual,
+			progress: Progress{State: rollout.Failed},
+		}, "keep"},
+		"a rollback that only seems to be one": {
+			scene{was: edit, asked: &sample{rev: "3"}, live: &reverted, settings: wait, prior: sawRevert, found: seemsEqual}, "register at 1",
+		},
 		"canaries that still wait": {
 			scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{AwaitsPromotion: true}}, "keep",
 		},

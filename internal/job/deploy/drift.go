@@ -1,6 +1,9 @@
 package deploy
 
 import (
+	"encoding/json"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
@@ -24,4 +27,11 @@ func driftOf(remembered *record.OfJob, live *stored.Job, settings Settings) (dri
 		drift.Leftovers = append(drift.Leftovers, leftover.Key)
 	}
 	return drift
+}
+
+// see notes the live job, which is nil if Nomad has none.
+func (a Arguments) see(remembered *record.OfJob, live *stored.Job) {
+	remembered.See(live, a.Preserve)
+	values := diff.Visibility{Level: diff.PublicValues}.Choosing(a.ShownFields)
+	remembered.Live = json.RawMessage(diff.NoteLive(live, remembered.Edits, values, remembered.Source.Secret))
 }

@@ -58,12 +58,11 @@ func (f fall) refusal(seen stored.Counts, unseen bool) *notice.Notice {
 	return nil
 }
 
-// warning names the group in its summary, or Terraform would fold all falls into the first.
 func (f fall) warning(successor stored.Key) *notice.Notice {
-	summary := fmt.Sprintf("A count was lowered: group %q of job %q", f.group, f.key.ID)
+	outcome := "this apply has set it"
 	if !f.key.Matches(successor) {
-		return notice.New(summary, "Group %q of %s ran at %d, and in its place this apply has set that of %s to %d.",
-			f.group, f.key, f.from, successor, f.to)
+		outcome = "in its place this apply has set that of " + successor.String()
 	}
-	return notice.New(summary, "Group %q of %s ran at %d, and this apply has set it to %d.", f.group, f.key, f.from, f.to)
+	return notice.New("A count was lowered", "Group %q of %s ran at %d, and %s to %d.", f.group, f.key, f.from, outcome, f.to).
+		About(fmt.Sprintf("group %q of %s", f.group, f.key.Brief()))
 }

@@ -112,6 +112,10 @@ func (in Inputs) Plan(facts Facts) Plan {
 	}
 	plan.Intents = in.intents(plan)
 	plan.Warnings = slices.DeleteFunc(plan.Warnings, func(warning *notice.Notice) bool { return warning == nil })
+	if in.Phase == phase.Apply {
+		// An apply prints the warnings of its second plan too, which the first has given.
+		plan.Warnings = nil
+	}
 	return plan
 }
 
@@ -140,11 +144,11 @@ func (in Inputs) planEdit(key stored.Key, facts Facts) Plan {
 	switch {
 	case in.Prior == nil:
 		plan.Action, plan.Changes = PlanCreate, []string{}
-	case in.allKnown() && facts.Before != nil && facts.After != nil:
+	case in.allKnown() && facts.areComplete():
 		// While an argument is unknown the list has to be, since it cannot grow between the plan and the apply.
 		plan.Changes = append([]string{}, in.changes(key, facts.Readings)...)
 	}
-	plan.Warnings = in.editWarnings(facts, plan.Changes != nil)
+	plan.Warnings = in.editWarnings(key, facts, plan.Changes != nil)
 	if facts.Preview != nil && !in.Spec.Volatile {
 		plan.Key, plan.Preview = facts.Preview.Key, facts.Preview
 	}

@@ -2,13 +2,43 @@ package deploy
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// changes says what an update does. It goes by the record and the jobspecs alone, so both plans of an apply agree.
+const alreadyRuns = "job: Nomad already runs this"
+
+// changes says what an update does to the job as it was last seen.
+// It goes by the record and the jobspecs alone, so both plans of an apply agree.
 func (in Inputs) changes(key stored.Key, readings Readings) []string {
+	comparison := in.comparison(key, readings)
+	report := comparison.Report()
+	meetsDrift := len(comparison.Drift) > 0
+	edited := len(report.Lines()) > 0 || meetsDrift
+
+	var entries []string
+	for _, reason := range in.reasons(key, edited, report.UndoesDrift) {
+		entries = append(entries, reason.text)
+		for _, group := range report.Groups {
+			group.Effect = max(group.Effect, reason.effect)
+		}
+	}
+	report.Job = append(entries, report.Job...)
+	in.adjustForKind(&report, readings.After.Job)
+	lines := report.Lines()
+	if len(lines) == 0 && meetsDrift && in.allKnown() && !in.Prior.Record.Seen.Stop {
+		return []string{alreadyRuns}
+	}
+	return lines
+}
+
+func (in Inputs) comparison(key stored.Key, readings Readings) diff.Comparison {
 	prior := in.Prior
 	comparison := diff.Comparison{
 		Before: readings.Before, After: readings.After, Values: in.visibility(),
@@ -19,22 +49,35 @@ func (in Inputs) changes(key stored.Key, readings Readings) []string {
 	}
 	// The record also has what a blind apply found and left, which the state does not show yet.
 	if prior.Key.Matches(key) && (prior.Drifted || !in.RunOnce) {
-		comparison.Drift = prior.Record.Edits
+		comparison.Drift, comparison.Live = prior.Record.Edits, diff.LiveNote(prior.Record.Live)
 	}
-	report := comparison.Report()
-	edited := len(report.Lines()) > 0
+	return comparison
+}
 
-	reasons := in.reasons(key, edited)
-	var entries []string
-	for _, reason := range reasons {
-		entries = append(entries, reason.text)
-		for _, group := range report.Groups {
-			group.Effect = max(group.Effect, reason.effect)
-		}
+// asksForWhatRuns reports whether the jobspec gives the job that a revert or someone else has put in place of the applied one.
+func (in Inputs) asksForWhatRuns(private record.Private) bool {
+	if in.Prior == nil || in.Prior.Record.IsOwnVersion() {
+		return false
 	}
-	report.Job = append(entries, report.Job...)
-	in.adjustForKind(&report, readings.After.Job)
-	return report.Lines()
+	readings := in.ReadJobspecs(private)
+	return readings.areComplete() && len(in.comparison(in.Prior.Key, readings).Report().Lines()) == 0
+}
+
+func (in Inputs) knowsSomeChanges(readings Readings) bool {
+	return readings.areComplete() && !in.Unknown.Switches
+}
+
+// knownChangesNotice is for an update whose changes has to stay unknown. It is nil if there is nothing to add to that.
+func (in Inputs) knownChangesNotice(key stored.Key, readings Readings) *notice.Notice {
+	if !in.knowsSomeChanges(readings) {
+		return nil
+	}
+	editsFields := len(in.comparison(key, readings).Report().Lines()) > 0
+	if !editsFields && key.IsNamed() && in.Prior.Key.Matches(key) {
+		return nil
+	}
+	return notice.New("Not all changes are known yet", "An argument is not known until apply, and so neither is changes. This much is:\n\n  %s",
+		strings.Join(in.changes(key, readings), "\n  "))
 }
 
 // An updateReason is what an update does besides editing fields, with the least effect that this has on each group.
@@ -43,7 +86,7 @@ type updateReason struct {
 	effect diff.Effect
 }
 
-func (in Inputs) reasons(key stored.Key, edited bool) (found []updateReason) {
+func (in Inputs) reasons(key stored.Key, edited, undoesDrift bool) (found []updateReason) {
 	prior, remembered := in.Prior, in.Prior.Record
 	add := func(holds bool, effect diff.Effect, format string, args ...any) {
 		if holds {
@@ -57,6 +100,8 @@ func (in Inputs) reasons(key stored.Key, edited bool) (found []updateReason) {
 	add(!prior.Key.Matches(stored.Key{ID: key.ID}), moved, "id: %s -> %s", prior.Key.ID, key.ID)
 	add(!prior.Key.Matches(stored.Key{Namespace: key.Namespace}), moved, "namespace: %s -> %s", prior.Key.Namespace, key.Namespace)
 	add(!prior.Key.Matches(stored.Key{Region: key.Region}), moved, "region: %s -> %s", prior.Key.Region, key.Region)
+	add(!in.allKnown() && key.ID == "", diff.MayReplace, "id: may have changed")
+	add(!in.allKnown() && key.Namespace == "", diff.MayReplace, "namespace: may have changed")
 	for _, old := range remembered.Leftovers {
 		add(!old.Matches(key), diff.NoEffect, "%s: was replaced, and is stopped now", old.Key)
 	}
@@ -72,14 +117,16 @@ func (in Inputs) reasons(key stored.Key, edited bool) (found []updateReason) {
 	if !runs {
 		restarted = diff.NoEffect
 	}
-	add(in.Edited.Triggers, restarted, "restart_triggers: changed")
+	mayRestart := in.Unknown.Triggers || slices.Contains(slices.Collect(maps.Values(in.Triggers)), nil)
+	add(in.Edited.Triggers && mayRestart, min(restarted, diff.MayReplace), "restart_triggers: may have changed")
+	add(in.Edited.Triggers && !mayRestart, restarted, "restart_triggers: changed")
 	add(remembered.RestartUndone, restarted, "job: was reverted to before its last restart, so it is restarted again")
 	add(registers && remembered.Seen.Missing, diff.Starts, "job: not found in Nomad, so it is registered again")
 	add(registers && remembered.Seen.Stop && !remembered.Stopped, diff.Starts, "job: stopped outside Terraform, so it is started again")
 	add(remembered.Stopped && runs, diff.Stops, "job: started outside Terraform, so it is stopped again")
-	add(registers && remembered.RevertedTo != nil, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
+	add(undoesDrift && remembered.RevertedTo != nil, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
 	add(in.RerunIfDead && prior.Finished, diff.Starts, "job: has ended, and rerun_if_dead runs it again")
-	add(remembered.Unfinished && !remembered.Seen.Missing, diff.MayReplace,
+	add(remembered.Unfinished && remembered.IsOwnVersion() && !remembered.Seen.Missing, diff.MayReplace,
 		"rollout: the last one did not succeed, so it is followed up or tried again")
 	add(in.promotes() && !prior.promotes(), diff.MayReplace, "rollout: healthy canaries are promoted")
 	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace,
@@ -103,8 +150,7 @@ func (in Inputs) adjustForKind(report *diff.Report, after *stored.Job) {
 		case after.Stop:
 			group.Effect = diff.Stops
 		case after.Finite():
-			// Nomad runs again, under a new version, each allocation that has completed.
-			group.Effect = max(group.Effect, diff.MayReplace)
+			group.Effect = max(group.Effect, diff.RerunsCompleted)
 		}
 	}
 	switch {

@@ -56,11 +56,25 @@ func TestChanges(t *testing.T) {
 			in.Edited.Triggers, in.RunOnce, in.Prior.Record.Seen = true, true, record.LastSeen{Missing: true}
 		}, "restart_triggers: changed; job: not found in Nomad, so it is registered again; group[g]: starts allocations"},
 		"a batch job that still runs": {
-			batch, "2", "3", func(*Inputs, *stored.Key) {}, "group[g].count: 2 -> 3; group[g]: may replace allocations",
+			batch, "2", "3", func(*Inputs, *stored.Key) {},
+			"group[g].count: 2 -> 3; group[g]: keeps running allocations, and runs completed ones again",
 		},
 		"a failed rollout": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Prior.Record.Unfinished = true
 		}, "rollout: the last one did not succeed, so it is followed up or tried again; group[g]: may replace allocations"},
+		"a failed rollout that was reverted, and is undone": {service, "", "", func(in *Inputs, _ *stored.Key) {
+			remembered := &in.Prior.Record
+			remembered.Unfinished, remembered.RevertedTo = true, new(uint64(0))
+			remembered.Edits = []stored.Edit{{Field: "Priority", Verb: "changed"}}
+		}, "job: was reverted in Nomad, and this undoes that rollback; priority: changed outside Terraform, which is undone; " +
+			"group[g]: updates in place"},
+		"triggers that are not known": {service, "", "", func(in *Inputs, _ *stored.Key) {
+			in.Edited.Triggers, in.Triggers = true, map[string]*string{"secret": nil}
+		}, "restart_triggers: may have changed; group[g]: may replace allocations"},
+		"an ID that is not known": {
+			service, "", "", func(in *Inputs, to *stored.Key) { in.Unknown.Any, to.ID = true, "" },
+			"id: may have changed; group[g]: may replace allocations",
+		},
 		"a promotion": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Wait, in.Goal.Canaries = true, rollout.CanariesPromote
 		}, "rollout: healthy canaries are promoted; group[g]: may replace allocations"},

@@ -53,11 +53,15 @@ func (in Inputs) countNotice(change stored.Change, group stored.Group, stated st
 }
 
 // unshownCountsNotice warns of a plan that cannot tell which counts it sets. It is nil if none is at stake.
-func (in Inputs) unshownCountsNotice() *notice.Notice {
+func (in Inputs) unshownCountsNotice(readings Readings) *notice.Notice {
 	var groups []string
+	var shown stored.Counts
+	if in.knowsSomeChanges(readings) {
+		shown = in.expectedCounts(readings.After)
+	}
 	seen := in.Prior.Record.Seen
 	for _, name := range seen.Scalable {
-		if !in.Preserve.MayCount(name, true) {
+		if _, isShown := shown[name]; !isShown && !in.Preserve.MayCount(name, true) {
 			groups = append(groups, fmt.Sprintf("group %q runs at %d", name, seen.Counts[name]))
 		}
 	}

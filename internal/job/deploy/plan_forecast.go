@@ -17,8 +17,8 @@ type Forecast struct {
 	Key stored.Key
 	// Files is nil while they are unknown.
 	Files map[string]string
-	// ArgumentsKnown means that no argument is unknown, and NoDrift that the apply is sure to leave no drift.
-	ArgumentsKnown, NoDrift bool
+	// NoWait means that the apply is sure to wait for no rollout, and NoDrift that it is sure to leave no drift.
+	NoWait, NoDrift bool
 	// MayBeNoEdit means that the second plan may find each argument as it was, and then plans the state's values.
 	// So a value that differs from the state's has to stay unknown.
 	MayBeNoEdit bool
@@ -66,7 +66,7 @@ func (f Forecast) stateIsAsApplied(part diff.Part) bool {
 
 func (in Inputs) forecast(key stored.Key, readings Readings) Forecast {
 	f := Forecast{
-		Key: key, ArgumentsKnown: in.allKnown(), NoDrift: in.leavesNoDrift(),
+		Key: key, NoWait: !in.Wait && !in.Unknown.Switches, NoDrift: in.leavesNoDrift(),
 		MayBeNoEdit: in.Prior != nil && !in.Edited.Text && !in.allKnown(),
 		readings:    readings, prior: in.Prior,
 	}

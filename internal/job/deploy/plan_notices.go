@@ -10,32 +10,29 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // editWarnings are those of a create or an update. The list has a nil for each that does not apply.
-func (in Inputs) editWarnings(facts Facts, knowsChanges bool) (warnings []*notice.Notice) {
-	// An apply prints the warnings of its second plan too, where advice on the plan comes too late.
-	advises := in.Phase != phase.Apply
+func (in Inputs) editWarnings(key stored.Key, facts Facts, knowsChanges bool) (warnings []*notice.Notice) {
 	if in.Prior != nil {
-		if advises && knowsChanges {
+		if knowsChanges {
 			warnings = append(warnings, in.secretsNotice(facts.AppliedSecrets))
+		} else {
+			warnings = append(warnings, in.knownChangesNotice(key, facts.Readings))
 		}
 		warnings = append(warnings, in.filesNotice())
 	}
 	hasTriggers := in.Unknown.Triggers || len(in.Triggers) > 0
-	if advises && hasTriggers && facts.After != nil {
+	if hasTriggers && facts.After != nil {
 		warnings = append(warnings, templateNotice(facts.After.Job))
 	}
-	switch {
-	case facts.Preview != nil:
-		warnings = append(warnings, facts.Preview.Notices...)
-	case advises:
-		warnings = append(warnings, problemsNotice(facts.After))
-		if in.Prior != nil && !in.blind() && !knowsChanges {
-			warnings = append(warnings, in.unshownCountsNotice())
-		}
+	if facts.Preview != nil {
+		return append(warnings, facts.Preview.Notices...)
+	}
+	warnings = append(warnings, problemsNotice(facts.After))
+	if in.Prior != nil && !in.blind() && !knowsChanges {
+		warnings = append(warnings, in.unshownCountsNotice(facts.Readings))
 	}
 	return warnings
 }
@@ -93,16 +90,16 @@ func (in Inputs) moveNotice(to stored.Key, replaces bool) *notice.Notice {
 	if !in.StopOld {
 		return notice.New("The old job will be left running",
 			"The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
-				"%s keeps running, and Terraform no longer manages it.", old)
+				"%s keeps running, and Terraform no longer manages it.", old).About(from.Brief())
 	}
 	if replaces {
 		return notice.New("The old job will be stopped",
 			`The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
 				"Under create_before_destroy the new job comes first, and starts at the jobspec's counts, not with %s.",
-			old, to, listCounts(in.Prior.Record.Seen.Counts))
+			old, to, listCounts(in.Prior.Record.Seen.Counts)).About(from.Brief())
 	}
 	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.",
-		to, old)
+		to, old).About(from.Brief())
 }
 
 var readsVariable = regexp.MustCompile(`\bnomadVar\b`)

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
@@ -77,7 +75,7 @@ func (d *Deployer) Preview(ctx context.Context, in Inputs, question Question) (*
 		change.Carried = in.Prior.Record.CarriedCounts()
 	}
 	if question.DryRun {
-		preview.Notices, preview.Existing, err = in.dryRun(ctx, client, change)
+		preview.Notices, preview.Existing, err = d.dryRun(ctx, client, in, change)
 		if err != nil {
 			return nil, err
 		}
@@ -105,14 +103,14 @@ func explainDenial(ctx context.Context, client cluster.Client, key stored.Key, e
 	return fmt.Errorf("%w: %w", ErrUnchecked, err)
 }
 
-func (in Inputs) dryRun(
-	ctx context.Context, client cluster.Client, change stored.Change,
+func (d *Deployer) dryRun(
+	ctx context.Context, client cluster.Client, in Inputs, change stored.Change,
 ) (notices []*notice.Notice, existing *stored.Job, err error) {
 	result, err := change.DryRun(ctx, client)
 	if err != nil {
 		return nil, nil, err
 	}
-	notices = dryRunNotices(change, result)
+	notices = dryRunNotices(change, result, d.expected())
 	if !result.Exists || in.updates(change.Key) {
 		return notices, nil, nil
 	}
@@ -125,25 +123,4 @@ func (in Inputs) dryRun(
 
 func (in Inputs) hasLeftover(key stored.Key) bool {
 	return in.Prior != nil && slices.ContainsFunc(in.Prior.Record.Leftovers, func(l record.Leftover) bool { return l.Key == key })
-}
-
-func dryRunNotices(change stored.Change, dryRun stored.DryRun) []*notice.Notice {
-	var notices []*notice.Notice
-	if dryRun.Warnings != "" {
-		notices = append(notices, nomadWarns(change.Key, dryRun.Warnings))
-	}
-	if len(dryRun.Absent) > 0 {
-		notices = append(notices, notice.New("The job needs something that does not exist yet",
-			"Job %q needs %s. That is fine if this apply creates it first; otherwise the apply will fail.",
-			change.Key.ID, strings.Join(dryRun.Absent, " and ")))
-	}
-	if len(dryRun.Unplaced) > 0 {
-		notices = append(notices, notice.New("Nomad cannot place all of the job now", "As the cluster stands, %s would wait.\n\n%s",
-			change.Key, rollout.Unplaced(dryRun.Unplaced, change.Scrubber().Scrub)))
-	}
-	return notices
-}
-
-func nomadWarns(key stored.Key, warnings string) *notice.Notice {
-	return notice.New("Nomad warns about the job", "About %s:\n\n%s", key, strings.TrimSpace(warnings))
 }

@@ -13,6 +13,8 @@ import (
 // Readings are the job as it was last applied and as it is configured, made out without Nomad. Either may be nil.
 type Readings struct{ Before, After *diff.Reading }
 
+func (r Readings) areComplete() bool { return r.Before != nil && r.After != nil }
+
 // ReadJobspecs reads none for a job that has no edit.
 func (in Inputs) ReadJobspecs(private record.Private) (readings Readings) {
 	if in.Spec == nil || !in.situation().isEdit() {
@@ -69,7 +71,7 @@ func (a Arguments) readingToKeep(jobspec *spec.Spec) *record.AppliedReading {
 	if reading == nil {
 		return nil
 	}
-	memo := reading.Memo(Inputs{Spec: jobspec}.visibility())
+	memo := reading.Memo(Inputs{Arguments: a, Spec: jobspec}.visibility())
 	return &record.AppliedReading{Of: a.digestWith(sourceOf(jobspec)), Memo: json.RawMessage(memo)}
 }
 
@@ -80,11 +82,15 @@ func (a Arguments) digestWith(source record.Source) string {
 
 // visibility says which of the job's values a plan may show.
 func (in Inputs) visibility() diff.Visibility {
+	level := diff.PublicValues
 	switch {
-	case in.Spec.Secret, in.Prior != nil && in.Prior.Record.Source.Secret:
-		return diff.NoValues
+	case in.Spec.Secret:
+		level = diff.NoValues
+	case in.Prior != nil && in.Prior.Record.Source.Secret:
+		// The former reading has a variable's default where it was write-only, and so is wrong even of a chosen field.
+		return diff.Visibility{}
 	case in.Spec.ShowValues:
-		return diff.AllValues
+		level = diff.AllValues
 	}
-	return diff.PublicValues
+	return diff.Visibility{Level: level}.Choosing(in.ShownFields)
 }

@@ -83,7 +83,7 @@ func Refresh(ctx context.Context, client cluster.Client, prior Prior) (status St
 	if err != nil {
 		return Status{}, err
 	}
-	remembered.See(live, prior.Preserve)
+	prior.see(remembered, live)
 	// Once found, a revert stays on record: scaling soon pushes the version out of Nomad's history.
 	if len(remembered.Edits) > 0 && remembered.RevertedTo == nil {
 		remembered.RevertedTo, err = remembered.Applied.RevertedTo(ctx, client, live)

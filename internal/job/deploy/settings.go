@@ -26,6 +26,8 @@ type Settings struct {
 	Goal rollout.Goal
 	// Timeout is 0 if the user has set none.
 	Timeout time.Duration
+	// FailureLogLines is how many of a failed task's last lines go into the error.
+	FailureLogLines int
 
 	// OnceByDefault means that run_once is omitted. RunOnce then follows from the job: see For.
 	RunOnce, OnceByDefault, RerunIfDead bool
@@ -67,10 +69,8 @@ func (s Settings) Locate(jobspec *spec.Spec, parsed *stored.Job, currentRegion s
 			return key, notice.New("Unusable job ID", "%v.", err)
 		}
 	}
-	if namespace.Value != "" && s.Namespace != "" && namespace.Value != s.Namespace {
-		return key, notice.New("Conflicting namespaces",
-			"The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.",
-			namespace.Value, s.Namespace)
+	if err := s.CheckNamespace(namespace.Value); err != nil {
+		return key, err
 	}
 	key.Namespace = cmp.Or(namespace.Value, s.Namespace)
 	if key.Namespace == "" && namespace.Known {
@@ -87,6 +87,15 @@ func (s Settings) Locate(jobspec *spec.Spec, parsed *stored.Job, currentRegion s
 		key.Region = cmp.Or(s.Region, currentRegion)
 	}
 	return key, nil
+}
+
+// CheckNamespace takes the jobspec's, which is empty if that names none.
+func (s Settings) CheckNamespace(named string) error {
+	if named == "" || s.Namespace == "" || named == s.Namespace {
+		return nil
+	}
+	return notice.New("Conflicting namespaces",
+		"The jobspec names namespace %q, and the namespace argument says %q. Remove one of them.", named, s.Namespace)
 }
 
 // namesRegion takes "global" as Nomad does: for the region of whichever agent is asked.

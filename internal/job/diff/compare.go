@@ -11,8 +11,9 @@ import (
 // A Comparison is an update, as far as it is known without asking Nomad.
 type Comparison struct {
 	Before, After *Reading
-	// Drift is how the live job differs from Before.
+	// Drift is where the live job differs from Before, and Live what it has there.
 	Drift []stored.Edit
+	Live  LiveNote
 	// Counts replace the jobspecs' own, for each group that is in both.
 	LiveCounts, Counts stored.Counts
 	// Renamed means that the caller names a new ID, from which the names of the job and its services may follow.
@@ -29,14 +30,15 @@ func (c Comparison) Report() Report {
 	if c.Before.imported && !c.After.imported {
 		c.Before, c.After = c.besideImported()
 	}
-	changes := slices.Concat(c.edits(), c.countChanges(), c.drift())
+	c, drift := c.fromLive()
+	changes := slices.Concat(c.edits(), c.countChanges(), drift)
 	// What follows from another change is named only if nothing else is.
 	named := slices.DeleteFunc(slices.Clone(changes), fieldChange.isDerived)
 	if len(named) == 0 && !c.Renamed {
 		named = changes
 	}
 
-	var report Report
+	report := Report{UndoesDrift: slices.ContainsFunc(drift, fieldChange.undoesDrift)}
 	for _, group := range c.After.root.all("group") {
 		if !group.isUnknown() {
 			report.group(group.Label)
@@ -86,9 +88,12 @@ func (c Comparison) edits() []fieldChange {
 		}
 		isKey := slices.Contains([]string{"id", "namespace", "region"}, names[0])
 		isCount := slices.Equal(names, []string{"group", "count"})
-		isResource := len(names) > 2 && slices.Equal(names[:3], []string{"group", "task", "resources"})
-		return isKey || isCount && c.hasCounts(groupOf(edit)) || isResource && c.KeepsResources
+		return isKey || isCount && c.hasCounts(groupOf(edit)) || isOfResources(edit) && c.KeepsResources
 	})
+}
+
+func isOfResources(c fieldChange) bool {
+	return len(c.path) > 2 && slices.Equal(namesIn(c.path[:3]), []string{"group", "task", "resources"})
 }
 
 func (c Comparison) hasCounts(group string) bool {
@@ -110,9 +115,9 @@ func (c Comparison) countChanges() (changes []fieldChange) {
 	return changes
 }
 
-// drift translates the API's names into the jobspec's.
-func (c Comparison) drift() (changes []fieldChange) {
-	for _, edit := range c.Drift {
+// driftOf translates the API's names into the jobspec's, which has one for some that are two there.
+func driftOf(edits []stored.Edit) (changes []fieldChange) {
+	for _, edit := range edits {
 		d, owner := fieldChange{verb: verb(edit.Verb), outside: true}, jobSchema()
 		for _, s := range []pathStep{{"group", edit.Group}, {"task", edit.Task}} {
 			if s.key != "" {
@@ -127,7 +132,11 @@ func (c Comparison) drift() (changes []fieldChange) {
 		if edit.Key != "" {
 			d.path = append(d.path, pathStep{name: edit.Key})
 		}
-		changes = append(changes, d)
+		if at := slices.IndexFunc(changes, func(other fieldChange) bool { return slices.Equal(other.path, d.path) }); at >= 0 {
+			changes[at].verb = changed
+		} else {
+			changes = append(changes, d)
+		}
 	}
 	return changes
 }

@@ -147,7 +147,7 @@ func TestReport_Visibility(t *testing.T) {
 	c := Comparison{Before: readText(t, sample), After: readText(t, edited(t, sample, `"1.4"`, `"1.5"`, "second", "2nd", "128", "256"))}
 	wantLines(t, c.Report().Lines(), server+"config.image: changed", server+"resources.memory: changed", server+"template[0].data: changed",
 		replaces)
-	c.Values = AllValues
+	c.Values.Level = AllValues
 	wantLines(t, c.Report().Lines(),
 		server+"config.image: api:1.4 -> api:1.5", server+"resources.memory: 128 -> 256", server+"template[0].data: … second … -> … 2nd …",
 		replaces)
@@ -188,7 +188,7 @@ func TestReport_SideFiles(t *testing.T) {
 	write("steady", "marker")
 	write("settings", `{"port": 1, "memory": 64}`)
 	then := basis()
-	memo := mustRead(t, input, then).Memo(AllValues)
+	memo := mustRead(t, input, then).Memo(Visibility{Level: AllValues})
 	if strings.Contains(string(memo), "marker") || strings.Contains(string(memo), "db://") {
 		t.Errorf("the memo holds a value: %s", memo)
 	}
@@ -229,12 +229,11 @@ func TestReport_DriftAndCounts(t *testing.T) {
 			Comparison{Drift: []stored.Edit{{Group: "x", Verb: "added"}}}, nil,
 			[]string{"group[x]: added" + undone, "group[x]: stops allocations"},
 		},
-		"an edit that may have been made by hand": {
-			Comparison{Drift: []stored.Edit{env}}, []string{"one", "two"},
-			[]string{server + "env.DB_URL: changed", server + "env.DB_URL: changed" + undone, mayBe},
+		"an edit of a drifted field, in a state without a note": {
+			Comparison{Drift: []stored.Edit{env}}, []string{"one", "two"}, []string{server + "env.DB_URL: may have changed", mayBe},
 		},
 		"a count that falls": {
-			Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 2}, Values: PublicValues}, nil,
+			Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 2}, Values: public}, nil,
 			[]string{"group[api].count: 7 -> 2", inPlace},
 		},
 		"a preserved count": {

@@ -28,9 +28,11 @@ type fieldChange struct {
 	before, after *node
 	// foreign is true in or below a field that is not known.
 	foreign bool
-	// outside is true of drift, which the apply undoes.
-	outside bool
+	// outside is true of drift, which the apply undoes. With alsoEdited it does not go back, but on to a new value.
+	outside, alsoEdited bool
 }
+
+func (c fieldChange) undoesDrift() bool { return c.outside && !c.alsoEdited }
 
 // isDerived is true of a change that only follows from another.
 func (c fieldChange) isDerived() bool {

@@ -15,6 +15,8 @@ type Effect int
 const (
 	NoEffect Effect = iota
 	InPlace
+	// RerunsCompleted is InPlace for a batch job. Nomad runs again, under a new version, each allocation that has completed.
+	RerunsCompleted
 	MayReplace
 	Replaces
 	Starts
@@ -23,7 +25,8 @@ const (
 
 func (e Effect) String() string {
 	return [...]string{
-		"", "updates in place", "may replace allocations", "replaces allocations", "starts allocations", "stops allocations",
+		"", "updates in place", "keeps running allocations, and runs completed ones again", "may replace allocations",
+		"replaces allocations", "starts allocations", "stops allocations",
 	}[e]
 }
 

@@ -91,6 +91,8 @@ func wantLines(t *testing.T, got []string, want ...string) {
 	}
 }
 
+var public = Visibility{Level: PublicValues}
+
 func changesBetween(before, after *Reading) []string {
-	return Comparison{Before: before, After: after, Values: PublicValues, SinceNomad111: true}.Report().Lines()
+	return Comparison{Before: before, After: after, Values: public, SinceNomad111: true}.Report().Lines()
 }

@@ -11,7 +11,7 @@ import (
 //
 // This file and imported_additions.go undo that, for the one plan in which the user's own jobspec first meets such a state.
 // Without them, that plan would list Nomad's additions as removals, and say that a running job's allocations are replaced.
-// Nomad's own diff cannot serve, because no planned value may come from Nomad. Only Comparison.Report calls them.
+// Nomad's own diff cannot serve, because no planned value may come from Nomad. live.go uses them for the fields that have drifted.
 
 // isImported goes by two things that the server always sets, and that a user hardly sets both of in JSON.
 func isImported(root *node) bool {
@@ -54,12 +54,18 @@ func (c Comparison) dropGroupDefaults(imported, own *node) {
 			return c.After.group(imported.Label).child("update").isDerived() && c.After.root.child("update").isDerived()
 		})
 	}
-	if strings.HasPrefix(c.Before.root.text("type"), "sys") && own.child("reschedule") == nil {
+	if isSystem(c.Before.root) && own.child("reschedule") == nil {
 		imported.drop("reschedule", always)
 	}
 	if !c.SinceNomad111 && own.child("consul") == nil {
-		imported.drop("consul", func(consul *node) bool { return len(consul.Children) == 1 && consul.text("cluster") == "default" })
+		imported.drop("consul", isDefaultConsul)
 	}
+}
+
+func isSystem(root *node) bool { return strings.HasPrefix(root.text("type"), "sys") }
+
+func isDefaultConsul(consul *node) bool {
+	return len(consul.Children) == 1 && consul.text("cluster") == "default"
 }
 
 // below gives the nodes of that name and kind at any depth.

@@ -166,14 +166,6 @@ func (n *node) copied(edit func(*node)) *node {
 
 func (n *node) derived() *node { return n.copied(func(twin *node) { twin.Derived = true }) }
 
-func (n *node) without(values Visibility) *node {
-	return n.copied(func(twin *node) {
-		if !values.shows(twin) {
-			twin.Text, twin.Public = "", false
-		}
-	})
-}
-
 // seal sorts the fields, keeping the order among blocks of one name, and computes the digests.
 func (n *node) seal() {
 	slices.SortStableFunc(n.Children, func(a, b *node) int {

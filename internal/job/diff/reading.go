@@ -59,7 +59,7 @@ type Memo json.RawMessage
 
 // Memo keeps a reading that could not be made again, because the files behind it will change.
 func (r *Reading) Memo(values Visibility) Memo {
-	encoded, _ := json.Marshal(r.root.without(min(values, PublicValues))) // Nodes always encode.
+	encoded, _ := json.Marshal(values.toKeep(nil, r.root)) // Nodes always encode.
 	return encoded
 }
 

@@ -10,6 +10,8 @@ type Report struct {
 	// Job holds the entries that belong to no group.
 	Job    []string
 	Groups []*GroupReport
+	// UndoesDrift means that some field goes back to what was last applied.
+	UndoesDrift bool
 }
 
 // A GroupReport has no effect if the update leaves the group as it is.

@@ -2,24 +2,10 @@ package diff
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
-
-// Visibility says which values a plan may show.
-type Visibility int
-
-// A provider cannot see what is sensitive, so by default only images and Nomad's own numbers, switches and durations are public.
-const (
-	NoValues Visibility = iota
-	PublicValues
-	AllValues
-)
-
-// shows is false of a value that a memo has left out.
-func (v Visibility) shows(n *node) bool {
-	return n.Kind == leaf && (v == AllValues && (n.Text != "" || n.is("")) || v >= PublicValues && n.Public)
-}
 
 func pathText(path []pathStep) string {
 	parts := make([]string, len(path))
@@ -33,19 +19,19 @@ func pathText(path []pathStep) string {
 }
 
 func (c fieldChange) text(values Visibility) string {
-	if c.outside {
+	if c.undoesDrift() {
 		return fmt.Sprintf("%s: %s outside Terraform, which is undone", pathText(c.path), c.verb)
 	}
-	hides := func(n *node) bool { return n != nil && !values.shows(n) }
-	if c.verb == reordered || c.verb == uncertain || hides(c.before) || hides(c.after) {
+	hides := func(n *node) bool { return n != nil && !values.shows(c.path, n) }
+	if c.outside || c.verb == reordered || c.verb == uncertain || hides(c.before) || hides(c.after) {
 		return fmt.Sprintf("%s: %s", pathText(c.path), c.verb)
 	}
-	before, after := "(unset)", "(unset)"
+	before, after := notice.Unset, notice.Unset
 	switch {
 	case c.before == nil:
-		after = oneLine(c.after.Text)
+		after = notice.OneLine(c.after.Text)
 	case c.after == nil:
-		before = oneLine(c.before.Text)
+		before = notice.OneLine(c.before.Text)
 	default:
 		before, after = differingLines(c.before.Text, c.after.Text)
 	}
@@ -62,12 +48,5 @@ func differingLines(before, after string) (string, string) {
 	for len(a) > 1 && len(b) > 1 && a[len(a)-1] == b[len(b)-1] {
 		a, b, tail = a[:len(a)-1], b[:len(b)-1], " …"
 	}
-	return head + oneLine(strings.Join(a, "\n")) + tail, head + oneLine(strings.Join(b, "\n")) + tail
-}
-
-func oneLine(text string) string {
-	if text == "" || strings.ContainsAny(text, "\r\n") || strings.TrimSpace(text) != text {
-		return strconv.Quote(text)
-	}
-	return text
+	return head + notice.OneLine(strings.Join(a, "\n")) + tail, head + notice.OneLine(strings.Join(b, "\n")) + tail
 }

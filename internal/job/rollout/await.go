@@ -40,10 +40,13 @@ func (l Limit) summary() string {
 // Await waits for the verdict. A rollout that fails, times out or is interrupted gives a *Failure.
 func (w Watch) Await(ctx context.Context, nomad *cluster.Cluster, limit Limit) (Ending, error) {
 	watcher := &watcher{Watch: w, client: nomad.Within(limit.Duration)}
+	logs := newLogReader(nomad, w)
+	stopFollowing := logs.follow(ctx, w)
 	v, err := watcher.await(ctx, limit, watcher.look, func() string { return outlook(watcher.Job, watcher.deployment) })
+	stopFollowing()
 	result := watcher.result()
 	if err == nil && v.state != Healthy {
-		return result, watcher.failure(ctx, nomad, v)
+		return result, watcher.failure(ctx, logs, v)
 	}
 	result.Caveat = v.text
 	return result, err

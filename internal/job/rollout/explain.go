@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/nomad/api"
-
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
 const (
@@ -27,29 +25,39 @@ var (
 	routine = []string{api.TaskReceived, api.TaskSetup, api.TaskDownloadingArtifacts, api.TaskKilled}
 )
 
-// failure adds what can still be learned. It never reads a task's or a check's output, which may hold secrets.
-func (w *watcher) failure(ctx context.Context, nomad *cluster.Cluster, v observation) *Failure {
+// failure adds what can still be learned. It never reads a check's output, which may hold secrets.
+func (w *watcher) failure(ctx context.Context, logs *logReader, v observation) *Failure {
 	paragraphs := []string{v.text}
 	if v.explain {
-		ctx, cancel := context.WithTimeout(ctx, explainTime)
-		defer cancel()
-		w.client, w.blockOn = nomad.Within(explainTime/2), ""
-
-		allocations, _ := w.allocations(ctx)
-		if w.culprits != nil {
-			allocations = slices.DeleteFunc(allocations, func(a api.AllocationListStub) bool { return !slices.Contains(w.culprits, a.ID) })
-		} else {
-			evaluations, _ := w.evaluations(ctx)
-			if reasons := Unplaced(w.unplaced(evaluations), w.Scrub); reasons != "" {
-				paragraphs = append(paragraphs, reasons)
-			}
-			allocations = w.worstOfEachGroup(allocations)
-		}
-		for _, a := range allocations {
-			paragraphs = append(paragraphs, w.explainAllocation(ctx, a))
-		}
+		paragraphs = append(paragraphs, w.causes(ctx, logs)...)
 	}
 	return &Failure{Summary: v.summary, Detail: strings.Join(paragraphs, "\n\n"), Final: v.state == Failed && !v.overtaken}
+}
+
+func (w *watcher) causes(ctx context.Context, logs *logReader) (paragraphs []string) {
+	ctx, cancel := context.WithTimeout(ctx, explainTime)
+	defer cancel()
+	w.client, w.blockOn = logs.nomad.Within(explainTime/2), ""
+
+	allocations, _ := w.allocations(ctx)
+	if w.culprits != nil {
+		allocations = slices.DeleteFunc(allocations, func(a api.AllocationListStub) bool { return !slices.Contains(w.culprits, a.ID) })
+	} else {
+		evaluations, _ := w.evaluations(ctx)
+		if reasons := Unplaced(w.unplaced(evaluations), w.Scrub); reasons != "" {
+			paragraphs = append(paragraphs, reasons)
+		}
+		allocations = w.worstOfEachGroup(allocations)
+	}
+	tasks := suspectsThatRan(allocations)
+	outputs := logs.outputsOf(ctx, tasks)
+	for _, a := range allocations {
+		paragraphs = append(paragraphs, w.explainAllocation(ctx, a, outputs))
+	}
+	if len(tasks) > 0 && logs.FailureLines == 0 && !logs.Follow {
+		paragraphs = append(paragraphs, outputAdvice)
+	}
+	return paragraphs
 }
 
 func (w *watcher) worstOfEachGroup(allocations []api.AllocationListStub) []api.AllocationListStub {
@@ -77,7 +85,7 @@ func (w *watcher) badness(a api.AllocationListStub) int {
 	return 1
 }
 
-func (w *watcher) explainAllocation(ctx context.Context, a api.AllocationListStub) string {
+func (w *watcher) explainAllocation(ctx context.Context, a api.AllocationListStub, outputs map[taskRef]taskOutput) string {
 	status := a.ClientStatus
 	if ranTooLong(a) {
 		status = "killed, because it exceeded max_run_duration"
@@ -93,7 +101,13 @@ func (w *watcher) explainAllocation(ctx context.Context, a api.AllocationListStu
 		for _, event := range events[max(len(events)-eventsShown, 0):] {
 			lines = append(lines, fmt.Sprintf("    %s: %s", event.Type, w.Scrub(strings.Join(strings.Fields(event.DisplayMessage), " "))))
 		}
-		lines = append(lines, fmt.Sprintf("    Its output: nomad alloc logs %s -stderr %.8s %s", w.flags(), a.ID, shellWord(name)))
+		output := outputs[taskRef{a.ID, name}]
+		for _, line := range output.lines {
+			lines = append(lines, "    "+line)
+		}
+		if !output.isShown && !a.TaskStates[name].StartedAt.IsZero() {
+			lines = append(lines, fmt.Sprintf("    Its output: nomad alloc logs %s -stderr %.8s %s", w.flags(), a.ID, shellWord(name)))
+		}
 	}
 	return strings.Join(append(lines, w.failingChecks(ctx, a)...), "\n")
 }

@@ -16,6 +16,7 @@ type Operator struct {
 	Cluster  *cluster.Cluster
 	Key      stored.Key
 	Limit    Limit
+	Output   Output
 	Progress func(string)
 	Warn     func(*notice.Notice)
 }
@@ -78,7 +79,9 @@ func (o Operator) find(ctx context.Context, wanted need, groups []string) (*stor
 
 // watch hides all of the job's values, since nothing here says that they are no secret.
 func (o Operator) watch(watched *stored.Job, secrets ...string) Watch {
-	return Watch{Job: watched, Progress: o.Progress, Scrub: spec.Scrubber{}.With(watched.Values()).WithSecrets(secrets).Scrub}
+	given, output := spec.Scrubber{}.WithSecrets(secrets), o.Output
+	output.Scrubber = given.With(watched.GivenValues())
+	return Watch{Job: watched, Progress: o.Progress, Scrub: given.With(watched.Values()).Scrub, Output: output}
 }
 
 // await calls the wait "rollout", say, in an error.

@@ -29,15 +29,8 @@ type DispatchInput struct {
 	Payload string
 }
 
-// secrets has the payload's lines too, since a message may quote only one.
 func (i DispatchInput) secrets() []string {
-	secrets := slices.AppendSeq([]string{i.Payload}, maps.Values(i.Meta))
-	for _, secret := range secrets {
-		for line := range strings.Lines(secret) {
-			secrets = append(secrets, strings.Join(strings.Fields(line), " "))
-		}
-	}
-	return secrets
+	return slices.AppendSeq([]string{i.Payload}, maps.Values(i.Meta))
 }
 
 // findParent gives no job if the token may not read it. Without a wait, it need not.

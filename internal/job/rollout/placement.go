@@ -25,37 +25,38 @@ func (w *watcher) latest(evaluations []api.Evaluation) (latest api.Evaluation) {
 }
 
 func exhausted(unplaced map[string]*api.AllocationMetric) bool {
-	for _, metric := range unplaced {
-		if metric != nil && (metric.NodesExhausted > 0 || len(metric.QuotaExhausted) > 0) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Values(unplaced)), LacksRoom)
 }
 
-// Unplaced says, in a line for each group, why the scheduler found no place for it.
+// LacksRoom is true of a group that fits some node, but for its resources or a quota.
+func LacksRoom(metric *api.AllocationMetric) bool {
+	return metric != nil && (metric.NodesExhausted > 0 || len(metric.QuotaExhausted) > 0)
+}
+
+// Unplaced has a line for each group.
 func Unplaced(groups map[string]*api.AllocationMetric, scrub func(string) string) string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		metric := cmp.Or(groups[name], &api.AllocationMetric{})
-		var reasons []string
-		for _, resource := range slices.Sorted(maps.Keys(metric.DimensionExhausted)) {
-			reasons = append(reasons, fmt.Sprintf("%s is exhausted on %s", scrub(resource), nodes(metric.DimensionExhausted[resource])))
-		}
-		for _, constraint := range slices.Sorted(maps.Keys(metric.ConstraintFiltered)) {
-			reasons = append(reasons,
-				fmt.Sprintf("the constraint %q rules out %s",
-					withoutOperand(constraint, scrub), nodes(metric.ConstraintFiltered[constraint])))
-		}
-		for _, quota := range metric.QuotaExhausted {
-			reasons = append(reasons, "the quota is exhausted: "+quota)
-		}
-		if len(reasons) == 0 {
-			reasons = []string{"no ready node is in the job's datacenters and node pool"}
-		}
-		lines = append(lines, fmt.Sprintf("Group %q cannot be placed: %s.", name, strings.Join(reasons, "; ")))
+		lines = append(lines, fmt.Sprintf("Group %q cannot be placed: %s.", name, WhyUnplaced(groups[name], scrub)))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// WhyUnplaced says why the scheduler found no place for a group.
+func WhyUnplaced(metric *api.AllocationMetric, scrub func(string) string) string {
+	metric = cmp.Or(metric, &api.AllocationMetric{})
+	var reasons []string
+	for _, resource := range slices.Sorted(maps.Keys(metric.DimensionExhausted)) {
+		reasons = append(reasons, fmt.Sprintf("%s is exhausted on %s", scrub(resource), nodes(metric.DimensionExhausted[resource])))
+	}
+	for _, constraint := range slices.Sorted(maps.Keys(metric.ConstraintFiltered)) {
+		reasons = append(reasons,
+			fmt.Sprintf("the constraint %q rules out %s", withoutOperand(constraint, scrub), nodes(metric.ConstraintFiltered[constraint])))
+	}
+	for _, quota := range metric.QuotaExhausted {
+		reasons = append(reasons, "the quota is exhausted: "+quota)
+	}
+	return cmp.Or(strings.Join(reasons, "; "), "no ready node is in the job's datacenters and node pool")
 }
 
 // withoutOperand quotes the value of "ATTRIBUTE OPERATOR VALUE", so that even a short one is recognised.

@@ -82,7 +82,7 @@ func (w Watch) Restart(ctx context.Context, nomad *cluster.Cluster, batches Batc
 	if err != nil || v.state == Healthy {
 		return err
 	}
-	return r.failure(ctx, nomad, v)
+	return r.failure(ctx, newLogReader(nomad, w), v)
 }
 
 func checksUnseen(key stored.Key, group string) error {

@@ -33,6 +33,7 @@ type Watch struct {
 	// Scrub takes the job's values out of Nomad's words.
 	Scrub    func(string) string
 	Progress func(string)
+	Output   Output
 	// MakeRoom, if set, is called each time that the scheduler lacks the resources for the job. It reports whether it freed any.
 	MakeRoom func(ctx context.Context, unplaced map[string]*api.AllocationMetric) (bool, error)
 	// MustRun fails a system job that fits no node, which is otherwise a success.

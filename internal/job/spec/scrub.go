@@ -35,7 +35,7 @@ func (s *Spec) Scrubber() Scrubber {
 	if s.ShowValues {
 		return Scrubber{}
 	}
-	scrubber := Scrubber{values: s.values, secrets: s.secrets}
+	scrubber := Scrubber{values: s.values}.WithSecrets(s.secrets)
 	if s.Secret {
 		scrubber.source = s.text
 	}
@@ -48,37 +48,50 @@ func (s Scrubber) With(values, names []string) Scrubber {
 	return s
 }
 
-// WithSecrets hides these even where they look like a plain word.
+// WithSecrets hides these even where they look like a plain word. Each of their lines counts too, since a text may have only one.
 func (s Scrubber) WithSecrets(secrets []string) Scrubber {
-	s.secrets = slices.Concat(s.secrets, secrets)
-	return s.With(secrets, nil)
+	all := slices.Clone(secrets)
+	for _, secret := range secrets {
+		for line := range strings.Lines(secret) {
+			all = append(all, strings.TrimSpace(line), strings.Join(strings.Fields(line), " "))
+		}
+	}
+	slices.Sort(all)
+	all = slices.Compact(all)
+	s.secrets = slices.Concat(s.secrets, all)
+	return s.With(all, nil)
 }
 
-// Scrub returns the message without the values.
+// Scrub returns Nomad's message without the values.
 func (s Scrubber) Scrub(message string) string {
-	for _, secret := range longestFirst(s.secrets) {
-		if len(secret) >= shortestBare {
-			message = strings.NewReplacer(secret, Hidden, escaped(secret), Hidden).Replace(message)
-		}
-	}
-	for _, value := range longestFirst(s.values) {
-		if value == "" || len(value) > len(message) || slices.Contains(s.names, value) {
-			continue
-		}
-		message = strings.NewReplacer(`"`+escaped(value)+`"`, Hidden, `'`+value+`'`, Hidden).Replace(message)
-		if len(value) > longestWord || len(value) >= shortestBare && !isPlainWord(value) {
-			message = strings.NewReplacer(value, Hidden, escaped(value), Hidden).Replace(message)
-		} else if len(value) >= shortestBare {
-			// Nomad puts a value at the end of its sentence.
-			message = strings.TrimSuffix(strings.ReplaceAll(message+"\n", " "+value+"\n", " "+Hidden+"\n"), "\n")
-		}
-	}
-	return quoted.ReplaceAllStringFunc(message, func(quotation string) string {
+	return quoted.ReplaceAllStringFunc(s.ScrubWhole(message), func(quotation string) string {
 		if s.mayShow(quotation[1 : len(quotation)-1]) {
 			return quotation
 		}
 		return Hidden
 	})
+}
+
+// ScrubWhole hides each value where the text has all of it. Unlike Scrub, it leaves other quotations alone.
+func (s Scrubber) ScrubWhole(text string) string {
+	for _, secret := range longestFirst(s.secrets) {
+		if len(secret) >= shortestBare {
+			text = strings.NewReplacer(secret, Hidden, escaped(secret), Hidden).Replace(text)
+		}
+	}
+	for _, value := range longestFirst(s.values) {
+		if value == "" || len(value) > len(text) || slices.Contains(s.names, value) {
+			continue
+		}
+		text = strings.NewReplacer(`"`+escaped(value)+`"`, Hidden, `'`+value+`'`, Hidden).Replace(text)
+		if len(value) > longestWord || len(value) >= shortestBare && !isPlainWord(value) {
+			text = strings.NewReplacer(value, Hidden, escaped(value), Hidden).Replace(text)
+		} else if len(value) >= shortestBare {
+			// A value often ends its sentence.
+			text = strings.TrimSuffix(strings.ReplaceAll(text+"\n", " "+value+"\n", " "+Hidden+"\n"), "\n")
+		}
+	}
+	return text
 }
 
 // mayShow is false of a part of a value, as when Nomad quotes one field of a schedule.

@@ -34,6 +34,15 @@ func (c Change) Scrubber() spec.Scrubber {
 	return c.Spec.Scrubber().With(append(values, c.ConsulToken, c.VaultToken), append(names, c.Key.Namespace))
 }
 
+// OutputScrubber is for what the job's tasks print. It hides the values that they are given, and the tokens in any case.
+func (c Change) OutputScrubber() spec.Scrubber {
+	scrubber := c.Spec.Scrubber().WithSecrets([]string{c.ConsulToken, c.VaultToken})
+	if c.Spec.ShowValues {
+		return scrubber
+	}
+	return scrubber.With(c.Job.GivenValues())
+}
+
 // scrubbed spares the walk over the job where there is no message.
 func (c Change) scrubbed(message string) string {
 	if message == "" {

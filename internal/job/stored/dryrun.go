@@ -19,11 +19,13 @@ var validationShape = regexp.MustCompile(`"ValidationErrors"`)
 // A DryRun is what Nomad expects of a change that it would accept.
 type DryRun struct {
 	Warnings string
-	// Absent names a namespace or node pool that has to be created first.
+	// Absent names a namespace or node pool that has to be created first. A message has to pass it through HideIn.
 	Absent   []string
 	Unplaced map[string]*api.AllocationMetric
 	// Exists is set if a job of this name is known to be there.
 	Exists bool
+	// OnlyValidated means that the token may not have the scheduler look at the job.
+	OnlyValidated bool
 }
 
 // DryRun asks what Nomad makes of the change. A token that may not plan gets a validation alone.
@@ -32,19 +34,23 @@ func (c Change) DryRun(ctx context.Context, client cluster.Client) (DryRun, erro
 	plan, err := c.plan(ctx, client, body, false)
 	result := DryRun{Warnings: plan.Warnings, Unplaced: plan.FailedTGAllocs, Exists: plan.JobModifyIndex != 0}
 	if cluster.IsDenied(err) {
+		result.OnlyValidated = true
 		result.Warnings, err = c.validate(ctx, client, body)
 	}
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		absent, only := rejected.Absent()
-		for _, name := range absent {
-			result.Absent = append(result.Absent, c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(name))
-		}
+		var only bool
+		result.Absent, only = rejected.Absent()
 		if only {
 			err = nil
 		}
 	}
 	result.Warnings = c.scrubbed(result.Warnings)
 	return result, c.refusal(err)
+}
+
+// HideIn takes the name of what is absent, which may come from a variable.
+func (c Change) HideIn(absent string) string {
+	return c.Spec.Scrubber().With(nil, []string{c.Key.Namespace}).Scrub(absent)
 }
 
 func (c Change) plan(ctx context.Context, client cluster.Client, body jsonObject, diff bool) (api.JobPlanResponse, error) {

@@ -58,6 +58,7 @@ type Task struct {
 	VolumeMounts               []Mount
 	Services                   []Service
 	Templates                  []Template
+	Secrets                    []struct{ Provider, Path string }
 	KillTimeout, ShutdownDelay time.Duration
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
@@ -57,4 +59,16 @@ func (k Key) Request(route string) cluster.Request {
 	return cluster.Request{
 		Path: "/v1/job/" + url.PathEscape(k.ID) + route, Namespace: k.Namespace, Region: k.Region, Needs: "read-job",
 	}
+}
+
+// Brief is as short as it can be, and still tells two jobs apart.
+func (k Key) Brief() string {
+	name := fmt.Sprintf("job %q", k.ID)
+	if k.Namespace != "" && k.Namespace != api.DefaultNamespace {
+		name = k.String()
+	}
+	if k.Region != "" && k.Region != api.GlobalRegion {
+		name += " of region " + k.Region
+	}
+	return name
 }

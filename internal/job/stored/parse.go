@@ -46,6 +46,17 @@ func ParseHCL[T any](ctx context.Context, client cluster.Client, jobspec *spec.S
 	return parsed, err
 }
 
+// InNamespace gives a parsed job that names this one.
+func InNamespace(raw json.RawMessage, namespace string) (json.RawMessage, error) {
+	var parsed Job
+	if err := json.Unmarshal(raw, &parsed); err != nil {
+		return nil, err
+	}
+	document := parsed.document()
+	setField(document, "Namespace", namespace)
+	return encode(document), nil
+}
+
 // Reencode gives a parsed job as the official provider does: with the fields of nomad/api's struct, in their order.
 // One that uses a newer Nomad's field, which that would lose, stays as it came.
 func Reencode(raw json.RawMessage) (id, text string, err error) {

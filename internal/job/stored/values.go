@@ -1,12 +1,24 @@
 package stored
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // Values lists the texts in the job that a message should not repeat, and the names that it may.
 func (j *Job) Values() (values, names []string) {
+	return j.values(func(string, bool) bool { return true })
+}
+
+// GivenValues are those of env, meta, a driver's config and the like. The rest, such as a template's path, is what a task's
+// complaint would be about.
+func (j *Job) GivenValues() (values, names []string) {
+	return j.values(func(name string, inFreeMap bool) bool { return inFreeMap && name != "args" })
+}
+
+func (j *Job) values(counts func(name string, inFreeMap bool) bool) (values, names []string) {
 	var walk func(name string, value any, free bool)
 	walk = func(name string, value any, free bool) {
 		switch value := value.(type) {
@@ -19,10 +31,10 @@ func (j *Job) Values() (values, names []string) {
 				walk(name, element, free)
 			}
 		case string:
-			if !isLabel(name, free) {
-				values = append(values, value)
-			} else {
+			if isLabel(name, free) {
 				names = append(names, value)
+			} else if counts(name, free) {
+				values = append(values, value)
 			}
 		}
 	}
@@ -43,4 +55,46 @@ func isLabel(name string, inFreeMap bool) bool {
 		return name == "command" || name == "image"
 	}
 	return slices.Contains(labels, strings.ToLower(name))
+}
+
+var (
+	variableInTemplate = regexp.MustCompile("\\bnomadVar\\s+[\"`]([^\"`]+)")
+	variablePath       = regexp.MustCompile(`^[\w~-]+(/[\w~-]+)*$`)
+)
+
+// A VariableKey says where a Nomad variable is.
+type VariableKey struct{ Path, Namespace string }
+
+// Variables are those that the job's tasks may read by default, and those that its templates and secret blocks name.
+func (j *Job) Variables() (keys []VariableKey) {
+	own := "nomad/jobs/" + cmp.Or(j.ParentID, j.ID)
+	paths := []string{"nomad/jobs", own}
+	for _, group := range j.TaskGroups {
+		paths = append(paths, own+"/"+group.Name)
+		for _, task := range group.Tasks {
+			paths = append(append(paths, own+"/"+group.Name+"/"+task.Name), task.namedVariables()...)
+		}
+	}
+	slices.Sort(paths)
+	for _, named := range slices.Compact(paths) {
+		path, namespace, _ := strings.Cut(named, "@")
+		if variablePath.MatchString(path) {
+			keys = append(keys, VariableKey{path, cmp.Or(namespace, j.Namespace)})
+		}
+	}
+	return keys
+}
+
+func (t Task) namedVariables() (paths []string) {
+	for _, template := range t.Templates {
+		for _, call := range variableInTemplate.FindAllStringSubmatch(template.EmbeddedTmpl, -1) {
+			paths = append(paths, call[1])
+		}
+	}
+	for _, secret := range t.Secrets {
+		if secret.Provider == "nomad" {
+			paths = append(paths, secret.Path)
+		}
+	}
+	return paths
 }

@@ -16,7 +16,7 @@ import (
 // BindingRuleResource is nomad_acl_binding_rule.
 var BindingRuleResource = generic.NewResource(generic.Definition[bindingRuleModel, store.BindingRule]{
 	Name: "acl_binding_rule", Schema: bindingRuleSchema, Store: store.BindingRules, Identity: generic.ServerAssigned(),
-	Subject: "auth_method", Catalog: store.BindingRuleCatalog,
+	Catalog: store.BindingRuleCatalog,
 	Rules:   generic.Rules[bindingRuleModel, store.BindingRule]{Check: store.CheckBindingRule, Replaces: becomesManagement},
 	Listing: &generic.Listing{Find: store.FindBindingRules, Description: "Finds ACL binding rules."},
 })

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/nomad/api"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
@@ -27,6 +28,8 @@ type actionTarget struct {
 	Namespace types.String `tfsdk:"namespace"`
 	Region    types.String `tfsdk:"region"`
 	Timeout   types.String `tfsdk:"timeout"`
+
+	FailureLogLines types.Int64 `tfsdk:"failure_log_lines"`
 }
 
 func (t actionTarget) common() actionTarget { return t }
@@ -66,6 +69,10 @@ func (a *jobAction[M]) Schema(_ context.Context, _ action.SchemaRequest, resp *a
 			Optional: true, Validators: []validator.String{tfschema.IsDuration},
 			MarkdownDescription: "How long to wait in all, such as `30m`. Default: until there has been no progress for `5m`.",
 		},
+		"failure_log_lines": schema.Int64Attribute{
+			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+			MarkdownDescription: AboutFailureLogLines + " Default: the provider's.",
+		},
 	}
 	maps.Copy(attributes, a.attributes)
 	resp.Schema = schema.Schema{MarkdownDescription: a.description, Attributes: attributes}
@@ -96,13 +103,14 @@ func (a *jobAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, res
 		ID: common.JobID.ValueString(), Namespace: cmp.Or(common.Namespace.ValueString(), api.DefaultNamespace),
 		Region: common.Region.ValueString(),
 	}
-	defer session.NameSubject(&resp.Diagnostics, func() string { return subject(key) })
+	defer session.NameSubject(&resp.Diagnostics, key.Brief)
 
 	// Terraform does not validate again what was unknown in the plan.
 	timeout, err := common.check(key)
 	if err == nil {
 		err = a.run(ctx, rollout.Operator{
 			Cluster: a.shared.Cluster, Key: key, Limit: rollout.LimitOf(timeout),
+			Output:   rollout.Output{FailureLines: a.shared.failureLogLines(common.FailureLogLines)},
 			Progress: func(text string) { resp.SendProgress(action.InvokeProgressEvent{Message: text}) },
 			Warn:     func(warning *notice.Notice) { resp.Diagnostics.Append(session.Warnings(warning)...) },
 		}, model)

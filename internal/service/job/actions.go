@@ -33,6 +33,27 @@ func waitAttribute(until string) schema.Attribute {
 	return schema.BoolAttribute{Optional: true, MarkdownDescription: "Wait until " + until + ", and fail if it does not. Default: true."}
 }
 
+// launching holds the arguments of an action that starts a run.
+type launching struct {
+	waiting
+	ShowOutput types.Bool `tfsdk:"show_output"`
+}
+
+// operator refuses to launch a run whose output was asked for, and could not be shown.
+func (l launching) operator(o rollout.Operator) (rollout.Operator, error) {
+	if l.ShowOutput.ValueBool() && !l.waits() {
+		return o, notice.New("Conflicting arguments", "show_output has to follow the run, but wait is false. Remove one of them.")
+	}
+	o.Output.Follow = l.ShowOutput.ValueBool()
+	return o, nil
+}
+
+var showOutputAttribute = schema.BoolAttribute{
+	Optional: true,
+	MarkdownDescription: "Print the run's stderr and stdout as they come, up to 256 KiB. The token needs `read-logs`. " +
+		"Secrets are hidden only as far as the provider knows them. Default: false.",
+}
+
 type grouped struct {
 	Groups types.Set `tfsdk:"groups"`
 }
@@ -56,7 +77,7 @@ func groupsAttribute(which string) schema.Attribute {
 
 type dispatchModel struct {
 	actionTarget
-	waiting
+	launching
 	Meta    types.Map    `tfsdk:"meta"`
 	Payload types.String `tfsdk:"payload"`
 }
@@ -76,24 +97,32 @@ var dispatchAction = jobAction[dispatchModel]{
 			MarkdownDescription: "The text for the tasks' `dispatch_payload`, of at most 16 KiB. " +
 				"It is never printed, but Nomad stores it with the child job.",
 		},
-		"wait": waitAttribute("the run succeeds"),
+		"wait": waitAttribute("the run succeeds"), "show_output": showOutputAttribute,
 	},
 	run: func(ctx context.Context, o rollout.Operator, m dispatchModel) error {
+		o, err := m.operator(o)
+		if err != nil {
+			return err
+		}
 		return o.Dispatch(ctx, rollout.DispatchInput{Meta: tfvalue.StringMap(m.Meta), Payload: m.Payload.ValueString()}, m.waits())
 	},
 }
 
 type runPeriodicModel struct {
 	actionTarget
-	waiting
+	launching
 }
 
 var runPeriodicAction = jobAction[runPeriodicModel]{
 	name:        "run_periodic",
 	disrupts:    true,
 	description: "Launches a periodic job now, even under `prohibit_overlap`. A lost answer does not launch it twice.",
-	attributes:  map[string]schema.Attribute{"wait": waitAttribute("the run succeeds")},
+	attributes:  map[string]schema.Attribute{"wait": waitAttribute("the run succeeds"), "show_output": showOutputAttribute},
 	run: func(ctx context.Context, o rollout.Operator, m runPeriodicModel) error {
+		o, err := m.operator(o)
+		if err != nil {
+			return err
+		}
 		return o.RunPeriodic(ctx, m.waits())
 	},
 }

@@ -115,7 +115,7 @@ func timeoutOf(ctx context.Context, get func(context.Context, time.Duration) (ti
 
 func (s *Shared) apply(ctx context.Context, inputs deploy.Inputs, plan tftypes.Value, files map[string]string, out session.Outcome) error {
 	result, err := s.deployer.Apply(ctx, inputs, files, out.Private)
-	out.Warn(result.Notices...)
+	out.Warn(s.News(result.Notices...)...)
 	switch {
 	case result.Unasked:
 		out.State.Raw = tfvalue.AsPlanned(plan, out.State.Raw)

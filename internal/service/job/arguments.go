@@ -22,7 +22,7 @@ import (
 func (s *Shared) argumentsOf(m jobModel) deploy.Arguments {
 	hcl2 := m.hcl2
 	arguments := deploy.Arguments{
-		Settings: s.settingsOf(m), Triggers: variables(m.RestartTriggers),
+		Settings: s.settingsOf(m), Triggers: variables(m.RestartTriggers), ShownFields: tfvalue.Strings(m.ShownFields),
 		Jobspec: spec.Input{
 			Text: m.Jobspec.ValueString(), JSON: m.JSON.ValueBool(), ShowValues: m.ShowValues.ValueBool(),
 			Vars: variables(hcl2.Vars), SecretVars: variables(hcl2.VarsWO), MoreVars: hcl2.Vars.IsUnknown() || hcl2.VarsWO.IsUnknown(),
@@ -43,6 +43,8 @@ func (s *Shared) plannedArgumentsOf(config jobModel) deploy.Arguments {
 	unknown.Any, unknown.Region, unknown.Namespace = config.hasUnknown, s.RegionIsUnknown, config.Namespace.IsUnknown()
 	unknown.Triggers, unknown.SecretNames = config.RestartTriggers.IsUnknown(), hcl2.VarsWO.IsUnknown()
 	unknown.PreserveCounts, unknown.Exceptions = config.PreserveCounts.IsUnknown(), !tfvalue.IsWhollyKnown(config.PreserveCountsExcept)
+	unknown.Switches = unknown.PreserveCounts || unknown.Exceptions || anyUnknown(config.PreserveResources, config.RunOnce,
+		config.RerunIfDead, config.Detach, config.WaitForCompletion, config.OnHealthyCanaries, config.DeregisterOnIDChange)
 	// A value that is unknown may turn out to be null, which counts as unset.
 	mayHideValues := len(arguments.Jobspec.SecretVars) > 0 || anyUnknown(hcl2.VarsWO, hcl2.VarsWOVersion)
 	unknown.HidesValues = mayHideValues && !arguments.HidesValues
@@ -59,8 +61,9 @@ func (s *Shared) settingsOf(m jobModel) deploy.Settings {
 			Except: tfvalue.Strings(m.PreserveCountsExcept), Resources: m.PreserveResources.ValueBool(),
 		},
 
-		Wait: !switches.Detach.ValueBool() || m.WaitForCompletion.ValueBool(),
-		Goal: rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
+		Wait:            !switches.Detach.ValueBool() || m.WaitForCompletion.ValueBool(),
+		Goal:            rollout.Goal{Canaries: m.OnHealthyCanaries.ValueString(), Completion: m.WaitForCompletion.ValueBool()},
+		FailureLogLines: s.failureLogLines(m.FailureLogLines),
 
 		RunOnce: m.RunOnce.ValueBool(), RerunIfDead: m.RerunIfDead.ValueBool(),
 		OnceByDefault: m.RunOnce.IsNull() && !m.RerunIfDead.ValueBool(),

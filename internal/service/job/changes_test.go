@@ -272,3 +272,53 @@ func TestAccMessages_FailedRolloutShowsValuesAndItsRetryIsNamed(t *testing.T) {
 		"group[web]: may replace allocations").
 		ApplyFails().Has("/opt/app/v1.2.3/server").Lacks("(hidden)")
 }
+
+func TestAccChanges_ShowChosenFields(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, sensitiveJob)
+	p.WithArguments("hcl2 { allow_fs = true }")
+	p.Edit(`DB_URL = "marker-env-1" }`, "\nDB_URL = \"marker-env-1\"\nLOG_LEVEL = file(\"level\")\n}")
+	p.Write("level", "info")
+	p.Apply()
+	p.WithArguments(`shown_fields = ["artifact.source", "env.LOG_*"]`)
+	p.Apply()
+	p.WantVersion(0)
+	p.Edit("files.invalid/a", "files.invalid/b")
+	p.Edit("-1\"", "-2\"")
+	p.Plan().Has(serverTask+"artifact.source: http://files.invalid/a -> http://files.invalid/b", "env.DB_URL: changed").Lacks("marker")
+	p.Apply()
+	p.Write("level", "debug")
+	p.Plan().Changes(acctest.ThisJob, serverTask+"env.LOG_LEVEL: info -> debug", replaces)
+	p.Private(acctest.ThisJob).Lacks("marker")
+
+	p.Edit(`"env.LOG_*"`, `"env."`)
+	p.Fail("validate").Has("Invalid field path", "such as artifact.source")
+}
+
+func TestAccChanges_OfOneGroupOfARunningBatchJob(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.PlainJob)
+	p.Edit("${local.no_deployment}", "")
+	p.Edit(`meta { rev = "1" }`, `type = "batch"
+		group "edited" {
+		  meta { rev = "1" }
+		  ${local.task}
+		}
+		group "short" {
+		  ${replace(local.task, "3600", "0")}
+		}`)
+	allocationsOf := func(group, status string) (count int) {
+		for _, a := range acctest.Answer(p.Nomad.API.Jobs().Allocations(p.ID, false, nil))(t) {
+			if a.TaskGroup == group && (status == "" || a.ClientStatus == status) {
+				count++
+			}
+		}
+		return count
+	}
+	p.Apply()
+	p.Until("one group has completed", func() bool { return allocationsOf("short", "complete") == 1 && len(p.Running()) == 2 })
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	const reruns = "]: keeps running allocations, and runs completed ones again"
+	p.Plan().Changes(acctest.ThisJob,
+		"group[edited].meta.rev: changed", "group[edited]: replaces allocations", "group[short"+reruns, "group[g"+reruns).Apply()
+	p.AwaitScheduler()
+	acctest.Equal(t, "allocations", fmt.Sprint(allocationsOf("edited", ""), allocationsOf("short", ""), allocationsOf("g", "")), "2 2 1")
+}

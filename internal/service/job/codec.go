@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -37,6 +38,9 @@ var modelFields = sync.OnceValue(func() (fields []modelField) {
 	return fields
 })
 
+// noMatterToPlan are the arguments that only a wait or a destroy looks at. A plan is the same whether they are known or not.
+var noMatterToPlan = []string{"timeouts", "failure_log_lines", "purge_on_destroy", "stop_children_on_destroy"}
+
 // decode takes a configuration, a plan or a state. Of one that is null, each attribute is.
 func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnostics) jobModel {
 	m, err := decodeMembers(ctx, tfvalue.MembersOf(from))
@@ -57,7 +61,7 @@ func decodeMembers(ctx context.Context, members tfvalue.Members) (m jobModel, er
 			return m, err
 		}
 		fields.FieldByIndex(field.index).Set(reflect.ValueOf(value))
-		m.hasUnknown = m.hasUnknown || !member.IsFullyKnown()
+		m.hasUnknown = m.hasUnknown || !member.IsFullyKnown() && !slices.Contains(noMatterToPlan, field.name)
 	}
 	m.hcl2Unknown = !tfvalue.IsWhollyKnown(m.HCL2)
 	if block, ok := soleBlock(m.HCL2); ok {

@@ -1,11 +1,8 @@
 package job
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -23,7 +20,7 @@ func finish(diagnostics *diag.Diagnostics, values ...*tftypes.Value) {
 	session.NameSubject(diagnostics, func() string {
 		for _, value := range values {
 			if key := keyIn(*value); key.ID != "" {
-				return subject(key)
+				return key.Brief()
 			}
 		}
 		return ""
@@ -47,16 +44,4 @@ func keyIn(object tftypes.Value) (key stored.Key) {
 		}
 	}
 	return key
-}
-
-// subject is as short as it can be, and still tells two jobs apart.
-func subject(key stored.Key) string {
-	name := fmt.Sprintf("job %q", key.ID)
-	if !slices.Contains([]string{"", api.DefaultNamespace}, key.Namespace) {
-		name = key.String()
-	}
-	if !slices.Contains([]string{"", api.GlobalRegion}, key.Region) {
-		name += " of region " + key.Region
-	}
-	return name
 }

@@ -3,6 +3,7 @@ package job_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -159,6 +160,27 @@ var fieldEdits = []fieldEdit{
 	edit("# resources", `device "gpu" {}`), edit("# resources", "secrets = 2").from("1.9"),
 }
 
+// editsOfRelease are those that the project's Nomad takes.
+func editsOfRelease(p *acctest.Project) []fieldEdit {
+	p.T.Helper()
+	self, err := p.Nomad.API.Agent().Self()
+	acctest.Check(p.T, err)
+	number, _, _ := strings.Cut(self.Member.Tags["build"], ":")
+	release := version.Must(version.NewVersion(number)).Core()
+	return slices.DeleteFunc(slices.Clone(fieldEdits), func(e fieldEdit) bool {
+		return e.since != "" && release.LessThan(version.Must(version.NewVersion(e.since)))
+	})
+}
+
+func (e fieldEdit) applyTo(t *testing.T, text string) string {
+	t.Helper()
+	for pair := range slices.Chunk(e.texts, 2) {
+		acctest.Equal(t, "whether the job has "+pair[0], strings.Contains(text, pair[0]), true)
+		text = strings.Replace(text, pair[0], pair[1], 1)
+	}
+	return text
+}
+
 func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{Client: true, Config: withVault}, "")
 	jobs, base := p.Nomad.API.Jobs(), fmt.Sprintf(runningJob, p.ID)
@@ -178,23 +200,11 @@ func TestAccChanges_EffectsAgreeWithTheScheduler(t *testing.T) {
 		return result
 	}
 
-	self, err := p.Nomad.API.Agent().Self()
-	acctest.Check(t, err)
-	number, _, _ := strings.Cut(self.Member.Tags["build"], ":")
-	release := version.Must(version.NewVersion(number)).Core()
-
 	imported, err := diff.Read(spec.Input{Text: live.AsJobspec(), JSON: true}, spec.Basis{})
 	acctest.Check(t, err)
 
-	for _, e := range fieldEdits {
-		if e.since != "" && release.LessThan(version.Must(version.NewVersion(e.since))) {
-			continue
-		}
-		text := base
-		for i := 0; i < len(e.texts); i += 2 {
-			acctest.Equal(t, "whether the job has "+e.texts[i], strings.Contains(text, e.texts[i]), true)
-			text = strings.Replace(text, e.texts[i], e.texts[i+1], 1)
-		}
+	for _, e := range editsOfRelease(p) {
+		text := e.applyTo(t, base)
 		parsed, err := jobs.ParseHCL(text, true)
 		acctest.Check(t, err)
 		updates := acctest.Answer(jobs.Plan(parsed, true, nil))(t).Annotations.DesiredTGUpdates["g"]

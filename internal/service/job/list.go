@@ -39,7 +39,7 @@ func (r *jobResource) List(ctx context.Context, req list.ListRequest, stream *li
 	describe := func(client cluster.Client, found store.ObjectKey, result *list.ListResult) (bool, error) {
 		key := stored.Key{ID: found.Name, Namespace: found.Namespace}
 		if err := stored.CheckID(key.ID); err != nil {
-			result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "%v.", err))
+			result.Diagnostics = session.Warnings(notice.New("The list leaves out "+key.Brief(), "%v.", err))
 			return false, nil
 		}
 		if !req.IncludeResource {
@@ -60,7 +60,7 @@ func describeWhole(ctx context.Context, client cluster.Client, key stored.Key, r
 	state := decode(ctx, filledWith(nil), &result.Diagnostics)
 	err = state.adopt(ctx, client, live, &result.Diagnostics)
 	if errors.Is(err, stored.ErrSecret) {
-		result.Diagnostics = session.Warnings(notice.New("The list leaves out "+subject(key), "Terraform has deployed it with "+
+		result.Diagnostics = session.Warnings(notice.New("The list leaves out "+key.Brief(), "Terraform has deployed it with "+
 			"hcl2.vars_wo, so its jobspec would hold those secrets. To adopt it, write its resource and an import block by hand."))
 		return false, nil
 	}

@@ -31,6 +31,8 @@ type jobModel struct {
 	WaitForCompletion     types.Bool     `tfsdk:"wait_for_completion"`
 	OnHealthyCanaries     types.String   `tfsdk:"on_healthy_canaries"`
 	ShowValues            types.Bool     `tfsdk:"show_values"`
+	ShownFields           types.Set      `tfsdk:"shown_fields"`
+	FailureLogLines       types.Int64    `tfsdk:"failure_log_lines"`
 	RunOnce               types.Bool     `tfsdk:"run_once"`
 	PurgeOnDestroy        types.Bool     `tfsdk:"purge_on_destroy"`
 	StopChildrenOnDestroy types.Bool     `tfsdk:"stop_children_on_destroy"`
@@ -42,7 +44,7 @@ type jobModel struct {
 	// hcl2 is the block in HCL2. It is all null where there is none, or where hcl2Unknown is set.
 	hcl2        hcl2Model
 	hcl2Unknown bool
-	// hasUnknown is about all that was decoded.
+	// hasUnknown is about all that was decoded, apart from noMatterToPlan.
 	hasUnknown bool
 }
 

@@ -24,6 +24,8 @@ var ParserDataSource = generic.NewLookup(generic.Lookup[parsing]{
 		"hcl": generic.Needed("The text of the jobspec, in HCL."),
 		"variables": generic.Optional("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +
 			"As in `nomad_job`, each has to be declared and of its type, and no error repeats one."),
+		"namespace": generic.Optional("The namespace, for a jobspec that names none. The token needs `parse-job` there. " +
+			"A conflict between the two is an error. Default: `default`."),
 		"canonicalize": generic.Switch("Whether to fill in the defaults."),
 	},
 	Results: map[string]string{"id": "The job's ID.", "json": "The job in the form of Nomad's API."},
@@ -33,6 +35,7 @@ type parsing struct {
 	ID           string `tfsdk:"id"`
 	HCL          string `tfsdk:"hcl"`
 	Variables    string `tfsdk:"variables"`
+	Namespace    string `tfsdk:"namespace"`
 	Canonicalize bool   `tfsdk:"canonicalize"`
 	JSON         string `tfsdk:"json"`
 }
@@ -42,8 +45,14 @@ func readParsing(ctx context.Context, client cluster.Client, m *parsing) (*notic
 	if err != nil {
 		return nil, notice.Titled(deploy.InvalidJobspec, err)
 	}
-	namespace := cmp.Or(jobspec.Namespace.Value, client.Cluster().Namespace(), api.DefaultNamespace)
+	if err := (deploy.Settings{Namespace: m.Namespace}).CheckNamespace(jobspec.Namespace.Value); err != nil {
+		return nil, err
+	}
+	namespace := cmp.Or(jobspec.Namespace.Value, m.Namespace, client.Cluster().Namespace(), api.DefaultNamespace)
 	raw, err := stored.ParseHCL[json.RawMessage](ctx, client, jobspec, namespace, m.Canonicalize)
+	if err == nil && m.Namespace != "" && jobspec.Namespace.Known {
+		raw, err = stored.InNamespace(raw, m.Namespace)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -37,3 +37,19 @@ func TestAccParser_TreatsVariablesAsTheResourceDoes(t *testing.T) {
 		p.Fail("plan").Has("Invalid jobspec", cause).Lacks("m4rk3r")
 	}
 }
+
+func TestAccParser_AsksInItsNamespace(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Guarded, `
+		data "nomad_job_parser" "this" {
+		  # namespace
+		  canonicalize = true
+		  hcl          = "job \"parsed\" {\n}"
+		}
+		output "namespace" { value = jsondecode(data.nomad_job_parser.this.json).Namespace }`)
+	p.UseToken(p.Token(`namespace "team" { capabilities = ["parse-job"] }`))
+	p.Fail("plan").Has(`in namespace "default"`)
+	p.Edit("# namespace", `namespace = "team"`)
+	p.Plan().Has(`namespace = "team"`)
+	p.Edit(`{\n}`, `{\nnamespace = \"other\"\n}`)
+	p.Fail("plan").Has("Conflicting namespaces")
+}

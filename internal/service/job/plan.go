@@ -75,7 +75,10 @@ func (r *jobResource) planChange(
 		return plan.Refusal
 	}
 
-	resp.Diagnostics.Append(session.Warnings(plan.Warnings...)...)
+	// Terraform drops the warnings of a replacement's second call, so those must not count as given.
+	if isSecondCall := prior == nil && private.HasHolder(); !isSecondCall {
+		resp.Diagnostics.Append(session.Warnings(r.News(plan.Warnings...)...)...)
+	}
 	values.follow(ctx, inputs, plan)
 	resp.Diagnostics.Append(values.encode(ctx, &resp.Plan.Raw)...)
 	if plan.Action == deploy.PlanReplace {
@@ -96,8 +99,7 @@ func (s *Shared) preview(ctx context.Context, inputs deploy.Inputs, diagnostics 
 		diagnostics.Append(s.WarnUnreachable(err)...)
 		return nil, nil
 	case question.Optional && errors.Is(err, deploy.ErrUnchecked):
-		diagnostics.AddWarning("The jobspec was not checked",
-			"This token may read the job, but lacks parse-job. Nomad will first see the jobspec at apply.")
+		diagnostics.Append(session.Warnings(s.News(inputs.UnparsedNotice())...)...)
 		return nil, nil
 	}
 	return preview, err

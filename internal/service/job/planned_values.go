@@ -48,7 +48,7 @@ func (v *plannedValues) follow(ctx context.Context, inputs deploy.Inputs, plan d
 	case deploy.PlanCheck:
 		v.followCheck(inputs)
 	case deploy.PlanCreate, deploy.PlanUpdate, deploy.PlanReplace:
-		v.followForecast(ctx, plan.Forecast, inputs.Wait)
+		v.followForecast(ctx, plan.Forecast)
 	}
 	if plan.Changes != nil {
 		v.Changes = tfvalue.ListValue(plan.Changes)
@@ -111,7 +111,7 @@ func (v *plannedValues) followCheck(inputs deploy.Inputs) {
 	})
 }
 
-func (v *plannedValues) followForecast(ctx context.Context, f deploy.Forecast, waits bool) {
+func (v *plannedValues) followForecast(ctx context.Context, f deploy.Forecast) {
 	v.results = unknownResults()
 	if f.Files != nil {
 		v.Files = tfvalue.MapValue(f.Files)
@@ -125,11 +125,12 @@ func (v *plannedValues) followForecast(ctx context.Context, f deploy.Forecast, w
 	if f.NoDrift {
 		v.Drift = tfvalue.ListValue(nil)
 	}
-	if f.ArgumentsKnown && !v.config.ReadAllocationIDs.ValueBool() {
-		v.AllocationIDs = tfvalue.ListValue(nil)
+	if reads := v.config.ReadAllocationIDs; !reads.IsUnknown() && !reads.ValueBool() {
+		v.AllocationIDs = certain(ctx, f, tfvalue.ListValue(nil), v.state.AllocationIDs)
 	}
-	if f.ArgumentsKnown && !waits {
-		v.DeploymentID, v.DeploymentStatus = types.StringNull(), types.StringNull()
+	if f.NoWait {
+		v.DeploymentID = certain(ctx, f, types.StringNull(), v.state.DeploymentID)
+		v.DeploymentStatus = certain(ctx, f, types.StringNull(), v.state.DeploymentStatus)
 	}
 	if f.Job != nil {
 		v.followExpectedJob(ctx, f)

@@ -174,7 +174,7 @@ func TestAccJob_NamespaceAndPoolMayComeInTheSameApply(t *testing.T) {
 	p.Edit("count = 1", "count = -1")
 	p.Fail("plan").Has("negative")
 	p.Edit("count = -1", "count = 1")
-	p.Apply().Has("The job needs something that does not exist yet")
+	wantWarnings(t, p.Apply())
 	acctest.Equal(t, "the job", p.Status(p.ID, p.ID), "running")
 	p.PlanNothing()
 	p.Destroy()

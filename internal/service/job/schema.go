@@ -5,7 +5,9 @@ import (
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -13,13 +15,18 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 const (
 	typeName = "nomad_job"
 	// TokenDeprecation is said of consul_token and vault_token, here and in the provider block.
-	TokenDeprecation      = "Nomad 1.10 and later ignore this token. Use workload identities."
+	TokenDeprecation = "Nomad 1.10 and later ignore this token. Use workload identities."
+	// AboutFailureLogLines begins the description of failure_log_lines, here, in the actions and in the provider block.
+	AboutFailureLogLines = "How many of the last lines of a failed task's stderr and stdout go into the error. " +
+		"The token needs `read-logs`. Secrets are hidden only as far as the provider knows them."
 	allocationDeprecation = "Allocations come and go, so a list of them in state is soon wrong. Ask Nomad when you need them."
 )
 
@@ -131,6 +138,18 @@ func otherAttributes() map[string]schema.Attribute {
 				"or runs a batch job again. " +
 				"Setting it for the first time, or removing it, restarts nothing. The values are kept in state, and never sent to Nomad.",
 		},
+		"failure_log_lines": schema.Int64Attribute{
+			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+			MarkdownDescription: AboutFailureLogLines + " It takes `detach = false` or `wait_for_completion`. Default: the provider's.",
+		},
+		"shown_fields": schema.SetAttribute{
+			Optional: true, ElementType: types.StringType,
+			Validators: []validator.Set{
+				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", diff.CheckPattern)),
+			},
+			MarkdownDescription: "Fields that hold no secret, and whose values `changes` shows, such as `artifact.source` or `env.LOG_*`. " +
+				"A path starts at the job, a group or a task, and `*` stands for any part of a name.",
+		},
 		"consul_token": oldToken("Consul"),
 		"vault_token":  oldToken("Vault"),
 
@@ -146,7 +165,8 @@ func otherAttributes() map[string]schema.Attribute {
 		"changes": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What this plan's update does: each field that changes, and whether a group's allocations are replaced. " +
-				"It shows only images, numbers, switches and durations, unless `show_values` is set. The next refresh empties it.",
+				"It shows only images, numbers, switches and durations, unless `shown_fields` or `show_values` allows more. " +
+				"The next refresh empties it.",
 		},
 		"files": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
@@ -33,12 +34,25 @@ type Defaults struct {
 	RegionIsUnknown         bool
 	ConsulToken, VaultToken string
 	ReplaceOnRename         bool
+	FailureLogLines         int
+}
+
+// failureLogLines takes the argument of a resource or an action, whose 0 beats the provider's.
+func (d Defaults) failureLogLines(own types.Int64) int {
+	if own.IsNull() {
+		return d.FailureLogLines
+	}
+	return int(own.ValueInt64())
 }
 
 // NewShared is for the provider's Configure.
 func NewShared(s *session.Session, defaults Defaults) *Shared {
 	progress := func(ctx context.Context, text string) { tflog.Info(ctx, "rollout: "+text) }
-	return &Shared{Session: s, Defaults: defaults, deployer: deploy.Deployer{Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress}}
+	expectsNodes := func() bool { return s.Ledger.Creates("nomad_node") || s.Ledger.Creates("nomad_node_group") }
+	return &Shared{
+		Session: s, Defaults: defaults,
+		deployer: deploy.Deployer{Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress, ExpectsNodes: expectsNodes},
+	}
 }
 
 // A SharedSource is what the provider hands to the types of this package.

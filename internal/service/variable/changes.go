@@ -2,8 +2,11 @@ package variable
 
 import (
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -22,14 +25,32 @@ func changes(before, after variableModel) (entries []string) {
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		oldValue, existed := old[key]
-		switch value, exists := now[key]; {
+		value, exists := now[key]
+		change := "changed"
+		switch {
+		case existed == exists && value == oldValue:
+			continue
+		case isShown(key, tfvalue.Strings(after.ShownItems)):
+			change = spell(oldValue, existed) + " -> " + spell(value, exists)
 		case !existed:
-			entries = append(entries, "items."+key+": added")
+			change = "added"
 		case !exists:
-			entries = append(entries, "items."+key+": removed")
-		case value != oldValue:
-			entries = append(entries, "items."+key+": changed")
+			change = "removed"
 		}
+		entries = append(entries, "items."+key+": "+change)
 	}
 	return entries
+}
+
+func isShown(key string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return regexp.MustCompile(`^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`) + `$`).MatchString(key)
+	})
+}
+
+func spell(value string, isSet bool) string {
+	if !isSet {
+		return notice.Unset
+	}
+	return notice.OneLine(value)
 }

@@ -42,3 +42,21 @@ func TestAccVariable_ChangesOfWriteOnlyItems(t *testing.T) {
 	p.Plan().Changes(this, "items_wo: replaces all items").Apply()
 	p.PlanNothing()
 }
+
+func TestAccVariable_ChangesShowChosenItems(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, plain)
+	p.Edit(`log = "one"`, `log = "one", log_gone = "x", password = "1"`)
+	p.Apply()
+	p.Edit("items ", `shown_items = ["log*"]`+"\nitems ")
+	p.Proxy.Requests()
+	p.Apply()
+	p.WantNoRequests("^PUT")
+	p.PlanNothing()
+
+	p.Edit(`log = "one", log_gone = "x", password = "1"`, `log = "two", log_new = "", password = "`+secret+`"`)
+	plan := p.Plan().Changes(this,
+		"items.log: one -> two", "items.log_gone: x -> (unset)", `items.log_new: (unset) -> ""`, "items.password: changed")
+	plan.Lacks(secret)
+	plan.Apply()
+	p.PlanNothing()
+}

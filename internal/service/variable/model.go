@@ -25,6 +25,7 @@ type variableModel struct {
 	Items          types.Map    `tfsdk:"items"`
 	ItemsWO        types.String `tfsdk:"items_wo"`
 	ItemsWOVersion types.Int64  `tfsdk:"items_wo_version"`
+	ShownItems     types.Set    `tfsdk:"shown_items"`
 }
 
 func (m *variableModel) ToAPI() (v store.Variable, err error) {

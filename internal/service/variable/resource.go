@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -21,7 +22,7 @@ import (
 // Resource is nomad_variable.
 var Resource = generic.NewResource(generic.Definition[variableModel, store.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: store.Variables, Identity: generic.Named("path").InNamespace(),
-	Key: variableModel.key, Catalog: store.VariableCatalog,
+	Key: variableModel.key, Catalog: store.VariableCatalog, Local: []string{"shown_items"},
 	Reports: generic.Reports[variableModel, store.Variable]{Changes: changes},
 	Hidden: generic.Hidden[variableModel, store.Variable]{
 		NotInState: variableModel.contentIsWriteOnly, Contents: contents, Differences: differingKeys,
@@ -52,6 +53,12 @@ func resourceSchema(context.Context) schema.Schema {
 					"The state keeps only a salted hash of them, which shows an outside edit.",
 			},
 			"items_wo_version": tfschema.WriteOnlyVersion("items_wo"),
+			"shown_items": schema.SetAttribute{
+				Optional: true, ElementType: types.StringType,
+				Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ConflictsWith(path.MatchRoot("items_wo"))},
+				MarkdownDescription: "Keys of `items` that hold no secret, and whose values `changes` shows. " +
+					"`*` stands for any part of a key.",
+			},
 		},
 	}
 }

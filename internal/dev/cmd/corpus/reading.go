@@ -2,10 +2,12 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
@@ -40,6 +42,32 @@ func checkImport(file jobFile, data json.RawMessage) error {
 	if len(differences) > 0 {
 		return fmt.Errorf("after an import as JSON, changes would show: %.300q", differences)
 	}
+	return errors.Join(err, checkRollback(file, live))
+}
+
+// checkRollback fails if the jobspec would show changes where Nomad has reverted to its job, from a version without any group.
+func checkRollback(file jobFile, live *stored.Job) error {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(live.AsJobspec()), &members); err != nil {
+		return err
+	}
+	delete(members, "TaskGroups")
+	emptied, err := json.Marshal(members)
+	if err != nil {
+		return err
+	}
+	settings := diff.Comparison{SinceNomad111: live.Fingerprint().SinceNomad111(), LiveCounts: live.Counts(), Counts: live.Counts()}
+	for _, group := range live.TaskGroups {
+		settings.Drift = append(settings.Drift, stored.Edit{Group: group.Name, Verb: "added"})
+	}
+	settings.Live = diff.NoteLive(live, settings.Drift, diff.Visibility{}, false)
+	_, differences, err := compareWithJSON(file, string(emptied), settings)
+	differences = slices.DeleteFunc(differences, func(line string) bool {
+		return !strings.HasPrefix(line, "group[") || strings.Contains(line, "]: may ")
+	})
+	if len(differences) > 0 {
+		return fmt.Errorf("after a rollback, changes would show: %.300q", differences)
+	}
 	return err
 }
 
@@ -55,7 +83,7 @@ func compareWithJSON(file jobFile, before string, settings diff.Comparison) (c d
 		return c, nil, err
 	}
 	c = settings
-	c.Values = diff.AllValues
+	c.Values.Level = diff.AllValues
 	c.After, err = diff.Read(input, spec.Basis{Calls: jobspec.Calls})
 	if err != nil {
 		return c, nil, err

@@ -1,0 +1,106 @@
+package deploy
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+)
+
+// expectations are what the rest of the plan creates. Terraform turns to a job only after all that it depends on.
+type expectations struct {
+	// creates takes the name of a thing, as the ledger has it.
+	creates func(name string) bool
+	nodes   bool
+}
+
+func (d *Deployer) expected() expectations {
+	return expectations{
+		creates: func(name string) bool { return d.Ledger.IsTaken(ledger.Thing{Name: name}) }, nodes: d.ExpectsNodes(),
+	}
+}
+
+// dryRunNotices say nothing of what the same plan is about to mend.
+func dryRunNotices(change stored.Change, dryRun stored.DryRun, expected expectations) []*notice.Notice {
+	notices := nomadsRemarks(dryRun.Warnings)
+	for _, absent := range dryRun.Absent {
+		if !expected.creates(absent) {
+			notices = append(notices, notice.New("The job needs something that does not exist yet",
+				"Nomad has no %s, so the apply will fail for each job that needs it. If this configuration creates it, "+
+					"let those jobs depend on its resource.", change.HideIn(absent)).OnceFor(absent))
+		}
+	}
+	if change.Job.Launches() || change.Job.Stop {
+		// Nothing is placed at this apply.
+		return notices
+	}
+	if dryRun.OnlyValidated {
+		notices = append(notices, uncheckedNotice("Placement was not checked", change.Key.Namespace, "plan-job",
+			"So this plan does not say whether the nodes have room for its jobs. Before Nomad 1.11.2, that takes submit-job."))
+	}
+	for _, group := range slices.Sorted(maps.Keys(dryRun.Unplaced)) {
+		if metric := dryRun.Unplaced[group]; !expected.mends(change, group, metric) {
+			reason := rollout.WhyUnplaced(metric, change.Scrubber().Scrub)
+			notices = append(notices, notice.New("Nomad cannot place all of the job now",
+				"Group %q cannot be placed: %s. It would wait, as would any other group of this plan with the same need.",
+				group, reason).OnceFor(reason))
+		}
+	}
+	return notices
+}
+
+// mends reports whether the group waits for a node or a volume that the plan creates.
+func (e expectations) mends(change stored.Change, group string, metric *api.AllocationMetric) bool {
+	if rollout.LacksRoom(metric) {
+		return false
+	}
+	if asked := change.Job.Group(group); asked != nil {
+		for _, volume := range asked.Volumes {
+			describe := store.CreatedHostVolumes.Describe
+			if volume.Type == "csi" {
+				describe = store.CreatedCSIVolumes.Describe
+			}
+			// With per_alloc, the first allocation asks for the second of these.
+			for _, name := range []string{volume.Source, volume.Source + "[0]"} {
+				if e.creates(describe(store.ObjectKey{Name: name, Namespace: change.Key.Namespace})) {
+					return true
+				}
+			}
+		}
+	}
+	return e.nodes
+}
+
+// uncheckedNotice is about the token, and so comes once in a plan.
+func uncheckedNotice(summary, namespace, capability, consequence string) *notice.Notice {
+	return notice.New(summary, "The token lacks %s in namespace %q. %s", capability, namespace, consequence).
+		About("no " + capability).OnceFor(capability)
+}
+
+// UnparsedNotice is for a plan that goes on after ErrUnchecked.
+func (in Inputs) UnparsedNotice() *notice.Notice {
+	key, _ := in.localKey() // The plan reports it.
+	return uncheckedNotice("The jobspec was not checked", key.Namespace, "parse-job",
+		"So Nomad first sees this plan's jobspecs at apply. To check their placement too, add plan-job.")
+}
+
+// nomadsRemarks takes apart Nomad's list, which has a count and then a bullet for each.
+func nomadsRemarks(warnings string) (notices []*notice.Notice) {
+	remarks := strings.Split(strings.TrimSpace(warnings), "\n* ")
+	if len(remarks) > 1 {
+		remarks = remarks[1:]
+	}
+	for _, remark := range remarks {
+		if remark != "" {
+			notices = append(notices, notice.New("Nomad warns about the job", "%s", strings.TrimSpace(remark)).OnceFor(remark))
+		}
+	}
+	return notices
+}
