@@ -41,6 +41,20 @@ func exampleFolders(t *testing.T) (folders []string) {
 	return folders
 }
 
+// withOwnTests are the examples that need more than an apply and a destroy.
+var withOwnTests = []string{securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample}
+
+// exampleProject has no files but those of the example.
+func exampleProject(t *testing.T, agent acctest.AgentSource, folder string) *acctest.Project {
+	t.Helper()
+	p := acctest.NewProject(t, agent, "")
+	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
+		p.Remove(file)
+	}
+	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, folder))))
+	return p
+}
+
 // preparation makes what the example refers to. It is nil if that is nothing.
 func preparation(folder string) func(*acctest.Project) {
 	switch name := path.Base(folder); {
@@ -83,8 +97,8 @@ func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	emptyClusters := map[acctest.Own]acctest.AgentSource{}
 	for _, folder := range exampleFolders(t) {
-		if slices.Contains([]string{securedCluster, statefulService, operations, rotateMachines}, folder) || path.Dir(folder) == "actions" {
-			continue // It has tests of its own.
+		if slices.Contains(withOwnTests, folder) || path.Dir(folder) == "actions" {
+			continue
 		}
 		bootstraps, prepare := strings.HasSuffix(folder, "_bootstrap"), preparation(folder)
 		own := acctest.Own{
@@ -158,11 +172,7 @@ func TestAccExamples(t *testing.T) {
 const statefulService = "stateful-service"
 
 func TestAccStatefulService_OneApplyFromAnUnknownEndpointAndOneDestroy(t *testing.T) {
-	p := acctest.NewProject(t, acctest.StorageAgent(t), "")
-	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
-		p.Remove(file)
-	}
-	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, statefulService))))
+	p := exampleProject(t, acctest.StorageAgent(t), statefulService)
 	p.Set("nomad_address", p.Proxy.Address)
 	saved := p.Plan()
 	p.WantNoRequests(acctest.AnyRequest)

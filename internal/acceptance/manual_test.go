@@ -61,6 +61,22 @@ func TestManual_ReadmeShowsTheExampleThatIsRun(t *testing.T) {
 	}
 }
 
+func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
+	run := strings.Join(slices.Collect(maps.Values(filesUnder(t, examplesDir, func(string) bool { return true }))), "")
+	block := regexp.MustCompile("(?s)```(?:terraform|hcl)\n(.*?)```")
+	for _, guide := range []string{"operations.md", "pipelines.md", "testing.md"} {
+		blocks := block.FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", guide)), -1)
+		if len(blocks) == 0 {
+			t.Errorf("%s has no example", guide)
+		}
+		for _, quoted := range blocks {
+			if !strings.Contains(acctest.NewOutput(t, run).Flat, acctest.NewOutput(t, quoted[1]).Flat) {
+				t.Errorf("%s has this, which no example has:\n%s", guide, quoted[1])
+			}
+		}
+	}
+}
+
 func TestManual_LinksLeadSomewhere(t *testing.T) {
 	pages := filesUnder(t, docsDir, func(string) bool { return true })
 	pages[readme] = textOf(t, readme)

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
@@ -14,11 +13,7 @@ import (
 const operations = "operations"
 
 func TestAccOperations_TheGuidesExampleAndThoseOfTheActions(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Own{Client: true}, "").WithActions()
-	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
-		p.Remove(file)
-	}
-	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, operations))))
+	p := exampleProject(t, acctest.Own{Client: true}, operations).WithActions()
 	p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address)
 	p.Set("database_password", "first")
 	p.Apply().Has("the rollout has succeeded")
@@ -43,26 +38,4 @@ func TestAccOperations_TheGuidesExampleAndThoseOfTheActions(t *testing.T) {
 	}
 	p.PlanNothing()
 	p.Destroy()
-}
-
-func TestOperations_TheGuideQuotesOnlyExamplesThatAreRun(t *testing.T) {
-	var run string
-	for _, example := range []string{
-		operations + "/main.tf", "list-resources/nomad_job/list-resource.tfquery.hcl", "actions/nomad_job_restart/action.tf",
-	} {
-		text, err := os.ReadFile(filepath.Join(examplesDir, example))
-		acctest.Check(t, err)
-		run += string(text)
-	}
-	guide, err := os.ReadFile("../../docs/guides/operations.md")
-	acctest.Check(t, err)
-	blocks := regexp.MustCompile("(?s)```terraform\n(.*?)```").FindAllStringSubmatch(string(guide), -1)
-	if len(blocks) == 0 {
-		t.Fatal("the guide has no example")
-	}
-	for _, block := range blocks {
-		if !strings.Contains(run, block[1]) {
-			t.Errorf("no example has:\n%s", block[1])
-		}
-	}
 }

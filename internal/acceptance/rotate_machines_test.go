@@ -54,11 +54,7 @@ func TestAccRotateMachines_NoRequestFails(t *testing.T) {
 
 func rotatingProject(t *testing.T) *acctest.Project {
 	t.Helper()
-	p := acctest.NewProject(t, acctest.Own{}, "")
-	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
-		p.Remove(file)
-	}
-	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, rotateMachines))))
+	p := exampleProject(t, acctest.Own{}, rotateMachines)
 	t.Cleanup(func() {
 		disks, _ := filepath.Glob(filepath.Join(p.Dir, ".terraform", "machines", "*"))
 		for _, disk := range disks {

@@ -2,8 +2,6 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,11 +19,7 @@ var newSecuredCluster = acctest.Own{Client: true, ACL: true, Unbootstrapped: tru
 // securedExample also has a job under a second provider configuration, which logs in through what the example sets up.
 func securedExample(t *testing.T) *acctest.Project {
 	t.Helper()
-	p := acctest.NewProject(t, newSecuredCluster, "")
-	for _, file := range []string{"main.tf", "provider.tf", "versions.tf"} {
-		p.Remove(file)
-	}
-	acctest.Check(t, os.CopyFS(p.Dir, os.DirFS(filepath.Join(examplesDir, securedCluster))))
+	p := exampleProject(t, newSecuredCluster, securedCluster)
 	issuer := acctest.NewIssuer(t)
 	p.Set("nomad_address", p.Proxy.Address)
 	p.Set("bootstrap_token", devnomad.RootToken)

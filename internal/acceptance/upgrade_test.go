@@ -57,6 +57,23 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 	}
 }
 
+// Each of these states was refreshed after someone had put back the job of its configuration.
+const rolledBackStates = "testdata/rolled-back-states"
+
+func TestAccUpgrade_StateKnowsTheJobThatWasLastSeen(t *testing.T) {
+	t.Parallel()
+	formats, err := os.ReadDir(rolledBackStates)
+	acctest.Check(t, err)
+	for _, format := range formats {
+		t.Run(format.Name(), func(t *testing.T) {
+			p := fromRelease(acctest.NewProject(t, acctest.Server, ""), filepath.Join(rolledBackStates, format.Name()))
+			p.Plan("-refresh=false").Changes(acctest.ThisJob, "job: Nomad already runs this")
+			p.Edit("priority = 60", "priority = 80")
+			p.Plan("-refresh=false").Changes(acctest.ThisJob, "priority: 60 -> 80", "group[g]: updates in place")
+		})
+	}
+}
+
 func TestAccUpgrade_ReleasedStateThatHoldsAThingTwiceNamesTheCopy(t *testing.T) {
 	t.Parallel()
 	for _, format := range []string{"0", "6"} {

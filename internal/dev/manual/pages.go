@@ -26,7 +26,7 @@ var (
 	jobs = Family{
 		"Jobs",
 		"[jobspecs](../guides/jobspecs.md), [autoscaled jobs](../guides/autoscaled-jobs.md), " +
-			"[rollouts](../guides/rollouts.md) and [operations](../guides/operations.md)",
+			"[rollouts](../guides/rollouts.md), [pipelines](../guides/pipelines.md) and [operations](../guides/operations.md)",
 	}
 	workloads = Family{"Allocations and Services", "[when data sources are read](../guides/bootstrapping.md#data-sources)"}
 	cluster   = Family{
@@ -78,6 +78,7 @@ const jobExtras = "With `read-job` alone you still get a plan, but Nomad does no
 	"| Add | For |\n|---|---|\n" +
 	"| `list-jobs` | a plan of many jobs in a few requests, and `stop_children_on_destroy` |\n" +
 	"| `plan-job` (Nomad 1.11.2 and later) | placement failures in a plan, without `submit-job` |\n" +
+	"| `read-logs` | `failure_log_lines` |\n" +
 	"| `csi-mount-volume`, or a `host_volume` rule | a job that mounts volumes |\n" +
 	"| `sentinel-override` | `policy_override` |"
 

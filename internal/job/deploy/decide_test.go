@@ -201,7 +201,8 @@ func TestDecide(t *testing.T) {
 			progress: Progress{State: rollout.Failed},
 		}, "keep"},
 		"a rollback that only seems to be one": {
-			scene{was: edit, asked: &sample{rev: "3"}, live: &reverted, settings: wait, prior: sawRevert, found: seemsEqual}, "register at 1",
+			scene{was: edit, asked: &sample{rev: "3"}, live: &reverted, settings: wait, prior: sawRevert, found: seemsEqual},
+			"register at 1",
 		},
 		"canaries that still wait": {
 			scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{AwaitsPromotion: true}}, "keep",

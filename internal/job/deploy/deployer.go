@@ -16,8 +16,7 @@ type Deployer struct {
 	Ledger  *ledger.Ledger
 	// Progress is told how a rollout goes.
 	Progress func(ctx context.Context, text string)
-	// ExpectsNodes reports whether the plan, so far, waits for new nodes.
-	ExpectsNodes func() bool
+	Expected Expected
 
 	// parsed goes from the second plan to its apply.
 	parsed stored.Parsed

@@ -76,7 +76,8 @@ func (in Inputs) knownChangesNotice(key stored.Key, readings Readings) *notice.N
 	if !editsFields && key.IsNamed() && in.Prior.Key.Matches(key) {
 		return nil
 	}
-	return notice.New("Not all changes are known yet", "An argument is not known until apply, and so neither is changes. This much is:\n\n  %s",
+	return notice.New("Not all changes are known yet",
+		"An argument is not known until apply, and so neither is changes. This much is:\n\n  %s",
 		strings.Join(in.changes(key, readings), "\n  "))
 }
 

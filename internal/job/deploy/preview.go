@@ -110,7 +110,7 @@ func (d *Deployer) dryRun(
 	if err != nil {
 		return nil, nil, err
 	}
-	notices = dryRunNotices(change, result, d.expected())
+	notices = dryRunNotices(change, result, d.Expected)
 	if !result.Exists || in.updates(change.Key) {
 		return notices, nil, nil
 	}

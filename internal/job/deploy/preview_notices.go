@@ -9,29 +9,23 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
-// expectations are what the rest of the plan creates. Terraform turns to a job only after all that it depends on.
-type expectations struct {
-	// creates takes the name of a thing, as the ledger has it.
-	creates func(name string) bool
-	nodes   bool
-}
-
-func (d *Deployer) expected() expectations {
-	return expectations{
-		creates: func(name string) bool { return d.Ledger.IsTaken(ledger.Thing{Name: name}) }, nodes: d.ExpectsNodes(),
-	}
+// Expected is what the plan creates, so far. Terraform turns to a job only after all that it depends on.
+type Expected interface {
+	// Thing takes the name of one, as the ledger has it.
+	Thing(name string) bool
+	// Volume takes the type of a jobspec's volume block.
+	Volume(kind, namespace, name string) bool
+	Nodes() bool
 }
 
 // dryRunNotices say nothing of what the same plan is about to mend.
-func dryRunNotices(change stored.Change, dryRun stored.DryRun, expected expectations) []*notice.Notice {
+func dryRunNotices(change stored.Change, dryRun stored.DryRun, expected Expected) []*notice.Notice {
 	notices := nomadsRemarks(dryRun.Warnings)
 	for _, absent := range dryRun.Absent {
-		if !expected.creates(absent) {
+		if !expected.Thing(absent) {
 			notices = append(notices, notice.New("The job needs something that does not exist yet",
 				"Nomad has no %s, so the apply will fail for each job that needs it. If this configuration creates it, "+
 					"let those jobs depend on its resource.", change.HideIn(absent)).OnceFor(absent))
@@ -46,7 +40,7 @@ func dryRunNotices(change stored.Change, dryRun stored.DryRun, expected expectat
 			"So this plan does not say whether the nodes have room for its jobs. Before Nomad 1.11.2, that takes submit-job."))
 	}
 	for _, group := range slices.Sorted(maps.Keys(dryRun.Unplaced)) {
-		if metric := dryRun.Unplaced[group]; !expected.mends(change, group, metric) {
+		if metric := dryRun.Unplaced[group]; !isMended(change, group, metric, expected) {
 			reason := rollout.WhyUnplaced(metric, change.Scrubber().Scrub)
 			notices = append(notices, notice.New("Nomad cannot place all of the job now",
 				"Group %q cannot be placed: %s. It would wait, as would any other group of this plan with the same need.",
@@ -56,26 +50,22 @@ func dryRunNotices(change stored.Change, dryRun stored.DryRun, expected expectat
 	return notices
 }
 
-// mends reports whether the group waits for a node or a volume that the plan creates.
-func (e expectations) mends(change stored.Change, group string, metric *api.AllocationMetric) bool {
+// isMended reports whether the group waits for a node or a volume that the plan creates.
+func isMended(change stored.Change, group string, metric *api.AllocationMetric, expected Expected) bool {
 	if rollout.LacksRoom(metric) {
 		return false
 	}
 	if asked := change.Job.Group(group); asked != nil {
 		for _, volume := range asked.Volumes {
-			describe := store.CreatedHostVolumes.Describe
-			if volume.Type == "csi" {
-				describe = store.CreatedCSIVolumes.Describe
-			}
 			// With per_alloc, the first allocation asks for the second of these.
 			for _, name := range []string{volume.Source, volume.Source + "[0]"} {
-				if e.creates(describe(store.ObjectKey{Name: name, Namespace: change.Key.Namespace})) {
+				if expected.Volume(volume.Type, change.Key.Namespace, name) {
 					return true
 				}
 			}
 		}
 	}
-	return e.nodes
+	return expected.Nodes()
 }
 
 // uncheckedNotice is about the token, and so comes once in a plan.

@@ -9,6 +9,16 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
+// created has the names of things, and "nodes".
+type created []string
+
+func (c created) Thing(name string) bool { return slices.Contains(c, name) }
+func (c created) Nodes() bool            { return c.Thing("nodes") }
+
+func (c created) Volume(kind, namespace, name string) bool {
+	return c.Thing(kind + " " + namespace + "/" + name)
+}
+
 func TestDryRunNotices(t *testing.T) {
 	const (
 		absent   = "The job needs something that does not exist yet"
@@ -27,21 +37,20 @@ func TestDryRunNotices(t *testing.T) {
 	for name, c := range map[string]struct {
 		dryRun  stored.DryRun
 		edit    func(*stored.Job)
-		creates []string
-		nodes   bool
+		creates created
 		want    string
 	}{
-		"a missing pool":            {dryRun: noPool, creates: []string{`node pool "cpu"`}, want: absent},
+		"a missing pool":            {dryRun: noPool, creates: created{`node pool "cpu"`}, want: absent},
 		"a pool that is to come":    {dryRun: noPool, creates: noPool.Absent},
 		"no node":                   {dryRun: noNode, want: unplaced},
-		"a node that is to come":    {dryRun: noNode, nodes: true},
-		"no room, beside new nodes": {dryRun: noRoom, nodes: true, want: unplaced},
+		"a node that is to come":    {dryRun: noNode, creates: created{"nodes"}},
+		"no room, beside new nodes": {dryRun: noRoom, creates: created{"nodes"}, want: unplaced},
 		"a periodic job":            {dryRun: noNode, edit: periodic},
 		"a parameterized job":       {dryRun: noNode, edit: func(j *stored.Job) { j.ParameterizedJob = &struct{}{} }},
-		"a host volume to come":     {dryRun: noNode, edit: mounts("host"), creates: []string{`host volume "db" in namespace "default"`}},
-		"CSI volumes to come":       {dryRun: noNode, edit: mounts("csi"), creates: []string{`CSI volume "db[0]" in namespace "default"`}},
+		"a host volume to come":     {dryRun: noNode, edit: mounts("host"), creates: created{"host default/db"}},
+		"CSI volumes to come":       {dryRun: noNode, edit: mounts("csi"), creates: created{"csi default/db[0]"}},
 		"another volume to come": {
-			dryRun: noNode, edit: mounts("csi"), creates: []string{`host volume "db" in namespace "default"`}, want: unplaced,
+			dryRun: noNode, edit: mounts("csi"), creates: created{"host default/db"}, want: unplaced,
 		},
 		"a token without plan-job":        {dryRun: stored.DryRun{OnlyValidated: true}, want: "Placement was not checked"},
 		"the same, with nothing to place": {dryRun: stored.DryRun{OnlyValidated: true}, edit: periodic},
@@ -53,8 +62,7 @@ func TestDryRunNotices(t *testing.T) {
 		if c.edit != nil {
 			c.edit(change.Job)
 		}
-		expected := expectations{creates: func(name string) bool { return slices.Contains(c.creates, name) }, nodes: c.nodes}
-		if got := summaries(dryRunNotices(*change, c.dryRun, expected)...); got != c.want {
+		if got := summaries(dryRunNotices(*change, c.dryRun, c.creates)...); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -54,13 +54,16 @@ func TestReport_StartsFromTheLiveJob(t *testing.T) {
 			want:  []string{"group[api].task[side]: removed" + undone, replaces},
 		},
 		"a rollback of a group's name": {
-			applied: []string{`group "api"`, `group "web"`}, drift: []stored.Edit{{Group: "api", Verb: "added"}, {Group: "web", Verb: "removed"}},
+			applied: []string{`group "api"`, `group "web"`},
+			drift:   []stored.Edit{{Group: "api", Verb: "added"}, {Group: "web", Verb: "removed"}},
 		},
 		"a rollback of an inherited block": {applied: []string{"max_parallel = 2", "max_parallel = 3"}, drift: updates},
 		"a fix of an inherited block": {
-			applied: []string{"max_parallel = 2", "max_parallel = 3"}, wanted: []string{"max_parallel = 2", "max_parallel = 4"}, drift: updates,
+			applied: []string{"max_parallel = 2", "max_parallel = 3"}, wanted: []string{"max_parallel = 2", "max_parallel = 4"},
+			drift: updates,
 			want: []string{
-				"group[api].update.max_parallel: 2 -> 4", inPlace, "group[cache].update.max_parallel: 2 -> 4", "group[cache]: updates in place",
+				"group[api].update.max_parallel: 2 -> 4", inPlace,
+				"group[cache].update.max_parallel: 2 -> 4", "group[cache]: updates in place",
 			},
 		},
 		"a rollback of what implies a constraint": {

@@ -94,6 +94,10 @@ type dial struct {
 
 func serverOf(j *api.Job) *api.Task { return j.TaskGroups[0].Tasks[0] }
 
+func templateWith(data string) string {
+	return fmt.Sprintf("template {\ndata = %q\ndestination = \"local/a\"\n}", data)
+}
+
 var dials = []dial{
 	{"priority", []string{"", "priority = 60", "priority = 70"}, func(j *api.Job) any { return j.Priority }},
 	{"meta.rev", []string{"", `meta { rev = "1" }`, `meta { rev = "2" }`}, func(j *api.Job) any { return j.Meta["rev"] }},
@@ -102,7 +106,7 @@ var dials = []dial{
 	{"env.A", []string{"", `env { A = "1" }`, `env { A = "2" }`}, func(j *api.Job) any { return serverOf(j).Env }},
 	{"kill_timeout", []string{"", `kill_timeout = "6s"`}, func(j *api.Job) any { return serverOf(j).KillTimeout }},
 	{
-		"template", []string{"", "template {\ndata = \"1\"\ndestination = \"local/a\"\n}", "template {\ndata = \"2\"\ndestination = \"local/a\"\n}"},
+		"template", []string{"", templateWith("1"), templateWith("2")},
 		func(j *api.Job) any { return serverOf(j).Templates },
 	},
 	{"resources", []string{"memory = 10", "memory = 11", "memory = 12"}, func(j *api.Job) any { return serverOf(j).Resources }},
@@ -234,7 +238,6 @@ func checkChangesAgainstApply(p *acctest.Project) {
 	var changes []string
 	acctest.Check(p.T, json.Unmarshal([]byte(p.Attribute(acctest.ThisJob, "changes")), &changes))
 	context := fmt.Sprintf(", with the changes %q, in\n%s\n", changes, applied.Text)
-	p.T.Logf("%q", changes)
 
 	fields := 0
 	for _, d := range dials {

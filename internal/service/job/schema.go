@@ -147,7 +147,8 @@ func otherAttributes() map[string]schema.Attribute {
 			Validators: []validator.Set{
 				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", diff.CheckPattern)),
 			},
-			MarkdownDescription: "Fields that hold no secret, and whose values `changes` shows, such as `artifact.source` or `env.LOG_*`. " +
+			MarkdownDescription: "Fields that hold no secret, and whose values `changes` shows, " +
+				"such as `artifact.source` or `env.LOG_*`. " +
 				"A path starts at the job, a group or a task, and `*` stands for any part of a name.",
 		},
 		"consul_token": oldToken("Consul"),

@@ -48,10 +48,9 @@ func (d Defaults) failureLogLines(own types.Int64) int {
 // NewShared is for the provider's Configure.
 func NewShared(s *session.Session, defaults Defaults) *Shared {
 	progress := func(ctx context.Context, text string) { tflog.Info(ctx, "rollout: "+text) }
-	expectsNodes := func() bool { return s.Ledger.Creates("nomad_node") || s.Ledger.Creates("nomad_node_group") }
 	return &Shared{
 		Session: s, Defaults: defaults,
-		deployer: deploy.Deployer{Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress, ExpectsNodes: expectsNodes},
+		deployer: deploy.Deployer{Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress, Expected: planned{&s.Ledger}},
 	}
 }
 

@@ -131,7 +131,6 @@ func TestAccChanges_WhatIsKnownBesideAnUnknownArgument(t *testing.T) {
 	p.Edit("triggers_replace = 2", "triggers_replace = 3")
 	p.Edit("tag = local.later.tag", `tag = "1.5", id = local.later.id`)
 	saved = p.Plan()
-	t.Log(saved.Text)
 	wantWarnings(t, saved.Has("id: may have changed", serverTask+"config.image: api:1.4 -> api:1.5").Lacks("marker"), summary)
 	wantOnlyAtApply(p, saved)
 
