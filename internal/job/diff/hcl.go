@@ -12,9 +12,7 @@ import (
 var topLevelNames = []string{"job", "variable", "variables", "locals"}
 
 func (d *decoder) jobInHCL(input spec.Input, basis spec.Basis) (root *node, err error) {
-	shape := jobSchema().shape()
-	shape.Labels = 1
-	file, err := spec.Evaluate(input, basis, shape)
+	file, err := spec.Evaluate(input, basis, JobBlocks())
 	if err != nil {
 		return nil, err
 	}
@@ -27,6 +25,7 @@ func (d *decoder) jobInHCL(input spec.Input, basis spec.Basis) (root *node, err 
 			continue
 		}
 		d.noteUndeclared(b.Body)
+		d.gaps = gapsIn(b.Body, nil)
 		root = d.block(jobSchema(), b.Body)
 		root.putDefault(newText("id", b.Labels[0]))
 		root.putDefault(newText("name", b.Labels[0]))

@@ -41,6 +41,30 @@ func (d *decoder) noteUndeclared(body spec.Body) {
 	}
 }
 
+// gapsIn leaves out an undeclared name, which is a problem already.
+func gapsIn(body spec.Body, path []pathStep) (gaps []Problem) {
+	add := func(line int, name string, needs []string) {
+		reason := "has an error, or comes from a local or a default that has one"
+		if len(needs) > 0 {
+			reason = "cannot be worked out without " + strings.Join(needs, " and ")
+		}
+		gaps = append(gaps, Problem{line, pathText(append(slices.Clone(path), pathStep{name: name})) + " " + reason + "."})
+	}
+	for _, a := range body.Attributes {
+		if !a.Value.IsWhollyKnown() && a.Undeclared == "" {
+			add(a.Line, a.Name, a.Needs)
+		}
+	}
+	for _, b := range body.Blocks {
+		if b.Unknown {
+			add(b.Line, b.Type, b.Needs)
+		} else {
+			gaps = append(gaps, gapsIn(b.Body, append(slices.Clone(path), pathStep{b.Type, strings.Join(b.Labels, ".")}))...)
+		}
+	}
+	return gaps
+}
+
 func suggest(name string, known []string) string {
 	known = slices.DeleteFunc(slices.Clone(known), func(candidate string) bool { return candidate == "" })
 	if len(known) == 0 {

@@ -20,6 +20,8 @@ type Reading struct {
 	Problems []Problem
 
 	root *node
+	// gaps name what is unknown.
+	gaps []Problem
 	// imported is true of JSON that was taken from Nomad.
 	imported bool
 }
@@ -45,7 +47,7 @@ func Read(input spec.Input, basis spec.Basis) (_ *Reading, err error) {
 		return nil, err
 	}
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
-	r := &Reading{Problems: d.problems, root: root, imported: input.JSON && isImported(root)}
+	r := &Reading{Problems: d.problems, gaps: d.gaps, root: root, imported: input.JSON && isImported(root)}
 	r.Job, err = complete(root)
 	if err != nil {
 		return nil, err

@@ -166,8 +166,15 @@ func (f *schemaField) valueType() cty.Type {
 	return typ
 }
 
+// JobBlocks are all that a job block can hold.
+func JobBlocks() spec.BlockNames {
+	shape := jobSchema().shape()
+	shape.Labels = 1
+	return shape
+}
+
 func (f *schemaField) shape() spec.BlockNames {
-	shape := spec.BlockNames{Labels: f.labels(), Blocks: map[string]spec.BlockNames{}}
+	shape := spec.BlockNames{Labels: f.labels(), Repeats: f.repeats, Keys: f.form == typedMap, Blocks: map[string]spec.BlockNames{}}
 	for _, child := range f.fields {
 		if child.name != "" && (child.form == block || child.form == typedMap || child.form == freeMap) {
 			shape.Blocks[child.name] = child.shape()

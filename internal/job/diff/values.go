@@ -17,6 +17,7 @@ import (
 type decoder struct {
 	inJSON   bool
 	problems []Problem
+	gaps     []Problem
 }
 
 // conform converts a value as Nomad's parser does. Its error says what is wanted, and never what was given.

@@ -68,6 +68,15 @@ func (d *disk) call(name string, args []string) (cty.Value, error) {
 	return result, err
 }
 
+func onlySplitsPath(name string) bool { return name == "basename" || name == "dirname" }
+
+func withoutDisk(name string) function.Function {
+	if onlySplitsPath(name) {
+		return newDisk("").function(name)
+	}
+	return onlyNomadKnows
+}
+
 func (d *disk) function(name string) function.Function {
 	switch name {
 	case "abspath":

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -11,9 +12,10 @@ import (
 
 const maxReportedErrors = 3
 
-// errorAt gives the position but not the line's text, which may hold a secret.
-func errorAt(where hcl.Range, format string, args ...any) error {
-	return fmt.Errorf("line %d, column %d of the jobspec: %s", where.Start.Line, where.Start.Column, fmt.Sprintf(format, args...))
+// ErrorAt gives the position but not the line's text, which may hold a secret.
+func ErrorAt(where hcl.Range, format string, args ...any) error {
+	return fmt.Errorf("line %d, column %d of %s: %s",
+		where.Start.Line, where.Start.Column, cmp.Or(where.Filename, "the jobspec"), fmt.Sprintf(format, args...))
 }
 
 func asError(diagnostics hcl.Diagnostics) error {
@@ -24,7 +26,7 @@ func asError(diagnostics hcl.Diagnostics) error {
 		case d.Subject == nil:
 			errs = append(errs, fmt.Errorf("%s; %s", d.Summary, d.Detail))
 		default:
-			errs = append(errs, errorAt(*d.Subject, "%s; %s", d.Summary, d.Detail))
+			errs = append(errs, ErrorAt(*d.Subject, "%s; %s", d.Summary, d.Detail))
 		}
 	}
 	if len(errs) == 0 {
@@ -45,7 +47,7 @@ func discreet(err error, showValues bool) error {
 }
 
 var (
-	position = regexp.MustCompile(`line \d+, column \d+ of the jobspec: `)
+	position = regexp.MustCompile(`line \d+, column \d+ of [^:\n]+: `)
 	// These kinds of mistake quote only the names of arguments and blocks.
 	namingKind = regexp.MustCompile(`^(Unsupported (argument|block type)|Missing (required argument|\w+ for \w+|\w+ block)|` +
 		`Duplicate (argument|\w+ block)|Attribute redefined|Extraneous label for \w+);`)

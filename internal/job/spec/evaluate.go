@@ -179,12 +179,12 @@ func (e *evaluator) expand(block *hclsyntax.Block, iterators scope) {
 	case e.failure != nil:
 		return
 	case diagnostics.HasErrors():
-		e.failure = errorAt(forEach.Range(), "for_each cannot be evaluated: %s", strings.ToLower(diagnostics[0].Summary))
+		e.failure = ErrorAt(forEach.Range(), "for_each cannot be evaluated: %s", strings.ToLower(diagnostics[0].Summary))
 		return
 	case collection.IsKnown() && (collection.IsNull() || !collection.CanIterateElements()):
 		return
 	case !collection.IsKnown(), !collection.Length().IsKnown():
-		e.failure = errorAt(forEach.Range(), undetermined)
+		e.failure = ErrorAt(forEach.Range(), undetermined)
 		return
 	}
 

@@ -58,7 +58,7 @@ func newFileCalls(calls []*hclsyntax.FunctionCallExpr, input Input) (*fileCalls,
 			continue
 		}
 		if !input.AllowFS {
-			return nil, errorAt(call.NameRange, "%s() uses the file system; allow that with hcl2 { allow_fs = true }", call.Name)
+			return nil, ErrorAt(call.NameRange, "%s() uses the file system; allow that with hcl2 { allow_fs = true }", call.Name)
 		}
 		files.sites = append(files.sites, &site{call: call, function: call.Name, results: map[string]cty.Value{}})
 		call.Name = fmt.Sprintf("%s#%d", call.Name, len(files.sites))
@@ -96,7 +96,7 @@ func (f *fileCalls) recorder(s *site) function.Function {
 		}
 		result, err := f.disk.call(s.function, texts)
 		if errors.Is(err, errLimit) {
-			f.overLimit = errorAt(s.call.NameRange, "%v", err)
+			f.overLimit = ErrorAt(s.call.NameRange, "%v", err)
 		}
 		if err != nil {
 			s.failure = err
@@ -128,11 +128,11 @@ func (f *fileCalls) fault(where hcl.Range, value cty.Value, diagnostics hcl.Diag
 					s.failure = errors.New("check that its path names a file; the path is not shown, " +
 						"because the job has write-only variables")
 				}
-				return errorAt(s.call.NameRange, "%s() failed: %v", s.function, s.failure)
+				return ErrorAt(s.call.NameRange, "%s() failed: %v", s.function, s.failure)
 			}
 		}
 		if !diagnostics.HasErrors() && (s.unknownArgument || !s.reached && !value.IsWhollyKnown()) {
-			return errorAt(s.call.NameRange, undetermined)
+			return ErrorAt(s.call.NameRange, undetermined)
 		}
 		f.partial = f.partial || s.unknownArgument || s.conditional && !value.IsWhollyKnown()
 		s.reached, s.unknownArgument, s.failure = false, false, nil
@@ -156,7 +156,7 @@ func (f *fileCalls) inline(text string) (string, error) {
 		opening := "(" + s.table() + "[format(" + key + ", "
 		size += len(opening)
 		if size > maxSize+maxFileBytes {
-			return "", errorAt(s.call.NameRange, "with its files, the jobspec is larger than the limit of %d MB",
+			return "", ErrorAt(s.call.NameRange, "with its files, the jobspec is larger than the limit of %d MB",
 				(maxSize+maxFileBytes)>>20)
 		}
 		edits = append(edits,

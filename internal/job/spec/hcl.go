@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -25,21 +26,51 @@ var (
 	}
 )
 
-func loadHCL(text string, input Input) (*Spec, error) {
+// A parsedFile is an HCL jobspec with one job.
+type parsedFile struct {
+	body   hcl.Body
+	blocks hcl.Blocks
+	job    *hcl.Block
+	spent  *budget
+}
+
+func parseFile(text string) (parsedFile, error) {
 	body, err := parse(text)
 	if err != nil {
-		return nil, err
+		return parsedFile{}, err
 	}
 	spent := budgetFor(body)
 	content, _, diagnostics := body.PartialContent(fileSchema)
 	if diagnostics.HasErrors() {
-		return nil, asError(diagnostics)
+		return parsedFile{}, asError(diagnostics)
 	}
 	job, err := onlyJob(content.Blocks)
+	return parsedFile{body, content.Blocks, job, spent}, err
+}
+
+func checkHCL(text string, input Input) (unset []string, err error) {
+	file, err := parseFile(text)
 	if err != nil {
 		return nil, err
 	}
-	variables, err := assignVariables(content.Blocks, input, spent)
+	for name, d := range declarations(file.blocks) {
+		if _, given := input.Vars[name]; d.required && !given {
+			unset = append(unset, name)
+		}
+	}
+	slices.Sort(unset)
+	input.MoreVars = true
+	_, err = assignVariables(file.blocks, input, file.spent)
+	return unset, cmp.Or(file.spent.overrun, err)
+}
+
+func loadHCL(text string, input Input) (*Spec, error) {
+	file, err := parseFile(text)
+	if err != nil {
+		return nil, err
+	}
+	body, spent := file.body, file.spent
+	variables, err := assignVariables(file.blocks, input, spent)
 	err = cmp.Or(spent.overrun, err)
 	if err != nil {
 		return nil, err
@@ -62,8 +93,8 @@ func loadHCL(text string, input Input) (*Spec, error) {
 		Secret: len(input.SecretVars) > 0, ShowValues: input.ShowValues && len(input.SecretVars) == 0,
 		values: variables.texts, secrets: variables.secrets, text: text,
 	}
-	evaluator := newEvaluator(text, content.Blocks, variables.values, calls, files, spent)
-	if err := within(maxEvaluation, func() error { return jobspec.evaluate(job, evaluator) }); err != nil {
+	evaluator := newEvaluator(text, file.blocks, variables.values, calls, files, spent)
+	if err := within(maxEvaluation, func() error { return jobspec.evaluate(file.job, evaluator) }); err != nil {
 		return nil, err
 	}
 	return jobspec, nil
@@ -103,7 +134,7 @@ func onlyJob(blocks hcl.Blocks) (*hcl.Block, error) {
 	case 1:
 		return jobs[0], nil
 	default:
-		return nil, errorAt(jobs[1].DefRange, "a second job begins here; give each job a nomad_job of its own")
+		return nil, ErrorAt(jobs[1].DefRange, "a second job begins here; give each job a nomad_job of its own")
 	}
 }
 

@@ -97,23 +97,48 @@ func Load(input Input) (*Spec, error) {
 
 func load(input Input) (*Spec, error) {
 	text := strings.TrimPrefix(input.Text, byteOrderMark)
-	trimmed := strings.TrimSpace(text)
+	if err := checkText(text); err != nil {
+		return nil, err
+	}
 	switch {
-	case tooLarge(text):
-		return nil, fmt.Errorf("the jobspec is larger than the limit of %d MB or %d lines; fetch large files with an artifact block",
-			maxSize>>20, maxLines)
-	case trimmed == "":
-		return nil, errors.New("the jobspec is empty; it must hold one job")
-	case !utf8.ValidString(text):
-		return nil, errors.New("the jobspec is not UTF-8 text; save it as UTF-8")
-	case len(trimmed) < 4096 && !strings.HasPrefix(trimmed, "//") && looksLikePath.MatchString(trimmed):
-		return nil, errors.New(`the jobspec looks like a path, but must be the file's contents; write jobspec = file("PATH")`)
 	case input.JSON && len(input.Vars)+len(input.SecretVars) > 0:
 		return nil, errors.New("a JSON jobspec has no variables; remove them from the hcl2 block, or remove json = true")
 	case input.JSON:
 		return loadJSON(text, input.ShowValues)
 	}
 	return loadHCL(text, input)
+}
+
+// Check is Load for a reading that does without files, and without the variables that have no value. It names those.
+func Check(input Input) (unset []string, err error) {
+	text := strings.TrimPrefix(input.Text, byteOrderMark)
+	switch err := checkText(text); {
+	case err != nil:
+		return nil, err
+	case input.JSON && len(input.Vars) > 0:
+		return nil, errors.New("a JSON jobspec has no variables; pass none")
+	case input.JSON:
+		_, err = loadJSON(text, false)
+		return nil, err
+	}
+	unset, err = checkHCL(text, input)
+	return unset, discreet(err, false)
+}
+
+func checkText(text string) error {
+	trimmed := strings.TrimSpace(text)
+	switch {
+	case tooLarge(text):
+		return fmt.Errorf("the jobspec is larger than the limit of %d MB or %d lines; fetch large files with an artifact block",
+			maxSize>>20, maxLines)
+	case trimmed == "":
+		return errors.New("the jobspec is empty; it must hold one job")
+	case !utf8.ValidString(text):
+		return errors.New("the jobspec is not UTF-8 text; save it as UTF-8")
+	case len(trimmed) < 4096 && !strings.HasPrefix(trimmed, "//") && looksLikePath.MatchString(trimmed):
+		return errors.New(`the jobspec looks like a path, but must be the file's contents; write jobspec = file("PATH")`)
+	}
+	return nil
 }
 
 // CheckSyntax finds the errors that no variable and no setting can mend.

@@ -36,6 +36,16 @@ func loadJSON(text string, showValues bool) (*Spec, error) {
 	}, nil
 }
 
+// IsAPIForm tells a job in the API's JSON from one in either of HCL's syntaxes.
+func IsAPIForm(text string) bool {
+	text = strings.TrimPrefix(text, byteOrderMark)
+	if !isJSONObject(text) {
+		return false
+	}
+	_, head, _ := unwrapJSON(text) // Either reading reports it.
+	return head.ID != "" || strings.Contains(text, `"TaskGroups"`)
+}
+
 // unwrapJSON takes a job with or without the {"Job": …} of a register request.
 func unwrapJSON(text string) (job []byte, head jsonHead, err error) {
 	if err := checkJSONNesting(text); err != nil {
@@ -63,9 +73,9 @@ func explainJSON(text string, err error) error {
 		column := 1 + utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:])
 		where := hcl.Range{Start: hcl.Pos{Line: 1 + strings.Count(before, "\n"), Column: column}}
 		if strings.HasSuffix(syntax.Error(), "after top-level value") {
-			return errorAt(where, "there is more after the first job; give each job a nomad_job of its own")
+			return ErrorAt(where, "there is more after the first job; give each job a nomad_job of its own")
 		}
-		return errorAt(where, "not valid JSON: %s", offendingCharacter.ReplaceAllString(syntax.Error(), ""))
+		return ErrorAt(where, "not valid JSON: %s", offendingCharacter.ReplaceAllString(syntax.Error(), ""))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if mismatch.Field == "" {

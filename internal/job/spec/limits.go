@@ -43,7 +43,7 @@ func checkTokens(tokens hclsyntax.Tokens) error {
 			stringLines = 0
 		}
 		if stringLines > maxStringLines {
-			return errorAt(token.Range, "one string is longer than the limit of %d lines; read it with file()", maxStringLines)
+			return ErrorAt(token.Range, "one string is longer than the limit of %d lines; read it with file()", maxStringLines)
 		}
 		switch token.Type {
 		case hclsyntax.TokenIdent:
@@ -64,10 +64,10 @@ func checkTokens(tokens hclsyntax.Tokens) error {
 			operators++
 		}
 		if depth > maxNesting {
-			return errorAt(token.Range, "nested deeper than the limit of %d levels", maxNesting)
+			return ErrorAt(token.Range, "nested deeper than the limit of %d levels", maxNesting)
 		}
 		if operators > maxOperators {
-			return errorAt(token.Range, "more than the limit of %d operators and lists", maxOperators)
+			return ErrorAt(token.Range, "more than the limit of %d operators and lists", maxOperators)
 		}
 	}
 	return nil

@@ -25,11 +25,10 @@ func parse(text string) (hcl.Body, error) {
 	if !isJSONObject(text) {
 		return parseNative(text)
 	}
-	_, head, err := unwrapJSON(text)
-	if err != nil {
+	if _, _, err := unwrapJSON(text); err != nil {
 		return nil, err
 	}
-	if head.ID != "" || strings.Contains(text, `"TaskGroups"`) {
+	if IsAPIForm(text) {
 		return nil, errors.New("the jobspec is JSON in the API's form; set json = true")
 	}
 	file, diagnostics := hcljson.Parse([]byte(text), "")
@@ -50,21 +49,21 @@ func parseNative(text string) (*hclsyntax.Body, error) {
 func sharedTree(text string) (*hclsyntax.Body, error) {
 	tree, kept := trees.Get(text)
 	if !kept {
-		tree = sync.OnceValues(func() (*hclsyntax.Body, error) { return parseText(text, longHeredoc) })
+		tree = sync.OnceValues(func() (*hclsyntax.Body, error) { return parseText(text, "", longHeredoc) })
 		trees.Add(text, tree)
 	}
 	return tree()
 }
 
-// parseText keeps from HCL's parser each stretch of a heredoc that has at least this many lines.
-func parseText(text string, longStretch int) (*hclsyntax.Body, error) {
+// parseText keeps from HCL's parser each stretch of a heredoc that has at least this many lines. A jobspec has no name.
+func parseText(text, name string, longStretch int) (*hclsyntax.Body, error) {
 	// The parser reports the lexer's errors again.
-	tokens, _ := hclsyntax.LexConfig([]byte(text), "", hcl.InitialPos)
+	tokens, _ := hclsyntax.LexConfig([]byte(text), name, hcl.InitialPos)
 	if err := checkTokens(tokens); err != nil {
 		return nil, err
 	}
 	stretches := stretchesIn(tokens, longStretch)
-	file, diagnostics := hclsyntax.ParseConfig(withPlaceholders(text, stretches), "", hcl.InitialPos)
+	file, diagnostics := hclsyntax.ParseConfig(withPlaceholders(text, stretches), name, hcl.InitialPos)
 	if diagnostics.HasErrors() {
 		return nil, asError(diagnostics)
 	}

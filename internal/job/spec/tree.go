@@ -30,6 +30,8 @@ type Attribute struct {
 	// Undeclared is a reference such as var.x that made it fail, and Declared are those that would do.
 	Undeclared string
 	Declared   []string
+	// Needs names what else an unknown value lacks, such as "file()" or "var.x". It is empty if the expression has an error.
+	Needs []string
 }
 
 // A Block that is Unknown stands for any number of its type. Its body is then only good for checking names.
@@ -40,12 +42,16 @@ type Block struct {
 	Body
 	Unknown bool
 	Origin
+	// Needs is as for an attribute.
+	Needs []string
 }
 
-// A BlockNames says which names are blocks. HCL's JSON syntax cannot be read without it.
+// A BlockNames says which names are blocks. HCL's JSON syntax cannot be read without it, nor can an overlay be merged.
 type BlockNames struct {
 	Labels int
-	Blocks map[string]BlockNames
+	// Repeats means that there may be several, and Keys that the block holds the user's own names.
+	Repeats, Keys bool
+	Blocks        map[string]BlockNames
 }
 
 // A Basis is what an evaluation may rely on besides its input, so that the same arguments always give the same result.
@@ -54,6 +60,8 @@ type Basis struct {
 	Calls map[string]string
 	// SecretVersion stands for the values of SecretVars, which are never used: they may differ between a plan and its apply.
 	SecretVersion string
+	// WithoutFiles makes unknown all that comes from the file system.
+	WithoutFiles bool
 }
 
 var errTooManyItems = errors.New("the jobspec has too many blocks and attributes to be read here")
@@ -87,7 +95,8 @@ func Evaluate(input Input, basis Basis, job BlockNames) (Body, error) {
 type tree struct {
 	*evaluator
 	origins
-	items int
+	items         int
+	needsOfLocals map[string][]string
 }
 
 // A place is inside any number of dynamic blocks.
@@ -95,6 +104,7 @@ type place struct {
 	iterators scope
 	// origin is that of the iterators' unknown parts.
 	origin Origin
+	needs  []string
 }
 
 func newTree(text string, body hcl.Body, input Input, basis Basis) (*tree, error) {
@@ -104,14 +114,21 @@ func newTree(text string, body hcl.Body, input Input, basis Basis) (*tree, error
 	if err != nil {
 		return nil, err
 	}
+	input.AllowFS = input.AllowFS || basis.WithoutFiles
 	files, err := newFileCalls(calls, input)
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{origins: origins{basis: basis, ofLocals: map[string]Origin{}, volatile: anyVolatile(calls)}}
+	t := &tree{
+		origins:       origins{basis: basis, ofLocals: map[string]Origin{}, volatile: anyVolatile(calls)},
+		needsOfLocals: map[string][]string{},
+	}
 	t.evaluator = newEvaluator(text, content.Blocks, t.assign(declarations(content.Blocks), input, spent), calls, files, spent)
 	for _, site := range files.sites {
 		t.functions[site.call.Name] = t.pinned(site)
+		if basis.WithoutFiles {
+			t.functions[site.call.Name] = withoutDisk(site.function)
+		}
 	}
 	return t, nil
 }
@@ -167,6 +184,9 @@ func (t *tree) attribute(attribute *hcl.Attribute, at place) Attribute {
 	var failed bool
 	a.Value, a.Origin, failed = t.valueOf(attribute.Expr, at)
 	if !failed {
+		if !a.Value.IsWhollyKnown() {
+			a.Needs = t.needs(attribute.Expr, at)
+		}
 		return a
 	}
 	declared := map[string][]string{
@@ -229,12 +249,15 @@ func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 		return []Block{made}
 	}
 	collection, origin, _ := t.valueOf(forEach.Expr, at)
+	if !collection.IsWhollyKnown() {
+		made.Needs = t.needs(forEach.Expr, at)
+	}
 	enter := func(iterator cty.Value) place {
-		inner := place{iterators: scope{}, origin: at.origin}
+		inner := place{iterators: scope{}, origin: at.origin, needs: at.needs}
 		maps.Copy(inner.iterators, at.iterators)
 		inner.iterators[iteratorOf(block)] = iterator
 		if !iterator.IsWhollyKnown() {
-			inner.origin = origin
+			inner.origin, inner.needs = origin, made.Needs
 		}
 		return inner
 	}

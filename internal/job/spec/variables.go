@@ -48,7 +48,7 @@ func assignVariables(blocks hcl.Blocks, input Input, spent *budget) (assignedVar
 		case isGiven && text == nil, !isGiven && input.MoreVars:
 			result.values[name], result.complete = cty.DynamicVal, false
 		case !isGiven && d.required:
-			return assignedVariables{}, errorAt(d.where, "variable %q has no default; give it a value in hcl2.vars", name)
+			return assignedVariables{}, ErrorAt(d.where, "variable %q has no default; give it a value in hcl2.vars", name)
 		case !isGiven:
 			result.values[name] = d.fallback
 		default:
