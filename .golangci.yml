@@ -25,7 +25,7 @@ linters:
             - pkg: github.com/hashicorp/terraform-plugin-sdk
               desc: use terraform-plugin-framework
         without-terraform:
-          files: ["**/internal/{cluster,ledger,notice,phase,store,record}/**", "**/internal/{job,node}/**"]
+          files: ["**/internal/{cluster,ledger,notice,phase,store,record}/**", "**/internal/{job,node,pack}/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin
               desc: only session and what stands above it know Terraform
@@ -67,6 +67,15 @@ linters:
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: these know nothing of the state
+        overlay-and-pack:
+          list-mode: lax
+          files: ["**/internal/{job/overlay,pack}/**", "!$test"]
+          allow:
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec$
+          deny:
+            - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
+              desc: these work on text, and know no cluster
         record:
           list-mode: lax
           files: ["**/internal/record/**", "!$test"]
@@ -165,6 +174,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/pack$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/session$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema$

@@ -24,3 +24,4 @@ jobs:
       - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
         env:
           JOBSPECS: examples
+          PACKS: ""

@@ -26,6 +26,11 @@ resource "nomad_job" "api" {
   }
 }
 
+# This is for the tests.
+locals {
+  job = provider::nomad::decode_jobspec(nomad_job.api.jobspec, nomad_job.api.hcl2[0].vars)
+}
+
 data "nomad_service" "api" {
   service_name = "api"
   depends_on   = [nomad_job.api]

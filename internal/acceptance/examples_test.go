@@ -42,7 +42,7 @@ func exampleFolders(t *testing.T) (folders []string) {
 }
 
 // withOwnTests are the examples that need more than an apply and a destroy.
-var withOwnTests = []string{securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample}
+var withOwnTests = []string{securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample, policies, packs}
 
 // exampleProject has no files but those of the example.
 func exampleProject(t *testing.T, agent acctest.AgentSource, folder string) *acctest.Project {
@@ -194,6 +194,11 @@ func TestExamples_EachTypeHasOne(t *testing.T) {
 	for name := range schemas.ActionSchemas {
 		if !slices.Contains(folders, "actions/"+name) {
 			t.Errorf("actions/%s has no example", name)
+		}
+	}
+	for name := range schemas.Functions {
+		if !slices.Contains(folders, "functions/"+name) {
+			t.Errorf("functions/%s has no example", name)
 		}
 	}
 	for name := range schemas.ListResourceSchemas {

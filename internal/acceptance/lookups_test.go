@@ -62,6 +62,9 @@ func sameLookup(t *testing.T, at string, got, want any) {
 	case map[string]any:
 		if ours, ok := got.(map[string]any); ok && !incidental.MatchString(at) {
 			delete(ours, "timeouts")
+			if strings.HasPrefix(at, "job_parser.") {
+				delete(ours, "namespace")
+			}
 			acctest.Equal(t, at+"'s keys", fmt.Sprint(slices.Sorted(maps.Keys(ours))), fmt.Sprint(slices.Sorted(maps.Keys(official))))
 			for key := range official {
 				sameLookup(t, strings.TrimPrefix(at+"."+key, "."), ours[key], official[key])

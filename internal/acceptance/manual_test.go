@@ -49,6 +49,7 @@ func TestManual_EachTypeHasAPage(t *testing.T) {
 		manual.DataSources:        slices.Sorted(maps.Keys(schemas.DataSourceSchemas)),
 		manual.EphemeralResources: slices.Sorted(maps.Keys(schemas.EphemeralResourceSchemas)),
 		manual.Actions:            slices.Sorted(maps.Keys(schemas.ActionSchemas)),
+		manual.Functions:          slices.Sorted(maps.Keys(schemas.Functions)),
 		manual.Lists:              slices.Sorted(maps.Keys(schemas.ListResourceSchemas)),
 	} {
 		acctest.Equal(t, kind+" in manual.Pages", strings.Join(slices.Sorted(maps.Keys(manual.Pages[kind])), " "), strings.Join(names, " "))
@@ -64,7 +65,7 @@ func TestManual_ReadmeShowsTheExampleThatIsRun(t *testing.T) {
 func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
 	run := strings.Join(slices.Collect(maps.Values(filesUnder(t, examplesDir, func(string) bool { return true }))), "")
 	block := regexp.MustCompile("(?s)```(?:terraform|hcl)\n(.*?)```")
-	for _, guide := range []string{"operations.md", "pipelines.md", "testing.md"} {
+	for _, guide := range []string{"operations.md", "pipelines.md", "testing.md", "policies.md", "packs.md"} {
 		blocks := block.FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", guide)), -1)
 		if len(blocks) == 0 {
 			t.Errorf("%s has no example", guide)

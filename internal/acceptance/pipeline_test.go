@@ -97,6 +97,6 @@ func TestAccTesting_WithoutAClusterAndWithOne(t *testing.T) {
 	p.Run("test", "-filter="+cluster).Has("2 passed")
 	acctest.Equal(t, "whether the job was stopped at the end", *p.Job().Stop, true)
 
-	p.Write("api.nomad.hcl", strings.Replace(p.Read("api.nomad.hcl"), "= true", "= false", 1))
-	p.Fail("test", "-filter="+offline).Has("A failed rollout must be reverted.")
+	p.Write("api.nomad.hcl", strings.Replace(p.Read("api.nomad.hcl"), "auto_revert", "auto_revrt", 1))
+	p.Fail("test", "-filter="+offline).Has("A failed rollout must be reverted.", `Did you mean "auto_revert"?`)
 }

@@ -18,4 +18,9 @@ run "goes_to_the_given_datacenters" {
     condition     = nomad_job.api.task_groups[0].update_strategy[0].auto_revert
     error_message = "A failed rollout must be reverted."
   }
+
+  assert {
+    condition     = length(local.job.problems) == 0
+    error_message = join("\n", local.job.problems)
+  }
 }

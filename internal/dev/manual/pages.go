@@ -8,6 +8,7 @@ const (
 	EphemeralResources = "ephemeral-resources"
 	Actions            = "actions"
 	Lists              = "list-resources"
+	Functions          = "functions"
 )
 
 // A Page is one type's part of the reference.
@@ -28,6 +29,8 @@ var (
 		"[jobspecs](../guides/jobspecs.md), [autoscaled jobs](../guides/autoscaled-jobs.md), " +
 			"[rollouts](../guides/rollouts.md), [pipelines](../guides/pipelines.md) and [operations](../guides/operations.md)",
 	}
+	policies  = Family{jobs.Name, "[policies and overlays](../guides/policies.md)"}
+	packs     = Family{jobs.Name, "[packs](../guides/packs.md)"}
 	workloads = Family{"Allocations and Services", "[when data sources are read](../guides/bootstrapping.md#data-sources)"}
 	cluster   = Family{
 		"Cluster and Nodes",
@@ -164,6 +167,7 @@ var Pages = map[string]map[string]Page{
 		"nomad_job_wait":    {Family: jobs, Use: readJob},
 		"nomad_node_drain":  {Family: machines, Use: drainNodes},
 	},
+	Functions: {"decode_jobspec": {Family: policies}, "overlay_jobspec": {Family: policies}, "render_pack": {Family: packs}},
 	Lists: {
 		"nomad_job": {
 			Family: jobs, Use: inNamespace("list-jobs", "read-job", "parse-job", "plan-job"),

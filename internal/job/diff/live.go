@@ -37,7 +37,12 @@ func NoteLive(live *stored.Job, edits []stored.Edit, values Visibility, secret b
 }
 
 func (r *Reading) note(edits []stored.Edit, values Visibility, secret bool) LiveNote {
-	root, note := withoutAdditions(asStored(r.root)), map[string]liveField{}
+	root, note := asStored(r.root, false), map[string]liveField{}
+	for _, group := range root.all("group") {
+		// Where Nomad stores no update block in a group, the reading has made one up.
+		group.drop("update", func(*node) bool { return r.group(group.Label).child("update").isDerived() && r.imported })
+	}
+	root = withoutAdditions(root)
 	for _, d := range driftOf(edits) {
 		if isPart(d.path) {
 			siblings := slices.Clone(d.path)
@@ -60,9 +65,9 @@ func (r *Reading) note(edits []stored.Edit, values Visibility, secret bool) Live
 }
 
 // asStored gives a copy that has what Nomad fills in, and lacks what it drops.
-func asStored(root *node) *node {
+func asStored(root *node, sinceNomad111 bool) *node {
 	root = root.copied(func(n *node) { n.Derived = false })
-	dropUnstored(root, false)
+	dropUnstored(root, sinceNomad111)
 	fillInAsStored(root)
 	root.putDefault(newSetting(jobSchema().named("priority"), cty.NumberIntVal(api.JobDefaultPriority)))
 	for _, group := range root.all("group") {
@@ -115,7 +120,8 @@ func (c Comparison) fromLive() (_ Comparison, remaining []fieldChange) {
 		return c, drift
 	}
 
-	r := rebase{before: c.Before.root.copied(func(*node) {}), after: c.After.root.copied(func(*node) {}), spelt: asStored(c.After.root)}
+	r := rebase{before: c.Before.root.copied(func(*node) {}), after: c.After.root.copied(func(*node) {})}
+	r.spelt = asStored(c.After.root, c.SinceNomad111)
 	r.plain = withoutAdditions(r.spelt)
 	_ = json.Unmarshal(c.Live, &r.live) // Without a note, each touched field may have changed.
 	for _, d := range drift {

@@ -51,7 +51,15 @@ func gapsIn(body spec.Body, path []pathStep) (gaps []Problem) {
 		gaps = append(gaps, Problem{line, pathText(append(slices.Clone(path), pathStep{name: name})) + " " + reason + "."})
 	}
 	for _, a := range body.Attributes {
-		if !a.Value.IsWhollyKnown() && a.Undeclared == "" {
+		switch {
+		case a.Value.IsWhollyKnown() || a.Undeclared != "":
+		case isMapping(a.Value):
+			for key, value := range a.Value.Elements() {
+				if !value.IsWhollyKnown() {
+					add(a.Line, a.Name+"."+key.AsString(), a.Needs)
+				}
+			}
+		default:
 			add(a.Line, a.Name, a.Needs)
 		}
 	}

@@ -1,15 +1,19 @@
 package spec
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // A Document is any HCL in the native syntax. It is read within a jobspec's limits, and its errors quote no value.
@@ -37,11 +41,29 @@ func ParseDocument(text, name string) (*Document, error) {
 	return &Document{Text: text, Body: body}, nil
 }
 
-// Value evaluates one of the document's expressions. With vars, it has those as var.NAME, and Nomad's pure functions.
-func (d *Document) Value(expression hcl.Expression, vars map[string]cty.Value) (cty.Value, error) {
+func (d *Document) meter() {
 	if d.spent == nil {
 		d.spent = budgetFor(d.Body)
 	}
+}
+
+// Type reads an expression such as list(string), with the defaults of its optional attributes.
+func (d *Document) Type(expression hcl.Expression) (cty.Type, *typeexpr.Defaults, error) {
+	d.meter()
+	typ, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expression)
+	return typ, defaults, cmp.Or(d.overrunAt(expression), discreet(asError(diagnostics), false))
+}
+
+func (d *Document) overrunAt(expression hcl.Expression) error {
+	if d.spent.overrun == nil {
+		return nil
+	}
+	return ErrorAt(expression.Range(), "this computes more than the limit of %d values or %d MB", maxValues, maxValueBytes>>20)
+}
+
+// Value evaluates one of the document's expressions. With vars, it has those as var.NAME, and Nomad's pure functions.
+func (d *Document) Value(expression hcl.Expression, vars map[string]cty.Value) (cty.Value, error) {
+	d.meter()
 	var ctx *hcl.EvalContext
 	if vars != nil {
 		ctx = &hcl.EvalContext{
@@ -49,10 +71,17 @@ func (d *Document) Value(expression hcl.Expression, vars map[string]cty.Value) (
 		}
 	}
 	value, diagnostics := d.spent.evaluate(expression, ctx)
-	if d.spent.overrun != nil {
-		return cty.NilVal, ErrorAt(expression.Range(), "this computes more than the limit of %d values or %d MB", maxValues, maxValueBytes>>20)
+	return value, cmp.Or(d.overrunAt(expression), discreet(asError(diagnostics), false))
+}
+
+// ObjectInJSON gives the members of one. Its strings are plain text.
+func ObjectInJSON(text, name string) (map[string]cty.Value, error) {
+	var object ctyjson.SimpleJSONValue
+	// The parser's own error may quote a value.
+	if checkJSONNesting(text) != nil || json.Unmarshal([]byte(text), &object) != nil || !object.Type().IsObjectType() {
+		return nil, fmt.Errorf("%s must hold one JSON object; check its syntax", name)
 	}
-	return value, discreet(asError(diagnostics), false)
+	return object.AsValueMap(), nil
 }
 
 // VarText is a value as hcl2.vars takes it.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/hashicorp/nomad/api"
@@ -131,7 +132,7 @@ func (c *comparer) prepare(ctx context.Context, file jobFile) (*region, stored.K
 		err = json.Unmarshal(output, &parsed)
 	}
 	if err == nil {
-		err = checkReading(file, output)
+		err = errors.Join(checkReading(file, output), checkDecoded(file, output), r.checkOverlaid(ctx, file, output))
 	}
 	if err == nil {
 		r, err = c.region(ctx, cmp.Or(parsed.Job.Region, api.GlobalRegion))
@@ -147,7 +148,11 @@ func (c *comparer) prepare(ctx context.Context, file jobFile) (*region, stored.K
 }
 
 func (r *region) runCLI(ctx context.Context, file jobFile, mode string) ([]byte, error) {
-	command := r.Command(ctx, "job", "run", mode, fmt.Sprintf("-json=%t", file.json), "./"+filepath.Base(file.path))
+	return outputOf(r.Command(ctx, "job", "run", mode, fmt.Sprintf("-json=%t", file.json), "./"+filepath.Base(file.path)), file)
+}
+
+// outputOf runs Nomad's CLI in the file's folder.
+func outputOf(command *exec.Cmd, file jobFile) ([]byte, error) {
 	var problems bytes.Buffer
 	command.Dir, command.Stderr = filepath.Dir(file.path), &problems
 	output, err := command.Output()

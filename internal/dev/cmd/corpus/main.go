@@ -1,4 +1,5 @@
 // Corpus applies every job in a folder, and compares each with what Nomad's CLI registers and with its own plan.
+// It also decodes and overlays each, and renders and applies a folder of packs.
 //
 // The jobs name real images and commands, so they only ever reach servers without clients.
 package main
@@ -6,6 +7,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,13 +29,36 @@ type jobFile struct {
 	json bool
 }
 
-func main() { lab.Main(run) }
+var (
+	jobspecs = flag.String("jobspecs", "", "a folder of jobspecs")
+	packs    = flag.String("packs", "", "a folder of packs, each of which may have an expected.json")
+)
+
+func main() {
+	flag.Parse()
+	lab.Main(run)
+}
 
 func run(ctx context.Context, l *lab.Lab) error {
-	if len(os.Args) != 2 || os.Args[1] == "" {
-		return errors.New("name a folder of jobspecs: make corpus JOBSPECS=DIR")
+	if *jobspecs == "" && *packs == "" {
+		return errors.New("name a folder of jobspecs, one of packs, or both: make corpus JOBSPECS=DIR PACKS=DIR")
 	}
-	dir, err := filepath.Abs(os.Args[1])
+	if err := l.Build(ctx); err != nil {
+		return err
+	}
+	c := &comparer{lab: l, regions: map[string]*region{}}
+	var failures []error
+	if *jobspecs != "" {
+		failures = append(failures, c.checkJobspecs(ctx, *jobspecs))
+	}
+	if *packs != "" {
+		failures = append(failures, c.checkPacks(ctx, *packs))
+	}
+	return errors.Join(failures...)
+}
+
+func (c *comparer) checkJobspecs(ctx context.Context, folder string) error {
+	dir, err := filepath.Abs(folder)
 	if err != nil {
 		return err
 	}
@@ -41,33 +66,43 @@ func run(ctx context.Context, l *lab.Lab) error {
 	if err != nil {
 		return err
 	}
-	if err := l.Build(ctx); err != nil {
-		return err
-	}
-
-	comparer := &comparer{lab: l, regions: map[string]*region{}}
-	matched, refused, failed := 0, 0, 0
+	var jobs tally
 	for _, file := range files {
 		name, _ := filepath.Rel(dir, file.path)
-		err := comparer.compare(ctx, file)
-		reason, isRefusal := errors.AsType[refusal](err)
-		switch {
-		case ctx.Err() != nil:
+		err := c.compare(ctx, file)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		case isRefusal:
-			refused++
-			fmt.Printf("refused by Nomad  %s: %.200s\n", name, strings.Join(strings.Fields(string(reason)), " "))
-		case err != nil:
-			failed++
-			fmt.Printf("FAILED            %s: %v\n", name, err)
-		default:
-			matched++
 		}
+		jobs.add(name, err)
 	}
-	fmt.Printf("%d jobs: %d match, %d refused by Nomad itself, %d failed; the plan knew all of task_groups for %d\n",
-		len(files), matched, refused, failed, comparer.foreseen)
-	if failed > 0 || matched == 0 {
-		return errors.New("every job that Nomad takes must match, and there must be one")
+	fmt.Printf("%d jobs: %s; the plan knew all of task_groups for %d\n", len(files), jobs, c.foreseen)
+	return jobs.verdict()
+}
+
+// A tally counts outcomes, and prints those that are no match.
+type tally struct{ matched, refused, failed int }
+
+func (t *tally) add(name string, err error) {
+	reason, isRefusal := errors.AsType[refusal](err)
+	switch {
+	case isRefusal:
+		t.refused++
+		fmt.Printf("refused by Nomad  %s: %.200s\n", name, strings.Join(strings.Fields(string(reason)), " "))
+	case err != nil:
+		t.failed++
+		fmt.Printf("FAILED            %s: %v\n", name, err)
+	default:
+		t.matched++
+	}
+}
+
+func (t tally) String() string {
+	return fmt.Sprintf("%d match, %d refused by Nomad itself, %d failed", t.matched, t.refused, t.failed)
+}
+
+func (t tally) verdict() error {
+	if t.failed > 0 || t.matched == 0 {
+		return errors.New("everything that Nomad takes must match, and there must be one")
 	}
 	return nil
 }
@@ -79,7 +114,7 @@ func findJobs(dir string) (files []jobFile, err error) {
 		}
 		text, err := os.ReadFile(path)
 		if isJSON := jobJSON.Match(text); isJSON || jobBlock.Match(text) {
-			files = append(files, jobFile{path, isJSON})
+			files = append(files, jobFile{path: path, json: isJSON})
 		}
 		return err
 	})

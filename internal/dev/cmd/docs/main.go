@@ -39,7 +39,7 @@ func run(ctx context.Context, l *lab.Lab) error {
 		}
 		return nil
 	}
-	for _, name := range []string{"index.md", "resources", "data-sources", "ephemeral-resources", "actions", "list-resources"} {
+	for _, name := range []string{"index.md", "resources", "data-sources", "ephemeral-resources", "actions", "list-resources", "functions"} {
 		if err := os.RemoveAll(filepath.Join(docs, name)); err != nil {
 			return err
 		}

@@ -17,15 +17,21 @@ var (
 	indexTemplate []byte
 	//go:embed templates/type.md.tmpl
 	typeTemplate string
+	//go:embed templates/function.md.tmpl
+	functionTemplate string
 )
 
 // writeTemplates fills in what stands in square brackets, for each type. tfplugindocs fills in the rest.
 func writeTemplates(dir string) error {
-	forType, err := template.New("type").Delims("[[", "]]").Parse(typeTemplate)
-	if err != nil {
-		return err
-	}
 	for kind, pages := range manual.Pages {
+		source := typeTemplate
+		if kind == manual.Functions {
+			source = functionTemplate
+		}
+		forType, err := template.New(kind).Delims("[[", "]]").Parse(source)
+		if err != nil {
+			return err
+		}
 		if err := os.MkdirAll(filepath.Join(dir, kind), 0o700); err != nil {
 			return err
 		}

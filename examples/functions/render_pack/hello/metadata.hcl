@@ -1,0 +1,4 @@
+pack {
+  name    = "hello"
+  version = "1.0.0"
+}

@@ -1,0 +1,5 @@
+job "[[ meta "pack.name" . ]]-api" {
+  group "api" {
+    [[ template "task" . ]]
+  }
+}
