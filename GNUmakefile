@@ -49,7 +49,7 @@ fuzz:
 	go test ./internal/job/spec -run '^$$' -fuzz FuzzLoad -fuzztime 2m $(ARGS)
 	go test ./internal/job/diff -run '^$$' -fuzz FuzzRead -fuzztime 1m $(ARGS)
 	go test ./internal/job/overlay -run '^$$' -fuzz FuzzApply -fuzztime 1m $(ARGS)
-	go test ./internal/pack -run '^$$' -fuzz FuzzRender -fuzztime 1m $(ARGS)
+	go test ./internal/pack -run '^$$' -fuzz FuzzRender -fuzztime 1m -fuzzminimizetime 20x $(ARGS)
 
 corpus:
 	@go run ./internal/dev/cmd/corpus -jobspecs "$(JOBSPECS)" -packs "$(PACKS)"

@@ -154,6 +154,7 @@ func (r *renderer) renderAll() error {
 			}
 			text, err := r.renderJob(p, t)
 			size += len(text)
+			name := path.Join(path.Join(p.aliases...), strings.TrimSuffix(t.name, jobSuffix))
 			switch {
 			case err != nil:
 				return r.explain(err)
@@ -161,8 +162,10 @@ func (r *renderer) renderAll() error {
 				return fmt.Errorf("%s: %w", t.file, errTooMuchOutput)
 			case !utf8.ValidString(text):
 				return fmt.Errorf("%s gives a text that is not UTF-8; save it, and each file that it reads, as UTF-8", t.file)
+			case r.jobs[name] != "":
+				return fmt.Errorf("with %s, two jobs would be named %q; give the dependency another alias", t.file, name)
 			case strings.TrimSpace(text) != "":
-				r.jobs[path.Join(path.Join(p.aliases...), strings.TrimSuffix(t.name, jobSuffix))] = text
+				r.jobs[name] = text
 			}
 		}
 	}

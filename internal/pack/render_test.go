@@ -19,9 +19,9 @@ const jobFile = "templates/job.nomad.tpl"
 type folder map[string]string
 
 // write puts the pack into a folder "pack", so that "../" leads outside it.
-func (f folder) write(t testing.TB) (dir string) {
-	t.Helper()
-	dir = filepath.Join(t.TempDir(), "pack")
+func (f folder) write(tb testing.TB) (dir string) {
+	tb.Helper()
+	dir = filepath.Join(tb.TempDir(), "pack")
 	all := folder{"metadata.hcl": "pack {\nname = \"shop\"\nversion = \"1.0\"\n}", "variables.hcl": declared}
 	maps.Copy(all, f)
 	for name, text := range all {
@@ -33,7 +33,7 @@ func (f folder) write(t testing.TB) (dir string) {
 			err = os.WriteFile(file, []byte(text), 0o600)
 		}
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 	return dir
@@ -148,6 +148,10 @@ func TestRender_Dependencies(t *testing.T) {
 		"job": "outer s 2 [.cache .cache.lib .redis .redis.lib] redis redis", "cache/db": "inner 2 own", "redis/db": "inner 3 own",
 	})
 	wantError(t, dir, Options{Variables: given(t, "cache.prot = 1")}, `"cache.prot"`, `"cache.port"`)
+
+	clashing := maps.Clone(withDependencies)
+	clashing["templates/cache/db.nomad.tpl"] = "x"
+	wantError(t, clashing.write(t), Options{}, `two jobs would be named "cache/db"`)
 
 	const needsLib = "pack { name = \"shop\" }\ndependency \"lib\" {}"
 	wantError(t, folder{"metadata.hcl": needsLib}.write(t), Options{}, "line 2", `"lib" is not in deps/lib`, "nomad-pack deps vendor")

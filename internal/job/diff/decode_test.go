@@ -65,7 +65,7 @@ func TestDecode(t *testing.T) {
 		},
 		"an error": {
 			task: `user = upper([])`, want: []string{`@t.user == null`},
-			problems: `Line 6: group[g].task[t].user has an error, or comes from a local or a default that has one.`,
+			problems: `Line 6: group[g].task[t].user cannot be worked out; check it, and the locals behind it, for an error.`,
 		},
 		"a typo": {
 			group: `restrat {}`, want: []string{`@g.restart.attempts == 2`},

@@ -33,11 +33,11 @@ func NoteLive(live *stored.Job, edits []stored.Edit, values Visibility, secret b
 	if err != nil {
 		return nil
 	}
-	return reading.note(edits, values, secret)
+	return reading.note(edits, values, secret, live.Fingerprint().SinceNomad111())
 }
 
-func (r *Reading) note(edits []stored.Edit, values Visibility, secret bool) LiveNote {
-	root, note := asStored(r.root, false), map[string]liveField{}
+func (r *Reading) note(edits []stored.Edit, values Visibility, secret, sinceNomad111 bool) LiveNote {
+	root, note := asStored(r.root, sinceNomad111), map[string]liveField{}
 	for _, group := range root.all("group") {
 		// Where Nomad stores no update block in a group, the reading has made one up.
 		group.drop("update", func(*node) bool { return r.group(group.Label).child("update").isDerived() && r.imported })

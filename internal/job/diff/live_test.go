@@ -89,7 +89,7 @@ func TestReport_StartsFromTheLiveJob(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			comparison := Comparison{
 				Before: readText(t, edited(t, sample, c.applied...)), After: readText(t, edited(t, sample, c.wanted...)),
-				Drift: c.drift, Live: readText(t, sample).note(c.drift, public, c.secret), Values: public, SinceNomad111: true,
+				Drift: c.drift, Live: readText(t, sample).note(c.drift, public, c.secret, true), Values: public, SinceNomad111: true,
 			}
 			wantLines(t, comparison.Report().Lines(), c.want...)
 		})
@@ -108,7 +108,7 @@ func TestNoteLive_KeepsNoSecret(t *testing.T) {
 		"a chosen field":    {public.Choosing([]string{"env.DB_URL"}), false, "db://", "p1"},
 		"a secret job":      {public.Choosing([]string{"env.DB_URL"}), true, "server", "DB_URL"},
 	} {
-		if note := string(readText(t, sample).note(task, c.values, c.secret)); !strings.Contains(note, c.has) ||
+		if note := string(readText(t, sample).note(task, c.values, c.secret, true)); !strings.Contains(note, c.has) ||
 			strings.Contains(note, `"`+c.lacks) {
 			t.Errorf("%s: the note must have %q, and not %q: %s", name, c.has, c.lacks, note)
 		}

@@ -44,7 +44,7 @@ func (d *decoder) noteUndeclared(body spec.Body) {
 // gapsIn leaves out an undeclared name, which is a problem already.
 func gapsIn(body spec.Body, path []pathStep) (gaps []Problem) {
 	add := func(line int, name string, needs []string) {
-		reason := "has an error, or comes from a local or a default that has one"
+		reason := "cannot be worked out; check it, and the locals behind it, for an error"
 		if len(needs) > 0 {
 			reason = "cannot be worked out without " + strings.Join(needs, " and ")
 		}

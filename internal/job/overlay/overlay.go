@@ -70,7 +70,7 @@ func (m *merger) topLevel(file *body, it *item) error {
 func (m *merger) declarations(file *body, overlay *item) error {
 	var added *item
 	for _, it := range overlay.body.items {
-		holders := file.all(func(block *item) bool { return block.name == overlay.name && block.body.attribute(it.name) != nil })
+		holders := slices.DeleteFunc(file.blocks(overlay.name), func(block *item) bool { return block.body.attribute(it.name) == nil })
 		if len(holders) == 0 && added == nil {
 			added = file.addBlock(overlay)
 		}

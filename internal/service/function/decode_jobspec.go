@@ -23,7 +23,7 @@ var decodeJobspec = pure{
 			function.StringParameter{Name: "jobspec", MarkdownDescription: "The jobspec's text, as HCL or JSON."},
 		},
 		VariadicParameter: function.DynamicParameter{
-			Name: "vars", AllowNullValue: true,
+			Name: "vars",
 			MarkdownDescription: "Values for the jobspec's variables, as objects or maps, of which a later one wins. " +
 				"A string is read as in `hcl2.vars`.",
 		},

@@ -55,13 +55,11 @@ func (f pure) Run(ctx context.Context, req function.RunRequest, resp *function.R
 	resp.Result = function.NewResultData(result)
 }
 
-// merged joins objects and maps as Terraform's merge does, and leaves out each null.
+// merged joins objects and maps as Terraform's merge does, and leaves out each null in them.
+// Their parameters take no null themselves: for a bare one, OpenTofu would skip the call and give an unknown result.
 func merged(what string, objects ...cty.Value) (map[string]cty.Value, error) {
 	all := map[string]cty.Value{}
 	for _, object := range objects {
-		if object.IsNull() {
-			continue
-		}
 		if !object.Type().IsObjectType() {
 			return nil, fmt.Errorf("%s must be an object or a map, such as { name = value }", what)
 		}

@@ -23,7 +23,7 @@ func TestAccFunctions_DecodeTakesTerraformsValues(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `
 		resource "terraform_data" "later" { input = 1 }
 		locals {
-		  job = provider::nomad::decode_jobspec(file("job.nomad"), tomap({ n = "1", list = "[]" }), null,
+		  job = provider::nomad::decode_jobspec(file("job.nomad"), tomap({ n = "1", list = "[]" }), {},
 		    { n = 1000000, list = toset(["$${b}", "a"]), unset = null })
 		}`)
 	p.Write("job.nomad", `
@@ -112,7 +112,8 @@ func TestAccFunctions_RenderTakesItsOptions(t *testing.T) {
 	p.Run(evaluating(p, render+`{ b = tolist([2, 3]) }, { env = { E = 4 }, var_files = ["values.hcl"] }, { base_dir = path.root }).j`)...).
 		Has("1-2+3-4-site")
 	for arguments, want := range map[string]string{
-		`null`:                           `no default for ["a" "b"]`,
+		`null`:                           "must not be null",
+		`{}`:                             `no default for ["a" "b"]`,
 		`{ a = 1, b = [] }`:              "templates/j.nomad.tpl, line 1: error calling fileContents",
 		`{ a = 1, b = [file("site")] }`:  `the variable "b" does not fit its type, list(number)`,
 		`{}, { basedir = "." }`:          `there is no option "basedir"`,

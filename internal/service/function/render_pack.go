@@ -26,13 +26,13 @@ var renderPack = pure{
 		Parameters: []function.Parameter{
 			function.StringParameter{Name: "path", MarkdownDescription: "The local folder that has the pack's `metadata.hcl`."},
 			function.DynamicParameter{
-				Name: "variables", AllowNullValue: true,
-				MarkdownDescription: "An object with values for the pack's variables. A null value counts as omitted. " +
+				Name: "variables",
+				MarkdownDescription: "An object with values for the pack's variables, or `{}`. A null value counts as omitted. " +
 					"Those of a dependency go into an object under its alias.",
 			},
 		},
 		VariadicParameter: function.DynamicParameter{
-			Name: "options", AllowNullValue: true,
+			Name: "options",
 			MarkdownDescription: "An object with any of these. `env`: a map, and all that the template function `env` can see. " +
 				"`var_files`: a list of HCL or JSON files with values, over which `variables` wins. " +
 				"`base_dir`: the folder at which the pack's relative paths start, and the only one that it may read besides its own. " +
