@@ -38,8 +38,7 @@ func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*n
 		return held.holder.Superseded || held.record.OfNextMachine || r.Ledger.Spares(held.holder, thing)
 	}
 	if !held.Drain.IsNull() && !isWanted() {
-		limit, _ := held.Timeouts.Delete(ctx, 0) // The schema has validated it.
-		warnings, err = r.drainForDestroy(ctx, held.Drain, limit, held.ID.ValueString())
+		warnings, err = r.drain(ctx, held)
 	}
 	switch {
 	case err != nil:
@@ -49,6 +48,24 @@ func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*n
 	}
 	warning, err := r.release(ctx, held)
 	return append(warnings, warning), err
+}
+
+// drain looks for the node once more, since a plan may be older than its return under a new ID, or may not have seen Nomad.
+func (r *nodeResource) drain(ctx context.Context, held heldNode) ([]*notice.Notice, error) {
+	limit, _ := held.Timeouts.Delete(ctx, 0) // The schema has validated it.
+	client := r.Cluster.ForApply()
+	live, err := locate(ctx, client, r.roster.Watch(client), held, nil)
+	if err != nil {
+		return nil, err
+	}
+	// No plan has shown another node, so only a namesake that nobody holds or wants will do.
+	isNamesake := live != nil && live.ID != held.ID.ValueString() && live.Name == held.record.Name
+	if !isNamesake || r.Ledger.Spares(held.holder, nodeThing(live.ID)) {
+		return r.drainForDestroy(ctx, held.Drain, limit, held.ID.ValueString())
+	}
+	warnings, err := r.drainForDestroy(ctx, held.Drain, limit, live.ID)
+	return append(warnings, notice.New("The node had come back under a new ID",
+		"Node %s is down or gone, so the drain was for %s.", held.ID.ValueString(), asListed(live))), err
 }
 
 // release gives the keys back. Only a refusal or an outage fails it: the machine is about to go.

@@ -108,19 +108,22 @@ func (h heldNode) replacedBy(plan nodeModel) string {
 }
 
 // isOfNextMachine is asked in a replacement, whose create would take an unmarked node that it selects.
-// That is right only for one that has joined since, on a machine that exists already.
+// Nothing shows which machine such a node is on, so where a drain is at stake the user has to say.
 func (h heldNode) isOfNextMachine(plan nodeModel) (bool, error) {
-	switch {
-	case !h.record.Unmarked || plan.selection != h.selection || !h.NodeID.IsNull():
-		return false, nil
-	case h.record.FoundAgain && tfvalue.IsSet(plan.Machine):
-		return true, nil
-	case h.Drain.IsNull():
+	if !h.record.Unmarked || plan.selection != h.selection || !h.NodeID.IsNull() {
 		return false, nil
 	}
-	return false, notice.New("The old node cannot be told from the new one", "Node %[1]s has lost the mark of this resource, "+
+	mayBe := h.record.FoundAgain && tfvalue.IsSet(plan.Machine)
+	if h.Drain.IsNull() {
+		return mayBe, nil
+	}
+	otherwise := ""
+	if mayBe {
+		otherwise = "\n\nIf the node is the new machine's already, " + `drop this resource with "terraform state rm", and apply.`
+	}
+	return false, notice.New("The old node cannot be told from the new one", "Node %[1]s lacks the mark of this resource, "+
 		"so the replacement would take it for the new machine's, and not drain it. Put the mark back, and plan again:\n\n"+
-		"  nomad node meta apply -node-id %[1]s %[2]s=%[3]s", h.ID.ValueString(), roster.MarkKey, h.mark(h.holder))
+		"  nomad node meta apply -node-id %[1]s %[2]s=%[3]s%[4]s", h.ID.ValueString(), roster.MarkKey, h.mark(h.holder), otherwise)
 }
 
 // reasons are those for an update that no argument shows.

@@ -59,8 +59,11 @@ func TestIsOfNextMachine(t *testing.T) {
 		noDrain bool
 		want    string
 	}{
-		"marked":                       {plan: nodeModel{selection: byName, Machine: unknown}, want: "false false"},
-		"found again, machine exists":  {record: foundAgain, plan: nodeModel{selection: byName, Machine: text("2")}, want: "true false"},
+		"marked":                        {plan: nodeModel{selection: byName, Machine: unknown}, want: "false false"},
+		"found again, machine is named": {record: foundAgain, plan: nodeModel{selection: byName, Machine: text("2")}, want: "false true"},
+		"the same, with nothing to drain": {
+			record: foundAgain, plan: nodeModel{selection: byName, Machine: text("2")}, noDrain: true, want: "true false",
+		},
 		"found again, machine to come": {record: foundAgain, plan: nodeModel{selection: byName, Machine: unknown}, want: "false true"},
 		"the mark was removed":         {record: lost, plan: nodeModel{selection: byName, Machine: text("2")}, want: "false true"},
 		"nothing to drain": {

@@ -26,7 +26,7 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	}
 	defer session.NameSubject(&resp.Diagnostics, held.subject)
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
-		live, err := r.locate(ctx, client, held)
+		live, err := locate(ctx, client, r.watchForPlan(), held, held.marks())
 		if err != nil {
 			return err
 		}
@@ -43,13 +43,14 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	r.NoteHeld(private, nodeThing(held.ID.ValueString()))
 }
 
-// locate gives the resource's node, or the one that it has come back as. It is nil if there is neither.
-func (r *nodeResource) locate(ctx context.Context, client cluster.Client, held heldNode) (*api.Node, error) {
+// locate gives the resource's node, or the one that it has come back as, which has no mark or one of these.
+// It is nil if there is neither.
+func locate(ctx context.Context, client cluster.Client, watch *roster.Watch, held heldNode, marks []string) (*api.Node, error) {
 	live, err := store.FindNode(ctx, client, held.ID.ValueString())
 	if err != nil || live != nil && !roster.IsAway(live.Status) || !held.NodeID.IsNull() {
 		return live, err
 	}
-	again, err := r.watchForPlan().FindAgain(ctx, roster.Search{Selector: held.selector(), Marks: held.marks()})
+	again, err := watch.FindAgain(ctx, roster.Search{Selector: held.selector(), Marks: marks})
 	if again != nil {
 		return again, nil
 	}

@@ -90,11 +90,28 @@ func TestAccNode_ReplacementOfANodeThatCameBackUnderANewID(t *testing.T) {
 	p.Edit(`"m1"`, "terraform_data.machine.id")
 	p.Fail("plan").Has("cannot be told from the new one", "nomad node meta apply -node-id "+again.NodeID)
 
+	// A name that is known may still be that of a machine to come.
 	p.Edit("terraform_data.machine.id", `"m2"`)
-	p.Apply().Has("1 destroyed").Lacks("This plan drains")
+	p.Fail("plan").Has("cannot be told from the new one", "terraform state rm")
+	p.Run("state", "rm", thisNode)
+	p.Apply()
 	p.WantAttributes(thisNode, "id", again.NodeID)
 	p.WantDrainEvents(again.NodeID, "")
 	p.PlanNothing()
+}
+
+func TestAccNode_DestroyDrainsTheNodeThatCameBackSinceThePlan(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, workerNode)
+	old := p.StartMachine("worker", "")
+	p.Edit("# more", "drain {}")
+	p.Apply()
+	saved := p.Plan("-destroy")
+	old.Kill()
+	acctest.Answer(p.Nomad.API.Nodes().Purge(old.NodeID, nil))(t)
+	again, other := p.StartMachine("worker", ""), p.StartMachine("other", "")
+	saved.Apply().Has("The node had come back under a new ID", again.NodeID)
+	p.WantDrainEvents(again.NodeID, devnomad.OneDrain)
+	p.WantDrainEvents(other.NodeID, "")
 }
 
 func TestAccNode_DeposedCopyDrainsOnlyItsOwnNode(t *testing.T) {
