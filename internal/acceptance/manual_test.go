@@ -102,7 +102,9 @@ func TestManual_LinksLeadSomewhere(t *testing.T) {
 
 func TestManual_ListsEachErrorAndWarning(t *testing.T) {
 	source := strings.Join(slices.Collect(maps.Values(filesUnder(t, "..", func(file string) bool {
-		return strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") && !strings.HasPrefix(file, "../dev/")
+		return strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") && !strings.HasPrefix(file, "../dev/") &&
+			// A function has a summary too, and its errors have none.
+			!strings.HasPrefix(file, "../service/function/")
 	}))), "\n")
 	var listed []string
 	for _, found := range regexp.MustCompile(`\*\*([^*]+)\*\*`).FindAllStringSubmatch(textOf(t,

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -89,29 +90,32 @@ func wantError(t *testing.T, dir string, options Options, parts ...string) {
 	}
 }
 
-var texts = map[string]string{
-	`[[ var "text" . ]] [[ var "ports.b" . | add 1 ]] [[ var "no.such" . | quote ]] [[ (vars .).count ]]`:        `a 3 "" 2`,
-	`[[ typeOf (var "count" .) ]] [[ typeOf (var "ports.a" .) ]] [[ typeOf (var "tags" .) ]]`:                    `int float64 []interface {}`,
-	`[[ typeOf (var "mounts" .) ]] [[ var "mounts" . | toJson ]]`:                                                `[]map[string]interface {} [{"from":"f","mode":"ro","to":null}]`,
-	`<[[ (index (var "mounts" .) 0).to ]][[ (vars .).none ]]>[[ if var "unset" . ]]set[[ end ]]`:                 `<>`,
-	`[[ meta "pack.name" . ]] [[ must_meta "pack.version" . ]] [[ .Name ]] [[ (metas .).pack.name ]]`:            `shop 1.0 shop shop`,
-	`[[ var "tags" . | toStringList ]] [[ toStringList "a" ]]`:                                                   `["x", "y"] ["a"]`,
-	`[[ keys (var "ports" .) ]] [[ values (var "ports" .) ]]`:                                                    `[a b c d] [1.5 2 3 4]`,
-	`[[ env "GIVEN" ]],[[ env "PATH" ]],[[ expandenv "$GIVEN$HOME" ]]`:                                           `g,,g`,
-	`[[ define "d" ]]<[[ . ]]>[[ end ]][[ tpl "[[ template \"d\" var \"text\" . ]][[ tpl \"\" . ]]" . ]]`:        `<a>`,
-	`[[ range until 5 ]][[ if eq . 0 1 ]][[ continue ]][[ else if ne . 2 ]][[ break ]][[ end ]][[ . ]][[ end ]]`: `2`,
-	`[[ $d := dict "a" 1 ]][[ $_ := merge $d (dict "x" $d) (dict "x" $d) ]][[ $d.x.a ]]`:                         `1`,
-	`[[ var "text" (mergeOverwrite (dict "more" 1) (deepCopy .)) ]]`:                                             `a`,
-	`[[ with dict "my" (dict "name" "n") ]][[ .my.name ]][[ end ]]`:                                              `n`,
-	`[[ if false ]][[ now ]][[ nomadRegions ]][[ newer ]][[ end ]][[ printf "%03d %q" 7 "a" ]]`:                  `007 "a"`,
-	`[[ spewPrintf "%v" (var "ports" .) ]] [[ (customSpew | withIndent "." | withSortKeys).Sdump (list 1) ]]`: "map[a:1.5 b:2 c:3 d:4] " +
-		"([]interface {}) (len=1) {\n.(int) 1\n}\n",
-	"\uFEFFa\r\n[[- 1 ]]\r\n": "a1\r\n",
+// Each is a template, and what it gives.
+var texts = [][2]string{
+	{`[[ var "text" . ]] [[ var "ports.b" . | add 1 ]] [[ var "no.such" . | quote ]] [[ (vars .).count ]]`, `a 3 "" 2`},
+	{`[[ typeOf (var "count" .) ]] [[ typeOf (var "ports.a" .) ]] [[ typeOf (var "tags" .) ]]`, `int float64 []interface {}`},
+	{`[[ typeOf (var "mounts" .) ]] [[ var "mounts" . | toJson ]]`, `[]map[string]interface {} [{"from":"f","mode":"ro","to":null}]`},
+	{`<[[ (index (var "mounts" .) 0).to ]][[ (vars .).none ]]>[[ if var "unset" . ]]set[[ end ]]`, `<>`},
+	{`[[ meta "pack.name" . ]] [[ must_meta "pack.version" . ]] [[ .Name ]] [[ (metas .).pack.name ]]`, `shop 1.0 shop shop`},
+	{`[[ var "tags" . | toStringList ]] [[ toStringList "a" ]]`, `["x", "y"] ["a"]`},
+	{`[[ keys (var "ports" .) ]] [[ values (var "ports" .) ]]`, `[a b c d] [1.5 2 3 4]`},
+	{`[[ env "GIVEN" ]],[[ env "PATH" ]],[[ expandenv "$GIVEN$HOME" ]]`, `g,,g`},
+	{`[[ define "d" ]]<[[ . ]]>[[ end ]][[ tpl "[[ template \"d\" var \"text\" . ]][[ tpl \"\" . ]]" . ]]`, `<a>`},
+	{`[[ range until 5 ]][[ if eq . 0 1 ]][[ continue ]][[ else if ne . 2 ]][[ break ]][[ end ]][[ . ]][[ end ]]`, `2`},
+	{`[[ $d := dict "a" 1 ]][[ $_ := merge $d (dict "x" $d) (dict "x" $d) ]][[ $d.x.a ]]`, `1`},
+	{`[[ var "text" (mergeOverwrite (dict "more" 1) (deepCopy .)) ]]`, `a`},
+	{`[[ with dict "my" (dict "name" "n") ]][[ .my.name ]][[ end ]]`, `n`},
+	{`[[ if false ]][[ now ]][[ nomadRegions ]][[ newer ]][[ end ]][[ printf "%03d %q" 7 "a" ]]`, `007 "a"`},
+	{
+		`[[ spewPrintf "%v" (var "ports" .) ]] [[ (customSpew | withIndent "." | withSortKeys).Sdump (list 1) ]]`,
+		"map[a:1.5 b:2 c:3 d:4] ([]interface {}) (len=1) {\n.(int) 1\n}\n",
+	},
+	{"\uFEFFa\r\n[[- 1 ]]\r\n", "a1\r\n"},
 }
 
 func TestRender_Templates(t *testing.T) {
-	for text, want := range texts {
-		wantJobs(t, folder{jobFile: text}.write(t), Options{Env: map[string]string{"GIVEN": "g"}}, map[string]string{"job": want})
+	for _, c := range texts {
+		wantJobs(t, folder{jobFile: c[0]}.write(t), Options{Env: map[string]string{"GIVEN": "g"}}, map[string]string{"job": c[1]})
 	}
 }
 
@@ -161,7 +165,8 @@ func TestRender_Dependencies(t *testing.T) {
 func TestRender_Variables(t *testing.T) {
 	dir := folder{
 		jobFile: `[[ var "text" . ]] [[ var "count" . | typeOf ]] [[ var "count" . ]] [[ var "tags" . ]]`,
-		"a.hcl": "\uFEFFtext = \"file\"\r\ncount = 3 # c\r\ntags = []", "b.json": `{"count": 4, "tags": ["${x}"]}`, "bad.hcl": "\na = marker(",
+		"a.hcl": "\uFEFFtext = \"file\"\r\ncount = 3 # c\r\ntags = []", "b.json": `{"count": 4, "tags": ["${x}"]}`,
+		"bad.hcl": "\na = marker(",
 	}.write(t)
 	files := []string{filepath.Join(dir, "a.hcl"), filepath.Join(dir, "b.json")}
 	wantJobs(t, dir, Options{Variables: given(t, "count = \"5\"\ntext = null")}, map[string]string{"job": "a int 5 [x y]"})
@@ -209,19 +214,12 @@ func TestRender_ErrorsHaveFileAndLineAndNoValue(t *testing.T) {
 // A new release of sprig may bring more of them.
 func TestFunctions_RefuseAllThatSprigCallsUnsteady(t *testing.T) {
 	steady := sprig.HermeticTxtFuncMap()
-	refused := fmt.Sprint(" ", strings.Join(append(sortedValues(unsteady), "env expandenv"), " "), " ")
+	refused := fmt.Sprint(" ", strings.Join(slices.AppendSeq([]string{"env expandenv"}, maps.Values(unsteady)), " "), " ")
 	for name := range sprig.TxtFuncMap() {
 		if steady[name] == nil && !strings.Contains(refused, " "+name+" ") {
 			t.Errorf("%s is not refused", name)
 		}
 	}
-}
-
-func sortedValues(entries map[string]string) (all []string) {
-	for _, key := range sortedKeys(entries) {
-		all = append(all, entries[key])
-	}
-	return all
 }
 
 func TestRender_ReadsOnlyItsOwnFiles(t *testing.T) {
@@ -290,8 +288,8 @@ func TestRender_RefusesWhatWouldNotEnd(t *testing.T) {
 }
 
 func FuzzRender(f *testing.F) {
-	for text := range texts {
-		f.Add(withDependencies["metadata.hcl"], declared, text)
+	for _, c := range texts {
+		f.Add(withDependencies["metadata.hcl"], declared, c[0])
 	}
 	dir := withDependencies.write(f)
 	f.Fuzz(func(t *testing.T, metadata, variables, template string) {

@@ -39,10 +39,12 @@ func TestDecode(t *testing.T) {
 			`j.constraint == []`, `@g.volume == {}`, `@g.scaling == null`, `@t.scaling == {}`,
 		}},
 		"each form of block": {
-			job: `constraint { distinct_hosts = true };vault { role = "r" }`, group: `network {;port "p" { static = 80 };};scaling { max = 3 }`,
-			task: `;env { A = "${NOMAD_PORT_p}" };config {;image = "i";args = [1];mount { type = "bind" };}`,
+			job:   `constraint { distinct_hosts = true };vault { role = "r" }`,
+			group: `network {;port "p" { static = 80 };};scaling { max = 3 }`,
+			task:  `;env { A = "${NOMAD_PORT_p}" };config {;image = "i";args = [1];mount { type = "bind" };}`,
 			want: []string{
-				`j.constraint[0].operator == "distinct_hosts"`, `@g.network[0].port.p.static == 80`, `@g.scaling.max == 3`, `@t.vault.role == "r"`,
+				`j.constraint[0].operator == "distinct_hosts"`, `@g.network[0].port.p.static == 80`, `@g.scaling.max == 3`,
+				`@t.vault.role == "r"`,
 				`@t.env == { A = "$${NOMAD_PORT_p}" }`, `@t.config == { image = "i", args = [1], mount = [{ type = "bind" }] }`,
 			},
 		},
@@ -78,7 +80,9 @@ func TestDecode(t *testing.T) {
 		},
 		"no default from an unknown owner": {
 			job: `update { max_parallel = ` + unknown + ` }`, group: `restart { attempts = ` + unknown + ` }`, problems: "uuidv4()",
-			want: []string{`@g.update.max_parallel == null`, `@g.update.canary == 0`, `@t.restart.attempts == null`, `@t.restart.mode == "fail"`},
+			want: []string{
+				`@g.update.max_parallel == null`, `@g.update.canary == 0`, `@t.restart.attempts == null`, `@t.restart.mode == "fail"`,
+			},
 		},
 		"no default from an unknown sibling": {
 			group: `scaling { min = ` + unknown + ` }`, task: `;resources { cores = ` + unknown + ` }`, problems: "uuidv4()",

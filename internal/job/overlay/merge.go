@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
@@ -65,7 +64,8 @@ func (m *merger) item(target *body, it *item, at place) error {
 	}
 	for _, name := range it.refersTo {
 		if slices.Contains(at.iterators, name) && slices.Contains(runtimeNames, name) {
-			return spec.ErrorAt(it.where, "in the jobspec, %q is the iterator of a dynamic block around this place; give that another name", name)
+			return spec.ErrorAt(it.where,
+				"in the jobspec, %q is the iterator of a dynamic block around this place; give that another name", name)
 		}
 	}
 	switch {
@@ -202,58 +202,26 @@ func (m *merger) dynamic(target *body, overlay *item, at place) error {
 	if len(others) > 0 && (!repeats(name, at.known.Blocks[name]) || name == "volume") {
 		return conflict(overlay, others[0], "has %q already, and what a dynamic block makes cannot be merged; write the block out", name)
 	}
+	if block := wildcardIn(overlay.body); block != nil {
+		return spec.ErrorAt(block.where,
+			`"*" stands for blocks of the jobspec, and an overlay's dynamic block makes only new ones; name it`)
+	}
 	inner := overlay.body.text()
 	m.work += len(inner)
 	target.addBlock(overlay).body.tail = inner
 	return nil
 }
 
-// keys merges a block of the user's own names, such as meta. Either side may be an attribute, and then any expression.
-func (m *merger) keys(target *body, overlay *item, at place) error {
-	own, blocks := target.attribute(overlay.name), target.blocks(overlay.name)
-	if dynamics := target.dynamics(overlay.name); len(dynamics) > 0 {
-		return madeByDynamic(overlay, dynamics[0])
-	}
-	if own == nil && overlay.body != nil {
-		return m.block(target, overlay, at)
-	}
-	var parts []string
-	for _, side := range append(blocks, own, overlay) {
-		if side == nil {
-			continue
+func wildcardIn(b *body) *item {
+	for _, it := range b.all(func(it *item) bool { return it.body != nil }) {
+		if slices.Contains(it.labels, wildcard) {
+			return it
 		}
-		part, err := asMap(side)
-		if err != nil {
-			return err
+		if inner := wildcardIn(it.body); inner != nil {
+			return inner
 		}
-		parts = append(parts, part)
-		m.work += len(part)
 	}
-	for _, block := range blocks {
-		target.remove(block)
-	}
-	value := parts[0]
-	if len(parts) > 1 {
-		value = "merge(" + strings.Join(parts, ", ") + ")"
-	}
-	setAttribute(target, &item{name: overlay.name, head: overlay.name + " =", where: overlay.where}, " "+value)
 	return nil
-}
-
-// asMap gives an attribute's expression, or one for a block's attributes.
-func asMap(it *item) (string, error) {
-	if it.body == nil {
-		return strings.TrimLeft(it.value, " \t"), nil
-	}
-	entries := body{tail: it.body.tail}
-	for _, entry := range it.body.items {
-		if entry.body != nil {
-			return "", spec.ErrorAt(entry.where, "%q holds attributes, and no block such as %q", it.name, entry.name)
-		}
-		// In a map, a bare "for" would begin a loop.
-		entries.items = append(entries.items, &item{lead: entry.lead, head: strconv.Quote(entry.name) + " =", value: entry.value})
-	}
-	return "{" + entries.text() + "}", nil
 }
 
 func conflict(overlay, own *item, format string, args ...any) error {
@@ -265,5 +233,6 @@ func madeByDynamic(overlay, dynamic *item) error {
 	if len(overlay.labels) == 1 && overlay.labels[0] != wildcard {
 		cure = `write "*" for all that it makes, or ` + cure
 	}
-	return conflict(overlay, dynamic, "makes %q blocks with dynamic, so only Nomad knows whether this one is among them; %s", overlay.name, cure)
+	return conflict(overlay, dynamic,
+		"makes %q blocks with dynamic, so only Nomad knows whether this one is among them; %s", overlay.name, cure)
 }

@@ -63,7 +63,8 @@ func (m *merger) topLevel(file *body, it *item) error {
 	case it.body != nil && (it.name == "locals" || it.name == "variables"):
 		return m.declarations(file, it)
 	}
-	return spec.ErrorAt(it.where, `an overlay holds only job, variable, variables and locals blocks; put %q inside job "*" { … }`, it.name)
+	return spec.ErrorAt(it.where,
+		`an overlay holds only job, variable, variables and locals blocks; put %q inside job "*" { … }`, it.name)
 }
 
 // declarations merges by name, whichever of the jobspec's blocks has it.

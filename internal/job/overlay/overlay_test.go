@@ -36,7 +36,9 @@ var merges = map[string][]string{
 	"an attribute wins":     {inJob(`priority = 1 # why`), anyJob(`priority = 2;type = "batch"`), inJob(`priority = 2;type = "batch"`)},
 	"the last overlay wins": {inJob(``), anyJob(`meta { a = 1 }`), anyJob(`meta { a = 2 }`), inJob(`meta { a = 2 }`)},
 	"a job by its name":     {`job "j" {}`, inJob(`priority = 2`), inJob(`priority = 2`)},
-	"a single block":        {inTask(`resources { cpu = 1 }`), anyTask(`resources { memory = 2 }`), inTask(`resources {;cpu = 1;memory = 2;}`)},
+	"a single block": {
+		inTask(`resources { cpu = 1 }`), anyTask(`resources { memory = 2 }`), inTask(`resources {;cpu = 1;memory = 2;}`),
+	},
 	"a repeatable block": {
 		inJob(`constraint { attribute = "a" }`), anyJob(`constraint { attribute = "b" };constraint { attribute = "${attr.c}" }`),
 		inJob(`constraint { attribute = "a" };constraint { attribute = "b" };constraint { attribute = "${attr.c}" }`),
@@ -58,7 +60,8 @@ var merges = map[string][]string{
 		inGroup(`task "t" {;user = "u";leader = true;};task "side" {;driver = "exec";kind = "k";}`),
 	},
 	"a map into a block": {
-		inTask(`env {;for = 1 # c;b = <<E;x;E;}`), anyTask(`env = { "a.b" = 2, for = 3 }`), inTask(`env = { b = "x\n", "a.b" = 2, for = 3 }`),
+		inTask(`env {;for = 1 # c;b = <<E;x;E;}`), anyTask(`env = { "a.b" = 2, for = 3 }`),
+		inTask(`env = { b = "x\n", "a.b" = 2, for = 3 }`),
 	},
 	"a block into a map": {
 		`locals { m = { a = 1, b = 1 } };` + inJob(`meta = local.m`), anyJob(`meta { b = "${node.x}" }`),
@@ -93,7 +96,8 @@ var merges = map[string][]string{
 	},
 	"variables and locals": {
 		`variable "v" { default = 1 };locals { a = 1 };locals { b = 1 };` + inJob(`priority = var.v + local.a + local.b`),
-		`variable "v" { default = 10 };variable "w" { default = "x" };locals {;b = 20;c = "y";};` + anyJob(`meta { m = "${var.w}${local.c}" }`),
+		`variable "v" { default = 10 };variable "w" { default = "x" };locals {;b = 20;c = "y";};` +
+			anyJob(`meta { m = "${var.w}${local.c}" }`),
 		inJob(`priority = 31;meta { m = "xy" }`),
 	},
 }
@@ -126,7 +130,7 @@ func TestApply(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for i, saved := range []func(string) string{lines, savedOnWindows} {
 				// A heredoc keeps its line ends.
-				if i > 0 && strings.Contains(name, "heredoc") || i > 0 && name == "a map into a block" {
+				if i > 0 && strings.Contains(texts[0]+texts[1], "<<") {
 					continue
 				}
 				var overlays []string
@@ -195,11 +199,18 @@ func TestApply_FailsWithTheLine(t *testing.T) {
 		"a block with =":     {inTask(``), anyTask(`resources = {}`), `"resources" is a block`},
 		"an unknown block":   {inTask(`config {;x {};}`), anyTask(`config {;x {};}`), `line 5 of the jobspec has a "x" block too`},
 		"an attribute there": {inTask(`config { auth = {} }`), anyTask(`config {;auth {};}`), `has "auth" as an attribute`},
-		"a dynamic group":    {inJob(dynamic("group", "group.value", ``)), anyJob(`group "a" { count = 2 }`), `line 2 of the jobspec makes "group"`},
-		"a dynamic single":   {inTask(dynamic("vault", "", ``)), anyTask(`vault { role = "r" }`), `line 4 of the jobspec makes "vault"`},
-		"a dynamic env":      {inTask(dynamic("env", "", ``)), anyTask(`env = {}`), `line 4 of the jobspec makes "env"`},
-		"dynamic bare tasks": {inJob(dynamic("task", "task.value", ``)), anyGroup(``), `line 2, column 1 of the jobspec: this dynamic block`},
-		"dynamic into one":   {inTask(`vault {}`), anyTask(dynamic("vault", "", ``)), `line 4 of the jobspec has "vault" already`},
+		"a dynamic group": {
+			inJob(dynamic("group", "group.value", ``)), anyJob(`group "a" { count = 2 }`), `line 2 of the jobspec makes "group"`,
+		},
+		"a dynamic single": {inTask(dynamic("vault", "", ``)), anyTask(`vault { role = "r" }`), `line 4 of the jobspec makes "vault"`},
+		"a dynamic env":    {inTask(dynamic("env", "", ``)), anyTask(`env = {}`), `line 4 of the jobspec makes "env"`},
+		"dynamic bare tasks": {
+			inJob(dynamic("task", "task.value", ``)), anyGroup(``), `line 2, column 1 of the jobspec: this dynamic block`,
+		},
+		"dynamic into one": {inTask(`vault {}`), anyTask(dynamic("vault", "", ``)), `line 4 of the jobspec has "vault" already`},
+		"a wildcard in a dynamic": {
+			inJob(``), anyJob(dynamic("group", "group.value", `task "*" {}`)), `line 6, column 1 of overlay 1: "*"`,
+		},
 		"a hidden name": {
 			inJob(`dynamic "group" {;iterator = node;content {};}`), anyGroup(`meta { a = "${node.class}" }`), `"node" is the iterator`,
 		},

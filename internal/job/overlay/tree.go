@@ -134,7 +134,8 @@ func (b *body) add(it *item) {
 
 // addBlock adds an empty one with the head of the overlay's.
 func (b *body) addBlock(like *item) *item {
-	block := &item{name: like.name, labels: like.labels, head: like.head, where: like.where, body: &body{indent: b.itemIndent()}, added: true}
+	block := &item{name: like.name, labels: like.labels, head: like.head, where: like.where, added: true}
+	block.body = &body{indent: b.itemIndent()}
 	b.add(block)
 	return block
 }

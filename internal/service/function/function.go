@@ -4,6 +4,7 @@ package function
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/function"
@@ -49,7 +50,7 @@ func (f pure) Run(ctx context.Context, req function.RunRequest, resp *function.R
 	arguments = append(arguments[:fixed], arguments[fixed].AsValueSlice()...)
 	result, err := f.run(ctx, arguments)
 	if err != nil {
-		resp.Error = function.NewFuncError(err.Error())
+		resp.Error = function.NewFuncError(strings.TrimSuffix(err.Error(), ".")) // The CLI adds a full stop.
 		return
 	}
 	resp.Result = function.NewResultData(result)

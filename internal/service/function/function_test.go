@@ -105,7 +105,8 @@ func TestAccFunctions_RenderTakesItsOptions(t *testing.T) {
 	acctest.Check(t, os.MkdirAll(filepath.Join(p.Dir, "pack", "templates"), 0o700))
 	p.Write("pack/metadata.hcl", `pack { name = "p" }`)
 	p.Write("pack/variables.hcl", "variable \"a\" {}\nvariable \"b\" { type = list(number) }")
-	p.Write("pack/templates/j.nomad.tpl", `[[ var "a" . ]]-[[ var "b" . | join "+" ]]-[[ env "E" ]][[ env "PATH" ]]-[[ fileContents "site" ]]`)
+	p.Write("pack/templates/j.nomad.tpl",
+		`[[ var "a" . ]]-[[ var "b" . | join "+" ]]-[[ env "E" ]][[ env "PATH" ]]-[[ fileContents "site" ]]`)
 	p.Write("site", "site")
 	p.Write("values.hcl", "a = 1\nb = []")
 	const render = `provider::nomad::render_pack("pack", `

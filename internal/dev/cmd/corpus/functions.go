@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,10 @@ func factsOfCLI(job *api.Job) facts {
 		f["group["+*group.Name+"].count"] = fmt.Sprint(*group.Count)
 		for _, task := range group.Tasks {
 			at := "group[" + *group.Name + "].task[" + task.Name + "]."
-			f[at+"resources.cpu"], f[at+"resources.memory"] = fmt.Sprint(*task.Resources.CPU), fmt.Sprint(*task.Resources.MemoryMB)
+			r := task.Resources
+			for name, amount := range map[string]*int{"cpu": r.CPU, "cores": r.Cores, "memory": r.MemoryMB, "memory_max": r.MemoryMaxMB} {
+				f[at+"resources."+name] = fmt.Sprint(*cmp.Or(amount, new(0)))
+			}
 			if image, has := task.Config["image"]; has {
 				f[at+"config.image"] = fmt.Sprint(image)
 			}
@@ -59,8 +63,9 @@ func factsOfDecoded(job cty.Value) facts {
 		put("group["+groupName+"].count", group.GetAttr("count"))
 		for taskName, task := range members(group.GetAttr("task")) {
 			at := "group[" + groupName + "].task[" + taskName + "]."
-			put(at+"resources.cpu", task.GetAttr("resources").GetAttr("cpu"))
-			put(at+"resources.memory", task.GetAttr("resources").GetAttr("memory"))
+			for _, name := range []string{"cpu", "cores", "memory", "memory_max"} {
+				put(at+"resources."+name, task.GetAttr("resources").GetAttr(name))
+			}
 			if image, has := members(task.GetAttr("config"))["image"]; has {
 				put(at+"config.image", image)
 			}

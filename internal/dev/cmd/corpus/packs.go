@@ -64,7 +64,8 @@ func (c *comparer) checkPacks(ctx context.Context, folder string) error {
 			}
 		}
 	}
-	fmt.Printf("%d packs: %d cases are equal, and %d differ; of their jobs, %s\n", len(metadata), renderings.matched, renderings.failed, jobs)
+	fmt.Printf("%d packs: %d cases are equal, and %d differ; of their jobs, %s\n",
+		len(metadata), renderings.matched, renderings.failed, jobs)
 	return errors.Join(renderings.verdict(), jobs.verdict())
 }
 

@@ -6,13 +6,16 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/manual"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
@@ -39,7 +42,7 @@ func run(ctx context.Context, l *lab.Lab) error {
 		}
 		return nil
 	}
-	for _, name := range []string{"index.md", "resources", "data-sources", "ephemeral-resources", "actions", "list-resources", "functions"} {
+	for _, name := range slices.AppendSeq([]string{"index.md"}, maps.Keys(manual.Pages)) {
 		if err := os.RemoveAll(filepath.Join(docs, name)); err != nil {
 			return err
 		}
