@@ -59,7 +59,6 @@ func (c Config) validate() error {
 	return nil
 }
 
-// withoutSecrets guards against a server or proxy that echoes a request's credentials, or its other secrets.
 func (c Config) secrets() []string {
 	_, password, _ := strings.Cut(c.HTTPAuth, ":")
 	secrets := []string{c.token(), password}
@@ -72,6 +71,7 @@ func (c Config) secrets() []string {
 	return secrets
 }
 
+// withoutSecrets guards against a server or proxy that echoes a request's credentials, or its other secrets.
 func (c Config) withoutSecrets(text string, others []string) string {
 	for _, secret := range append(c.secrets(), others...) {
 		// Anything shorter would match ordinary words.
