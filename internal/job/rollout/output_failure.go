@@ -15,6 +15,7 @@ const (
 
 	outputAdvice = "To see a failed task's last lines here, set failure_log_lines = 20. " +
 		"It is off by default, since they may hold secrets."
+	laterRunNote = "It has started again since it failed, so the last of these lines may be from that run."
 )
 
 // A suspect is a task that a failure is about, and that has run.
@@ -39,30 +40,43 @@ func suspectsThatRan(allocations []api.AllocationListStub) (found []suspect) {
 type taskOutput struct {
 	lines   []string
 	isShown bool
+	// startedAgain means that the lines may go on past the failure.
+	startedAgain bool
 }
 
-// outputsOf says nothing twice: neither an output, nor the reason for lacking one.
 func (l *logReader) outputsOf(ctx context.Context, tasks []suspect) map[taskRef]taskOutput {
 	if l.FailureLines == 0 || len(tasks) == 0 {
 		return nil
 	}
 	tasks = tasks[:min(len(tasks), mostOutputs)]
 	ends := l.readEndsToShow(ctx, tasks)
-	outputs, firstWith := map[taskRef]taskOutput{}, map[string]suspect{}
+	outputs := make([]taskOutput, len(tasks))
 	for i, task := range tasks {
-		output := l.outputOf(task, ends[i], failureOutput/len(tasks)/len(streams))
+		outputs[i] = l.outputOf(task, ends[i], failureOutput/len(tasks)/len(streams))
+	}
+	return withoutRepeats(tasks, outputs)
+}
+
+// withoutRepeats says nothing twice: neither an output, nor the reason for lacking one.
+func withoutRepeats(tasks []suspect, outputs []taskOutput) map[taskRef]taskOutput {
+	byTask, firstWith := map[taskRef]taskOutput{}, map[string]suspect{}
+	for i, task := range tasks {
+		output := outputs[i]
 		text := strings.Join(output.lines, "\n")
 		switch first, repeats := firstWith[text]; {
 		case !repeats:
 			firstWith[text] = task
+			if output.startedAgain {
+				output.lines = append(output.lines, laterRunNote)
+			}
 		case !output.isShown:
 			output.lines = nil
 		case len(output.lines) > 1:
 			output.lines = []string{fmt.Sprintf("Its output ends as that of task %q of group %q does.", first.task, first.group)}
 		}
-		outputs[task.taskRef] = output
+		byTask[task.taskRef] = output
 	}
-	return outputs
+	return byTask
 }
 
 func (l *logReader) readEndsToShow(ctx context.Context, tasks []suspect) []logEnds {
@@ -92,9 +106,11 @@ func (l *logReader) outputOf(task suspect, now logEnds, size int) taskOutput {
 	if now.err != nil {
 		return taskOutput{lines: []string{"Its output is not shown, because " + l.whyUnread(now.err) + "."}}
 	}
+	// The node may be one restart ahead of the servers.
+	runs := int(task.state.Restarts) + 2
 	var lines []string
 	for s, stream := range streams {
-		printed := lastOfEqualRuns(safeLines(withoutTornLines(now.texts[s]), l.Scrubber.ScrubWhole), int(task.state.Restarts)+1)
+		printed := lastOfEqualRuns(safeLines(withoutTornLines(now.texts[s]), l.Scrubber.ScrubWhole), runs)
 		for i, line := range lastLines(printed, l.FailureLines, size) {
 			if i == 0 {
 				lines = append(lines, "Its "+stream+" ends with:")
@@ -102,11 +118,8 @@ func (l *logReader) outputOf(task suspect, now logEnds, size int) taskOutput {
 			lines = append(lines, "  | "+line)
 		}
 	}
-	switch {
-	case len(lines) == 0:
-		lines = []string{"Its stderr and stdout are empty."}
-	case startedAgain:
-		lines = append(lines, "It has started again since it failed, so the last of these lines may be from that run.")
+	if len(lines) == 0 {
+		return taskOutput{lines: []string{"Its stderr and stdout are empty."}, isShown: true}
 	}
-	return taskOutput{lines, true}
+	return taskOutput{lines, true, startedAgain}
 }

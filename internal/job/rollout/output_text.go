@@ -94,6 +94,9 @@ func lastCrash(events []*api.TaskEvent) (at int64, startedAgain bool) {
 			toldToEnd, startedAgain = false, at != 0
 		case api.TaskRestartSignal, api.TaskKilling:
 			toldToEnd = true
+		case api.TaskTerminated:
+			// The event that says what follows may be yet to come.
+			startedAgain = startedAgain && toldToEnd
 		case api.TaskRestarting, api.TaskNotRestarting:
 			if !toldToEnd {
 				at, startedAgain = event.Time, false

@@ -73,6 +73,7 @@ func TestLastCrash(t *testing.T) {
 		"Started,Terminated,Not Restarting":                         {3, false},
 		"Started,Terminated,Restarting,Killing":                     {3, false},
 		"Started,Terminated,Restarting,Started":                     {3, true},
+		"Started,Terminated,Restarting,Started,Terminated":          {3, false},
 		"Started,Killing,Terminated,Killed":                         {},
 		"Restarting,Started,Killing,Terminated":                     {1, true},
 		"Restart Signaled,Terminated,Restarting":                    {},
