@@ -107,7 +107,7 @@ func (s *size) add(value reflect.Value, depth int) error {
 }
 
 // afford is asked before a call, with the most bytes that it could need.
-func (*budget) afford(bytes float64) error {
+func afford(bytes float64) error {
 	if bytes > 4*maxText {
 		return errTooLarge
 	}
@@ -128,7 +128,7 @@ func (b *budget) metered(name string, function any) any {
 		}
 		total, err := b.pay(given)
 		if estimate := growthOf(name); err == nil && estimate != nil {
-			err = b.afford(estimate(given, total))
+			err = afford(estimate(given, total))
 		}
 		if err == nil && printsAddress(name, given) {
 			err = errors.New("%p gives another text each time")

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 )
 
 // selfKey holds a pack's own data in its context, beside that of each dependency under its alias.
@@ -64,7 +66,7 @@ func goValue(value cty.Value) any {
 		}
 		fraction, _ := value.AsBigFloat().Float64()
 		return fraction
-	case isMapping(value):
+	case spec.IsMapping(value):
 		return dictOf(value.AsValueMap())
 	}
 	list, dicts := []any{}, []dict{}

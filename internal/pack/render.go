@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 )
 
 // Options are all that a rendering depends on, besides the files.
@@ -31,27 +33,13 @@ func Render(ctx context.Context, dir string, options Options) (map[string]string
 	deadline, cancel := context.WithTimeoutCause(ctx, maxTime, errTooSlow)
 	defer cancel()
 	r := &renderer{env: options.Env, budget: &budget{deadline: deadline}, jobs: map[string]string{}}
-	// One call, as of a regular expression, cannot be ended. It can only be left behind.
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			// The panic's value may quote a secret.
-			if recover() != nil {
-				done <- errors.New("the pack could not be rendered, which is a bug in the provider; please report it")
-			}
-		}()
-		done <- r.run(dir, options)
-	}()
-	select {
-	case err := <-done:
-		if err != nil {
-			return nil, err
-		}
-		return r.jobs, nil
-	case <-deadline.Done():
-		return nil, context.Cause(deadline)
+	if err := spec.Guarded(deadline, errPanicked, func() error { return r.run(dir, options) }); err != nil {
+		return nil, err
 	}
+	return r.jobs, nil
 }
+
+var errPanicked = errors.New("the pack could not be rendered, which is a bug in the provider; please report it")
 
 // A renderer is one call of Render.
 type renderer struct {

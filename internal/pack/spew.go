@@ -18,7 +18,7 @@ type dumper struct {
 func (d dumper) Sdump(values ...any) (string, error) {
 	size, err := d.budget.pay(values)
 	if err == nil {
-		err = d.budget.afford(float64(size.values * size.depth * len(d.config.Indent)))
+		err = afford(float64(size.values * size.depth * len(d.config.Indent)))
 	}
 	if err != nil {
 		return "", err
@@ -30,7 +30,7 @@ func (d dumper) Sdump(values ...any) (string, error) {
 func (d dumper) Sprintf(format string, values ...any) (string, error) {
 	size, err := d.budget.pay(values)
 	if err == nil {
-		err = d.budget.afford(formatted(format, size))
+		err = afford(formatted(format, size))
 	}
 	if err != nil {
 		return "", err

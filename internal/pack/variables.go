@@ -105,7 +105,7 @@ func (p *pack) assignOne(name string, value cty.Value) error {
 		return nil
 	case dependency != nil && isDotted:
 		return dependency.assignOne(inner, value)
-	case dependency != nil && isMapping(value):
+	case dependency != nil && spec.IsMapping(value):
 		return dependency.assign(value.AsValueMap())
 	}
 	return fmt.Errorf("the pack does not declare the variable %q; correct the name to one of %q", p.fullName(name), p.variableNames())
@@ -124,10 +124,6 @@ func (p *pack) variableNames() (names []string) {
 	return names
 }
 
-func isMapping(value cty.Value) bool {
-	return !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType())
-}
-
 // undeclaredAttribute finds one that a conversion would drop without a word.
 func undeclaredAttribute(value cty.Value, typ cty.Type) string {
 	if value.IsNull() || !value.CanIterateElements() {
@@ -138,9 +134,9 @@ func undeclaredAttribute(value cty.Value, typ cty.Type) string {
 		switch {
 		case typ.IsCollectionType():
 			inner = typ.ElementType()
-		case typ.IsObjectType() && isMapping(value) && !typ.HasAttribute(key.AsString()):
+		case typ.IsObjectType() && spec.IsMapping(value) && !typ.HasAttribute(key.AsString()):
 			return key.AsString()
-		case typ.IsObjectType() && isMapping(value):
+		case typ.IsObjectType() && spec.IsMapping(value):
 			inner = typ.AttributeType(key.AsString())
 		}
 		if extra := undeclaredAttribute(element, inner); extra != "" {

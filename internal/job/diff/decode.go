@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,7 @@ func Decode(text string, vars map[string]*string) (cty.Value, error) {
 	for _, name := range unset {
 		o.problems = append(o.problems, fmt.Sprintf("var.%s has no default, and was given no value.", name))
 	}
-	found := slices.Concat(reading.Problems, reading.gaps)
+	found := slices.Concat(reading.Problems, gapsIn(reading.written, nil))
 	slices.SortStableFunc(found, func(a, b Problem) int { return a.Line - b.Line })
 	for _, problem := range slices.Compact(found) {
 		o.problems = append(o.problems, problem.String())
@@ -44,7 +45,8 @@ func (o *objects) fields(f *schemaField, in lineage) map[string]cty.Value {
 	fields := map[string]cty.Value{}
 	for _, child := range f.fields {
 		if _, done := fields[child.nodeName()]; !done && child.isDecoded() {
-			fields[child.nodeName()] = o.field(f.named(child.nodeName()), child, in)
+			// Where two of the API's fields stand for one of the jobspec's, that one counts.
+			fields[child.nodeName()] = o.field(cmp.Or(f.named(child.nodeName()), child), in)
 		}
 	}
 	return fields
@@ -56,11 +58,7 @@ func (f *schemaField) isDecoded() bool {
 	return f.form != serverField && f.form != opaque && !isShorthand
 }
 
-// field goes by the jobspec's field, where two of the API's stand for it.
-func (o *objects) field(inJobspec, f *schemaField, in lineage) cty.Value {
-	if inJobspec != nil {
-		f = inJobspec
-	}
+func (o *objects) field(f *schemaField, in lineage) cty.Value {
 	nodes := slices.DeleteFunc(in.block().all(f.nodeName()), func(n *node) bool { return n.Foreign })
 	object := func(n *node) cty.Value { return cty.ObjectVal(o.fields(f, append(slices.Clone(in), n))) }
 	switch {

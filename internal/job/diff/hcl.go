@@ -25,7 +25,7 @@ func (d *decoder) jobInHCL(input spec.Input, basis spec.Basis) (root *node, err 
 			continue
 		}
 		d.noteUndeclared(b.Body)
-		d.gaps = gapsIn(b.Body, nil)
+		d.written = b.Body
 		root = d.block(jobSchema(), b.Body)
 		root.putDefault(newText("id", b.Labels[0]))
 		root.putDefault(newText("name", b.Labels[0]))

@@ -53,7 +53,7 @@ func gapsIn(body spec.Body, path []pathStep) (gaps []Problem) {
 	for _, a := range body.Attributes {
 		switch {
 		case a.Value.IsWhollyKnown() || a.Undeclared != "":
-		case isMapping(a.Value):
+		case spec.IsMapping(a.Value):
 			for key, value := range a.Value.Elements() {
 				if !value.IsWhollyKnown() {
 					add(a.Line, a.Name+"."+key.AsString(), a.Needs)

@@ -20,8 +20,8 @@ type Reading struct {
 	Problems []Problem
 
 	root *node
-	// gaps name what is unknown.
-	gaps []Problem
+	// written is the job block of an HCL jobspec, with its lines.
+	written spec.Body
 	// imported is true of JSON that was taken from Nomad.
 	imported bool
 }
@@ -47,7 +47,7 @@ func Read(input spec.Input, basis spec.Basis) (_ *Reading, err error) {
 		return nil, err
 	}
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
-	r := &Reading{Problems: d.problems, gaps: d.gaps, root: root, imported: input.JSON && isImported(root)}
+	r := &Reading{Problems: d.problems, written: d.written, root: root, imported: input.JSON && isImported(root)}
 	r.Job, err = complete(root)
 	if err != nil {
 		return nil, err

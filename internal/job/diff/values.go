@@ -17,7 +17,7 @@ import (
 type decoder struct {
 	inJSON   bool
 	problems []Problem
-	gaps     []Problem
+	written  spec.Body
 }
 
 // conform converts a value as Nomad's parser does. Its error says what is wanted, and never what was given.
@@ -91,10 +91,6 @@ func (d *decoder) entry(f *schemaField, a spec.Attribute) *node {
 	return newLeaf(a.Name, value)
 }
 
-func isMapping(value cty.Value) bool {
-	return value.IsKnown() && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType())
-}
-
 // mapping is a typedMap or a freeMap that is given as one value.
 func (d *decoder) mapping(f *schemaField, a spec.Attribute) []*node {
 	switch {
@@ -102,7 +98,7 @@ func (d *decoder) mapping(f *schemaField, a spec.Attribute) []*node {
 		return []*node{newUnknown(f.name, a.Origin)}
 	case a.Value.IsNull():
 		return nil
-	case !isMapping(a.Value):
+	case !spec.IsMapping(a.Value):
 		d.note(a.Line, "%q must be a map.", a.Name)
 		return []*node{newUnknown(f.name, originOfMisfit(a))}
 	}
@@ -155,7 +151,7 @@ func freeBody(body spec.Body) (nodes []*node) {
 
 func freeValue(name string, value cty.Value, origin spec.Origin) (nodes []*node) {
 	switch {
-	case isMapping(value):
+	case spec.IsMapping(value):
 		n := &node{Name: name, Kind: keyed}
 		for key, element := range value.Elements() {
 			n.Children = append(n.Children, freeValue(key.AsString(), element, origin)...)
@@ -178,7 +174,7 @@ func isListOfMappings(value cty.Value) bool {
 		return false
 	}
 	for _, element := range value.Elements() {
-		if !isMapping(element) {
+		if !spec.IsMapping(element) {
 			return false
 		}
 	}

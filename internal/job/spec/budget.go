@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -12,14 +13,15 @@ import (
 
 const advice = "; compute less in the jobspec, and pass the result in hcl2.vars"
 
-// within is for what no budget foresees, such as one call that takes quadratic time. The work cannot be ended, only left.
-func within(limit time.Duration, work func() error) error {
+// Guarded is for what no budget foresees, such as one call that takes quadratic time. The work cannot be ended, only left.
+// It gives the context's cause if that ends first, and panicked for a panic.
+func Guarded(ctx context.Context, panicked error, work func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
 			// No caller could recover from a panic in this goroutine. Its value may quote a secret.
 			if recover() != nil {
-				done <- errPanicked
+				done <- panicked
 			}
 		}()
 		done <- work()
@@ -27,9 +29,16 @@ func within(limit time.Duration, work func() error) error {
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(limit):
-		return fmt.Errorf("evaluating the jobspec takes longer than the limit of %s%s", limit, advice)
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
+}
+
+func within(limit time.Duration, work func() error) error {
+	tooSlow := fmt.Errorf("evaluating the jobspec takes longer than the limit of %s%s", limit, advice)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, tooSlow)
+	defer cancel()
+	return Guarded(ctx, errPanicked, work)
 }
 
 var errPanicked = errors.New("an expression in the jobspec could not be evaluated, which is a bug in the provider; " +

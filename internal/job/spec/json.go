@@ -43,7 +43,11 @@ func IsAPIForm(text string) bool {
 		return false
 	}
 	_, head, _ := unwrapJSON(text) // Either reading reports it.
-	return head.ID != "" || strings.Contains(text, `"TaskGroups"`)
+	return head.isOfAPIForm(text)
+}
+
+func (h jsonHead) isOfAPIForm(text string) bool {
+	return h.ID != "" || strings.Contains(text, `"TaskGroups"`)
 }
 
 // unwrapJSON takes a job with or without the {"Job": …} of a register request.

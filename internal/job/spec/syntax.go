@@ -25,10 +25,11 @@ func parse(text string) (hcl.Body, error) {
 	if !isJSONObject(text) {
 		return parseNative(text)
 	}
-	if _, _, err := unwrapJSON(text); err != nil {
+	_, head, err := unwrapJSON(text)
+	if err != nil {
 		return nil, err
 	}
-	if IsAPIForm(text) {
+	if head.isOfAPIForm(text) {
 		return nil, errors.New("the jobspec is JSON in the API's form; set json = true")
 	}
 	file, diagnostics := hcljson.Parse([]byte(text), "")

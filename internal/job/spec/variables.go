@@ -159,6 +159,11 @@ func constant(text string, spent *budget) (cty.Value, error) {
 	return cty.NilVal, errors.New("is not a constant expression")
 }
 
+// IsMapping is true of an object or a map that has its keys.
+func IsMapping(value cty.Value) bool {
+	return value.IsKnown() && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType())
+}
+
 func stringsIn(value cty.Value) []string {
 	var found []string
 	for _, part := range cty.DeepValues(value) {
