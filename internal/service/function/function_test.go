@@ -41,6 +41,7 @@ func TestAccFunctions_DecodeTakesTerraformsValues(t *testing.T) {
 	p.Run(evaluating(p, `local.job`)...).Has("ephemeral_disk")
 	p.Run(evaluating(p, `provider::nomad::decode_jobspec(file("job.nomad"), { list = [terraform_data.later.output] })`)...).
 		Has("result = (known after apply)")
+	p.Run(evaluating(p, `provider::nomad::decode_jobspec(jsonencode({ ID = "j", Priority = 77 })).priority`)...).Has(`result = "77"`)
 	p.Fail(evaluating(p, `provider::nomad::decode_jobspec(file("job.nomad"), ["a"])`)...).Has("vars must be an object")
 	p.Fail(evaluating(p, `provider::nomad::decode_jobspec("job.nomad")`)...).Has("looks like a path")
 	p.WantNoRequests(acctest.AnyRequest)
@@ -123,4 +124,29 @@ func TestAccFunctions_RenderTakesItsOptions(t *testing.T) {
 		p.Fail(evaluating(p, render+arguments+")")...).Has(want)
 	}
 	p.WantNoRequests(acctest.AnyRequest)
+}
+
+// The tables in package pack have the cases of each of these.
+func TestAccFunctions_RenderTakesDependenciesAndRefusesWhatAPackMayNotDo(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, "")
+	acctest.Check(t, os.MkdirAll(filepath.Join(p.Dir, "pack", "templates"), 0o700))
+	p.Write("pack/metadata.hcl", "\uFEFFpack { name = \"p\" }\r\ndependency \"lib\" { alias = \"l\" }\r\n")
+	plan := evaluating(p, `provider::nomad::render_pack("pack", { l = { v = 7 } }) == `+
+		`tomap({ j = "7\r\n", "l/own" = "own" }) ? "equal" : ""`)
+	p.Fail(plan...).Has("nomad-pack deps vendor")
+
+	acctest.Check(t, os.MkdirAll(filepath.Join(p.Dir, "pack", "deps", "lib", "templates"), 0o700))
+	p.Write("pack/deps/lib/metadata.hcl", `pack { name = "lib" }`)
+	p.Write("pack/deps/lib/variables.hcl", `variable "v" {}`)
+	p.Write("pack/deps/lib/templates/own.nomad.tpl", `[[ define "d" ]][[ var "v" . ]][[ end ]]own`)
+	p.Write("pack/templates/j.nomad.tpl", "\uFEFF[[ template \"d\" .l ]]\r\n")
+	p.Run(plan...).Has(`"equal`)
+
+	for text, want := range map[string]string{
+		`[[ .my.name ]]`: "older template syntax", `[[ uuidv4 ]]`: "pass it in a variable",
+		`[[ fileContents "../main.tf" ]]`: "outside the pack's folder", `[[ range 1000000000000 ]][[ end ]]`: "more than the limit",
+	} {
+		p.Write("pack/templates/j.nomad.tpl", text)
+		p.Fail(plan...).Has("templates/j.nomad.tpl, line 1", want)
+	}
 }

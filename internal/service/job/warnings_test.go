@@ -77,6 +77,17 @@ func TestAccWarnings_NoneOfAVolumeThatThePlanCreates(t *testing.T) {
 	wantWarnings(t, p.Plan().Output, "Nomad cannot place all of the job now")
 }
 
+func TestAccWarnings_NoneOfPlacingAJobThatOnlyLaunches(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Edit(`meta { rev = "1" }`, "type = \"batch\"\n# kind")
+	p.Edit("${local.no_deployment}", "")
+	wantWarnings(t, p.Plan().Output, "Nomad cannot place all of the job now")
+	p.Edit("# kind", "parameterized {}")
+	wantWarnings(t, p.Plan().Output)
+	p.Edit("parameterized {}", `periodic { crons = ["@daily"] }`)
+	wantWarnings(t, p.Plan().Output)
+}
+
 func TestAccWarnings_SayOnceWhatTheTokenCouldNotCheck(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Guarded, strings.Replace(acctest.ManyJobs, "40", "3", 1))
 	p.UseToken(p.Token(`namespace "default" { capabilities = ["read-job", "parse-job"] }`))
