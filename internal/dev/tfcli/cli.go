@@ -4,10 +4,12 @@ package tfcli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -105,6 +107,18 @@ func Overrides(dir string, sources ...string) string {
 		fmt.Fprintf(&lines, "    %q = %q\n", source, dir)
 	}
 	return "provider_installation {\n  dev_overrides {\n" + lines.String() + "  }\n}\n"
+}
+
+// Mirrored has the built provider in a local mirror in dir, as "make install" does. Init is needed then, and asks no registry.
+func (c CLI) Mirrored(dir string) (CLI, error) {
+	binary := filepath.Join(filepath.Dir(c.ConfigFile), binaryName)
+	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+		folder := filepath.Join(dir, registry, Source, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
+		if err := errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(binary, filepath.Join(folder, binaryName))); err != nil {
+			return CLI{}, err
+		}
+	}
+	return c.Configured(dir, fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", dir))
 }
 
 // Configured writes the CLI's configuration into dir.
