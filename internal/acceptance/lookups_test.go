@@ -112,7 +112,7 @@ func fullCluster(t *testing.T) *acctest.Project {
 
 func TestAccLookups_GiveTheOfficialProvidersValues(t *testing.T) {
 	p := fullCluster(t)
-	p.Apply().Has("The object does not exist", "The type is ignored")
+	p.Apply().Has("Not found in Nomad", "The type is ignored")
 	p.PlanNothing()
 
 	// The order of two allocations of one age follows their random IDs.

@@ -23,7 +23,7 @@ func underOneName(applies func(conformanceCase) bool) func(conformanceCase) bool
 	return func(c conformanceCase) bool { return applies(c) && !c.olderName }
 }
 
-const changedOutside = "The object was changed outside Terraform"
+const changedOutside = "was changed outside Terraform"
 
 func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
 	forEachTypeAlone(t, underOneName(objects), func(s subject) {
@@ -45,7 +45,7 @@ func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
 		s.ReplaceCluster()
 		s.write(s.Project, outside)
 		if refused := saved.ApplyFails(); s.assigned {
-			refused.Has("The object is gone")
+			refused.Has("The ACL token is gone")
 		} else {
 			refused.Has(changedOutside, "another cluster")
 		}

@@ -90,7 +90,7 @@ func TestAccObjects_LifeDriftAndImport(t *testing.T) {
 		p.WantAttributes(address, "id", id)
 		p.Run("state", "rm", address)
 	}
-	p.Fail("import", "nomad_namespace.this", "no-such-namespace").Has("non-existent")
+	p.Fail("import", "nomad_namespace.this", "no-such-namespace").Has("There is nothing to import")
 	for address, id := range objectIDs {
 		p.Run("import", address, id)
 	}

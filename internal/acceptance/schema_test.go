@@ -48,17 +48,27 @@ func TestAccSchema_HasAllOfTheOfficialProvidersAndIsNoStricter(t *testing.T) {
 	}
 }
 
-// typeOf also takes a nested attribute that is a list.
+// typeOf also takes a nested attribute.
 func typeOf(attribute *tfjson.SchemaAttribute) cty.Type {
 	nested := attribute.AttributeNestedType
-	if nested == nil || nested.NestingMode != tfjson.SchemaNestingModeList {
+	if nested == nil {
 		return attribute.AttributeType
 	}
 	members := map[string]cty.Type{}
 	for name, member := range nested.Attributes {
 		members[name] = typeOf(member)
 	}
-	return cty.List(cty.Object(members))
+	return map[tfjson.SchemaNestingMode]cty.Type{
+		tfjson.SchemaNestingModeSingle: cty.Object(members),
+		tfjson.SchemaNestingModeList:   cty.List(cty.Object(members)),
+		tfjson.SchemaNestingModeSet:    cty.Set(cty.Object(members)),
+		tfjson.SchemaNestingModeMap:    cty.Map(cty.Object(members)),
+	}[nested.NestingMode]
+}
+
+// holdsObjects is true of a type with attributes, which have no place for a description.
+func holdsObjects(typ cty.Type) bool {
+	return typ.IsObjectType() || typ.IsCollectionType() && holdsObjects(typ.ElementType())
 }
 
 func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock) {
@@ -104,11 +114,13 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 	var undescribed []string
 	var walk func(path string, block *tfjson.SchemaBlock)
 	walk = func(path string, block *tfjson.SchemaBlock) {
-		if block.Description == "" && !strings.HasSuffix(path, ".timeouts") {
+		if block.Description == "" {
 			undescribed = append(undescribed, path)
 		}
 		for name, attribute := range block.Attributes {
-			if attribute.Description == "" {
+			if nested := attribute.AttributeNestedType; nested != nil {
+				walk(path+"."+name, &tfjson.SchemaBlock{Description: attribute.Description, Attributes: nested.Attributes})
+			} else if attribute.Description == "" || holdsObjects(attribute.AttributeType) {
 				undescribed = append(undescribed, path+"."+name)
 			}
 		}

@@ -82,7 +82,7 @@ func TestAccUpgrade_ReleasedStateThatHoldsAThingTwiceNamesTheCopy(t *testing.T) 
 			released := p.Read("terraform.tfstate")
 			for typeName, thing := range map[string]string{"nomad_job": `job "kept"`, "nomad_variable": `variable "app/config"`} {
 				p.Write("terraform.tfstate", withCopy(t, released, typeName))
-				p.Fail("plan", "-refresh=false").Has("The state holds "+thing, "twice", "terraform state rm")
+				p.Fail("plan", "-refresh=false").Has("The state has "+thing, "twice", "terraform state rm")
 				p.Run("state", "rm", typeName+".copy")
 				p.Plan("-refresh=false").ChangesNoValue()
 			}

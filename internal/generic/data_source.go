@@ -15,6 +15,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -77,7 +78,9 @@ func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, 
 
 // ReadTimeout is the blocks of a data source.
 func ReadTimeout(ctx context.Context, description string) map[string]schema.Block {
-	return map[string]schema.Block{timeoutsBlock: timeouts.BlockWithOpts(ctx, timeouts.Opts{ReadDescription: description})}
+	block, _ := timeouts.BlockWithOpts(ctx, timeouts.Opts{ReadDescription: description}).(schema.SingleNestedBlock)
+	block.MarkdownDescription = tfschema.AboutTimeouts
+	return map[string]schema.Block{timeoutsBlock: block}
 }
 
 func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {

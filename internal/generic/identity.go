@@ -121,9 +121,9 @@ func (i Identity) imported(req resource.ImportStateRequest) (key store.ObjectKey
 	}
 	switch {
 	case given == "":
-		return key, fmt.Errorf("the import names no object; give its %s", i.name)
+		return key, fmt.Errorf("the import does not say what to import; give its %s", i.name)
 	case i.only != "" && given != i.only:
-		return key, fmt.Errorf("there is only one such object, and its import ID is %q", i.only)
+		return key, fmt.Errorf("a cluster has only one of this type, and its import ID is %q", i.only)
 	}
 	return key, err
 }

@@ -3,7 +3,6 @@ package generic
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"hash/crc32"
 	"maps"
 	"reflect"
@@ -12,11 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -39,8 +36,8 @@ const (
 type Lookup[M any] struct {
 	// Name lacks the prefix "nomad_".
 	Name, Description string
-	// Results describes the computed attributes, whose types are those of their fields. Attributes has all others.
-	Results    map[string]string
+	// Results describes the computed attributes. Attributes has all others.
+	Results    Results
 	Attributes map[string]schema.Attribute
 	// Subject is the argument by which warnings name what was asked for.
 	Subject string
@@ -50,17 +47,6 @@ type Lookup[M any] struct {
 	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
 	// NullIfMissing turns that error into a warning and nulls, for a type that the official provider treats so.
 	NullIfMissing bool
-}
-
-// A Set is a slice that Terraform sees as a set.
-type Set[T any] []T
-
-func (Set[T]) isSet() {}
-
-// Merged has the descriptions of both.
-func Merged(shared, own map[string]string) map[string]string {
-	maps.Copy(own, shared)
-	return own
 }
 
 // Find gives a NotFoundError for an object that is missing.
@@ -83,7 +69,7 @@ func NewLookup[M any](l Lookup[M]) func() datasource.DataSource {
 }
 
 func (l Lookup[M]) schema() schema.Schema {
-	s := schema.Schema{MarkdownDescription: l.Description, Attributes: resultsOf[M](l.Results)}
+	s := schema.Schema{MarkdownDescription: l.Description, Attributes: l.Results.attributes(reflect.TypeFor[M]())}
 	maps.Copy(s.Attributes, l.Attributes)
 	if l.NullIfMissing {
 		s.MarkdownDescription += " If Nomad has none, each attribute is null, and a warning says so."
@@ -92,13 +78,6 @@ func (l Lookup[M]) schema() schema.Schema {
 		s.Blocks = ReadTimeout(context.Background(), l.Timeout)
 	}
 	return s
-}
-
-// NestedResults is a computed list of T, for one that the official provider has as a nested attribute.
-func NestedResults[T any](description string, results map[string]string) schema.Attribute {
-	return schema.ListNestedAttribute{
-		Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: resultsOf[T](results)},
-	}
 }
 
 // Needed is a lookup's required string.
@@ -124,58 +103,6 @@ func Switch(description string) schema.Attribute {
 // Checksum is the id that the official provider gives a list with these arguments.
 func Checksum(arguments ...string) string {
 	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(strings.Join(arguments, "")))), 10)
-}
-
-func resultsOf[M any](descriptions map[string]string) map[string]schema.Attribute {
-	attributes := map[string]schema.Attribute{}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[M]()) {
-		name := field.Tag.Get("tfsdk")
-		about, described := descriptions[name]
-		if !described {
-			continue
-		}
-		switch typ := attributeType(field.Type).(type) {
-		case types.ListType:
-			attributes[name] = schema.ListAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: about}
-		case types.SetType:
-			attributes[name] = schema.SetAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: about}
-		case types.MapType:
-			attributes[name] = schema.MapAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: about}
-		default:
-			attributes[name] = map[attr.Type]schema.Attribute{
-				types.StringType: schema.StringAttribute{Computed: true, MarkdownDescription: about},
-				types.BoolType:   schema.BoolAttribute{Computed: true, MarkdownDescription: about},
-				types.Int64Type:  schema.Int64Attribute{Computed: true, MarkdownDescription: about},
-			}[typ]
-		}
-	}
-	return attributes
-}
-
-func attributeType(t reflect.Type) attr.Type {
-	switch zero := reflect.Zero(t); {
-	case t.Kind() == reflect.String, t == reflect.TypeFor[types.String]():
-		return types.StringType
-	case t.Kind() == reflect.Bool, t == reflect.TypeFor[types.Bool]():
-		return types.BoolType
-	case zero.CanInt(), zero.CanUint():
-		return types.Int64Type
-	case t.Implements(reflect.TypeFor[interface{ isSet() }]()):
-		return types.SetType{ElemType: attributeType(t.Elem())}
-	case t.Kind() == reflect.Slice:
-		return types.ListType{ElemType: attributeType(t.Elem())}
-	case t.Kind() == reflect.Map:
-		return types.MapType{ElemType: attributeType(t.Elem())}
-	case t.Kind() != reflect.Struct:
-		panic(fmt.Sprintf("a lookup's result cannot be a %s", t))
-	}
-	fields := map[string]attr.Type{}
-	for _, field := range reflect.VisibleFields(t) {
-		if name := field.Tag.Get("tfsdk"); name != "" {
-			fields[name] = attributeType(field.Type)
-		}
-	}
-	return types.ObjectType{AttrTypes: fields}
 }
 
 // withZeros fills in each string, boolean and number of the object that is null.

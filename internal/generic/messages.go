@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -9,24 +10,30 @@ import (
 
 // These name objects, arguments and keys, but never a value.
 
-func refusal(v verdict, name string, changes []string) *notice.Notice {
-	const summary = "The object was changed outside Terraform"
+// notice has the type's noun in place of the summary's %s.
+func (t *objectType[M, T]) notice(summary, format string, args ...any) *notice.Notice {
+	return notice.New(fmt.Sprintf(summary, nounOf(t.Name)), format, args...)
+}
+
+func (t *objectType[M, T]) refusal(v verdict, name string, changes []string) *notice.Notice {
 	switch v {
 	case refuseDeleted:
-		return notice.New(summary, "Someone deleted %s after this plan was made. Nothing was changed. Plan again to create it anew.", name)
+		return t.notice("The %s was changed outside Terraform",
+			"Someone deleted %s after this plan was made. Nothing was changed. Plan again to create it anew.", name)
 	case refuseRemade:
-		return notice.New("The object is not the one that Terraform saw",
+		return t.notice("The %s is not the one that Terraform saw",
 			"Either %s was made anew, or the address now leads to another cluster. "+
 				"Nothing was deleted. Check the address, and plan again.", name)
 	case refuseAssigned:
-		return notice.New("The object is gone", "Nomad no longer has %s, and would give it new values where this plan kept the old ones. "+
-			"Nothing was changed. Plan again to create it anew.", name)
+		return t.notice("The %s is gone", "Nomad no longer has %s. A new one would get another ID, but this plan has passed the old "+
+			"one on. Nothing was changed. Plan again to create it anew.", name)
 	case refuseUnseen:
-		return notice.New("The object cannot be recognised", "This plan was made without Nomad, and the state has nothing that tells %s "+
-			"from another of its name. Nothing was changed. Plan again now that Nomad answers.", name)
+		return t.notice("The %s cannot be recognised", "This plan was made without Nomad, and the state has too little detail to be "+
+			"sure that %s is still the same one. Nothing was changed. Plan again now that Nomad answers.", name)
 	}
-	return notice.New(summary, "Someone has written %s since Terraform last saw it%s, or the address now leads to another cluster. "+
-		"This plan did not show that, so nothing was changed. Plan again to see what an apply would do to it.",
+	return t.notice("The %s was changed outside Terraform",
+		"Someone has written %s since Terraform last saw it%s, or the address now leads to another cluster. "+
+			"This plan did not show that, so nothing was changed. Plan again to see what an apply would do to it.",
 		name, listed(" (", changes, ")"))
 }
 
@@ -41,18 +48,18 @@ func writtenOutside(name string) *notice.Notice {
 		"Someone has written %s, and the state lacks its secret values. Apply writes it again.", name)
 }
 
-func onlyElsewhere(name string) *notice.Notice {
-	return notice.New("The object has not reached this region", "Another region has %s, but this one does not show it yet, so it is of "+
+func (t *objectType[M, T]) onlyElsewhere(name string) *notice.Notice {
+	return t.notice("The %s has not reached this region", "Another region has %s, but this one does not show it yet, so it is of "+
 		"no use here. It stays in the state. Check the replication from the authoritative region.", name)
 }
 
-func expiredUnseen(name string) *notice.Notice {
-	return notice.New("The object has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.",
+func (t *objectType[M, T]) expiredUnseen(name string) *notice.Notice {
+	return t.notice("The %s has expired", "This plan did not see that %s has expired, so it was kept. The next plan replaces it.",
 		name)
 }
 
-func notStored(name string, arguments []string) *notice.Notice {
-	return notice.New("Nomad has not stored all of the object", "Nomad accepted %s, but shows something else for %s. Either its release "+
+func (t *objectType[M, T]) notStored(name string, arguments []string) *notice.Notice {
+	return t.notice("Nomad has not stored all of the %s", "Nomad accepted %s, but shows something else for %s. Either its release "+
 		"is too old for that, or someone else has just written it. The next plan shows the difference.",
 		name, strings.Join(arguments, ", "))
 }
@@ -63,23 +70,24 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 		riddance = "apply with any value first, and then without"
 	}
 	return notice.New("Refusing to erase a secret",
-		"Nomad has %s with %s. It shows that to nobody, and erases it at any write that lacks it. "+
-			"Nothing was changed. Add the secret to the configuration or, to be rid of it, %s.",
+		"Nomad has %s with %s. Nomad never shows that secret again, and erases it at any write that lacks it. Nothing was changed. Add "+
+			"the secret to the configuration or, to be rid of it, %s.",
 		name, strings.Join(erased, " and "), riddance)
 }
 
 func mayErase(name string, arguments []string) *notice.Notice {
 	argument := strings.Join(arguments, " and ")
-	return notice.New("Refusing to erase a secret", "Terraform has adopted %s, and Nomad does not show whether it has %s, which any write "+
-		"without them erases. Set %[2]s, or its _wo form. If there are none, or they are to go, write %[2]s = {}.", name, argument)
+	return notice.New("Refusing to erase a secret", "Terraform did not create %s, and Nomad does not show whether it has %s. A write "+
+		"without them would erase them. Set %[2]s, or its _wo form. If there are none, or they are to go, write %[2]s = "+
+		"{}.", name, argument)
 }
 
-func restored(v verdict, name string) *notice.Notice {
+func (t *objectType[M, T]) restored(v verdict, name string) *notice.Notice {
 	if v == fillIn {
-		return notice.New("A built-in object was set up", "This plan was made without Nomad, where %s turned out to be "+
+		return t.notice("The %s was set up again", "This plan was made without Nomad, where %s turned out to be "+
 			"as in a new cluster. It was written again.", name)
 	}
-	return notice.New("A missing object was created", "This plan was made without Nomad, which turned out not to have %s. "+
+	return t.notice("The %s was missing, and was created again", "This plan was made without Nomad, which turned out not to have %s. "+
 		"It was created again.", name)
 }
 
@@ -88,7 +96,7 @@ func (t *objectType[M, T]) existsAlready(key store.ObjectKey, found finding) *no
 	if found.holdsData {
 		consequence = "A destroy of this resource would delete its data"
 	}
-	return notice.New("The object exists already", "Nomad already has %s%s. %s, so it was left as it is.\n\n%s",
+	return t.notice("The %s exists already", "Nomad already has %s%s. %s, so it was left as it is.\n\n%s",
 		t.Store.Describe(key), listed(", which differs in: ", found.differences, ""), consequence, t.importAdvice(key))
 }
 
@@ -98,18 +106,18 @@ func (t *objectType[M, T]) importAdvice(key store.ObjectKey) string {
 		"\n\nOtherwise choose another name. If you have renamed its resource, add a moved block."
 }
 
-func overwritesBuiltIn(name string, differences []string) *notice.Notice {
-	return notice.New("Settings of a built-in object will be overwritten", "Someone has set up %s, and apply overwrites its %s. "+
+func (t *objectType[M, T]) overwritesBuiltIn(name string, differences []string) *notice.Notice {
+	return t.notice("Settings of the %s will be overwritten", "Someone has set up %s, and apply overwrites its %s. "+
 		"To see the values in a plan, import it.", name, strings.Join(differences, ", "))
 }
 
 func leftInPlace(name string) *notice.Notice {
-	return notice.New("Left in place", "Another resource, or this one's replacement, holds %s now, so it was not deleted.", name)
+	return notice.New("Left in place", "Another resource, or this one's replacement, manages %s now, so it was not deleted.", name)
 }
 
-func misplaced(stored, wanted string) *notice.Notice {
-	return notice.New("The object is stored under another name", "This resource holds %s, but its arguments stand for %s. "+
-		"Its next change moves it there, by a replacement. To move it now, apply with -replace.", stored, wanted)
+func (t *objectType[M, T]) misplaced(stored, wanted string) *notice.Notice {
+	return t.notice("The %s is stored under another name", "This resource manages %s, but its arguments name %s. Its next change "+
+		"deletes the first and writes the second. To do that now, apply with -replace.", stored, wanted)
 }
 
 // listed is empty without names.

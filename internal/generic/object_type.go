@@ -68,8 +68,9 @@ func (s Definition[M, T]) wholeSchema(ctx context.Context) schema.Schema {
 	}
 	whole.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
 	whole.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
-		Computed:            true,
-		MarkdownDescription: "The Raft index of the object's last write. It is unknown in a plan whose apply has to look at Nomad.",
+		Computed: true,
+		MarkdownDescription: "The Raft index of the last write in Nomad. A plan made without Nomad leaves it unknown, so that the apply " +
+			"checks the resource.",
 	}
 	if s.Reports.Changes != nil {
 		whole.Attributes[ChangesAttribute] = schema.ListAttribute{

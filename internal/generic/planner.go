@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
@@ -150,7 +149,7 @@ func (t *objectType[M, T]) withID(plan tftypes.Value, key *store.ObjectKey) tfty
 
 func (t *objectType[M, T]) checkWritable(ctx context.Context, config tftypes.Value, plan planned) error {
 	if key := plan.key; key != nil && t.Store.Origin(*key) == store.ReadOnly {
-		return notice.New("The object is built in",
+		return t.notice("The %s is built in",
 			"Nomad has %s in every cluster, and lets nobody create or change it. Choose another name, "+
 				"or use this one without a resource.", t.Store.Describe(*key))
 	}

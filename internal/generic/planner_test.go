@@ -178,7 +178,7 @@ func TestPlanner(t *testing.T) {
 			"method", methodState, methodConfig, map[string][]byte{"owner": []byte(`{"id": "a", "guarding": true}`)}, "modify_index=?",
 		},
 		"hidden drift":       {"method", methodState, methodConfig, map[string][]byte{"outdated": []byte(`true`)}, "modify_index=?"},
-		"a read-only object": {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The object is built in"},
+		"a read-only object": {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The method is built in"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, typ := configured(t, c.typeName)

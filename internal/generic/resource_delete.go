@@ -42,7 +42,7 @@ func (r *objectResource[M, T]) deleteWhenUnused(ctx context.Context, h held) (wa
 	if r.Storage != nil {
 		advice = "Stop the jobs that use it"
 	}
-	return nil, notice.New("The object is still in use", "Nomad will not delete %s, which is still in use after %s. "+
+	return nil, r.notice("The %s is still in use", "Nomad will not delete %s, which is still in use after %s. "+
 		"%s, or raise timeouts.delete.\n\n%s", h.name, session.Brief(wait.limit), advice, notice.Sentence(err.Error()))
 }
 
@@ -76,13 +76,13 @@ func (r *objectResource[M, T]) delete(ctx context.Context, h held) (*notice.Noti
 	case remove:
 		err = r.Store.Delete(ctx, r.Cluster.ForApply(), c.object)
 	default:
-		return nil, refusal(verdict, h.name, c.changes)
+		return nil, r.refusal(verdict, h.name, c.changes)
 	}
 	switch caveat, succeeded := errors.AsType[store.Caveat](err); {
 	case succeeded:
 		return caveat.Notice, nil
 	case errors.Is(err, store.ErrChanged):
-		return nil, refusal(refuseChanged, h.name, nil)
+		return nil, r.refusal(refuseChanged, h.name, nil)
 	case err != nil:
 		return nil, fmt.Errorf("the delete of %s failed: %w", h.name, err)
 	}

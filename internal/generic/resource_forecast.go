@@ -76,7 +76,7 @@ func (r *objectResource[M, T]) forecastFinding(ctx context.Context, config, plan
 	case verdict == refuseExisting:
 		return session.Explain(r.existsAlready(live.Key, found))
 	case verdict == write && len(found.differences) > 0 && !live.Stamp.Pristine():
-		return session.Warnings(overwritesBuiltIn(r.Store.Describe(live.Key), found.differences))
+		return session.Warnings(r.overwritesBuiltIn(r.Store.Describe(live.Key), found.differences))
 	}
 	return nil
 }

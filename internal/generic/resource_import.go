@@ -57,7 +57,7 @@ func (r *objectResource[M, T]) find(ctx context.Context, blank tftypes.Value, gi
 		live, _ = r.Store.Get(ctx, r.Cluster.ForPlan(), given) // Nomad may not even have a route for it.
 	}
 	if err == nil && live == nil {
-		err = notice.New("Cannot import a non-existent object", "Nomad has no %s. Check the import's ID or identity.",
+		err = notice.New("There is nothing to import", "Nomad has no %s. Check the import's ID or identity.",
 			r.Store.Describe(key))
 	}
 	return live, err

@@ -88,7 +88,7 @@ func (r *objectResource[M, T]) reportUpdate(ctx context.Context, h held, plan pl
 		diagnostics.Append(r.forecast(ctx, h.state, tfvalue.AsPlanned(plan.value, h.state))...)
 	}
 	if plan.misplaced {
-		diagnostics.Append(session.Warnings(misplaced(h.name, r.Store.Describe(*plan.key)))...)
+		diagnostics.Append(session.Warnings(r.misplaced(h.name, r.Store.Describe(*plan.key)))...)
 	}
 	return diagnostics
 }
@@ -104,7 +104,7 @@ func (r *objectResource[M, T]) withOwnReplacements(ctx context.Context, h held, 
 	if err := cmp.Or(beforeErr, afterErr); err != nil || len(names) == 0 || r.Phase() != phase.Apply {
 		return append(plan.replacedBy, names...), err
 	}
-	return nil, notice.New("The object would have to be replaced", "The plan could not know that the new %s of %s needs a replacement. "+
+	return nil, r.notice("The %s would have to be replaced", "The plan could not know that the new %s of %s needs a replacement. "+
 		"It was not changed. Plan again.", strings.Join(names, " and "), h.name)
 }
 

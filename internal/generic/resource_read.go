@@ -67,7 +67,7 @@ func (t *objectType[M, T]) refreshWarnings(h held, c liveComparison[T]) (warning
 		warnings = append(warnings, writtenOutside(h.name))
 	}
 	if c.object.Unconfirmed != nil {
-		warnings = append(warnings, onlyElsewhere(h.name))
+		warnings = append(warnings, t.onlyElsewhere(h.name))
 	}
 	warnings = append(warnings, t.ownWarning(c.object.Value))
 	if h.Stranded {

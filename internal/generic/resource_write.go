@@ -62,7 +62,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h hel
 	})
 
 	if c.object != nil && r.hasExpired(c.observed, time.Now()) {
-		call.Warn(expiredUnseen(h.name))
+		call.Warn(r.expiredUnseen(h.name))
 	}
 
 	if h.Stranded && c.object != nil && r.isStranded(ctx, c.observed) {
@@ -82,7 +82,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h hel
 	case createAgain, fillIn:
 		err = r.send(ctx, call, h.key, c.object, h.OfObject)
 		if err == nil {
-			call.Warn(restored(verdict, h.name), r.mayBeEmpty(h.name))
+			call.Warn(r.restored(verdict, h.name), r.mayBeEmpty(h.name))
 		}
 		return err
 	case keepAndWarn:
@@ -94,7 +94,7 @@ func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h hel
 		call.State.Raw, h.LastSeen = tfvalue.AsPlanned(call.plan, c.observed), c.object.Stamp
 		h.ListVersion = r.listVersionOf(ctx, call.State.Raw, c.object)
 	default:
-		return refusal(verdict, h.name, c.changes)
+		return r.refusal(verdict, h.name, c.changes)
 	}
 	call.Private.SetObject(h.OfObject)
 	return nil
@@ -128,7 +128,7 @@ func (r *objectResource[M, T]) send(
 	}
 	switch {
 	case errors.Is(err, store.ErrChanged):
-		return refusal(refuseChanged, r.Store.Describe(key), nil)
+		return r.refusal(refuseChanged, r.Store.Describe(key), nil)
 	case err != nil && r.Identity.assigned && live == nil:
 		return fmt.Errorf("the %s could not be created: %w", typePrefix+r.Name, err)
 	case err != nil:
@@ -179,7 +179,7 @@ func (r *objectResource[M, T]) save(
 			"Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",
 			r.Store.Describe(stored.Key), stored.Unconfirmed))
 	} else if dropped := r.differences(ctx, actual, call.State.Raw); len(dropped) > 0 {
-		call.Warn(notStored(r.Store.Describe(stored.Key), dropped))
+		call.Warn(r.notStored(r.Store.Describe(stored.Key), dropped))
 	}
 	return err
 }

@@ -39,7 +39,7 @@ func nameWarnings(diagnostics *diag.Diagnostics, typeName string, attributes []s
 
 // subject says which attribute it quotes, unless that is the thing's own name.
 func subject(typeName, attribute, name string, all tfvalue.Members) string {
-	text := strings.ReplaceAll(typeName, "_", " ")
+	text := nounOf(typeName)
 	if attribute == "prefix" || attribute == "plugin_id" {
 		text += " with " + attribute
 	}
@@ -54,3 +54,8 @@ func subject(typeName, attribute, name string, all tfvalue.Members) string {
 	}
 	return text
 }
+
+var typeWords = strings.NewReplacer("_", " ", "acl", "ACL", "csi", "CSI", "sentinel", "Sentinel")
+
+// nounOf is how messages speak of a type, whose name lacks the prefix.
+func nounOf(typeName string) string { return typeWords.Replace(typeName) }

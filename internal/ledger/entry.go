@@ -115,4 +115,4 @@ type Entry struct {
 }
 
 // GuardReason is the entry in changes for a resource that plans an update only because its holder is Guarding.
-const GuardReason = "no edit: adopted, and kept from the delete of any deposed copy"
+const GuardReason = "no edit: writes nothing, and keeps the destroy of a deposed copy from deleting this"

@@ -31,7 +31,7 @@ func Movers(typeName string, former ...string) []resource.StateMover {
 		state, err := readOlderState(typeName, req.SourceRawState, target.Type().TerraformType(ctx))
 		if err != nil {
 			resp.Diagnostics.AddError("The state cannot be moved",
-				fmt.Sprintf("It is not that of a %s: %v. Use a removed block and an import block.", typeName, err))
+				fmt.Sprintf("The state is not that of a %s: %v. Use a removed block and an import block.", typeName, err))
 			return
 		}
 		resp.TargetState.Raw = state

@@ -64,9 +64,9 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 			},
 			"on_job_rename": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{stringvalidator.OneOf("move", "replace")},
-				MarkdownDescription: "What a job's new ID, namespace or region plans. " +
-					"`move` (the default) is an update that starts the new job first. " +
-					"`replace` is a replacement, as in the official provider, which `prevent_destroy` stops.",
+				MarkdownDescription: "What to do when a job gets a new ID, namespace or region. `move` (the default) plans an update, " +
+					"which starts the new job and then stops the old one. `replace` plans a replacement, as the official provider does, " +
+					"so `prevent_destroy` can stop it.",
 			},
 			"ready_timeout": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{tfschema.IsDuration},

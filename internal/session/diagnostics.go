@@ -16,7 +16,7 @@ import (
 // Summaries that several types use.
 const (
 	EnterpriseOnly = "This needs Nomad Enterprise"
-	DoesNotExist   = "The object does not exist"
+	DoesNotExist   = "Not found in Nomad"
 )
 
 // A NotFoundError holds the missing object's name, as its store describes it.

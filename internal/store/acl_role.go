@@ -88,6 +88,6 @@ func (r roles) Create(ctx context.Context, client cluster.Client, _ ObjectKey, v
 			return created, err
 		}
 	}
-	return nil, notice.New("The object exists already", "Nomad has another ACL role named %q, which this plan did not see. "+
+	return nil, notice.New("The ACL role exists already", "Nomad has another ACL role named %q, which this plan did not see. "+
 		"Nothing was changed. Plan again to see how to import it, or choose another name.", value.Name)
 }

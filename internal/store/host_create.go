@@ -188,7 +188,7 @@ func explainTakenName(err error) error {
 
 func (s hostVolumes) exists(key ObjectKey) error {
 	return &ExistsError{key,
-		notice.New("The object exists already", "Nomad has another volume of this name, %s, which this plan did not see. "+
+		notice.New("The volume exists already", "Nomad has another volume of this name, %s, which this plan did not see. "+
 			"Nothing was changed.", s.Describe(key))}
 }
 

@@ -38,7 +38,7 @@ func decode[T any](key ObjectKey, raw json.RawMessage) (*Object[T], error) {
 		return nil, fmt.Errorf("decoding Nomad's answer: %w", err)
 	}
 	if meta.CreateIndex == 0 {
-		return nil, errors.New("the answer is not an object of Nomad's; check that a proxy passes paths and queries on unchanged")
+		return nil, errors.New("the answer is not what Nomad sends; check that a proxy passes paths and queries on unchanged")
 	}
 	object.Stamp, object.hash = ObjectStamp{
 		meta.CreateIndex, meta.ModifyIndex, int64(meta.CreateTime), int64(meta.ModifyTime),

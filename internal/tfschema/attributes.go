@@ -113,7 +113,24 @@ func AtMostOneBlock(description string, attributes map[string]schema.Attribute) 
 	}
 }
 
+// ComputedObjects is a list of objects. Unlike a list with an element type, it has a description for each of their attributes.
+func ComputedObjects(description string, attributes map[string]schema.Attribute) schema.Attribute {
+	return schema.ListNestedAttribute{
+		Computed: true, MarkdownDescription: description, NestedObject: schema.NestedAttributeObject{Attributes: attributes},
+	}
+}
+
+// AboutTimeouts describes the block timeouts, which its library does not.
+const AboutTimeouts = "How long to wait, as durations such as `90s` or `10m`."
+
+// Timeouts is the block of that name.
+func Timeouts(ctx context.Context, opts timeouts.Opts) schema.Block {
+	block, _ := timeouts.Block(ctx, opts).(schema.SingleNestedBlock)
+	block.MarkdownDescription = AboutTimeouts
+	return block
+}
+
 // DeleteTimeout is the block timeouts, for a type whose delete waits while the object is in use.
 func DeleteTimeout(ctx context.Context, description string) schema.Block {
-	return timeouts.Block(ctx, timeouts.Opts{Delete: true, DeleteDescription: description + " Default: `5m`."})
+	return Timeouts(ctx, timeouts.Opts{Delete: true, DeleteDescription: description + " Default: `5m`."})
 }

@@ -23,6 +23,8 @@ type Page struct {
 // A Family is a subcategory of the reference, and the guides that go with it.
 type Family struct{ Name, Guides string }
 
+const whatAnApplyDoes = "[what an apply does](../guides/variables-and-namespaces.md#what-an-apply-does)"
+
 var (
 	jobs = Family{
 		"Jobs",
@@ -34,13 +36,15 @@ var (
 	workloads = Family{"Allocations and Services", "[when data sources are read](../guides/bootstrapping.md#data-sources)"}
 	cluster   = Family{
 		"Cluster and Nodes",
-		"[a cluster and its jobs in one apply](../guides/bootstrapping.md) and [what an apply may do](../guides/objects.md)",
+		"[a cluster and its jobs in one apply](../guides/bootstrapping.md) and " + whatAnApplyDoes,
 	}
 	machines   = Family{cluster.Name, "[replacing machines](../guides/machines.md)"}
-	namespaces = Family{"Namespaces and Variables", "[what an apply may do](../guides/objects.md)"}
+	namespaces = Family{"Namespaces and Variables", "[variables and namespaces](../guides/variables-and-namespaces.md)"}
 	acls       = Family{"ACLs", "[a cluster with ACLs](../guides/secured-cluster.md)"}
 	volumes    = Family{"Volumes", "[volumes](../guides/volumes.md)"}
-	enterprise = Family{"Nomad Enterprise", "[quotas and Sentinel policies](../guides/objects.md#quotas-and-sentinel-policies)"}
+	enterprise = Family{
+		"Nomad Enterprise", "[quotas and Sentinel policies](../guides/variables-and-namespaces.md#quotas-and-sentinel-policies)",
+	}
 )
 
 var (

@@ -35,8 +35,8 @@ func notTheSame(key stored.Key) *notice.Notice {
 
 func notRecognised(key stored.Key) *notice.Notice {
 	return notice.New("The job cannot be recognised",
-		"This plan was made without Nomad, and the state has too little to tell %s from another "+
-			"of its name. Nothing was stopped. Plan again now that Nomad answers.", key)
+		"This plan was made without Nomad, and the state has too little detail to be sure that %s is still the same one. Nothing was "+
+			"stopped. Plan again now that Nomad answers.", key)
 }
 
 // existsAlready has no differences for a job that has only just appeared.
@@ -109,7 +109,8 @@ func movedUnplanned(from, to stored.Key) *notice.Notice {
 }
 
 func leftRunning(key stored.Key) *notice.Notice {
-	return notice.New("The job was left running", "Another resource, or this one's replacement, holds %s now, so it was not stopped.", key).
+	return notice.New("The job was left running", "Another resource, or this one's replacement, manages %s now, so it was not "+
+		"stopped.", key).
 		About(key.Brief())
 }
 

@@ -77,7 +77,7 @@ func (in Inputs) knownChangesNotice(key stored.Key, readings Readings) *notice.N
 		return nil
 	}
 	return notice.New("Not all changes are known yet",
-		"An argument is not known until apply, and so neither is changes. This much is:\n\n  %s",
+		"An argument is not known until apply, so the attribute changes is unknown too. These changes are known already:\n\n  %s",
 		strings.Join(in.changes(key, readings), "\n  "))
 }
 
@@ -128,7 +128,7 @@ func (in Inputs) reasons(key stored.Key, edited, undoesDrift bool) (found []upda
 	add(undoesDrift && remembered.RevertedTo != nil, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
 	add(in.RerunIfDead && prior.Finished, diff.Starts, "job: has ended, and rerun_if_dead runs it again")
 	add(remembered.Unfinished && remembered.IsOwnVersion() && !remembered.Seen.Missing, diff.MayReplace,
-		"rollout: the last one did not succeed, so it is followed up or tried again")
+		"rollout: did not succeed last time, so apply waits for it or deploys again")
 	add(in.promotes() && !prior.promotes(), diff.MayReplace, "rollout: healthy canaries are promoted")
 	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace,
 		"resources: no longer preserved, so those of the jobspec apply")

@@ -61,7 +61,7 @@ func TestChanges(t *testing.T) {
 		},
 		"a failed rollout": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Prior.Record.Unfinished = true
-		}, "rollout: the last one did not succeed, so it is followed up or tried again; group[g]: may replace allocations"},
+		}, "rollout: did not succeed last time, so apply waits for it or deploys again; group[g]: may replace allocations"},
 		"a failed rollout that was reverted, and is undone": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			remembered := &in.Prior.Record
 			remembered.Unfinished, remembered.RevertedTo = true, new(uint64(0))

@@ -40,8 +40,8 @@ func (in Inputs) countNotice(change stored.Change, group stored.Group, stated st
 				`Scale it with "nomad job scale", or add it to preserve_counts_except.`, group.Name, change.Key, live, group.Count)
 	case countIsIgnored && !wasWritten && in.Preserve.Scaled:
 		return notice.New("The jobspec's count has no effect",
-			"Group %q of %s keeps its live count of %d and does not go to %d: it has a scaling block, and Terraform has deployed "+
-				`no other count that this could be an edit of. To change it, use "nomad job scale".`,
+			"Group %q of %s keeps its live count of %d and does not go to %d: it has a scaling block, so only an edit of count would "+
+				"change that, and Terraform has deployed no earlier count to compare with. To change it, use \"nomad job scale\".",
 			group.Name, change.Key, live, group.Count)
 	case in.Preserve.MayCount(group.Name, group.Scaling != nil):
 		// Its count was edited, which changes shows.

@@ -168,7 +168,10 @@ var refusals = []struct{ text, summary, advice string }{
 		"unpermitted metadata keys", "The dispatch has meta that the job does not take",
 		"Remove them, or add them to meta_optional in the job's parameterized block.",
 	},
-	{"Payload exceeds", "The payload is too large", "Those are bytes. Put the data elsewhere, such as in a variable, and pass its name."},
+	{
+		"Payload exceeds", "The payload is too large",
+		"The sizes are in bytes. Put the data elsewhere, such as in a variable, and pass its name.",
+	},
 	{"Payload is not provided", "The dispatch lacks a payload", "Set payload."},
 	{"Payload provided but forbidden", "The job takes no payload", "Remove payload."},
 }

@@ -11,7 +11,7 @@ import (
 // A Search is for the one node of a resource.
 type Search struct {
 	Selector
-	// Marks are those that the node may carry. With any other it is held by another resource, such as the one that this replaces.
+	// Marks are those that the node may carry. With any other it is managed by another resource, such as the one that this replaces.
 	Marks []string
 }
 
@@ -28,7 +28,7 @@ type candidate struct {
 	silent bool
 }
 
-const heldByAnother = "held by another resource, such as the one that this replaces"
+const heldByAnother = "managed by another resource, such as the one that this replaces"
 
 // objection is empty for a node that counts.
 func (s Search) objection(c candidate) string {

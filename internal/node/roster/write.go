@@ -23,7 +23,7 @@ type MetaEdit struct {
 // The ends of EditMeta that are no error for a destroy.
 var (
 	ErrAway    = errors.New("the node is down or gone")
-	ErrNotOurs = errors.New("another resource holds the node")
+	ErrNotOurs = errors.New("another resource manages the node")
 )
 
 // EditMeta returns once the servers, and so the scheduler, show the edit.

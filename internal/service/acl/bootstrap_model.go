@@ -26,10 +26,9 @@ func bootstrapSchema(ctx context.Context) schema.Schema {
 	const wait = "How long to wait for a leader. Default: the provider's `ready_timeout`."
 	isSecret := tfschema.StringRule("Invalid secret", func(text string) error { return store.CheckUUID(strings.TrimSpace(text)) })
 	return schema.Schema{
-		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret of your own, which is also the provider's `secret_id`. " +
-			"Let all else depend on it. " +
-			"If the secret is a management token already, it succeeds. If a new cluster refuses the token, it plans to bootstrap again. " +
-			"Destroying it does nothing.",
+		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret that you choose. Give the provider the same one as `secret_id`, " +
+			"and let all other resources depend on this. If the secret is a management token already, nothing is written. If the " +
+			"cluster is replaced, the next apply bootstraps the new one. A destroy changes nothing in Nomad.",
 		Attributes: map[string]schema.Attribute{
 			"secret_id": schema.StringAttribute{
 				Optional: true, Sensitive: true,
@@ -49,12 +48,13 @@ func bootstrapSchema(ctx context.Context) schema.Schema {
 				Computed: true, MarkdownDescription: "The token's public ID. It stays once the token is revoked.",
 			},
 			"modify_index": schema.Int64Attribute{
-				Computed:            true,
-				MarkdownDescription: "The Raft index of the token's last write. It is unknown in a plan whose apply has to look at Nomad.",
+				Computed: true,
+				MarkdownDescription: "The Raft index of the token's last write. A plan made without Nomad leaves it unknown, so that " +
+					"the apply checks the token.",
 			},
 		},
 		Blocks: map[string]schema.Block{
-			"timeouts": timeouts.Block(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
+			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
 		},
 	}
 }

@@ -56,9 +56,8 @@ func (r *bootstrapResource) Read(ctx context.Context, req resource.ReadRequest, 
 		if cluster.IsDenied(err) {
 			r.ExpectBootstrap(true)
 			resp.Diagnostics.AddWarning("Nomad refuses the token; it will be bootstrapped at apply",
-				"It is taken for a new cluster, so what depends on "+
-					"this resource is checked and created at apply. If it is not a new one, do not apply: "+
-					"check the address and the provider's token.")
+				"The provider takes this for a new cluster, so what depends on this resource is checked and created at apply. If it is "+
+					"not a new one, do not apply: check the address and the provider's token.")
 		}
 		state.set(token)
 		return err

@@ -58,7 +58,7 @@ func TestAccLookups_GiveWhatNomadHas(t *testing.T) {
 		  prefix     = each.value
 		  depends_on = [nomad_endpoint.ready]
 		}`)
-	p.Apply().Has("The object does not exist")
+	p.Apply().Has("Not found in Nomad")
 	p.PlanNothing()
 	at := func(name, key string) string { return fmt.Sprintf("data.nomad_acl_%s.this[%q]", name, key) }
 	roleID, token := p.Roles()[0].ID, wantOnlyToken(p, "ci")

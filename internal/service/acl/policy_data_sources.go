@@ -18,9 +18,7 @@ var PolicyDataSource = generic.NewLookup(generic.Lookup[policyLookup]{
 	Attributes: map[string]schema.Attribute{
 		"name": generic.Needed("The policy's name.", tfschema.StringRule("Invalid name", store.CheckPolicyName)),
 	},
-	Results: map[string]string{
-		"id": "The same as `name`.", "description": "The policy's description.", "rules": "The policy's rules, as they were written.",
-	},
+	Results: aboutListedPolicy.With(generic.Results{"id": "The same as `name`.", "rules": "The policy's rules, as they were written."}),
 })
 
 type policyLookup struct {
@@ -39,9 +37,8 @@ func readPolicy(ctx context.Context, client cluster.Client, m *policyLookup) (*n
 var PoliciesDataSource = generic.NewLookup(generic.Lookup[policyList]{
 	Name: "acl_policies", Subject: "prefix", Description: "Lists ACL policies." + ownOnly, Read: readPolicies,
 	Attributes: map[string]schema.Attribute{"prefix": generic.Optional("What the policies' names begin with. Default: anything.")},
-	Results: map[string]string{
-		"id": generic.AboutFixedID, "policies": "The `name` and `description` of each policy, in the order of their names.",
-	},
+	Results: generic.Results{"id": generic.AboutFixedID}.
+		WithNested("policies", "The policies, in the order of their names.", aboutListedPolicy),
 })
 
 type policyList struct {
@@ -49,6 +46,8 @@ type policyList struct {
 	Prefix   string         `tfsdk:"prefix"`
 	Policies []listedPolicy `tfsdk:"policies"`
 }
+
+var aboutListedPolicy = generic.Results{"name": "The policy's name.", "description": "The policy's description."}
 
 type listedPolicy struct {
 	Name        string `tfsdk:"name"`

@@ -19,10 +19,13 @@ var RoleDataSource = generic.NewLookup(generic.Lookup[roleLookup]{
 	Attributes: map[string]schema.Attribute{
 		"id": generic.Needed("The role's ID, which is not its name.", tfschema.StringRule("Invalid role ID", store.CheckUUID)),
 	},
-	Results: map[string]string{
-		"name": "The role's name.", "description": "The role's description.", "policies": "The `name` of each of the role's policies.",
-	},
+	Results: aboutRole,
 })
+
+var aboutRole = generic.Results{
+	"id": "The role's ID.", "name": "The role's name.", "description": "The role's description.",
+	"policies": "The role's policies.", "policies.name": "The policy's name.",
+}
 
 type roleLookup struct {
 	ID          string                  `tfsdk:"id"`
@@ -49,9 +52,7 @@ var RolesDataSource = generic.NewLookup(generic.Lookup[roleList]{
 	Attributes: map[string]schema.Attribute{
 		"prefix": generic.Optional("What the roles' IDs, not their names, begin with. Default: anything."),
 	},
-	Results: map[string]string{
-		"id": generic.AboutFixedID, "acl_roles": "The `id`, `name`, `description` and `policies` of each role, in the order of their IDs.",
-	},
+	Results: generic.Results{"id": generic.AboutFixedID}.WithNested("acl_roles", "The roles, in the order of their IDs.", aboutRole),
 })
 
 type roleList struct {

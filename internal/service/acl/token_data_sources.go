@@ -22,10 +22,16 @@ const (
 	aboutName     = "The token's name."
 	aboutType     = "The token's type: `client` or `management`."
 	aboutPolicies = "The names of the token's policies."
-	aboutRoles    = "The `id` and `name` of each of the token's roles."
+	aboutRoles    = "The token's roles."
 	aboutGlobal   = "Whether the token is valid in every region."
 	aboutTTL      = "How long the token was made to be valid, or `0s`."
 )
+
+var aboutToken = generic.Results{
+	"name": aboutName, "type": aboutType, "global": aboutGlobal,
+	"roles": aboutRoles, "roles.id": "The role's ID.", "roles.name": "The role's name.",
+	"create_time": aboutCreateTime, "expiration_time": aboutExpiry + " Empty if it never does.",
+}
 
 var isAccessor = []validator.String{tfschema.StringRule("Invalid accessor ID", func(text string) error {
 	if text == store.OwnToken {
@@ -43,10 +49,7 @@ var TokenDataSource = generic.NewLookup(generic.Lookup[tokenLookup]{
 		"secret_id":   schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: aboutSecret},
 		"policies":    schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: aboutPolicies},
 	},
-	Results: map[string]string{
-		"id": "The token's accessor ID.", "name": aboutName, "type": aboutType, "roles": aboutRoles, "global": aboutGlobal,
-		"create_time": aboutCreateTime, "expiration_ttl": aboutTTL, "expiration_time": aboutExpiry + " Empty if it never does.",
-	},
+	Results: aboutToken.With(generic.Results{"id": "The token's accessor ID.", "expiration_ttl": aboutTTL}),
 })
 
 // A foundToken serves the data source and the ephemeral resource.
@@ -83,10 +86,9 @@ var TokensDataSource = generic.NewLookup(generic.Lookup[tokenList]{
 	Attributes: map[string]schema.Attribute{
 		"prefix": generic.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything."),
 	},
-	Results: map[string]string{
-		"id":         generic.AboutFixedID,
-		"acl_tokens": "The tokens, with attributes as in `nomad_acl_token`. An expired one is listed until Nomad collects it.",
-	},
+	Results: generic.Results{"id": generic.AboutFixedID}.
+		WithNested("acl_tokens", "The tokens. An expired one is listed until Nomad collects it.",
+			aboutToken.With(generic.Results{"accessor_id": "The token's public ID.", "policies": aboutPolicies})),
 })
 
 type tokenList struct {

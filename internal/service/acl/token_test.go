@@ -94,7 +94,7 @@ func TestAccToken_ExpiredOneIsReplaced(t *testing.T) {
 	acctest.Check(t, err)
 	p.Until("the token has expired", func() bool { return time.Since(end) > time.Second })
 
-	p.PlanDuringOutage().Does("no-op", user).Apply().Has("The object has expired")
+	p.PlanDuringOutage().Does("no-op", user).Apply().Has("The ACL token has expired")
 	saved := p.Plan().Does("delete create", thisToken).Does("delete create", user)
 	saved.Has("(known after apply) # forces replacement")
 	saved.Apply()
@@ -132,7 +132,7 @@ func TestAccToken_OutageKeepsTheSecretAndANewClusterReplacesIt(t *testing.T) {
 	secrets = append(secrets, wantOnlyToken(p, "two").SecretID)
 
 	p.ReplaceCluster()
-	printed += p.PlanDuringOutage().ApplyFails().Has("The object is gone").Text
+	printed += p.PlanDuringOutage().ApplyFails().Has("The ACL token is gone").Text
 	printed += p.Apply().Text
 	secrets = append(secrets, wantOnlyToken(p, "two").SecretID)
 	acctest.NewOutput(t, printed+p.Destroy().Text+p.Read(acctest.TraceLog)).Lacks(secrets...)

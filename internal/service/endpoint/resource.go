@@ -20,6 +20,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // Resource is nomad_endpoint.
@@ -62,11 +63,9 @@ func (*endpointResource) IdentitySchema(_ context.Context, _ resource.IdentitySc
 func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	const wait = "How long to wait for Nomad. Default: the provider's `ready_timeout`."
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Waits until Nomad has a leader and accepts the token. " +
-			"It plans a change exactly when its refresh could not see Nomad " +
-			"or its arguments change, so a data source that has it in `depends_on` is read at plan when Nomad answers, " +
-			"and at apply when not. " +
-			"Destroying it does nothing.",
+		MarkdownDescription: "Waits until Nomad has a leader and accepts the token. Put it in the `depends_on` of whatever needs the " +
+			"cluster. A data source that depends on it is read at plan if Nomad answers, and otherwise at apply. That read also moves " +
+			"to apply when this resource is created or edited. A destroy changes nothing in Nomad.",
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `address`."},
 			"address": schema.StringAttribute{
@@ -86,7 +85,7 @@ func (*endpointResource) Schema(ctx context.Context, _ resource.SchemaRequest, r
 			},
 		},
 		Blocks: map[string]schema.Block{
-			"timeouts": timeouts.Block(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
+			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
 		},
 	}
 }

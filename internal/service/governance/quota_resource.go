@@ -57,8 +57,10 @@ func allowanceObject() schema.NestedBlockObject {
 	}
 	return schema.NestedBlockObject{
 		Attributes: map[string]schema.Attribute{
-			"cpu": limit("The limit on CPU, in MHz."), "cores": limit("The limit on reserved cores."),
-			"memory_mb": limit("The limit on memory, in MB."), "memory_max_mb": limit("The limit on oversubscribed memory, in MB."),
+			"cpu": limit("The limit on CPU, in MHz. Default: no limit."), "cores": limit("The limit on reserved cores. Default: no " +
+				"limit."),
+			"memory_mb": limit("The limit on memory, in MB. Default: no " +
+				"limit."), "memory_max_mb": limit("The limit on oversubscribed memory, in MB. Default: no limit."),
 		},
 		Blocks: map[string]schema.Block{
 			"devices": schema.ListNestedBlock{
@@ -69,8 +71,8 @@ func allowanceObject() schema.NestedBlockObject {
 				}},
 			},
 			"storage": tfschema.AtMostOneBlock("The limits on storage.", map[string]schema.Attribute{
-				"variables_mb":    limit("The limit on variables, in MB."),
-				"host_volumes_mb": limit("The limit on dynamic host volumes, in MB."),
+				"variables_mb":    limit("The limit on variables, in MB. Default: no limit."),
+				"host_volumes_mb": limit("The limit on dynamic host volumes, in MB. Default: no limit."),
 			}),
 		},
 	}

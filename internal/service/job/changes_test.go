@@ -268,7 +268,7 @@ func TestAccMessages_FailedRolloutShowsValuesAndItsRetryIsNamed(t *testing.T) {
 	p.ApplyFails().Has("/opt/app/(hidden)/server", "set show_values = true")
 
 	p.WithArguments("show_values = true")
-	p.Plan().Changes(acctest.ThisJob, "rollout: the last one did not succeed, so it is followed up or tried again",
+	p.Plan().Changes(acctest.ThisJob, "rollout: did not succeed last time, so apply waits for it or deploys again",
 		"group[web]: may replace allocations").
 		ApplyFails().Has("/opt/app/v1.2.3/server").Lacks("(hidden)")
 }

@@ -56,9 +56,9 @@ func countSchema(ctx context.Context) schema.Schema {
 	named := []validator.String{stringvalidator.LengthAtLeast(1)}
 	count := []validator.Int64{int64validator.AtLeast(0)}
 	return schema.Schema{
-		MarkdownDescription: "Reads the live count of a job's group. To keep a count through a deploy, " +
-			"`preserve_counts` on `nomad_job` is simpler and safer. " +
-			"Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever the plan cannot reach Nomad.",
+		MarkdownDescription: "Reads the live count of a job's group. You do not need it to keep a count through a deploy, since " +
+			"`nomad_job` does that. Put a `nomad_endpoint` in `depends_on`, so that the read moves to apply whenever the plan cannot " +
+			"reach Nomad.",
 		Attributes: map[string]schema.Attribute{
 			"job_id": schema.StringAttribute{Required: true, Validators: named, MarkdownDescription: "The job's ID."},
 			"namespace": schema.StringAttribute{
@@ -75,8 +75,8 @@ func countSchema(ctx context.Context) schema.Schema {
 			},
 			"fallback_count": schema.Int64Attribute{
 				Optional: true, Validators: count,
-				MarkdownDescription: "The value, with a warning, when the endpoint is unknown or unreachable. " +
-					"Without it, that is an error.",
+				MarkdownDescription: "The `value` to give, with a warning, when the plan cannot reach Nomad. Without this, that is an " +
+					"error.",
 			},
 			"address": schema.StringAttribute{
 				Optional: true, Validators: named,
@@ -95,9 +95,13 @@ func countSchema(ctx context.Context) schema.Schema {
 			},
 			"exists":  schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the job exists. Null with a fallback."},
 			"stopped": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the job is stopped. Null with a fallback."},
-			"counts": schema.MapAttribute{
-				Computed: true, ElementType: tallyType,
-				MarkdownDescription: "The `desired`, `running` and `healthy` instances of each group. Null with a fallback.",
+			"counts": schema.MapNestedAttribute{
+				Computed: true, MarkdownDescription: "The counts of each group, by its name. Null with a fallback.",
+				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+					"desired": computedNumber("How many allocations the group is to have."),
+					"running": computedNumber("How many of the group's allocations run."),
+					"healthy": computedNumber("How many of the group's allocations a deployment has found healthy."),
+				}},
 			},
 		},
 		Blocks: generic.ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`, or a few seconds with `fallback_count`."),

@@ -40,9 +40,11 @@ func dataSchema(context.Context) schema.Schema {
 		"name":             computedString("The job's name."),
 		"modify_index":     computedNumber("The Raft index of the job's last change, also of its status."),
 		"job_modify_index": computedNumber(jobModifyIndexDescription),
-		"datacenters":      computedList(types.StringType, datacentersDescription),
+		"datacenters": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: datacentersDescription,
+		},
 	}
-	for name, attribute := range computedAttributes() {
+	for name, attribute := range computedAttributes(false) {
 		// The two kinds of schema share the interface of an attribute.
 		attributes[name] = attribute
 	}

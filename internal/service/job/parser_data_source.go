@@ -28,7 +28,7 @@ var ParserDataSource = generic.NewLookup(generic.Lookup[parsing]{
 			"A conflict between the two is an error. Default: `default`."),
 		"canonicalize": generic.Switch("Whether to fill in the defaults."),
 	},
-	Results: map[string]string{"id": "The job's ID.", "json": "The job in the form of Nomad's API."},
+	Results: generic.Results{"id": "The job's ID.", "json": "The job in the form of Nomad's API."},
 })
 
 type parsing struct {

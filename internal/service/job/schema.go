@@ -44,8 +44,9 @@ var switchDescriptions = map[string]string{
 		"and destroy waits until the allocations have stopped. Default: true.",
 	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. " +
 		"Default: false.",
-	"run_once": "For batch and sysbatch jobs. By default, one that Nomad has collected or someone has stopped runs again only after " +
-		"a change, with `-replace`, or on a new cluster. If true, not even on a new cluster. If false, at the next apply.",
+	"run_once": "Whether a batch or sysbatch job runs again after Nomad has garbage-collected it, or someone has stopped it. By default " +
+		"it does only on a new cluster. If true, it never does. If false, it does at the next apply. An edit or `-replace` always runs " +
+		"it again.",
 	"rerun_if_dead": "Run the job again at each apply that finds it ended: " +
 		"a batch job that has finished, or a service that has failed for good. Default: false.",
 	"deregister_on_destroy":    "Stop the job when the resource is destroyed. Default: true.",
@@ -67,7 +68,7 @@ func (*jobResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *re
 }
 
 func resourceSchema() schema.Schema {
-	attributes := computedAttributes()
+	attributes := computedAttributes(true)
 	for name, description := range switchDescriptions {
 		attribute := schema.BoolAttribute{Optional: true, MarkdownDescription: description}
 		if value, hasDefault := switchDefaults[name]; hasDefault {
@@ -83,7 +84,7 @@ func resourceSchema() schema.Schema {
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"hcl2": hcl2Block(),
-			"timeouts": timeouts.Block(context.Background(), timeouts.Opts{
+			"timeouts": tfschema.Timeouts(context.Background(), timeouts.Opts{
 				Create: true, CreateDescription: "How long to wait for the first rollout. Default: until it has made no progress for `5m`.",
 				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: until it has made no progress for `5m`.",
 				Delete: true,
@@ -140,7 +141,7 @@ func otherAttributes() map[string]schema.Attribute {
 		},
 		"failure_log_lines": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
-			MarkdownDescription: AboutFailureLogLines + " It takes `detach = false` or `wait_for_completion`. Default: the provider's.",
+			MarkdownDescription: AboutFailureLogLines + " It needs `detach = false` or `wait_for_completion`. Default: the provider's.",
 		},
 		"shown_fields": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
@@ -153,8 +154,6 @@ func otherAttributes() map[string]schema.Attribute {
 		},
 		"consul_token": oldToken("Consul"),
 		"vault_token":  oldToken("Vault"),
-
-		"task_groups": taskGroupsAttribute(),
 
 		"name":         computedString("The job's ID, as in the official provider."),
 		"modify_index": computedString(jobModifyIndexDescription),
@@ -174,8 +173,8 @@ func otherAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "The SHA-256 of each file that the jobspec reads, and of the result of each call such as `fileset()`. " +
 				"A plan shows an edit here, and apply registers nothing if the files are not as the plan saw them.",
 		},
-		"replacement_warning": computedString("A fixed text that the plan of a replacement shows: every allocation stops first, " +
-			"unless `create_before_destroy` is set or `deregister_on_destroy` is false."),
+		"replacement_warning": computedString("A fixed text, which is here so that the plan of a replacement prints it. It says that " +
+			"every allocation stops first, which is so unless `create_before_destroy` is set or `deregister_on_destroy` is false."),
 		"deployment_id": schema.StringAttribute{
 			Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for.",
 		},

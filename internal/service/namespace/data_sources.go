@@ -2,7 +2,6 @@ package namespace
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
@@ -13,24 +12,26 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
-const aboutChoice = "At most one entry, with the `default`, `allowed` and `denied` %ss (Nomad Enterprise)."
-
 // DataSource is nomad_namespace.
 var DataSource = generic.NewLookup(generic.Lookup[namespaceLookup]{
 	Name: "namespace", Description: "Reads a namespace. It fails if there is none.", Read: read,
 	Attributes: map[string]schema.Attribute{
 		"name": generic.Needed("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName)),
 	},
-	Results: map[string]string{
-		"id":               generic.AboutFixedID,
-		"description":      "The namespace's description.",
-		"quota":            "The name of the namespace's quota (Nomad Enterprise).",
-		"meta":             "The namespace's metadata.",
-		"capabilities":     "At most one entry, with the drivers and network modes that the namespace's jobs may and may not use.",
-		"node_pool_config": fmt.Sprintf(aboutChoice, "node pool"),
-		"vault_config":     fmt.Sprintf(aboutChoice, "Vault cluster"),
-		"consul_config":    fmt.Sprintf(aboutChoice, "Consul cluster"),
-	},
+	Results: generic.Results{
+		"id":          generic.AboutFixedID,
+		"description": "The namespace's description.",
+		"quota":       "The name of the namespace's quota (Nomad Enterprise).",
+		"meta":        "The namespace's metadata.",
+	}.WithNested("capabilities", "At most one entry, with the drivers and network modes that jobs may use.", generic.Results{
+		"enabled_task_drivers":   "The only drivers that tasks may use. Empty for all.",
+		"disabled_task_drivers":  "Drivers that tasks may not use.",
+		"enabled_network_modes":  "The only network modes that groups may use. Empty for all.",
+		"disabled_network_modes": "Network modes that groups may not use.",
+	}).
+		With(aboutChoice("node_pool_config", "node pool")).
+		With(aboutChoice("vault_config", "Vault cluster")).
+		With(aboutChoice("consul_config", "Consul cluster")),
 })
 
 type namespaceLookup struct {
@@ -50,6 +51,15 @@ type foundCapabilities struct {
 	DisabledTaskDrivers  []string `tfsdk:"disabled_task_drivers"`
 	EnabledNetworkModes  []string `tfsdk:"enabled_network_modes"`
 	DisabledNetworkModes []string `tfsdk:"disabled_network_modes"`
+}
+
+func aboutChoice(name, noun string) generic.Results {
+	return generic.Results{
+		name:              "At most one entry, with the " + noun + "s that the namespace's jobs may use (Nomad Enterprise).",
+		name + ".default": "The " + noun + " of a job that names none.",
+		name + ".allowed": "The only " + noun + "s that jobs may use, beside the default one. `*` is a wildcard.",
+		name + ".denied":  "The " + noun + "s that jobs may not use. `*` is a wildcard.",
+	}
 }
 
 type foundChoice struct {
@@ -82,7 +92,7 @@ func found(c *store.Choice) []foundChoice {
 // ListDataSource is nomad_namespaces.
 var ListDataSource = generic.NewLookup(generic.Lookup[list]{
 	Name: "namespaces", Description: "Lists the namespaces that the token has some capability in.", Read: readList,
-	Results: map[string]string{"id": generic.AboutFixedID, "namespaces": "The namespaces' names, newest first."},
+	Results: generic.Results{"id": generic.AboutFixedID, "namespaces": "The namespaces' names, newest first."},
 })
 
 type list struct {

@@ -36,9 +36,9 @@ func resourceSchema(ctx context.Context) schema.Schema {
 		Blocks: map[string]schema.Block{
 			"capabilities": tfschema.AtMostOneBlock("Which drivers and network modes the namespace's jobs may use.",
 				map[string]schema.Attribute{
-					"enabled_task_drivers":   tfschema.OptionalList("The only drivers that tasks may use."),
+					"enabled_task_drivers":   tfschema.OptionalList("The only drivers that tasks may use. Default: all."),
 					"disabled_task_drivers":  tfschema.OptionalList("Drivers that tasks may not use."),
-					"enabled_network_modes":  tfschema.OptionalList("The only network modes that groups may use."),
+					"enabled_network_modes":  tfschema.OptionalList("The only network modes that groups may use. Default: all."),
 					"disabled_network_modes": tfschema.OptionalList("Network modes that groups may not use."),
 				}),
 			"node_pool_config": choiceBlock("node pool"),

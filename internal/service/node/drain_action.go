@@ -46,7 +46,7 @@ func (*drainAction) Schema(_ context.Context, _ action.SchemaRequest, resp *acti
 		MarkdownDescription: "Drains nodes, and waits until they run nothing and their services run elsewhere. They stay ineligible. " +
 			"Set one of `name`, `node_id` and `filter`.",
 		Attributes: map[string]schema.Attribute{
-			"name":               text("The name of one node. A namesake that is down does not count."),
+			"name":               text("The name of one node. A node of this name that is down is passed over."),
 			"node_id":            text("The ID of one node."),
 			"filter":             text(aboutNodeFilter + " All nodes that match are drained."),
 			"deadline":           text(aboutDeadline, deadlineRule...),

@@ -18,7 +18,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-const guardsGroup = "no edit: shares nodes with an older group, and keeps them from the drain of any deposed copy"
+const guardsGroup = "no edit: keeps the drain of an older group away from the nodes that this one matches too"
 
 func (r *groupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if r.Shared == nil {

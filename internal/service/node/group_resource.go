@@ -69,8 +69,8 @@ func (*groupResource) IdentitySchema(_ context.Context, _ resource.IdentitySchem
 func (*groupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	const wait = "How long to wait for `min_ready` nodes. Default: `10m`."
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Stands for the client nodes of an instance group, whose machines Terraform does not know. A create waits " +
-			"until enough are ready. A destroy can drain them, except those that the filter of its replacement matches too.",
+		MarkdownDescription: "Waits for enough Nomad clients of an instance group to be ready, and can drain them before the group is " +
+			"destroyed. A node that the replacing group's filter matches too is not drained.",
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `filter`."},
 			"filter": tfschema.RequiredString(aboutNodeFilter+" A change replaces the resource.",
@@ -84,7 +84,7 @@ func (*groupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 		},
 		Blocks: map[string]schema.Block{
 			"drain": drainBlock(true),
-			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{
 				Create: true, Update: true, Delete: true,
 				CreateDescription: wait, UpdateDescription: wait, DeleteDescription: aboutDrainLimit,
 			}),

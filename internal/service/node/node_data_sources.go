@@ -26,24 +26,16 @@ var DataSource = generic.NewLookup(generic.Lookup[nodeLookup]{
 	Attributes: map[string]schema.Attribute{
 		"node_id": generic.Needed("The node's whole ID.", tfschema.StringRule("Invalid node ID", store.CheckUUID)),
 	},
-	Results: map[string]string{
-		"id":                     "The same as `node_id`.",
-		"name":                   "The node's name.",
-		"datacenter":             "The node's datacenter.",
-		"node_class":             "The node's class.",
-		"node_pool":              "The node's pool.",
-		"status":                 "The node's status, such as `ready` or `down`.",
-		"status_description":     "Why the node has its `status`, if Nomad says.",
-		"scheduling_eligibility": "Whether the node takes new allocations: `eligible` or `ineligible`.",
-		"drain":                  "Whether the node is being drained.",
-		"http_addr":              "The address and port of its HTTP API.",
-		"attributes":             "What Nomad has found out about the node, as constraints see it under `attr`.",
-		"meta":                   "The node's metadata, as constraints see it under `meta`.",
-		"drivers":                "The node's task drivers, in the order of their names.",
-		"host_volumes":           "The node's host volumes, in the order of their names. A static one has no `id`.",
-		"node_resources":         "All of the node's CPU, memory, disk, devices and networks, as a list of one entry.",
-		"reserved_resources":     "The resources that the node keeps from jobs, as a list of one entry.",
-	},
+	Results: aboutSummary.With(generic.Results{
+		"id":        "The same as `node_id`.",
+		"http_addr": "The address and port of the node's HTTP API.",
+		"meta":      "The node's metadata, as constraints see it under `meta`.",
+	}).WithNested("host_volumes", "The node's host volumes, in the order of their names.", generic.Results{
+		"id":        "The ID of a dynamic host volume. Empty for one from the agent's configuration.",
+		"name":      "The name by which jobs ask for the volume.",
+		"path":      "Where the volume is on the node.",
+		"read_only": "Whether jobs may only read the volume.",
+	}),
 })
 
 type nodeLookup struct {
@@ -88,10 +80,15 @@ var ListDataSource = generic.NewLookup(generic.Lookup[nodeList]{
 		"os":        generic.Switch("Whether each node's `attributes` has `os.name`."),
 		"resources": generic.Switch("Whether each node has `node_resources` and `reserved_resources`."),
 	},
-	Results: map[string]string{
-		"id":    generic.AboutChecksumID,
-		"nodes": "The nodes, newest first, with their `address`, their `version` of Nomad, and attributes as in `nomad_node`.",
-	},
+	Results: generic.Results{
+		"id": generic.AboutChecksumID,
+	}.WithNested("nodes", "The nodes, newest first.", aboutSummary.With(generic.Results{
+		"address":            "The node's IP address.",
+		"version":            "The version of Nomad that the node runs.",
+		"attributes":         "With `os = true`, the node's `os.name`. Otherwise empty: the data source `nomad_node` has all attributes.",
+		"node_resources":     "With `resources = true`, one entry with all that the node has. Otherwise empty.",
+		"reserved_resources": "With `resources = true`, one entry with what the node keeps back from jobs. Otherwise empty.",
+	})),
 })
 
 type nodeList struct {
@@ -125,7 +122,7 @@ var DatacentersDataSource = generic.NewLookup(generic.Lookup[datacenterList]{
 		"prefix":            generic.Optional("What the datacenters' names begin with. Default: anything."),
 		"ignore_down_nodes": generic.Switch("Whether to leave out a datacenter whose nodes are all down."),
 	},
-	Results: map[string]string{"id": generic.AboutFixedID, "datacenters": "The datacenters' names, in alphabetical order."},
+	Results: generic.Results{"id": generic.AboutFixedID, "datacenters": "The datacenters' names, in alphabetical order."},
 })
 
 type datacenterList struct {

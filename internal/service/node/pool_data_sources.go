@@ -18,19 +18,24 @@ var PoolDataSource = generic.NewLookup(generic.Lookup[poolLookup]{
 	Attributes: map[string]schema.Attribute{
 		"name": generic.Needed("The pool's name.", tfschema.StringRule("Invalid node pool name", store.CheckNodePoolName)),
 	},
-	Results: map[string]string{
-		"id":                "The same as `name`.",
-		"description":       "The pool's description.",
-		"meta":              "The pool's metadata.",
-		"node_identity_ttl": "How long the identity of one of its nodes is valid. Empty before Nomad 1.11.",
-		"scheduler_config":  "At most one entry, with its `scheduler_algorithm` and `memory_oversubscription` (Nomad Enterprise).",
-	},
+	Results: aboutPool.With(generic.Results{"id": "The same as `name`."}),
 })
 
 type poolLookup struct {
 	ID string `tfsdk:"id"`
 	foundPool
 }
+
+var aboutPool = generic.Results{
+	"name":        "The pool's name.",
+	"description": "The pool's description.",
+	"meta":        "The pool's metadata.",
+	"node_identity_ttl": "How long the identity of a node in the pool is valid. " +
+		"Nomad's default is `24h0m0s`. Empty before Nomad 1.11.",
+}.WithNested("scheduler_config", "At most one entry, with how the pool's jobs are scheduled (Nomad Enterprise).", generic.Results{
+	"scheduler_algorithm":     "How allocations are placed: `binpack` or `spread`. Empty if the cluster's setting applies.",
+	"memory_oversubscription": "Whether tasks may set `memory_max`: `enabled` or `disabled`. Empty if the cluster's setting applies.",
+})
 
 type foundPool struct {
 	Name        string                     `tfsdk:"name"`
@@ -59,9 +64,7 @@ var PoolsDataSource = generic.NewLookup(generic.Lookup[poolList]{
 		"prefix": generic.Optional("What the pools' names begin with. Default: anything."),
 		"filter": generic.Optional(generic.AboutFilter),
 	},
-	Results: map[string]string{
-		"id": generic.AboutChecksumID, "node_pools": "The pools in the order of their names, with attributes as in `nomad_node_pool`.",
-	},
+	Results: generic.Results{"id": generic.AboutChecksumID}.WithNested("node_pools", "The pools, in the order of their names.", aboutPool),
 })
 
 type poolList struct {

@@ -51,7 +51,7 @@ func TestAccPool_OmittedIdentityTTLStaysAsPlanned(t *testing.T) {
 	wantTTL(p, 48*time.Hour)
 
 	p.ReplaceCluster()
-	p.PlanDuringOutage().Apply().Has("A missing object was created")
+	p.PlanDuringOutage().Apply().Has("The node pool was missing, and was created again")
 	wantTTL(p, 48*time.Hour)
 }
 
@@ -73,7 +73,7 @@ func TestAccPool_WhatNomadWouldRefuseIsAnErrorAtPlan(t *testing.T) {
 	p.Edit(`"pool"`, `"a.b"`)
 	p.Fail("plan").Has("Invalid node pool name")
 	p.Edit(`"a.b"`, `"default"`)
-	p.Fail("plan").Has("The object is built in")
+	p.Fail("plan").Has("The node pool is built in")
 
 	// A built-in pool can still be held, as long as nothing is to be written.
 	p.Edit(`"one"`, `"Default node pool."`)

@@ -23,6 +23,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -66,10 +67,10 @@ func (*nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 	}
 	const wait = "How long to wait for the node and its meta. Default: `10m`."
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Stands for the client node of one machine. A create waits until it is ready, and a destroy can drain it. " +
-			"Set one of `name`, `node_id` and `filter`. A value that means another node replaces the resource.",
+		MarkdownDescription: "Waits for the Nomad client of one machine to be ready, sets its meta, and can drain it before the machine " +
+			"is destroyed. Set one of `name`, `node_id` and `filter`. A value that means another node replaces the resource.",
 		Attributes: map[string]schema.Attribute{
-			"name":    optional("The node's name. A namesake that is down, or that another resource holds, does not count."),
+			"name":    optional("The node's name. A node of this name is passed over if it is down, or if another resource manages it."),
 			"node_id": optional("The node's ID. Unlike a name or a filter, it does not find a node that has come back under a new one."),
 			"filter":  optional(aboutNodeFilter + " One node has to match."),
 			"machine": schema.StringAttribute{
@@ -94,7 +95,7 @@ func (*nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp 
 		},
 		Blocks: map[string]schema.Block{
 			"drain": drainBlock(false),
-			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{
 				Create: true, Update: true, Delete: true,
 				CreateDescription: wait, UpdateDescription: wait, DeleteDescription: aboutDrainLimit,
 			}),

@@ -44,7 +44,7 @@ func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*n
 	case err != nil:
 		return warnings, err
 	case isWanted():
-		return append(warnings, notice.New("Left in place", "Another resource, or this one's replacement, holds %s now.", thing)), nil
+		return append(warnings, notice.New("Left in place", "Another resource, or this one's replacement, manages %s now.", thing)), nil
 	}
 	warning, err := r.release(ctx, held)
 	return append(warnings, warning), err

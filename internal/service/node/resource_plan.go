@@ -121,9 +121,9 @@ func (h heldNode) isOfNextMachine(plan nodeModel) (bool, error) {
 	if mayBe {
 		otherwise = "\n\nIf the node is the new machine's already, " + `drop this resource with "terraform state rm", and apply.`
 	}
-	return false, notice.New("The old node cannot be told from the new one", "Node %[1]s lacks the mark of this resource, "+
-		"so the replacement would take it for the new machine's, and not drain it. Put the mark back, and plan again:\n\n"+
-		"  nomad node meta apply -node-id %[1]s %[2]s=%[3]s%[4]s", h.ID.ValueString(), roster.MarkKey, h.mark(h.holder), otherwise)
+	return false, notice.New("The old node cannot be told from the new one", "Node %[1]s lacks the meta key that ties it to this "+
+		"resource, so the replacement would take it for the new machine's, and not drain it. Put the key back, and plan again:\n\n  "+
+		"nomad node meta apply -node-id %[1]s %[2]s=%[3]s%[4]s", h.ID.ValueString(), roster.MarkKey, h.mark(h.holder), otherwise)
 }
 
 // reasons are those for an update that no argument shows.
@@ -132,7 +132,7 @@ func (h heldNode) reasons(edited bool) (reasons []string) {
 	case h.record.Missing:
 		reasons = append(reasons, "node: not found in Nomad, and waited for")
 	case h.record.Unmarked:
-		reasons = append(reasons, "node: not marked as this resource's, as when it has come back under a new ID")
+		reasons = append(reasons, "node: lacks the meta key that ties it to this resource, as when it has come back under a new ID")
 	case h.record.Unfinished:
 		reasons = append(reasons, "node: the last apply did not finish")
 	}

@@ -64,7 +64,7 @@ func TestAccNode_ReplacementNeverTakesItsPredecessor(t *testing.T) {
 			p.Apply()
 			p.Write("main.tf", strings.NewReplacer(`"m1"`, `"m2"`, "# more", shortWait).Replace(p.Read("main.tf")))
 			replace := append(slices.Clone(tfcli.Apply), "-replace="+thisNode)
-			p.Fail(replace...).Has(old.NodeID+") is held by another resource", "import {")
+			p.Fail(replace...).Has(old.NodeID+") is managed by another resource", "import {")
 
 			next := p.StartMachine("worker", "")
 			p.Edit(shortWait, "")
@@ -234,12 +234,12 @@ func TestAccNode_SecondStateCannotTakeIt(t *testing.T) {
 	machine := p.StartMachine("worker", "")
 	p.Apply()
 	second := acctest.ProjectOn(t, p.Nomad, strings.NewReplacer("m1", "other", "ssd", "theirs", "# more", shortWait).Replace(workerNode))
-	second.ApplyFails().Has("is held by another resource")
+	second.ApplyFails().Has("is managed by another resource")
 	wantMeta(p, machine, "disk", "ssd")
 
 	second.Run("import", thisNode, "worker")
 	second.Apply()
-	p.ApplyFails().Has("Another resource holds the node")
+	p.ApplyFails().Has("Another resource manages the node")
 	p.Destroy()
 	wantMeta(p, machine, "disk", "theirs")
 }

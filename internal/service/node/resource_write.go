@@ -157,7 +157,7 @@ func (w nodeWrite) checkStillSelected(ctx context.Context, n roster.Node) error 
 	if err != nil || matching.ByID(n.ID) != nil {
 		return err
 	}
-	return notice.New("The new filter means another node", "The resource holds node %s, which does not match %s. Nothing was changed. "+
+	return notice.New("The new filter means another node", "The resource manages node %s, which does not match %s. Nothing was changed. "+
 		"Correct the filter. To move to another node, change machine too.", n, w.plan.selector())
 }
 
@@ -238,6 +238,6 @@ func (w nodeWrite) save(ctx context.Context, out session.Outcome, remembered rec
 }
 
 func heldByAnother(n roster.Node) *notice.Notice {
-	return notice.New("Another resource holds the node", "Node %s has another nomad_node, in this configuration or in another. "+
+	return notice.New("Another resource manages the node", "Node %s has another nomad_node, in this configuration or in another. "+
 		`Its meta was not changed. Keep one, and drop the other with "terraform state rm". To take the node over, import it.`, n)
 }

@@ -57,5 +57,5 @@ func (s *Shared) watchForPlan() *roster.Watch {
 
 var changesAttribute = schema.ListAttribute{
 	Computed: true, ElementType: types.StringType,
-	MarkdownDescription: "Why a plan updates the resource, where no argument shows it. The next refresh empties it.",
+	MarkdownDescription: "Why this plan updates the resource although no argument has changed. The next refresh empties it.",
 }

@@ -15,7 +15,7 @@ import (
 // SchedulerDataSource is nomad_scheduler_config.
 var SchedulerDataSource = generic.NewLookup(generic.Lookup[schedulerLookup]{
 	Name: "scheduler_config", Description: "Reads the scheduler's configuration.", Read: readScheduler,
-	Results: map[string]string{
+	Results: generic.Results{
 		"id":                              generic.AboutFixedID,
 		"scheduler_algorithm":             "How allocations are placed: `binpack` or `spread`.",
 		"memory_oversubscription_enabled": "Whether tasks may have a `memory_max`.",
@@ -46,7 +46,7 @@ func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLooku
 // RegionsDataSource is nomad_regions.
 var RegionsDataSource = generic.NewLookup(generic.Lookup[regionList]{
 	Name: "regions", Description: "Lists the regions that the servers know.", Read: readRegions,
-	Results: map[string]string{"id": generic.AboutFixedID, "regions": "The regions' names, in alphabetical order."},
+	Results: generic.Results{"id": generic.AboutFixedID, "regions": "The regions' names, in alphabetical order."},
 })
 
 type regionList struct {
@@ -63,13 +63,19 @@ func readRegions(ctx context.Context, client cluster.Client, m *regionList) (_ *
 // ServersDataSource is nomad_servers.
 var ServersDataSource = generic.NewLookup(generic.Lookup[serverList]{
 	Name: "servers", Description: "Lists the region's servers as the leader sees them, also while some are unhealthy.", Read: readServers,
-	Results: map[string]string{
+	Results: generic.Results{
 		"id":                generic.AboutFixedID,
 		"healthy":           "Whether all servers are healthy.",
 		"failure_tolerance": "How many more voters may fail before the region has no leader.",
-		"servers": "The servers, in the order of their names. Each has `id`, `name`, `address`, `version`, `healthy`, " +
-			"`voter` and `leader`.",
-	},
+	}.WithNested("servers", "The servers, in the order of their names.", generic.Results{
+		"id":      "The server's ID in Raft.",
+		"name":    "The server's name with its region, as in `NAME.global`.",
+		"address": "The IP address and port at which the other servers reach it.",
+		"version": "The version of Nomad that the server runs.",
+		"healthy": "Whether the server is alive, and keeps up with the leader.",
+		"voter":   "Whether the server votes in elections.",
+		"leader":  "Whether the server is the leader.",
+	}),
 })
 
 type serverList struct {

@@ -21,7 +21,7 @@ var DataSource = generic.NewLookup(generic.Lookup[variableLookup]{
 		"namespace": generic.Defaulted(aboutNamespace, isNamespace),
 		"items":     schema.MapAttribute{Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: aboutItems},
 	},
-	Results: map[string]string{"id": "The variable's `PATH@NAMESPACE`."},
+	Results: generic.Results{"id": "The variable's `PATH@NAMESPACE`."},
 })
 
 type variableLookup struct {

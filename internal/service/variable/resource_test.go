@@ -22,7 +22,7 @@ const (
 		  path  = var.id
 		  items = { log = "one" }
 		}`
-	changed = "The object was changed outside Terraform"
+	changed = "The variable was changed outside Terraform"
 	// secret is a value that no message may show.
 	secret = "hunter2"
 )

@@ -66,8 +66,7 @@ func owningDisk[M csiModel](definition generic.Definition[M, store.CSIVolume]) g
 const (
 	destroySwitch = "deregister_on_destroy"
 
-	aboutReplacing  = " A change replaces the volume."
-	aboutTopologies = "The places from which the volume can be reached, each with its `segments`."
+	aboutReplacing = " A change replaces the volume."
 )
 
 var csiAccessModes = []string{
@@ -148,10 +147,12 @@ func csiSchema(ctx context.Context) schema.Schema {
 		"plugin_provider_version": text(aboutProviderVersion),
 		"controller_required":     schema.BoolAttribute{Computed: true, MarkdownDescription: aboutHealth["controller_required"]},
 		"topologies": schema.ListNestedAttribute{
-			Computed: true, MarkdownDescription: aboutTopologies, PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
+			Computed: true, MarkdownDescription: "The places from which the volume can be reached.",
+			PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 				"segments": schema.MapAttribute{
-					Computed: true, ElementType: types.StringType, MarkdownDescription: "The place in the plugin's terms.",
+					Computed: true, ElementType: types.StringType,
+					MarkdownDescription: "The place in the plugin's terms, such as `{ zone = \"a\" }`.",
 				},
 			}},
 		},
@@ -177,7 +178,7 @@ func mountOptionsBlock(sensitive bool) schema.Block {
 	}
 	return tfschema.AtMostOneBlock("How a file system is mounted. It cannot be changed while the volume is in use.",
 		map[string]schema.Attribute{
-			"fs_type":     tfschema.NullableString("The type of file system, such as `ext4`."),
+			"fs_type":     tfschema.NullableString("The type of file system, such as `ext4`. Default: the plugin's."),
 			"mount_flags": flags,
 			"mount_flags_wo": schema.ListAttribute{
 				Optional: true, WriteOnly: true, ElementType: types.StringType,

@@ -169,7 +169,7 @@ func TestAccCSI_UpdateAndImportOfAVolumeInUse(t *testing.T) {
 	allocation := awaitUser(p)
 
 	p.Run("state", "rm", thisCSI)
-	p.Fail("import", thisCSI, "data").Has("non-existent")
+	p.Fail("import", thisCSI, "data").Has("There is nothing to import")
 	p.Run("import", thisCSI, "data@shop")
 	p.PlanNothing()
 	p.Edit(`"1GiB"`, `"2GiB"`)

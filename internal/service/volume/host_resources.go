@@ -91,7 +91,7 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 			Computed: true, MarkdownDescription: "Where the volume is on its node.",
 			PlanModifiers: []planmodifier.String{pathOfThePlugin{}},
 		},
-		"capacity": text("The volume's size, rounded."),
+		"capacity": text("The volume's size as a rounded text, such as `10 GiB`."),
 	})
 	s := hostSchema(ctx,
 		"A volume that a plugin creates on one node. **Destroying or replacing it deletes its data**, once no allocation uses it.",
@@ -99,9 +99,9 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 	s.Blocks["constraint"] = schema.ListNestedBlock{
 		MarkdownDescription: "What the node has to be like, as in a jobspec." + aboutFixed,
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-			"attribute": tfschema.RequiredString("The node attribute to compare, such as `$${meta.rack}`."),
-			"operator":  tfschema.StringWithDefault(defaultOperator, "How `attribute` is compared with `value`. Default: `=`."),
-			"value":     tfschema.OptionalString("What `attribute` is compared with."),
+			"attribute": tfschema.RequiredString(aboutConstraint["attribute"]),
+			"operator":  tfschema.StringWithDefault(defaultOperator, aboutConstraint["operator"]),
+			"value":     tfschema.OptionalString(aboutConstraint["value"]),
 		}},
 	}
 	return s
@@ -120,10 +120,17 @@ func registeredHostSchema(ctx context.Context) schema.Schema {
 			"plugin_id":          text("Empty, unless a plugin made the volume."),
 			"capacity_min_bytes": number("Zero, unless a plugin made the volume."),
 			"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
-			"constraint": schema.ListAttribute{
-				Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume.",
-			},
+			"constraint": tfschema.ComputedObjects("Empty, unless a plugin made the volume.", map[string]schema.Attribute{
+				"attribute": text(aboutConstraint["attribute"]), "operator": text(aboutConstraint["operator"]),
+				"value": text(aboutConstraint["value"]),
+			}),
 		})
+}
+
+var aboutConstraint = generic.Results{
+	"attribute": "The node attribute to compare, such as `$${meta.rack}`.",
+	"operator":  "How `attribute` is compared with `value`. Default: `=`.",
+	"value":     "What `attribute` is compared with.",
 }
 
 // pathOfThePlugin keeps the state's path, unless the plugin changes, or may.

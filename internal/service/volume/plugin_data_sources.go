@@ -27,7 +27,7 @@ const (
 	pluginWait = 20 * time.Minute
 )
 
-var aboutHealth = map[string]string{
+var aboutHealth = generic.Results{
 	"controller_required":  "Whether the plugin needs a controller.",
 	"controllers_healthy":  "How many of the plugin's controllers are healthy.",
 	"controllers_expected": "How many controllers the plugin's jobs ask for.",
@@ -58,9 +58,12 @@ var PluginDataSource = generic.NewLookup(generic.Lookup[pluginLookup]{
 		"wait_for_healthy": generic.Switch("Whether to wait until the plugin has at least one instance, " +
 			"and all its instances are healthy."),
 	},
-	Results: generic.Merged(aboutHealth, map[string]string{
+	Results: aboutHealth.With(generic.Results{
 		"id": "The same as `plugin_id`.", "plugin_provider": aboutProvider, "plugin_provider_version": aboutProviderVersion,
-		"nodes": "The plugin on each node, in the order of their IDs: `name`, which is that ID, `healthy` and `healthy_description`.",
+	}).WithNested("nodes", "The plugin on each node, in the order of the nodes' IDs.", generic.Results{
+		"name":                "The node's ID, which is not its name.",
+		"healthy":             "Whether the plugin is healthy on this node.",
+		"healthy_description": "What Nomad says of the plugin's health on this node.",
 	}),
 })
 
@@ -132,7 +135,7 @@ func (m *pluginLookup) await(ctx context.Context, client cluster.Client) (*store
 var PluginsDataSource = generic.NewLookup(generic.Lookup[pluginList]{
 	Name: "plugins", Description: "Lists CSI plugins.", Read: readPlugins,
 	Attributes: map[string]schema.Attribute{"type": generic.Defaulted(aboutType)},
-	Results: map[string]string{
+	Results: generic.Results{
 		"id": generic.AboutFixedID,
 		"plugins": "The plugins, newest first, each a map of strings: " +
 			"`id`, `provider`, `controller_required`, `controllers_healthy`, `controllers_expected`, " +

@@ -60,13 +60,15 @@ func capabilityObject(accessModes ...string) schema.NestedBlockObject {
 	return schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 		"access_mode": tfschema.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.",
 			stringvalidator.OneOf(accessModes...)),
-		"attachment_mode": tfschema.RequiredString("How a task sees the volume: `file-system` or `block-device`.", isAttachmentMode),
+		"attachment_mode": tfschema.RequiredString(aboutAttachmentMode, isAttachmentMode),
 	}}
 }
 
+const aboutAttachmentMode = "How a task sees the volume: `file-system` or `block-device`."
+
 func timeoutsBlock(ctx context.Context, awaited string) schema.Block {
 	const fallback = " Default: `10m`."
-	return timeouts.Block(ctx, timeouts.Opts{
+	return tfschema.Timeouts(ctx, timeouts.Opts{
 		Create: true, CreateDescription: "How long to wait for " + awaited + ", and for the volume to be ready." + fallback,
 		Update: true,
 		UpdateDescription: "How long to wait for the volume to be ready again, and for a job that is stopping to let go of the volume." +

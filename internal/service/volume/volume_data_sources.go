@@ -22,21 +22,21 @@ var HostDataSource = generic.NewLookup(generic.Lookup[hostLookup]{
 		"id":        generic.Needed("The volume's ID, which is not its name.", tfschema.StringRule("Invalid volume ID", store.CheckUUID)),
 		"namespace": generic.Defaulted(aboutNamespace),
 	},
-	Results: map[string]string{
+	Results: generic.Results{
 		"name": aboutHostName, "state": aboutHostState, "capacity_bytes": aboutHostBytes,
 		"plugin_id":          "The plugin that made the volume. Empty if it was registered.",
 		"node_id":            "The volume's node.",
 		"node_pool":          "The node's pool.",
 		"host_path":          "Where the volume is on its node.",
 		"parameters":         "The settings for the plugin.",
-		"capability":         "The `access_mode` and `attachment_mode` of each way in which jobs may use the volume.",
-		"constraint":         "The `attribute`, `operator` and `value` of each constraint that chose the node.",
-		"capacity":           "The volume's size, rounded.",
-		"capacity_min":       "The smallest size that was asked for, rounded.",
-		"capacity_max":       "The largest size that was asked for, rounded.",
+		"capacity":           "The volume's size as a rounded text, such as `10 GiB`.",
+		"capacity_min":       "The smallest size that was asked for, as a rounded text.",
+		"capacity_max":       "The largest size that was asked for, as a rounded text.",
 		"capacity_min_bytes": "`capacity_min` in bytes.",
 		"capacity_max_bytes": "`capacity_max` in bytes.",
-	},
+	}.WithNested("capability", "The ways in which jobs may use the volume.", generic.Results{
+		"access_mode": "Who may use the volume at once, such as `single-node-writer`.", "attachment_mode": aboutAttachmentMode,
+	}).WithNested("constraint", "The constraints that chose the node.", aboutConstraint),
 })
 
 type hostLookup struct {
@@ -81,7 +81,7 @@ var ListDataSource = generic.NewLookup(generic.Lookup[volumeList]{
 		"plugin_id": generic.Optional("Only the volumes of this plugin."),
 		"node_id":   generic.Optional("Only the volumes that this node's allocations use."),
 	},
-	Results: map[string]string{
+	Results: generic.Results{
 		"id": generic.AboutFixedID,
 		"volumes": "The volumes, newest first, each a map of strings: " +
 			"`id`, `namespace`, `name`, `external_id`, `plugin_id`, `plugin_provider`, `schedulable`, " +

@@ -23,9 +23,7 @@ var AllocationsDataSource = generic.NewLookup(generic.Lookup[allocationList]{
 		"prefix":    generic.Optional("What the allocations' IDs begin with. Default: anything."),
 		"filter":    generic.Optional(generic.AboutFilter),
 	},
-	Results: map[string]string{
-		"id": generic.AboutChecksumID, "allocations": "The allocations, newest first. Their times are in nanoseconds since 1970.",
-	},
+	Results: generic.Results{"id": generic.AboutChecksumID}.WithNested("allocations", "The allocations, newest first.", aboutAllocation),
 })
 
 type allocationList struct {
@@ -34,6 +32,28 @@ type allocationList struct {
 	Prefix      string       `tfsdk:"prefix"`
 	Filter      string       `tfsdk:"filter"`
 	Allocations []allocation `tfsdk:"allocations"`
+}
+
+var aboutAllocation = generic.Results{
+	"id":                      "The allocation's ID.",
+	"name":                    "The allocation's name, as in `JOB.GROUP[0]`.",
+	"namespace":               "The namespace of the allocation's job.",
+	"job_id":                  "The ID of the allocation's job.",
+	"job_type":                "The job's type: `service`, `system`, `batch` or `sysbatch`.",
+	"job_version":             "The version of the job that the allocation runs.",
+	"task_group":              "The name of the allocation's group.",
+	"node_id":                 "The ID of the allocation's node.",
+	"node_name":               "The name of the allocation's node.",
+	"desired_status":          "What the servers want of the allocation: `run`, `stop` or `evict`.",
+	"client_status":           "What its node reports: `pending`, `running`, `complete`, `failed`, `lost` or `unknown`.",
+	"eval_id":                 "The ID of the evaluation that placed the allocation, or last updated it.",
+	"followup_eval_id":        "The ID of the evaluation that is to reschedule the allocation later. Empty if there is none.",
+	"next_allocation":         "The ID of the allocation that has replaced this one. Empty if there is none.",
+	"preempted_by_allocation": "The ID of the allocation for which this one was evicted. Empty if there is none.",
+	"create_index":            "The Raft index at which the allocation was created.",
+	"modify_index":            "The Raft index of the allocation's last change.",
+	"create_time":             "When the allocation was created, in nanoseconds since 1970.",
+	"modify_time":             "When the allocation last changed, in nanoseconds since 1970.",
 }
 
 type allocation struct {
@@ -73,7 +93,7 @@ func readAllocations(ctx context.Context, client cluster.Client, m *allocationLi
 // DeploymentsDataSource is nomad_deployments.
 var DeploymentsDataSource = generic.NewLookup(generic.Lookup[deploymentList]{
 	Name: "deployments", Description: "Lists the deployments in one namespace: " + generic.AmbientNamespace + ".", Read: readDeployments,
-	Results: map[string]string{
+	Results: generic.Results{
 		"id": generic.AboutFixedID,
 		"deployments": "The deployments, newest first, each a map of strings: " +
 			"`ID`, `JobID`, `JobVersion`, `Status` and `StatusDescription`.",

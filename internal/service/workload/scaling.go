@@ -24,9 +24,8 @@ var ScalingPoliciesDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLi
 		"job_id": generic.Optional("Only the policies of this job."),
 		"type":   generic.Optional("Only the policies of this type, such as `horizontal`."),
 	},
-	Results: map[string]string{
-		"id": generic.AboutFixedID, "policies": "The `id`, `enabled`, `type` and `target` of each policy, in the order of their targets.",
-	},
+	Results: generic.Results{"id": generic.AboutFixedID}.
+		WithNested("policies", "The policies, in the order of their targets.", aboutScalingPolicy),
 })
 
 type scalingPolicyList struct {
@@ -34,6 +33,13 @@ type scalingPolicyList struct {
 	JobID    string                `tfsdk:"job_id"`
 	Type     string                `tfsdk:"type"`
 	Policies []listedScalingPolicy `tfsdk:"policies"`
+}
+
+var aboutScalingPolicy = generic.Results{
+	"id":      "The policy's ID.",
+	"enabled": "Whether an autoscaler acts on the policy.",
+	"type":    "The policy's type, such as `horizontal`.",
+	"target":  "What the policy scales: `Namespace`, `Job`, `Group` and, for a task, `Task`.",
 }
 
 type listedScalingPolicy struct {
@@ -58,14 +64,11 @@ var ScalingPolicyDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLook
 	Attributes: map[string]schema.Attribute{
 		"id": generic.Needed("The policy's ID.", tfschema.StringRule("Invalid policy ID", store.CheckUUID)),
 	},
-	Results: map[string]string{
-		"enabled": "Whether an autoscaler acts on the policy.",
-		"type":    "The policy's type, such as `horizontal`.",
-		"target":  "What the policy scales: `Namespace`, `Job`, `Group` and, for a task, `Task`.",
-		"min":     "The lowest count that the policy scales to.",
-		"max":     "The highest count that the policy scales to.",
-		"policy":  "The autoscaler's own settings, as JSON.",
-	},
+	Results: aboutScalingPolicy.With(generic.Results{
+		"min":    "The lowest count that the policy scales to.",
+		"max":    "The highest count that the policy scales to.",
+		"policy": "The autoscaler's own settings, as JSON.",
+	}),
 })
 
 type scalingPolicyLookup struct {

@@ -16,12 +16,12 @@ import (
 // ServicesDataSource is nomad_services.
 var ServicesDataSource = generic.NewLookup(generic.Lookup[serviceList]{
 	Name: "services", Description: "Lists the services that have `provider = \"nomad\"`.", Read: readServices,
-	Attributes: map[string]schema.Attribute{
-		"namespace": generic.Optional(aboutNamespace),
-		"services": generic.NestedResults[registrationModel]("The services, in the order of their namespaces and names.", map[string]string{
-			"name": "The service's name.", "namespace": "The service's namespace.",
-			"tags": "The tags of all its registrations, in alphabetical order.",
-		}),
+	Attributes: map[string]schema.Attribute{"namespace": generic.Optional(aboutNamespace)},
+	Results: generic.Results{
+		"services":           "The services, in the order of their namespaces and names.",
+		"services.name":      "The service's name.",
+		"services.namespace": "The service's namespace.",
+		"services.tags":      "The tags of all the service's instances, in alphabetical order.",
 	},
 })
 
@@ -54,15 +54,16 @@ var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 		"namespace":    generic.Defaulted("The service's namespace. Default: `default`."),
 		"filter":       generic.Optional(generic.AboutFilter),
 		"choose":       generic.Optional("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
-		"registrations": generic.NestedResults[listedRegistration]("The service's instances, in the order of their IDs, or of the choice.",
-			map[string]string{
-				"id": "The registration's ID.", "namespace": "The instance's namespace.", "address": "The instance's address.",
-				"port": "The instance's port, or 0.", "tags": "The instance's tags.",
-				"job_id": "The ID of the instance's job.", "alloc_id": "The ID of the instance's allocation.",
-				"node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
-				"create_index": "The Raft index at which it was registered.", "modify_index": "The Raft index of its last change.",
-			}),
 	},
+	Results: generic.Results{}.WithNested("registrations", "The service's instances, in the order of their IDs, or as `choose` picks them.",
+		generic.Results{
+			"id": "The registration's ID.", "namespace": "The instance's namespace.", "address": "The instance's address.",
+			"port": "The instance's port, or 0.", "tags": "The instance's tags.",
+			"job_id": "The ID of the instance's job.", "alloc_id": "The ID of the instance's allocation.",
+			"node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
+			"create_index": "The Raft index at which the instance was registered.",
+			"modify_index": "The Raft index of the registration's last change.",
+		}),
 })
 
 type serviceLookup struct {

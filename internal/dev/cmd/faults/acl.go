@@ -93,7 +93,7 @@ func aclObjects(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, err
 		}
 	}
 	err = lives.Wait()
-	return fmt.Sprintf("%d runs hit; each succeeded, and left one of each object and a token that works and expires", hits.Load()), err
+	return fmt.Sprintf("%d runs hit; each succeeded, and left one of each and a token that works and expires", hits.Load()), err
 }
 
 // aclLife fails the nth request of a create, an update and a destroy, and counts the requests of each.

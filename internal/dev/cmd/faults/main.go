@@ -43,7 +43,7 @@ func scenarios() []scenario {
 		scenario{"job in another region", otherRegion},
 		scenario{"Terraform killed", killTerraform},
 		scenario{"random steps", randomWalks},
-		scenario{"ACL objects, each request with each fault", aclObjects},
+		scenario{"ACL types, each request with each fault", aclObjects},
 		scenario{"drains, with each fault and with a kill", drains})
 }
 
