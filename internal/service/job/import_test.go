@@ -87,6 +87,8 @@ func TestAccImport_GeneratedConfigurationRestartsNothing(t *testing.T) {
 			p.Stop()
 			p.Apply()
 			before.TaskGroups[0].Count = p.Job().TaskGroups[0].Count
+			// Before 1.8.5, "nomad job run -namespace" points the scaling policy at the namespace "default". The provider does not.
+			before.TaskGroups[0].Scaling.Target["Namespace"] = p.Namespace
 			p.WantSameJob(before)
 		})
 	}
