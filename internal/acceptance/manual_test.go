@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	readme  = "../../README.md"
-	docsDir = "../../docs"
+	readme    = "../../README.md"
+	changelog = "../../CHANGELOG.md"
+	docsDir   = "../../docs"
 )
 
 func textOf(t *testing.T, file string) string {
@@ -63,10 +64,16 @@ func TestManual_ReadmeShowsTheExampleThatIsRun(t *testing.T) {
 }
 
 func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
+	const all, first = -1, 1
 	run := strings.Join(slices.Collect(maps.Values(filesUnder(t, examplesDir, func(string) bool { return true }))), "")
 	block := regexp.MustCompile("(?s)```(?:terraform|hcl)\n(.*?)```")
-	for _, guide := range []string{"operations.md", "pipelines.md", "testing.md", "policies.md", "packs.md"} {
-		blocks := block.FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", guide)), -1)
+	for guide, checked := range map[string]int{
+		"operations.md": all, "pipelines.md": all, "testing.md": all, "policies.md": all, "packs.md": all,
+		// These go on with fragments, or with a cloud's resources.
+		"autoscaled-jobs.md": first, "bootstrapping.md": first, "connecting.md": first, "jobspecs.md": first, "machines.md": first,
+		"ownership.md": first, "rollouts.md": first, "secured-cluster.md": first, "variables-and-namespaces.md": first, "volumes.md": first,
+	} {
+		blocks := block.FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", guide)), checked)
 		if len(blocks) == 0 {
 			t.Errorf("%s has no example", guide)
 		}
@@ -80,7 +87,7 @@ func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
 
 func TestManual_LinksLeadSomewhere(t *testing.T) {
 	pages := filesUnder(t, docsDir, func(string) bool { return true })
-	pages[readme] = textOf(t, readme)
+	pages[readme], pages[changelog] = textOf(t, readme), textOf(t, changelog)
 	link, heading := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`(?m)^#+ (.+)$|<a id="(.+)">`)
 	dropped := regexp.MustCompile(`[^\w -]`)
 	for page, text := range pages {
@@ -116,16 +123,16 @@ func TestManual_ListsEachErrorAndWarning(t *testing.T) {
 			}
 		}
 	}
-	summaries := regexp.MustCompile(`(?:(?:notice\.New|Titled|AddError|AddWarning|NewErrorDiagnostic|StringRule)\(|AddAttributeError\([\w.]+, `+
-		`|[sS]ummary *[=:] )"([A-Zp][^"]+)"[,\n]`).
+	summaries := regexp.MustCompile(`(?:(?:notice\.New|\.notice|Titled|AddError|AddWarning|NewErrorDiagnostic|StringRule)\(`+
+		`|AddAttributeError\([\w.]+, |[sS]ummary *[=:] )"([A-Zp][^"]+)"[,\n]`).
 		FindAllStringSubmatch(source, -1)
 	if len(summaries) < len(listed)/2 {
 		t.Fatalf("only %d summaries were found in the source", len(summaries))
 	}
 	for _, found := range summaries {
 		if !slices.ContainsFunc(listed, func(entry string) bool {
-			start, isOpen := strings.CutSuffix(entry, "…")
-			return entry == found[1] || isOpen && strings.HasPrefix(found[1], start)
+			start, end, isOpen := strings.Cut(entry, "…")
+			return entry == found[1] || isOpen && strings.HasPrefix(found[1], start) && strings.HasSuffix(found[1], end)
 		}) {
 			t.Errorf("the page lacks %q", found[1])
 		}
