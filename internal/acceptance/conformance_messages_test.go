@@ -6,9 +6,14 @@ import (
 	"testing"
 )
 
+// nounOf is how a message should name the resource's type.
+func nounOf(s subject) string {
+	return strings.NewReplacer("nomad_", "", "_", " ", "acl", "ACL", "csi", "CSI", "sentinel", "Sentinel").Replace(s.typeName)
+}
+
 // subjectOf is how a warning should name the resource: as its user does, and by its ID only if it has no name.
 func subjectOf(s subject) string {
-	noun := strings.ReplaceAll(strings.TrimPrefix(s.typeName, "nomad_"), "_", " ")
+	noun := nounOf(s)
 	attributes := s.State()[s.address].Attributes
 	for _, attribute := range []string{"volume_id", "path", "name", "id"} {
 		if _, has := attributes[attribute]; has {

@@ -97,13 +97,13 @@ func TestAccConformance_SecondHolderFailsThePlan(t *testing.T) {
 			s.Fail("plan").Has("Two resources name the same thing")
 		}
 		s.Write("main.tf", second+s.importBlock("second"))
-		s.Fail("plan").Has("The state has one thing in two resources", cure)
+		s.Fail("plan").Has("Two resources manage the same thing", cure)
 
 		s.Write("main.tf", first+second)
 		s.Run("import", s.typeName+".second", s.importID(s.Project))
-		s.planFailsInEveryWay("The state has one thing in two resources", cure)
+		s.planFailsInEveryWay("Two resources manage the same thing", cure)
 		s.Write("main.tf", first)
-		s.Fail("plan").Has("The state has one thing in two resources", cure)
+		s.Fail("plan").Has("Two resources manage the same thing", cure)
 
 		s.Write("main.tf", first+second)
 		s.Run("taint", s.typeName+".second")

@@ -45,7 +45,7 @@ func TestAccLoseNothing_UpdateRefusesWhatItsPlanDidNotSee(t *testing.T) {
 		s.ReplaceCluster()
 		s.write(s.Project, outside)
 		if refused := saved.ApplyFails(); s.assigned {
-			refused.Has("The ACL token is gone")
+			refused.Has("Error: The " + nounOf(s) + " is gone")
 		} else {
 			refused.Has(changedOutside, "another cluster")
 		}

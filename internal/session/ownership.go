@@ -62,7 +62,7 @@ func conflictNotice(kind ledger.Clash, thing string) *notice.Notice {
 		return notice.New("Two resources name the same thing", "Two resources name %s, and would overwrite and delete each other's. "+
 			"Give one another name, or take it out of the configuration. If the state has it too, drop that copy %s.", thing, dropFromState)
 	}
-	return notice.New("The state has one thing in two resources", "The state has %s twice, so the destroy of either resource would take "+
+	return notice.New("Two resources manage the same thing", "The state has %s twice, so the destroy of either resource would take "+
 		"it from the other. Keep one. Take the other out of the configuration, and drop its copy from the state %s. "+
 		`"terraform show" lists both.`, thing, dropFromState)
 }

@@ -180,7 +180,7 @@ func TestAccHost_CreateNeverTakesAVolumeOfItsName(t *testing.T) {
 	p.Write("main.tf", with(plainHost, "count = 2"))
 	p.Run("import", thisHost+"[1]", id+"@default")
 	p.Run("taint", thisHost+"[1]")
-	p.Fail("plan").Has("The state has one thing in two resources")
+	p.Fail("plan").Has("Two resources manage the same thing")
 	acctest.Equal(t, "the volume", onlyHost(p).ID, id)
 
 	other := acctest.ProjectOn(t, p.Nomad, with(plainHost, `namespace = "shop"`+"\n"+fmt.Sprintf("node_id = %q", p.Nomad.NodeID)))
