@@ -10,12 +10,15 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 )
 
-const (
-	// A scale that has read the old job is written within this time.
-	scaleInFlight = 100 * time.Millisecond
-	// A proxy's cache may hide a new job for this long.
-	newJobLag = 10 * time.Second
-)
+// A proxy's cache may hide a new job for this long.
+const newJobLag = 10 * time.Second
+
+// scaleInFlight is how long a scale that has read the old job may take to write it back. A slow cluster is as slow with that
+// as it was with our write. The upper bound is for a write that has waited out an outage.
+func scaleInFlight(writeTook time.Duration) time.Duration {
+	const least, most = 100 * time.Millisecond, 5 * time.Second
+	return min(max(2*writeTook, least), most)
+}
 
 // A round is one attempt to register. Without Stored, Nomad did not take it.
 type round struct {
@@ -26,11 +29,13 @@ type round struct {
 
 // readBack is needed because a concurrent scale writes back its own copy of the job,
 // so a 200 does not prove that ours is stored.
-func (c Change) readBack(ctx context.Context, client cluster.Client, base *Job, counts Counts, index uint64) (round, error) {
+func (c Change) readBack(
+	ctx context.Context, client cluster.Client, base *Job, counts Counts, index uint64, registerTook time.Duration,
+) (round, error) {
 	if base == nil {
 		return round{Registered: c.readNew(ctx, client)}, nil
 	}
-	if err := cluster.Pause(ctx, scaleInFlight); err != nil {
+	if err := cluster.Pause(ctx, scaleInFlight(registerTook)); err != nil {
 		return round{}, err
 	}
 	live, err := Get(ctx, client, c.Key)

@@ -117,7 +117,9 @@ func (c Change) countsRestoring(live, ours *Job, restore Counts) Counts {
 }
 
 func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Job, counts Counts) (round, error) {
+	sent := time.Now()
 	reply, err := c.send(ctx, client, base, counts)
+	took := time.Since(sent)
 	if ctx.Err() != nil && cluster.MayHaveLanded(err) {
 		return c.lookAfterInterrupt(ctx, client, base, counts, err)
 	}
@@ -135,7 +137,7 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 		}
 		reply = &api.JobRegisterResponse{}
 	}
-	result, err := c.readBack(ctx, client, base, counts, reply.JobModifyIndex)
+	result, err := c.readBack(ctx, client, base, counts, reply.JobModifyIndex, took)
 	result.Warnings = c.scrubbed(reply.Warnings)
 	return result, cluster.Unsettled(err)
 }

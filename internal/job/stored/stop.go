@@ -23,11 +23,12 @@ func Stop(ctx context.Context, client cluster.Client, live *Job, everywhere bool
 		if live == nil || live.Stop {
 			return nil
 		}
+		sent := time.Now()
 		if err := deregister(ctx, client, key, false, everywhere && live.IsMultiregion()); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(live.TaskGroups, func(group Group) bool { return group.Scaling != nil }) {
-			if err := cluster.Pause(ctx, scaleInFlight); err != nil {
+			if err := cluster.Pause(ctx, scaleInFlight(time.Since(sent))); err != nil {
 				return err
 			}
 		}

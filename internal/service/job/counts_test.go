@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
@@ -53,6 +54,38 @@ func TestAccCount_ScaleBetweenTheReadAndTheRegisterIsKept(t *testing.T) {
 	p.Apply()
 	p.WantCounts("g=8")
 	p.WantMeta("rev", "2")
+}
+
+// scaleLate acts as a slow cluster before Nomad 2.0.1. A scale reads the job, and writes that back well after the provider's write.
+func scaleLate(p *acctest.Project, count int) (await func()) {
+	const timeForAWrite = 2 * time.Second
+	scaled := p.Job()
+	scaled.TaskGroups[0].Count = &count
+	written := make(chan error, 1)
+	p.JustAfter(acctest.JobWrites, func() {
+		time.Sleep(timeForAWrite)
+		time.AfterFunc(timeForAWrite/4, func() {
+			_, _, err := p.Nomad.API.Jobs().Register(scaled, p.WriteOptions())
+			written <- err
+		})
+	})
+	return func() { acctest.Check(p.T, <-written) }
+}
+
+func TestAccCount_LateScaleUndoesNeitherADeployNorADestroy(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Apply()
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	awaitScale := scaleLate(p, 8)
+	p.Apply()
+	awaitScale()
+	p.WantMeta("rev", "2")
+	p.WantCounts("g=8")
+
+	awaitScale = scaleLate(p, 9)
+	p.Destroy()
+	awaitScale()
+	p.WantStatus("stopped")
 }
 
 func TestAccCount_NoCountInTheFile(t *testing.T) {
