@@ -87,7 +87,7 @@ func (r *registerAttempts) try(ctx context.Context) (held bool, err error) {
 	r.attempts++
 
 	change := r.Change
-	if restoresScales := r.ours != nil && SameButForCounts(live, r.ours); restoresScales {
+	if r.onlyCountsAreLeft(live) {
 		change.Force = false
 	} else if err := r.admit(live); err != nil {
 		return false, err
@@ -95,6 +95,9 @@ func (r *registerAttempts) try(ctx context.Context) (held bool, err error) {
 	r.last, err = change.attemptOver(ctx, r.client, live, change.countsRestoring(live, r.ours, r.restore))
 	switch {
 	case err != nil, r.last.Stored == nil:
+	case r.last.undone && r.onlyCountsAreLeft(r.last.Live):
+		now := r.last.Live
+		return !r.countsRestoring(now, r.ours, r.restore).Moves(now.Counts()), nil
 	case r.last.undone:
 		r.ours, r.restore = nil, nil
 	case len(r.last.lostScales) > 0:
@@ -103,6 +106,11 @@ func (r *registerAttempts) try(ctx context.Context) (held bool, err error) {
 		return true, nil
 	}
 	return false, err
+}
+
+// onlyCountsAreLeft means that an earlier attempt has stored the change, and that the job still has it.
+func (r *registerAttempts) onlyCountsAreLeft(live *Job) bool {
+	return r.ours != nil && SameButForCounts(live, r.ours)
 }
 
 // countsRestoring puts back scales that our own version overwrote, unless a newer scale has come since.

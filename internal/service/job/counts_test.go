@@ -1,10 +1,15 @@
 package job_test
 
 import (
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
 func addGroup(p *acctest.Project, name, count string) {
@@ -86,6 +91,40 @@ func TestAccCount_LateScaleUndoesNeitherADeployNorADestroy(t *testing.T) {
 	p.Destroy()
 	awaitScale()
 	p.WantStatus("stopped")
+}
+
+func TestAccCount_RestoredScaleHoldsAlthoughItsVersionHasLeftTheHistory(t *testing.T) {
+	const keptVersions = 6
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	// A deploy that moves a count cannot leave the others to Nomad's PreserveCounts.
+	p.WithArguments(`preserve_counts_except = ["fixed"]`)
+	addGroup(p, "fixed", "1")
+	p.Apply()
+	p.Edit("count = 1", "count = 3")
+	p.Edit(`rev = "1"`, `rev = "2"`)
+
+	scaleOften := devnomad.Hold(func() {
+		for count := range keptVersions + 1 {
+			p.Scale("g", 3+count%2)
+		}
+	})
+	var registers atomic.Int64
+	p.Proxy.Inject(devnomad.Fault(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		if registers.Add(1) > 1 {
+			scaleOften(w, r, nomad)
+			return
+		}
+		// Before 2.0.1, Nomad misses a scale that comes between its check of the index and its write.
+		p.Scale("g", 8)
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), `"EnforceIndex":true`, `"EnforceIndex":null`, 1)))
+		nomad.ServeHTTP(w, r)
+	}).On(acctest.Registers))
+
+	p.Apply()
+	acctest.Equal(t, "registers, of which the second restores the scale", registers.Load(), 2)
+	p.WantMeta("rev", "2")
+	p.WantCounts("g=3 fixed=3")
 }
 
 func TestAccCount_NoCountInTheFile(t *testing.T) {
