@@ -77,9 +77,9 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 
 func mayErase(name string, arguments []string) *notice.Notice {
 	argument := strings.Join(arguments, " and ")
-	return notice.New("Refusing to erase a secret", "Terraform did not create %s, and Nomad does not show whether it has %s. A write "+
-		"without them would erase them. Set %[2]s, or its _wo form. If there are none, or they are to go, write %[2]s = "+
-		"{}.", name, argument)
+	return notice.New("Refusing to erase a secret",
+		"Terraform did not create %s, and Nomad does not show whether it has %s. A write without them would erase them. "+
+			"Set %[2]s, or its _wo form. If there are none, or they are to go, write %[2]s = {}.", name, argument)
 }
 
 func (t *objectType[M, T]) restored(v verdict, name string) *notice.Notice {

@@ -128,7 +128,7 @@ func (l labelled[T]) Strays(ctx context.Context, client cluster.Client) *notice.
 		return nil
 	}
 	return notice.New("An interrupted create has left something behind",
-		"An apply ended while it was creating the following, so no resource has it:\n\n%s\n\nIt is valid, and grants access. Unless "+
-			"another apply is running now, or this plan replaces it, delete it in Nomad, or import it by that "+
-			"ID.", strings.Join(strays, "\n"))
+		"An apply ended while it was creating the following, so no resource has it:\n\n%s\n\n"+
+			"It is valid, and grants access. Unless another apply is running now, or this plan replaces it, "+
+			"delete it in Nomad, or import it by that ID.", strings.Join(strays, "\n"))
 }

@@ -109,8 +109,8 @@ func movedUnplanned(from, to stored.Key) *notice.Notice {
 }
 
 func leftRunning(key stored.Key) *notice.Notice {
-	return notice.New("The job was left running", "Another resource, or this one's replacement, manages %s now, so it was not "+
-		"stopped.", key).
+	return notice.New("The job was left running",
+		"Another resource, or this one's replacement, manages %s now, so it was not stopped.", key).
 		About(key.Brief())
 }
 

@@ -44,9 +44,9 @@ func (in Inputs) secretsNotice(applied record.Digest) *notice.Notice {
 		return nil
 	}
 	return notice.New("This update also deploys new values of vars_wo",
-		"The values in vars_wo differ from those that %s was last applied with, but vars_wo_version is the same. So the attribute "+
-			"changes leaves out their effect, and more allocations may be replaced than it says. Change vars_wo_version to see "+
-			"which.", in.Prior.Key)
+		"The values in vars_wo differ from those that %s was last applied with, but vars_wo_version is the same. "+
+			"So the attribute changes leaves out their effect, and more allocations may be replaced than it says. "+
+			"Change vars_wo_version to see which.", in.Prior.Key)
 }
 
 // problemsNotice is for a plan in which Nomad has not seen the jobspec. It is nil if the local reading has found none.

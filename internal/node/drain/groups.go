@@ -96,9 +96,10 @@ func (all *Groups) checkWarned(refreshes bool) error {
 	for _, kept := range all.kept {
 		for _, removed := range all.removed {
 			if !refreshes && kept.Record.New && kept.maySucceed(removed) && !removed.knowsOf(kept) {
-				return notice.New("This plan needs a refresh", "This plan drains the group with %s, which a new group may have "+
-					"replaced. Only a refresh shows which nodes the new one needs. Plan without "+
-					"-refresh=false.", roster.Selector{Filter: removed.Filter})
+				return notice.New("This plan needs a refresh",
+					"This plan drains the group with %s, which a new group may have replaced. "+
+						"Only a refresh shows which nodes the new one needs. Plan without -refresh=false.",
+					roster.Selector{Filter: removed.Filter})
 			}
 		}
 	}

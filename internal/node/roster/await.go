@@ -71,8 +71,8 @@ func notReady(search Search, candidates []candidate, all Nodes) *notice.Notice {
 		objection := search.objection(c)
 		seen += fmt.Sprintf("\n  %s is %s", c.Node, objection)
 		if objection == heldByAnother {
-			advice = fmt.Sprintf("\n\nIf no other resource manages that node any more, and it is the one that you mean, import it:\n\n  "+
-				"import {\n    to = nomad_node.NAME\n    id = %q\n  }", c.ID)
+			advice = fmt.Sprintf("\n\nIf no other resource manages that node any more, and it is the one that you mean, import it:\n\n"+
+				"  import {\n    to = nomad_node.NAME\n    id = %q\n  }", c.ID)
 		}
 	}
 	if seen == "" {
