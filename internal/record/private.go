@@ -75,8 +75,8 @@ func (p Private) setFlag(key string, on bool) {
 
 func unreadable(cause error) *notice.Notice {
 	return notice.New("The private state cannot be read",
-		"What the provider has stored with this resource is damaged: %v. Remove the resource with \"terraform state rm\", and import "+
-			"it.", cause)
+		"What the provider has stored with this resource is damaged: %v. "+
+			"Remove the resource with \"terraform state rm\", and import it.", cause)
 }
 
 // Sight is that of the last refresh. Apply plans each change again, and drops an update that it finds empty.

@@ -57,10 +57,10 @@ func allowanceObject() schema.NestedBlockObject {
 	}
 	return schema.NestedBlockObject{
 		Attributes: map[string]schema.Attribute{
-			"cpu": limit("The limit on CPU, in MHz. Default: no limit."), "cores": limit("The limit on reserved cores. Default: no " +
-				"limit."),
-			"memory_mb": limit("The limit on memory, in MB. Default: no " +
-				"limit."), "memory_max_mb": limit("The limit on oversubscribed memory, in MB. Default: no limit."),
+			"cpu":           limit("The limit on CPU, in MHz. Default: no limit."),
+			"cores":         limit("The limit on reserved cores. Default: no limit."),
+			"memory_mb":     limit("The limit on memory, in MB. Default: no limit."),
+			"memory_max_mb": limit("The limit on oversubscribed memory, in MB. Default: no limit."),
 		},
 		Blocks: map[string]schema.Block{
 			"devices": schema.ListNestedBlock{

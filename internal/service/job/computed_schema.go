@@ -50,8 +50,8 @@ func jobUpdateAttribute() schema.Attribute {
 	const perGroup = ", because Nomad stores this setting with each group. See `task_groups`."
 	return tfschema.ComputedObjects("What Nomad stores of the job's own `update` block. The settings that apply are in `task_groups`.",
 		map[string]schema.Attribute{
-			"max_parallel":     computedNumber("The `max_parallel` at the level of the job. For a service, Nomad's default is 1."),
-			"stagger":          computedString("The `stagger` at the level of the job, as a duration. For a service, Nomad's default is `30s`."),
+			"max_parallel":     computedNumber("The job's own `max_parallel`. For a service, Nomad's default is 1."),
+			"stagger":          computedString("The job's own `stagger`, as a duration. For a service, Nomad's default is `30s`."),
 			"auto_revert":      computedBool("Always false" + perGroup),
 			"canary":           computedNumber("Always 0" + perGroup),
 			"health_check":     computedString("Always empty" + perGroup),
@@ -94,7 +94,7 @@ func taskGroupsAttribute(sensitiveMeta bool) schema.Attribute {
 func groupUpdateAttribute() schema.Attribute {
 	return tfschema.ComputedObjects("The `update` settings that apply to the group, if any.", map[string]schema.Attribute{
 		"max_parallel": computedNumber("How many allocations are replaced at a time, or 0 for all at once. Nomad's default is 1."),
-		"stagger":      computedString("Before Nomad 1.11, the pause between the steps of a system job's update. Nomad's default is `30s`."),
+		"stagger":      computedString("Before Nomad 1.11, the pause between a system job's update steps. Nomad's default is `30s`."),
 		"auto_revert":  computedBool("Whether a failed deployment goes back to the last stable version. Nomad's default is false."),
 		"canary":       computedNumber("How many canaries an update starts. Nomad's default is 0."),
 		"health_check": computedString("What makes an allocation healthy: `checks` (Nomad's default), `task_states` or `manual`."),

@@ -75,8 +75,8 @@ func countSchema(ctx context.Context) schema.Schema {
 			},
 			"fallback_count": schema.Int64Attribute{
 				Optional: true, Validators: count,
-				MarkdownDescription: "The `value` to give, with a warning, when the plan cannot reach Nomad. Without this, that is an " +
-					"error.",
+				MarkdownDescription: "The `value` to give, with a warning, when the plan cannot reach Nomad. " +
+					"Without this, that is an error.",
 			},
 			"address": schema.StringAttribute{
 				Optional: true, Validators: named,
