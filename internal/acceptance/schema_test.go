@@ -149,5 +149,22 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 		walk("list."+name, schema.Block)
 	}
 	slices.Sort(undescribed)
-	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), "")
+	const describedByMakeDocs = "nomad_dynamic_host_volume_registration.constraint"
+	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), describedByMakeDocs)
+}
+
+// Older CLIs crash when they generate the configuration of such a type, so versions.md names each.
+func TestAccSchema_OnlyJobsAndCSIVolumesHaveComputedNestedAttributes(t *testing.T) {
+	t.Parallel()
+	var types []string
+	for name, schema := range ourSchema(t).ResourceSchemas {
+		for _, attribute := range schema.Block.Attributes {
+			if attribute.AttributeNestedType != nil && attribute.Computed {
+				types = append(types, name)
+			}
+		}
+	}
+	slices.Sort(types)
+	acctest.Equal(t, "the types", strings.Join(slices.Compact(types), " "),
+		"nomad_csi_volume nomad_csi_volume_registration nomad_external_volume nomad_job nomad_volume")
 }

@@ -12,7 +12,13 @@ import (
 // WithActions takes a Terraform that has actions and queries, whichever CLI is selected.
 func (p *Project) WithActions() *Project {
 	p.T.Helper()
-	cli, err := tfcli.New(p.T.Context(), tools.Terraform.AtLeast("1.14"))
+	return p.WithCLI(tools.Terraform.AtLeast("1.14"))
+}
+
+// WithCLI takes this CLI in place of the selected one.
+func (p *Project) WithCLI(tool tools.Tool) *Project {
+	p.T.Helper()
+	cli, err := tfcli.New(p.T.Context(), tool)
 	Check(p.T, err)
 	cli.ConfigFile, cli.Frugal = p.ConfigFile, p.Frugal
 	p.CLI = cli

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
 const importedJobspec = `
@@ -49,6 +50,10 @@ func TestAccImport_ByCommandPlansNothing(t *testing.T) {
 
 func TestAccImport_GeneratedConfigurationRestartsNothing(t *testing.T) {
 	t.Parallel()
+	cli, err := tools.CLI()
+	acctest.Check(t, err)
+	// An older Terraform crashes when it generates the configuration of a type with computed nested attributes.
+	cli = cli.AtLeast("1.7")
 	for name, c := range map[string]struct {
 		afterwards func(*acctest.Project)
 		generated  string
@@ -69,7 +74,7 @@ func TestAccImport_GeneratedConfigurationRestartsNothing(t *testing.T) {
 		}, "Spreads"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, "")
+			p := acctest.NewProject(t, acctest.Server, "").WithCLI(cli)
 			p.Namespace = p.ID
 			p.CreateNamespace(p.Namespace)
 			runForImport(p)

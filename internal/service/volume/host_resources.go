@@ -120,10 +120,10 @@ func registeredHostSchema(ctx context.Context) schema.Schema {
 			"plugin_id":          text("Empty, unless a plugin made the volume."),
 			"capacity_min_bytes": number("Zero, unless a plugin made the volume."),
 			"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
-			"constraint": tfschema.ComputedObjects("Empty, unless a plugin made the volume.", map[string]schema.Attribute{
-				"attribute": text(aboutConstraint["attribute"]), "operator": text(aboutConstraint["operator"]),
-				"value": text(aboutConstraint["value"]),
-			}),
+			// Not a nested attribute, on which older CLIs crash when they generate a configuration.
+			"constraint": schema.ListAttribute{
+				Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume.",
+			},
 		})
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/manual"
@@ -67,6 +68,7 @@ func generate(ctx context.Context, l *lab.Lab, root string) error {
 	if err != nil {
 		return err
 	}
+	describeConstraint(schema)
 	text, err := json.Marshal(tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{"nomad": schema}})
 	if err != nil {
 		return err
@@ -83,4 +85,11 @@ func generate(ctx context.Context, l *lab.Lab, root string) error {
 				"--provider-dir", l.Dir, "--provider-name", "nomad", "--rendered-provider-name", "Nomad", "--providers-schema", schemaFile))
 			return err
 		})
+}
+
+// describeConstraint gives a registration's constraint, whose type has no place for them, the descriptions of the data source's.
+func describeConstraint(schema *tfjson.ProviderSchema) {
+	plain := schema.ResourceSchemas["nomad_dynamic_host_volume_registration"].Block.Attributes["constraint"]
+	described := schema.DataSourceSchemas["nomad_dynamic_host_volume"].Block.Attributes["constraint"]
+	plain.AttributeType, plain.AttributeNestedType = cty.NilType, described.AttributeNestedType
 }
