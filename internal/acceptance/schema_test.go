@@ -149,7 +149,7 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 		walk("list."+name, schema.Block)
 	}
 	slices.Sort(undescribed)
-	const describedByMakeDocs = "nomad_dynamic_host_volume_registration.constraint"
+	const describedByMakeDocs = "nomad_dynamic_host_volume_registration.constraint nomad_external_volume.topologies nomad_volume.topologies"
 	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), describedByMakeDocs)
 }
 
@@ -165,6 +165,5 @@ func TestAccSchema_OnlyJobsAndCSIVolumesHaveComputedNestedAttributes(t *testing.
 		}
 	}
 	slices.Sort(types)
-	acctest.Equal(t, "the types", strings.Join(slices.Compact(types), " "),
-		"nomad_csi_volume nomad_csi_volume_registration nomad_external_volume nomad_job nomad_volume")
+	acctest.Equal(t, "the types", strings.Join(slices.Compact(types), " "), "nomad_csi_volume nomad_csi_volume_registration nomad_job")
 }

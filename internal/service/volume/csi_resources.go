@@ -66,7 +66,8 @@ func owningDisk[M csiModel](definition generic.Definition[M, store.CSIVolume]) g
 const (
 	destroySwitch = "deregister_on_destroy"
 
-	aboutReplacing = " A change replaces the volume."
+	aboutReplacing  = " A change replaces the volume."
+	aboutTopologies = "The places from which the volume can be reached."
 )
 
 var csiAccessModes = []string{
@@ -147,7 +148,7 @@ func csiSchema(ctx context.Context) schema.Schema {
 		"plugin_provider_version": text(aboutProviderVersion),
 		"controller_required":     schema.BoolAttribute{Computed: true, MarkdownDescription: aboutHealth["controller_required"]},
 		"topologies": schema.ListNestedAttribute{
-			Computed: true, MarkdownDescription: "The places from which the volume can be reached.",
+			Computed: true, MarkdownDescription: aboutTopologies,
 			PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 				"segments": schema.MapAttribute{

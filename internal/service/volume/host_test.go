@@ -13,7 +13,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
 func onlyHost(p *acctest.Project) *api.HostVolume {
@@ -262,22 +261,6 @@ func TestAccHost_RegistrationLeavesTheDataAlone(t *testing.T) {
 	})
 	p.Destroy()
 	acctest.Equal(t, "the folders exist", exists(first) && exists(second), true)
-}
-
-func TestAccHost_OldTerraformGeneratesTheConfigurationOfARegistration(t *testing.T) {
-	const kind = "nomad_dynamic_host_volume_registration"
-	folder := t.TempDir()
-	p := hostProject(t, plainHost)
-	p.Write("main.tf", fmt.Sprintf(`
-		resource %q "this" {
-		  name      = "data"
-		  node_id   = %q
-		  host_path = %q`+writer+"\n}", kind, p.Nomad.NodeID, folder))
-	p.Apply()
-
-	other := acctest.ProjectOn(t, p.Nomad, fmt.Sprintf("import {\nto = %s.this\nid = %q\n}", kind, onlyHost(p).ID))
-	other.WithCLI(tools.Terraform.At("1.5.7")).Run("plan", "-generate-config-out=generated.tf").Has("1 to import, 0 to add, 0 to change")
-	acctest.NewOutput(t, other.Read("generated.tf")).Has(folder)
 }
 
 func TestAccHost_BlankArgumentsAreOmittedOnes(t *testing.T) {

@@ -68,7 +68,7 @@ func generate(ctx context.Context, l *lab.Lab, root string) error {
 	if err != nil {
 		return err
 	}
-	describeConstraint(schema)
+	describePlainLists(schema)
 	text, err := json.Marshal(tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{"nomad": schema}})
 	if err != nil {
 		return err
@@ -87,9 +87,13 @@ func generate(ctx context.Context, l *lab.Lab, root string) error {
 		})
 }
 
-// describeConstraint gives a registration's constraint, whose type has no place for them, the descriptions of the data source's.
-func describeConstraint(schema *tfjson.ProviderSchema) {
-	plain := schema.ResourceSchemas["nomad_dynamic_host_volume_registration"].Block.Attributes["constraint"]
-	described := schema.DataSourceSchemas["nomad_dynamic_host_volume"].Block.Attributes["constraint"]
-	plain.AttributeType, plain.AttributeNestedType = cty.NilType, described.AttributeNestedType
+// describePlainLists gives each list of objects, whose type has no place for descriptions, those of a type where it is nested.
+func describePlainLists(schema *tfjson.ProviderSchema) {
+	borrow := func(resource, attribute string, from *tfjson.Schema) {
+		plain := schema.ResourceSchemas[resource].Block.Attributes[attribute]
+		plain.AttributeType, plain.AttributeNestedType = cty.NilType, from.Block.Attributes[attribute].AttributeNestedType
+	}
+	borrow("nomad_dynamic_host_volume_registration", "constraint", schema.DataSourceSchemas["nomad_dynamic_host_volume"])
+	borrow("nomad_external_volume", "topologies", schema.ResourceSchemas["nomad_csi_volume"])
+	borrow("nomad_volume", "topologies", schema.ResourceSchemas["nomad_csi_volume"])
 }
