@@ -186,7 +186,7 @@ func (s *step) soleHolder(id string) bool {
 	holders := slices.DeleteFunc(slices.Clone(s.plan.ResourceChanges), func(c *tfjson.ResourceChange) bool {
 		return idIn(c.Change.Before) != id
 	})
-	return len(holders) == 1 && !strings.Contains(flatten(s.output), "holds it")
+	return len(holders) == 1
 }
 
 // keepsHolder is false of a create, in which a fall is refused only under a scaling block.
