@@ -26,6 +26,7 @@ var bootstrapCase = conformanceCase{
 	habitat: habitat{agent: acctest.Own{ACL: true, Unbootstrapped: true}}, assigned: true, notImported: []string{"secret_id", "timeouts"},
 	arguments: "secret_id = " + strconv.Quote(devnomad.RootToken) + `
 		timeouts { update = "one" == lower("TWO") ? "2m" : "1m" }`,
+	writeOnly: []string{"secret_id =", "secret_id_wo ="},
 	importID: func(p *acctest.Project) string {
 		own, _, err := p.Nomad.API.ACLTokens().Self(nil)
 		acctest.Check(p.T, err)
@@ -121,7 +122,7 @@ var authMethodCase = conformanceCase{
 		}
 		return words
 	},
-	write: writeMethod,
+	write: writeMethod, writeOnly: []string{"oidc_client_secret =", "oidc_client_secret_wo ="},
 }
 
 var bindingRuleCase = conformanceCase{

@@ -14,6 +14,8 @@ type conformanceCase struct {
 	// arguments are the body of the resource. An update turns their "one" into "two".
 	arguments string
 	importID  func(*acctest.Project) string
+	// writeOnly has old and new texts in turn, which give the arguments write-only ones.
+	writeOnly []string
 	// notImported are the attributes that Nomad cannot tell an import.
 	notImported []string
 	// holdsSecret means that one of them is an argument, so that an import plans to write it.
@@ -96,6 +98,9 @@ var conformanceCases = map[string]conformanceCase{
 			  }
 			EOT`,
 		importID: fixedID("subject@default"),
+		writeOnly: []string{
+			"jobspec =", "hcl2 { vars_wo = { secret = \"hush\" } }\njobspec =", `job "subject"`, "variable \"secret\" {}\njob \"subject\"",
+		},
 		live: func(p *acctest.Project) []string {
 			live, err := p.Nomad.Job("", "subject")
 			acctest.Check(p.T, err)
@@ -194,6 +199,7 @@ var conformanceCases = map[string]conformanceCase{
 		arguments: `
 			path  = "subject"
 			items = { word = "one" }`,
+		writeOnly: []string{`items = { word = "one" }`, `items_wo = jsonencode({ word = "one" })`},
 		live: func(p *acctest.Project) (words []string) {
 			listed, _, err := p.Nomad.API.Variables().List(nil)
 			acctest.Check(p.T, err)

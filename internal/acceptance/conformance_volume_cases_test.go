@@ -22,6 +22,10 @@ func csiCase(id string, current bool, externalID string) conformanceCase {
 		names += fmt.Sprintf("\nexternal_id = %q", externalID)
 	}
 	return conformanceCase{
+		writeOnly: []string{
+			`mount_options { fs_type = "one" }`,
+			"secrets_wo = { key = \"hush\" }\nmount_options {\nfs_type = \"one\"\nmount_flags_wo = [\"noatime\"]\n}",
+		},
 		habitat: withPlugin, object: current, holdsData: externalID == "", importID: fixedID(id + "@default"),
 		arguments: names + `
 			plugin_id = "memory"

@@ -42,7 +42,9 @@ func exampleFolders(t *testing.T) (folders []string) {
 }
 
 // withOwnTests are the examples that need more than an apply and a destroy.
-var withOwnTests = []string{securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample, policies, packs}
+var withOwnTests = []string{
+	securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample, policies, packs, sharingAJob,
+}
 
 // exampleProject has no files but those of the example.
 func exampleProject(t *testing.T, agent acctest.AgentSource, folder string) *acctest.Project {

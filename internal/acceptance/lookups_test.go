@@ -62,6 +62,9 @@ func sameLookup(t *testing.T, at string, got, want any) {
 	case map[string]any:
 		if ours, ok := got.(map[string]any); ok && !incidental.MatchString(at) {
 			delete(ours, "timeouts")
+			if strings.HasPrefix(at, "job.") && strings.Count(at, ".") == 1 {
+				delete(ours, "source")
+			}
 			if strings.HasPrefix(at, "job_parser.") {
 				delete(ours, "namespace")
 			}

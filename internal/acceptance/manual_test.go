@@ -68,7 +68,7 @@ func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
 	run := strings.Join(slices.Collect(maps.Values(filesUnder(t, examplesDir, func(string) bool { return true }))), "")
 	block := regexp.MustCompile("(?s)```(?:terraform|hcl)\n(.*?)```")
 	for guide, checked := range map[string]int{
-		"operations.md": all, "pipelines.md": all, "testing.md": all, "policies.md": all, "packs.md": all,
+		"operations.md": all, "pipelines.md": all, "testing.md": all, "policies.md": all, "packs.md": all, "sharing-a-job.md": all,
 		// These go on with fragments, or with a cloud's resources.
 		"autoscaled-jobs.md": first, "bootstrapping.md": first, "connecting.md": first, "jobspecs.md": first, "machines.md": first,
 		"ownership.md": first, "rollouts.md": first, "secured-cluster.md": first, "variables-and-namespaces.md": first, "volumes.md": first,

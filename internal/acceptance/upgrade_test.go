@@ -51,7 +51,10 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			p.Plan().Repairs("Priority: changed")
 			if p.Job().Meta[stored.RetryKey] != "" {
 				p.Tamper(func(j *api.Job) { delete(j.Meta, stored.RetryKey) })
-				p.Plan().Repairs("Priority: changed", "job: reverted to before its last restart")
+				// Only the private state knows which number the last restart has used.
+				p.Edit(`rotation = "2"`, `rotation = "3"`)
+				p.Apply("-target=" + acctest.ThisJob)
+				p.WantMeta(stored.RetryKey, "3")
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -71,9 +72,9 @@ func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest
 
 func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = d.definition.Schema(ctx)
-	if resp.Schema.Blocks == nil {
-		resp.Schema.Blocks = ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
-	}
+	blocks := ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
+	maps.Copy(blocks, resp.Schema.Blocks)
+	resp.Schema.Blocks = blocks
 }
 
 // ReadTimeout is the blocks of a data source.

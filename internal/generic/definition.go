@@ -9,6 +9,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
 
@@ -81,9 +82,18 @@ type Reports[M, T any] struct {
 	// Warn says at each refresh what is amiss with the live object.
 	Warn func(T) *notice.Notice
 	// Forecast may look at Nomad, and warn of what a planned change will meet there. Before is nil for a create, and after for a delete.
-	Forecast func(ctx context.Context, client cluster.Client, before, after *T) *notice.Notice
+	Forecast func(ctx context.Context, s *session.Session, before, after *T) *notice.Notice
 	// Changes names what an update alters, without secrets. With it, the type has the attribute of that name.
 	Changes func(before, after M) []string
+}
+
+// Asking makes a Forecast of a function that needs only a client.
+func Asking[T any](
+	forecast func(ctx context.Context, client cluster.Client, before, after *T) *notice.Notice,
+) func(context.Context, *session.Session, *T, *T) *notice.Notice {
+	return func(ctx context.Context, s *session.Session, before, after *T) *notice.Notice {
+		return forecast(ctx, s.Cluster.ForPlan(), before, after)
+	}
 }
 
 // Hidden is for a type with values that the state does not hold, or that Nomad does not show. Each part may be left out.

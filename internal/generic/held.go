@@ -55,7 +55,8 @@ func modifyIndexOf(state tftypes.Value) (index uint64, ok bool) {
 }
 
 func (h held) marks() marks {
-	return marks{sight: h.sight, guarding: h.holder.Guarding, outdated: h.Outdated, expired: h.Expired, stranded: h.Stranded}
+	outdated := h.Outdated && !h.LetStand
+	return marks{sight: h.sight, guarding: h.holder.Guarding, outdated: outdated, expired: h.Expired, stranded: h.Stranded}
 }
 
 // A liveComparison is a held object beside the live one.

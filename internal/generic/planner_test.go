@@ -105,6 +105,8 @@ func TestPlanner(t *testing.T) {
 		return map[string][]byte{"blind": fmt.Appendf(nil, "%q", why)}
 	}
 	unversioned := edit(methodConfig, `, "secret_wo_version": 1`, "")
+	valueless := edit(unversioned, `"hush"`, "null")
+	outdated := map[string][]byte{"outdated": []byte(`true`)}
 	written := func(value, salt string) map[string][]byte {
 		stored, err := json.Marshal(record.Digest{Hash: fmt.Sprintf("%x", sha256.Sum256([]byte(salt+value))), Salt: salt})
 		acctest.Check(t, err)
@@ -162,8 +164,17 @@ func TestPlanner(t *testing.T) {
 			"method", methodState, edit(unversioned, "hush", "?"), written("", ""), fmt.Sprintf(version, " secret_wo_version=?"),
 		},
 		"no version, and no value": {
-			"method", methodState, edit(unversioned, `"hush"`, "null"), written("hush", ""), fmt.Sprintf(version, ""),
+			"method", methodState, valueless, written("hush", ""), "",
 		},
+		"no version, no value, and an edit": {
+			"method", methodState, edit(valueless, "1h", "2h"), written("hush", ""),
+			"config=(client_id= scopes=()) max_token_ttl=2h modify_index=?",
+		},
+		"no version, no value, and perhaps an edit": {
+			"method", methodState, edit(valueless, "1h", "?"), written("hush", ""),
+			"config=(client_id= scopes=() secret_wo_version=?) max_token_ttl=? modify_index=?",
+		},
+		"a value that goes with its version": {"method", methodState, valueless, nil, fmt.Sprintf(version, "")},
 		"no version, a first value": {
 			"method", edit(methodState, `version": 1`, `version": null`), unversioned, nil, fmt.Sprintf(version, " secret_wo_version=1"),
 		},
@@ -177,8 +188,9 @@ func TestPlanner(t *testing.T) {
 		"guarding": {
 			"method", methodState, methodConfig, map[string][]byte{"owner": []byte(`{"id": "a", "guarding": true}`)}, "modify_index=?",
 		},
-		"hidden drift":       {"method", methodState, methodConfig, map[string][]byte{"outdated": []byte(`true`)}, "modify_index=?"},
-		"a read-only object": {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The method is built in"},
+		"hidden drift":                     {"method", methodState, methodConfig, outdated, "modify_index=?"},
+		"hidden drift of an ignored value": {"method", methodState, edit(methodConfig, `"hush"`, "null"), outdated, ""},
+		"a read-only object":               {"method", methodState, edit(methodConfig, "sso", "fixed"), nil, "The method is built in"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server, typ := configured(t, c.typeName)
@@ -192,8 +204,10 @@ func TestPlanner(t *testing.T) {
 			})
 			acctest.Check(t, err)
 			for _, problem := range resp.Diagnostics {
-				acctest.Equal(t, problem.Detail, problem.Summary, c.want)
-				return
+				if problem.Severity == tfprotov6.DiagnosticSeverityError {
+					acctest.Equal(t, problem.Detail, problem.Summary, c.want)
+					return
+				}
 			}
 			plan, err := resp.PlannedState.Unmarshal(typ)
 			acctest.Check(t, err)

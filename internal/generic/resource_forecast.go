@@ -41,7 +41,7 @@ func (r *objectResource[M, T]) forecast(ctx context.Context, before, after tftyp
 		}
 		values[i] = &value
 	}
-	return session.Warnings(r.Reports.Forecast(ctx, r.Cluster.ForPlan(), values[0], values[1]))
+	return session.Warnings(r.Reports.Forecast(ctx, r.Session, values[0], values[1]))
 }
 
 // forecastCreate refuses what the apply would. Whatever keeps it from looking is left to the apply.

@@ -29,9 +29,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
-	req.Plan.Raw = r.shape().withVersions(req.Config.Raw, req.State.Raw, req.Plan.Raw, func(name string, value tftypes.Value) bool {
-		return r.isAsApplied(ctx, req, private, name, value)
-	})
+	req.Plan.Raw = r.planVersions(ctx, req, private)
 	modify := r.modifyUpdate
 	if req.State.Raw.IsNull() {
 		modify = r.modifyCreate
@@ -46,6 +44,11 @@ func (r *objectResource[M, T]) modifyUpdate(
 	h, err := r.hold(ctx, req.State.Raw, private)
 	if err != nil {
 		return err
+	}
+	// Under ignore_changes a plan has no write-only value, and the apply, which has one again, must not take that for an order.
+	if letStand := h.Outdated && !r.shape().hasWriteOnlyValue(req.Config.Raw); letStand != h.LetStand {
+		h.LetStand = letStand
+		private.SetObject(h.OfObject)
 	}
 	plan, err := r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
 	if err == nil && plan.edited {
@@ -82,10 +85,14 @@ func (r *objectResource[M, T]) reportUpdate(ctx context.Context, h held, plan pl
 	if !plan.edited {
 		diagnostics.Append(r.NoteCheckOnly(h.sight)...)
 	}
+	writes := plan.edited || h.marks().outdated && !h.sight.Blind()
 	if plan.replacedBy != nil {
 		diagnostics.Append(r.forecast(ctx, h.state, tfvalue.Null(plan.value))...)
-	} else if plan.edited {
+	} else if writes {
 		diagnostics.Append(r.forecast(ctx, h.state, tfvalue.AsPlanned(plan.value, h.state))...)
+	}
+	if writes && h.Outdated && r.Phase() != phase.Apply {
+		diagnostics.Append(session.Warnings(writtenOutside(h.name))...)
 	}
 	if plan.misplaced {
 		diagnostics.Append(session.Warnings(r.misplaced(h.name, r.Store.Describe(*plan.key)))...)

@@ -57,15 +57,16 @@ func (r *objectResource[M, T]) refreshed(ctx context.Context, h held, c liveComp
 		h.Contents = r.contentsDigest(ctx, h.state, c.object.Value)
 	}
 	h.state, h.LastSeen = c.observed, c.object.Stamp
+	if h.Outdated {
+		// The state's secret may no longer be Nomad's. Without it, Terraform plans the repair itself, and heeds ignore_changes.
+		h.state = r.shape().withoutSecrets(h.state)
+	}
 	h.Stranded, h.Expired = r.isStranded(ctx, h.state), r.hasExpired(h.state, time.Now())
 	h.ListVersion = r.listVersionOf(ctx, h.state, c.object)
 	return h
 }
 
 func (t *objectType[M, T]) refreshWarnings(h held, c liveComparison[T]) (warnings []*notice.Notice) {
-	if h.Outdated && !c.differs {
-		warnings = append(warnings, writtenOutside(h.name))
-	}
 	if c.object.Unconfirmed != nil {
 		warnings = append(warnings, t.onlyElsewhere(h.name))
 	}

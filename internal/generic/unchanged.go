@@ -109,7 +109,7 @@ func (r *objectResource[M, T]) settled(ctx context.Context, value *tfprotov6.Dyn
 		return held{}, false
 	}
 	h, err := r.hold(ctx, state, private)
-	return h, err == nil && h.marks() == marks{} && !h.neverShown && h.state.Equal(state)
+	return h, err == nil && h.marks() == marks{} && !h.Outdated && !h.neverShown && h.state.Equal(state)
 }
 
 // listVersionOf is empty unless a refresh that found this object would leave the state as it is, and say nothing.

@@ -30,6 +30,11 @@ type Drift struct {
 // Any reports whether there is drift at all.
 func (d Drift) Any() bool { return len(d.Lines()) > 0 }
 
+// IsOutsideEdit reports whether someone else has changed a job that exists. The rest of drift is work that an apply has left undone.
+func (d Drift) IsOutsideEdit() bool {
+	return d.Stopped || d.Started || len(d.Edits) > 0 || len(d.Scaled) > 0 || d.RestartUndone
+}
+
 // Lines are for the attribute drift and for messages. They hold no values, and no code reads them back.
 func (d Drift) Lines() (lines []string) {
 	add := func(holds bool, line string) {
@@ -61,7 +66,7 @@ func (d Drift) Lines() (lines []string) {
 
 // DriftIn is the part of the drift that shows in the live job's own fields.
 func (r *OfJob) DriftIn(live *stored.Job, preserve stored.Preserve) Drift {
-	drift := Drift{Stopped: live.Stop && !r.Stopped, Started: !live.Stop && r.Stopped, Edits: r.Applied.Edits(live, preserve)}
+	drift := Drift{Stopped: live.Stop && !r.Stopped, Started: !live.Stop && r.Stopped, Edits: r.editsIn(live, preserve)}
 	for _, group := range live.TaskGroups {
 		applied, existed := r.Counts[group.Name]
 		mayVary := group.Scaling != nil || preserve.Count(group.Name)

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
@@ -30,11 +31,18 @@ type OfJob struct {
 	// Edits are how that job differed from Applied. RevertedTo is set if it was a copy of a version from before that.
 	Edits      []stored.Edit `json:"edits,omitempty"`
 	RevertedTo *uint64       `json:"reverted_to,omitempty"`
-	// Live is a diff.LiveNote of the fields in Edits.
-	Live json.RawMessage `json:"live,omitempty"`
+	// Owned are the preserved keys that the job had. Live is a diff.LiveNote of those, and of the fields in Edits.
+	Owned []stored.Field  `json:"owned,omitempty"`
+	Live  json.RawMessage `json:"live,omitempty"`
+	// ChangedOutside means that the job had drift of someone else's making, which ignore_changes lets stand.
+	ChangedOutside bool `json:"changed_outside,omitempty"`
+	// Overwritten are the preserved keys that the last deploy has edited, as they were before.
+	Overwritten []KeyHash `json:"overwritten,omitempty"`
 	// Restarted is the attempt under which the last apply restarted the job. RestartUndone means that Nomad has gone back before that.
 	Restarted     int  `json:"restarted,omitempty"`
 	RestartUndone bool `json:"restart_undone,omitempty"`
+	// RestartIndex is a Raft index after which no allocation has been created that is from before that restart.
+	RestartIndex uint64 `json:"restart_index,omitempty"`
 	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
 	Stale bool `json:"stale,omitempty"`
 	// Unfinished means that the last rollout failed, timed out or was interrupted.
@@ -52,6 +60,12 @@ type OfJob struct {
 	Elsewhere bool         `json:"elsewhere,omitempty"`
 	// InDoubt is the digest of an edit that Nomad may have taken, and so may have run.
 	InDoubt string `json:"in_doubt,omitempty"`
+}
+
+// A KeyHash stands for the value of a key. It has no hash if the job lacks the key.
+type KeyHash struct {
+	stored.Field
+	Hash string `json:"hash,omitempty"`
 }
 
 // A LastSeen is the job as the state last saw it.
@@ -90,21 +104,25 @@ func lastSeen(live *stored.Job, applied stored.Fingerprint, preserve stored.Pres
 }
 
 // TakeAsApplied makes the job what later drift is measured from.
-func (r *OfJob) TakeAsApplied(job *stored.Job) {
-	r.Applied, r.Counts = r.FingerprintOf(job), job.Counts()
+func (r *OfJob) TakeAsApplied(job *stored.Job, preserve stored.Preserve) {
+	r.Applied, r.Counts = r.FingerprintOf(job, preserve), job.Counts()
 }
 
 // FingerprintOf names no keys of a job that has write-only variables, since a key may be made from one.
-func (r *OfJob) FingerprintOf(job *stored.Job) *stored.Fingerprint {
+func (r *OfJob) FingerprintOf(job *stored.Job, preserve stored.Preserve) *stored.Fingerprint {
+	fingerprint := job.Fingerprint(preserve.Fields...)
 	if r.Source.Secret {
-		return new(job.Fingerprint().WithoutKeys())
+		fingerprint = fingerprint.WithoutKeys()
 	}
-	return new(job.Fingerprint())
+	return &fingerprint
 }
 
 // See notes the live job, which is nil if Nomad has none.
 func (r *OfJob) See(live *stored.Job, preserve stored.Preserve) {
-	r.RestartUndone, r.Stale, r.Live = r.UndoesRestart(live), false, nil
+	if r.Restarted > 0 && r.RestartIndex == 0 {
+		r.RestartIndex = r.Seen.JobModifyIndex
+	}
+	r.RestartUndone, r.Stale, r.Live, r.Owned = r.lacksRestart(live), false, nil, nil
 	if live == nil {
 		r.Seen = LastSeen{Missing: true, Kind: r.Seen.Kind, Finite: r.Seen.Finite}
 		r.Edits, r.RevertedTo = nil, nil
@@ -114,7 +132,10 @@ func (r *OfJob) See(live *stored.Job, preserve stored.Preserve) {
 		r.InDoubt = ""
 	}
 	seen := lastSeen(live, *r.Applied, preserve)
-	r.Edits = r.Applied.Edits(live, preserve)
+	r.Edits = r.editsIn(live, preserve)
+	if !r.Source.Secret {
+		r.Owned = stored.SortedFields(preserve.KeysIn(live))
+	}
 	if len(r.Edits) == 0 || seen.Digest != r.Seen.Digest {
 		r.RevertedTo = nil
 	}
@@ -143,9 +164,35 @@ func (r *OfJob) WasEditedInto(live *stored.Job, preserve stored.Preserve) bool {
 	return r.Seen.Missing || r.Applied.Digest(live, preserve) != r.Seen.Digest
 }
 
-// UndoesRestart reports whether Nomad has reverted the job to before the last apply's restart.
-func (r *OfJob) UndoesRestart(live *stored.Job) bool {
+// lacksRestart is true after a revert to before the last apply's restart, but also after any deploy from a jobspec.
+// Only the allocations tell which.
+func (r *OfJob) lacksRestart(live *stored.Job) bool {
 	return live.Runs() && live.Attempt() < r.Restarted
+}
+
+// editsIn adds the preserved keys that Nomad has reverted after a failed rollout, since their edit is still to be made.
+func (r *OfJob) editsIn(live *stored.Job, preserve stored.Preserve) []stored.Edit {
+	edits := r.Applied.Edits(live, preserve)
+	if !r.Unfinished || len(r.Overwritten) == 0 {
+		return edits
+	}
+	now := stored.Preserve{Fields: r.Applied.Without}.KeysIn(live)
+	for _, before := range r.Overwritten {
+		if now[before.Field] == before.Hash {
+			edits = append(edits, before.Changed())
+		}
+	}
+	return edits
+}
+
+// RevertedKeys are the preserved keys whose edit a revert has undone.
+func (r *OfJob) RevertedKeys() (keys []stored.Field) {
+	for _, key := range r.Overwritten {
+		if slices.Contains(r.Edits, key.Changed()) {
+			keys = append(keys, key.Field)
+		}
+	}
+	return keys
 }
 
 // CarriedCounts are those that an update is expected to preserve.
@@ -189,3 +236,6 @@ func (r *OfJob) Settled() bool {
 	complete := r.Applied != nil && !r.Stale && !r.Imported
 	return complete && !r.Seen.Missing && !r.Unfinished && len(r.Leftovers) == 0
 }
+
+// Sizes are those that the job had.
+func (s LastSeen) Sizes() stored.Sizes { return stored.Sizes{Counts: s.Counts, Scalable: s.Scalable} }

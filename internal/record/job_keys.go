@@ -1,6 +1,10 @@
 package record
 
-import "encoding/json"
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+)
 
 // HasJob is false of another provider's state, and of a tainted resource's.
 func (p Private) HasJob() bool { return p.has(jobKey) }
@@ -63,3 +67,20 @@ func (p Private) SetReplacement(replacement *Replacement) {
 		write(p, replacementKey, replacement)
 	}
 }
+
+// IsMarked reports whether this text is one that a refresh has made, by a mark at the end of the state's jobspec.
+func (p Private) IsMarked(jobspec string) bool {
+	sum, _ := read[string](p, markedKey) // One that cannot be read matches no text.
+	return sum != "" && sum == sumOfText(jobspec)
+}
+
+// SetMarked takes an empty text for a jobspec without a mark.
+func (p Private) SetMarked(jobspec string) {
+	if jobspec == "" {
+		p.drop(markedKey)
+	} else {
+		write(p, markedKey, sumOfText(jobspec))
+	}
+}
+
+func sumOfText(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }

@@ -14,6 +14,8 @@ type OfObject struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// Stranded means that Nomad no longer has the object's node.
 	Stranded bool `json:"stranded,omitempty"`
+	// LetStand goes from a plan to its apply. It means that the configuration has nothing to put an outdated object right with.
+	LetStand bool `json:"let_stand,omitempty"`
 	// Outdated means that the object has changed in a way that the state cannot show. It has a key of its own.
 	Outdated bool `json:"-"`
 }

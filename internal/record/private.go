@@ -28,6 +28,7 @@ const (
 	refreshedKey   = "holder"
 	replacementKey = "replacement"
 	keptOnceKey    = "kept_once"
+	markedKey      = "marked"
 
 	// digestSuffix follows the name of a write-only argument, as in the official provider.
 	digestSuffix = "_hash"

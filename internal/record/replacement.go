@@ -27,6 +27,8 @@ type Successor struct {
 	// Key may have empty parts. With KeyIsFinal, that is only a region that is left to the agent.
 	Key        stored.Key
 	KeyIsFinal bool
+	// Kind is empty if the plan did not know it.
+	Kind string
 	// Sizes has no counts unless Nomad has checked the job.
 	stored.Sizes
 	// Input has no write-only values. Files are those that the plan saw.

@@ -26,14 +26,22 @@ func (s *Session) Listed(ctx context.Context, catalog *store.Catalog, key store.
 
 // NodeIsGone asks once in a plan for each node, or takes many from Nomad's list.
 func (s *Session) NodeIsGone(ctx context.Context, id string) bool {
-	ask := func() bool { return store.NodeIsGone(ctx, s.Cluster.ForPlan(), id) }
+	return OncePerPlan(s, "whether node "+id+" is gone", func() bool {
+		if s.IsLonePlan() {
+			if _, listed := s.Listed(ctx, store.NodeCatalog, store.ObjectKey{Name: id}); listed {
+				return false
+			}
+		}
+		return store.NodeIsGone(ctx, s.Cluster.ForPlan(), id)
+	})
+}
+
+// OncePerPlan shares the answer to a question among the calls of one plan. Any other process asks each time.
+func OncePerPlan[T any](s *Session, question string, ask func() T) T {
 	if !s.IsLonePlan() {
 		return ask()
 	}
-	stored, _ := s.goneNodes.LoadOrStore(id, sync.OnceValue(func() bool {
-		_, listed := s.Listed(ctx, store.NodeCatalog, store.ObjectKey{Name: id})
-		return !listed && ask()
-	}))
-	isGone, _ := stored.(func() bool)
-	return isGone()
+	stored, _ := s.answers.LoadOrStore(question, sync.OnceValue(ask))
+	answer, _ := stored.(func() T)
+	return answer()
 }

@@ -38,8 +38,8 @@ type Session struct {
 	lists SharedLists[*store.Catalog, store.ObjectKey, store.ListVersion]
 	// listedThings counts those that have been looked for in any shared list.
 	listedThings atomic.Int64
-	// goneNodes has, for each node that a volume is on, a func that reports whether it is gone.
-	goneNodes sync.Map
+	// answers has a func for each question of OncePerPlan.
+	answers sync.Map
 	// reportedOutages has each part of the cluster whose outage has been warned of. The empty one is all of it.
 	reportedOutages sync.Map
 }

@@ -73,6 +73,10 @@ func (v variableStore) Update(
 func (v variableStore) put(
 	ctx context.Context, client cluster.Client, key ObjectKey, base *Object[Variable], value Variable,
 ) (*Object[Variable], error) {
+	if len(value.Items) == 0 {
+		// A plan cannot tell items that are missing from ones under ignore_changes.
+		return nil, notice.New("The variable has no items", "This apply has to write %s. Set items or items_wo.", v.Describe(key))
+	}
 	request := variableRequest(key, "write")
 	request.Method, request.Query, request.Repeat = http.MethodPut, base.checkAndSet(), cluster.Freely
 	request.Body = struct{ Items map[string]string }{value.Items}

@@ -15,6 +15,15 @@ func (p *Project) WithActions() *Project {
 	return p.WithCLI(tools.Terraform.AtLeast("1.14"))
 }
 
+// WithWriteOnly takes a Terraform that has write-only arguments, if the selected one is older.
+func (p *Project) WithWriteOnly() *Project {
+	p.T.Helper()
+	if p.Name == tools.Tofu.Name {
+		return p
+	}
+	return p.WithCLI(tools.Terraform.AtLeast("1.11"))
+}
+
 // WithCLI takes this CLI in place of the selected one.
 func (p *Project) WithCLI(tool tools.Tool) *Project {
 	p.T.Helper()

@@ -29,6 +29,7 @@ var (
 	jobs = Family{
 		"Jobs",
 		"[jobspecs](../guides/jobspecs.md), [autoscaled jobs](../guides/autoscaled-jobs.md), " +
+			"[sharing a job](../guides/sharing-a-job.md), " +
 			"[rollouts](../guides/rollouts.md), [pipelines](../guides/pipelines.md) and [operations](../guides/operations.md)",
 	}
 	policies  = Family{jobs.Name, "[policies and overlays](../guides/policies.md)"}
@@ -110,7 +111,8 @@ var Pages = map[string]map[string]Page{
 		},
 		"nomad_variable": {
 			Family: namespaces, Use: onPath("read"), Apply: onPath("read", "write", "destroy"),
-			Note: "`read` includes `list`, with which many variables plan in a few requests.",
+			Note: "`read` includes `list`, with which many variables plan in a few requests. " +
+				"With `list-jobs` and `read-job`, a plan also names the jobs that a write restarts.",
 		},
 
 		"nomad_acl_bootstrap":   {Family: acls, Use: NoToken},

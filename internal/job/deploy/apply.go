@@ -31,6 +31,8 @@ type application struct {
 	live Live
 	// atRisk are the preserved counts of a job that has gone, until its successor is registered.
 	atRisk stored.Counts
+	// gone is that job, unless Nomad still has it under the successor's key.
+	gone *stored.Job
 	// nextHolder goes into the state with the Status.
 	nextHolder ledger.Holder
 }
@@ -52,7 +54,7 @@ func (d *Deployer) Apply(ctx context.Context, in Inputs, plannedFiles map[string
 	if in.Prior == nil {
 		a.nextHolder = holder.Creator()
 	}
-	a.live.SeemsEqual = in.asksForWhatRuns(private)
+	a.live.SeemsEqual = in.asksForWhatRuns()
 	err := a.run(ctx)
 	a.save(private)
 	return a.Result, err
@@ -62,7 +64,7 @@ func (in Inputs) checkIsAsPlanned(plannedFiles map[string]string) error {
 	switch {
 	case in.Spec == nil || !in.Spec.Complete:
 		return errors.New("the jobspec or one of its variables is still unknown at apply")
-	case plannedFiles == nil:
+	case plannedFiles == nil, in.checksOnly() && in.leavesSource():
 		return nil
 	}
 	return checkFilesAreAsSeen(changedFiles(plannedFiles, in.Spec.Files))
@@ -72,7 +74,7 @@ func (a *application) run(ctx context.Context) error {
 	registered, err := a.store(ctx)
 	if err != nil {
 		a.noteDoubt(err)
-		return errors.Join(err, a.keepCountsAtRisk())
+		return errors.Join(err, a.keepCountsAtRisk(), a.lostKeys())
 	}
 	a.atRisk = nil
 	if registered.Stored == nil {
@@ -152,7 +154,10 @@ func (a *application) readAndStore(ctx context.Context) (stored.Registered, erro
 	if err := a.findTarget(ctx); err != nil {
 		return stored.Registered{}, err
 	}
-	a.live.Change.Preserve = a.preserveOver(a.live)
+	change := a.live.Change
+	change.Preserve, change.Replaced = a.preserveOver(a.live), a.replaced(a.live)
+	var canTell bool
+	change.Preserve.Edited, canTell = a.editedKeysOver(a.live)
 	if a.findsAnother(a.live) && a.live.Change.Key.Region == "" {
 		// Even if it is refused, this resource wants that job, so another's delete has to spare it.
 		a.Ledger.Locate(Thing(a.live.Target.Job.Key()))
@@ -160,7 +165,11 @@ func (a *application) readAndStore(ctx context.Context) (stored.Registered, erro
 	if a.adopts(a.live) {
 		a.nextHolder = a.holder.Adopter()
 	}
-	return a.carryOut(ctx)
+	registered, err := a.carryOut(ctx)
+	if registered.Stored != nil && !canTell {
+		a.Notices = append(a.Notices, overruledNotice(*change, a.live.Target.Job))
+	}
+	return registered, err
 }
 
 // carryOut decides again after each thing that it learns.
@@ -207,7 +216,7 @@ func (a *application) register(ctx context.Context, live Live, decision Decision
 		change.UsedAttempt = a.Prior.Record.Restarted
 	}
 	admit := func(now *stored.Job) error {
-		live.Compared = live.Compared && stored.SameButForCounts(now, live.Target.Job)
+		live.Compared = live.Compared && change.Preserve.Same(now, live.Target.Job)
 		live.Target.Job = now
 		again := a.admit(live, sizesOf(change, now))
 		decision.Warnings = again.Warnings
@@ -228,7 +237,7 @@ func (a *application) refuse(ctx context.Context, decision Decision) error {
 	if err := stored.Restart(ctx, a.Cluster.ForApply(), stopped); err != nil {
 		return errors.Join(decision.Refusal, fmt.Errorf("this apply has stopped %s, and could not start it again: %w", stopped.Key(), err))
 	}
-	a.atRisk = nil
+	a.atRisk, a.gone = nil, nil
 	return notice.New(decision.Refusal.Summary, "%s\n\nThis apply had already stopped the job, and has started it again as it was.",
 		decision.Refusal.Detail)
 }
@@ -236,14 +245,16 @@ func (a *application) refuse(ctx context.Context, decision Decision) error {
 func (a *application) leaveAlone(decision Decision, live *stored.Job) {
 	remembered := a.Prior.Record
 	if live != nil && remembered.Applied == nil {
-		remembered.TakeAsApplied(live)
+		remembered.TakeAsApplied(live, a.Preserve)
 	}
 	if a.RunOnce && !a.Wait {
 		// That is how a user says to take the run as done.
 		remembered.Unfinished = false
 	}
-	remembered.Source, remembered.FilesSeen = sourceOf(a.Spec), nil
-	remembered.Unwatched, remembered.InDoubt = false, ""
+	if !a.leavesSource() {
+		remembered.Source = sourceOf(a.Spec)
+	}
+	remembered.FilesSeen, remembered.Unwatched, remembered.InDoubt = nil, false, ""
 	a.see(&remembered, live)
 	a.Status = &Status{Untouched: true, Live: live, Record: remembered}
 	a.Notices = append(a.Notices, decision.Warnings...)
@@ -256,8 +267,9 @@ func (a *application) tidyUp(ctx context.Context) (err error) {
 		status.Record.Leftovers = a.leftovers(a.live.Change.Key)
 		err = a.stopLeftovers(ctx)
 	}
-	status.Drift = driftOf(&status.Record, status.Live, a.Settings)
-	if a.blind() && status.Drift.Any() {
+	err = errors.Join(err, checkRestart(ctx, a.Cluster.ForApply(), &status.Record, a.Prior.Key))
+	status.noteDrift(a.Settings)
+	if a.blind() && status.Drift.Any() && !a.ignoresJobspec() {
 		a.Notices = append(a.Notices, leftForTheNextPlan(a.Prior.Key, status.Drift.Lines()))
 	}
 	return err

@@ -32,12 +32,12 @@ func (a *application) follow(ctx context.Context, registered stored.Registered) 
 		err = a.stopLeftovers(ctx)
 	}
 	a.see(remembered, a.Status.Live)
-	a.Status.Drift = driftOf(remembered, a.Status.Live, a.Settings)
+	a.Status.noteDrift(a.Settings)
 	return err
 }
 
 func (a *application) awaitIfAsked(ctx context.Context, job *stored.Job) error {
-	if !a.Wait {
+	if !a.waits(a.live) {
 		return nil
 	}
 	if err := a.await(ctx, job); err != nil {
@@ -49,10 +49,10 @@ func (a *application) awaitIfAsked(ctx context.Context, job *stored.Job) error {
 // followUnconfirmed is for a new job that Nomad has accepted, but not shown. That fails only an apply that was to wait for it.
 func (a *application) followUnconfirmed(ctx context.Context) error {
 	remembered := &a.Status.Record
-	remembered.Applied, remembered.Unfinished = nil, a.Wait
+	remembered.Applied, remembered.Unfinished = nil, a.waits(a.live)
 	unseen := notice.New("The new job could not be read back",
 		"Nomad accepted %s, but has not shown it since. It is kept in state, and the next refresh reads it.", a.live.Change.Key)
-	if !a.Wait {
+	if !remembered.Unfinished {
 		a.Notices = append(a.Notices, unseen)
 		return a.stopLeftovers(ctx)
 	}
@@ -65,17 +65,21 @@ func (a *application) followUnconfirmed(ctx context.Context) error {
 }
 
 func (a *application) await(ctx context.Context, registered *stored.Job) error {
+	change := a.live.Change.Over(registered)
 	watch := rollout.Watch{
-		Job: registered, Goal: a.Goal, Scrub: a.live.Change.Scrubber().Scrub,
+		Job: registered, Goal: a.Goal, Preserve: change.Preserve, Scrub: change.Scrubber().Scrub,
 		Progress: func(text string) { a.Progress(ctx, fmt.Sprintf("%s (%s)", text, registered.Key())) },
-		Output:   rollout.Output{FailureLines: a.FailureLogLines, Scrubber: a.live.Change.OutputScrubber()},
+		Output:   rollout.Output{FailureLines: a.FailureLogLines, Scrubber: change.OutputScrubber()},
 	}
 	remembered := &a.Status.Record
 	if len(remembered.Leftovers) > 0 {
-		watch.MakeRoom, watch.MustRun = a.makeRoom, registered.PerNode() && a.leftoversServe(ctx)
+		watch.MakeRoom, watch.MustRun = a.makeRoom, registered.PerNode() && a.live.OldJobRuns
 	}
 	result, err := watch.Await(ctx, a.Cluster, rollout.LimitOf(a.Timeout))
-	remembered.Unfinished, a.Status.Rollout = err != nil, &result
+	remembered.Unfinished = err != nil
+	if a.Wait {
+		a.Status.Rollout = &result
+	}
 	if result.Caveat != "" {
 		a.Notices = append(a.Notices, notice.New("The rollout needs attention", "About %s:\n\n%s", registered.Key(), result.Caveat))
 	}
@@ -85,7 +89,7 @@ func (a *application) await(ctx context.Context, registered *stored.Job) error {
 	}
 	if failure, failed := errors.AsType[*rollout.Failure](err); failed {
 		remembered.Failed = failure.Final
-		return failure.Notice("rollout", registered.ID)
+		return a.withOldJobs(failure.Notice("rollout", registered.ID))
 	}
 	return err
 }
@@ -110,7 +114,7 @@ func (a *application) catchUp(ctx context.Context) error {
 		return nil
 	}
 	outcome, err := change.Register(ctx, a.Cluster.ForApply(), live, func(now *stored.Job) error {
-		if !stored.SameButForCounts(now, live) {
+		if !change.Preserve.Same(now, live) {
 			return editedSince(live.Key(), []string{"job: changed during its rollout"})
 		}
 		return nil
@@ -118,6 +122,6 @@ func (a *application) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.Status.Record.TakeAsApplied(outcome.Stored)
+	a.Status.Record.TakeAsApplied(outcome.Stored, a.Preserve)
 	return a.await(ctx, outcome.Stored)
 }

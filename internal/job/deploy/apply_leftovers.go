@@ -33,9 +33,6 @@ func (a *application) leftovers(key stored.Key) (leftovers []record.Leftover) {
 				About(predecessor.Key.Brief()))
 		default:
 			leftovers = append(leftovers, record.LeftoverOf(predecessor.Job))
-			if renamed && a.ReplaceOnRename {
-				a.Notices = append(a.Notices, movedUnplanned(predecessor.Key, key))
-			}
 		}
 	}
 	return leftovers
@@ -56,7 +53,7 @@ func (a *application) stopLeftover(ctx context.Context, leftover record.Leftover
 	if spared {
 		a.Notices = append(a.Notices, leftRunning(leftover.Key))
 	}
-	for _, fall := range fallsTo(stored.Sizes{Counts: a.Status.Live.Counts()}, before) {
+	for _, fall := range fallsTo(a.sizesNow(), before) {
 		if fall.from > leftover.Seen.Counts[fall.group] {
 			a.Notices = append(a.Notices, fall.warning(a.live.Change.Key))
 		}
@@ -88,10 +85,26 @@ func (a *application) makeRoom(ctx context.Context, unplaced map[string]*api.All
 	return false, nil
 }
 
-// leftoversServe takes a job that cannot be read for one that does.
-func (a *application) leftoversServe(ctx context.Context) bool {
-	return slices.ContainsFunc(a.Status.Record.Leftovers, func(leftover record.Leftover) bool {
-		serves, err := rollout.Serves(ctx, a.Cluster.ForApply(), leftover.Key)
+// oldJobRuns reports whether this apply is to stop a job that has a running allocation. One that cannot be read is taken to have one.
+func (a *application) oldJobRuns(ctx context.Context) bool {
+	return slices.ContainsFunc(a.live.Predecessors, func(old Predecessor) bool {
+		isLeft := old.Spared || old.Key == a.Prior.Key && !a.StopOld
+		if isLeft || !old.Job.Runs() || old.Key.Matches(a.live.Change.Key) {
+			return false
+		}
+		serves, err := rollout.Serves(ctx, a.Cluster.ForApply(), old.Key)
 		return serves || err != nil
 	})
+}
+
+// withOldJobs adds to the failure of a rollout what becomes of the jobs that it was to replace.
+func (a *application) withOldJobs(failure *notice.Notice) *notice.Notice {
+	for _, old := range a.Status.Record.Leftovers {
+		failure.Detail += fmt.Sprintf("\n\nThe old %s was not stopped. The next apply stops it once the new job runs.", old.Key)
+	}
+	return failure
+}
+
+func (a *application) sizesNow() stored.Sizes {
+	return stored.Sizes{Counts: a.Status.Live.Counts(), Preserve: stored.Preserve{Renamed: a.live.Change.Preserve.Renamed}}
 }

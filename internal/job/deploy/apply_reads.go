@@ -36,6 +36,7 @@ func (a *application) findPredecessors(ctx context.Context) error {
 		}
 		a.live.Predecessors = append(a.live.Predecessors, predecessor)
 	}
+	a.live.OldJobRuns = a.oldJobRuns(ctx)
 	return nil
 }
 
@@ -43,10 +44,7 @@ func (a *application) findTarget(ctx context.Context) (err error) {
 	key, client, target := a.live.Change.Key, a.Cluster.ForApply(), &a.live.Target
 	if a.updates(key) {
 		target.Job = a.live.Held.Job
-		if target.Job != nil && target.Job.Kind() != a.live.Change.Job.Kind() {
-			target.History, err = stored.HistorySince(ctx, client, target.Job, a.Prior.Record.Seen.Stamp)
-		}
-		return err
+		return nil
 	}
 	target.Job, err = stored.Get(ctx, client, key)
 	if target.Job != nil {

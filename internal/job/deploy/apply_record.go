@@ -16,14 +16,16 @@ func (a *application) save(private record.Private) {
 	case a.Status != nil:
 		private.SetHolder(a.nextHolder)
 		private.SetJob(a.Status.Record)
-		private.SetAppliedReading(a.readingToKeep(a.Spec))
+		if !a.Status.Untouched || !a.leavesSource() {
+			private.SetAppliedReading(a.readingToKeep(a.Spec))
+		}
 		private.SetSight(phase.Sighted)
 		if !a.Status.Untouched {
 			private.SetWriteOnly(SecretsArgument, a.secretsDigest())
 		}
 	case a.Prior != nil:
 		remembered := a.Prior.Record
-		remembered.Carried, remembered.FilesSeen = remembered.Carried.AtLeast(a.atRisk), nil
+		remembered.FilesSeen = nil
 		// The secret may have reached Nomad, and the next refresh must not copy it back.
 		remembered.Source.Secret = remembered.Source.Secret || a.Spec.Secret
 		private.SetJob(remembered)
@@ -43,6 +45,8 @@ func (d *Deployer) claimUnasked(prior Prior, private record.Private) {
 	d.Ledger.Claim(holder, Thing(prior.Key))
 	private.SetHolder(holder.Unmarked())
 	prior.Record.FilesSeen = nil
+	// The new arguments may make another thing of drift that is ignored.
+	prior.Record.Stale = prior.Record.Stale || prior.Drifted
 	private.SetJob(prior.Record)
 }
 
@@ -52,13 +56,16 @@ func (a *application) recordOf(registered *stored.Job) record.OfJob {
 	remembered := record.OfJob{
 		Submitted: change.Digest(registered), Parsed: change.Digest(nil), Source: sourceOf(a.Spec),
 		Written: change.Job.Counts(), Resized: resized(*change), Stopped: change.Job.Stop,
-		Leftovers: a.leftovers(registered.Key()),
+		Leftovers: a.leftovers(registered.Key()), Overwritten: a.overwrittenKeys(registered),
 	}
 	continuesRestart := a.Prior != nil && a.Prior.Record.Restarted > 0 && a.Prior.Record.Unfinished
-	if a.restarts() || continuesRestart {
-		remembered.Restarted = registered.Attempt()
+	switch {
+	case a.restarts():
+		remembered.Restarted, remembered.RestartIndex = registered.Attempt(), registered.JobModifyIndex
+	case continuesRestart:
+		remembered.Restarted, remembered.RestartIndex = registered.Attempt(), a.Prior.Record.RestartIndex
 	}
-	remembered.TakeAsApplied(registered)
+	remembered.TakeAsApplied(registered, a.Preserve)
 	return remembered
 }
 
@@ -76,7 +83,7 @@ func (a *application) noteDoubt(err error) {
 	}
 }
 
-// keepCountsAtRisk is for a failure after the old job has gone. It gives the error that says what becomes of its counts.
+// keepCountsAtRisk is for a create that fails after the old job has gone. It gives the error that says what becomes of its counts.
 func (a *application) keepCountsAtRisk() error {
 	if len(a.atRisk) == 0 {
 		return nil
@@ -86,8 +93,16 @@ func (a *application) keepCountsAtRisk() error {
 		key = a.live.Change.Key
 	}
 	// A resource in the state could not import the job that is in its way.
-	if a.Prior == nil && a.Status == nil && key.IsNamed() && !a.findsAnother(a.live) {
+	if a.Status == nil && key.IsNamed() && !a.findsAnother(a.live) {
 		a.Vacant = a.atRisk.StandIn(key)
 	}
-	return countsAtRisk(key, a.atRisk, a.Prior != nil || a.Vacant != nil)
+	return countsAtRisk(key, a.atRisk, a.Vacant != nil)
+}
+
+// lostKeys is the same for preserved keys, whose values no state may hold.
+func (a *application) lostKeys() error {
+	if a.gone == nil || a.live.Change == nil {
+		return nil
+	}
+	return keysAtRisk(*a.live.Change, a.gone)
 }

@@ -1,17 +1,18 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// replace has Nomad check the new job before it purges the old one.
+// replace is for a create. It has Nomad check the new job before it purges the stopped one that is in its way.
 func (a *application) replace(ctx context.Context, decision Decision) (stored.Registered, error) {
 	change, client, old := *a.live.Change, a.Cluster.ForApply(), a.live.Target.Job
 	change.Carried = decision.Carried
-	change.Carried = change.Counts(old)
+	change.Carried, change.Replaced = change.Counts(old), cmp.Or(change.Replaced, old)
 	dryRun, err := change.DryRun(ctx, client)
 	if err == nil && len(dryRun.Absent) > 0 {
 		err = stored.Invalid("the job needs " + change.HideIn(dryRun.Absent[0]) + ", which does not exist")
@@ -24,7 +25,7 @@ func (a *application) replace(ctx context.Context, decision Decision) (stored.Re
 	}
 	purge := a.Settings
 	purge.Purge, purge.Timeout = true, 0
-	a.atRisk = change.Preserve.Only(change.Carried)
+	a.atRisk, a.gone = change.Preserve.Only(change.Carried), change.Replaced
 	if err := a.remove(ctx, old.Key(), old, purge, true); err != nil {
 		return stored.Registered{}, err
 	}
@@ -47,6 +48,9 @@ func (a *application) inherit(key stored.Key) {
 	for _, predecessor := range a.live.Predecessors {
 		if predecessor.lost {
 			atRisk = atRisk.AtLeast(predecessor.Job.Counts())
+		}
+		if predecessor.lost && predecessor.Job != nil && !predecessor.Job.IsStandIn() {
+			a.gone = predecessor.Job
 		}
 	}
 	a.atRisk = a.preserveOver(a.live).Only(atRisk)

@@ -17,6 +17,8 @@ type Arguments struct {
 	// ShownFields are the paths whose values changes may show.
 	ShownFields []string
 
+	// HasHCL2Block is true even of an empty one.
+	HasHCL2Block bool
 	// HidesValues means that there are write-only variables, or a version of them.
 	HidesValues bool
 	// SecretVersion stands for their values wherever two jobspecs are compared.
@@ -40,7 +42,8 @@ type Unknowns struct {
 	SecretNames, HidesValues   bool
 	Namespace, Triggers        bool
 	PreserveCounts, Exceptions bool
-	// Switches are those two, and all others that decide what an update does with a given jobspec.
+	PreserveFields             bool
+	// Switches are those three, and all others that decide what an update does with a given jobspec.
 	Switches bool
 }
 
@@ -49,6 +52,8 @@ func (a Arguments) load() (*spec.Spec, error) {
 	if a.Unknown.Reading {
 		return nil, nil
 	}
+	// Under ignore_changes the text is the state's, whose mark is not for Nomad.
+	a.Jobspec.Text = spec.Unmarked(a.Jobspec.Text)
 	jobspec, err := spec.Load(a.Jobspec)
 	if err != nil {
 		return nil, notice.Titled(InvalidJobspec, err)

@@ -20,7 +20,7 @@ const (
 	Keep Action = "keep"
 	// Register sends the job.
 	Register Action = "register"
-	// Replace purges the live job first.
+	// Replace is for a create, and first purges a job that has been stopped.
 	Replace Action = "replace"
 
 	// These ask for a part of Live, so that no request is made for a decision that needs none.
@@ -40,6 +40,8 @@ type Live struct {
 	Stated stored.StatedCounts
 	// Predecessors are the jobs whose place this one takes: after a rename or in a replacement.
 	Predecessors []Predecessor
+	// OldJobRuns means that this update is to stop one of them that has a running allocation.
+	OldJobRuns bool
 	// Identical means that a register has made no new version.
 	Identical bool
 	Rollout   *Progress
@@ -109,9 +111,6 @@ func (in Inputs) decideWrite(live Live) Decision {
 	case decision.Action == Refuse:
 	case target != nil && (target.Kind() != change.Job.Kind() || live.Target.ToPurge):
 		decision.Action = Replace
-		if in.Prior != nil {
-			decision.Warnings = append(decision.Warnings, purgedUnplanned(change, target))
-		}
 	case in.restarts():
 		decision.Action, decision.Force = Register, true
 	case live.Identical || live.Equal() || in.isStored(change, target):
@@ -141,7 +140,7 @@ func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 	switch {
 	case in.RerunIfDead && target.Finished():
 		decision.Force = true
-	case !in.Wait:
+	case !in.waits(live), !in.Wait && target.Finite():
 	case in.RunOnce && !unfinished && target.Finished() && in.sameJob(*live.Change, target):
 		// Its allocations may have been collected, so a wait could not tell.
 		return in.leave(target)

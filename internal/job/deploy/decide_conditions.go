@@ -11,6 +11,9 @@ import (
 
 // blindPlanCovers names the little that a blind plan with unchanged inputs stands for.
 func (in Inputs) blindPlanCovers(held Found) bool {
+	if in.ignoresOutsideEdit() && held.Job != nil {
+		return false
+	}
 	if in.RunOnce {
 		// What depends on the job must not go ahead before its outcome is known.
 		return in.Prior.Record.Unfinished
@@ -24,8 +27,8 @@ func (in Inputs) sameJob(change stored.Change, live *stored.Job) bool {
 		return false
 	}
 	remembered := in.Prior.Record
-	stopsPreservingResources := in.Prior.Preserve.Resources && !in.Preserve.Resources
-	if !stopsPreservingResources && (in.Edited.SameSource() || remembered.Parsed == change.Digest(nil)) {
+	sameSource := in.Edited.SameSource() && !in.leavesSource()
+	if !in.stopsPreservingValues() && (sameSource || remembered.Parsed == change.Digest(nil)) {
 		return true
 	}
 	return remembered.Submitted == change.Digest(live)
@@ -71,7 +74,10 @@ func (in Inputs) isStored(change stored.Change, live *stored.Job) bool {
 	if in.Prior.Record.Applied == nil {
 		return in.RunOnce && !live.Stop
 	}
-	return !in.Prior.Record.DriftIn(live, stored.Preserve{Counts: true, Resources: in.Preserve.Resources}).Any()
+	preserve := change.Preserve
+	preserve.Counts, preserve.Except = true, nil
+	// The record cannot vouch for the keys that it leaves out.
+	return !in.Prior.Record.DriftIn(live, preserve).Any() && len(change.Alters(live, in.Prior.Record.Applied.Without)) == 0
 }
 
 // carried are the counts that the job brings along. One that runs already, or ran when this apply began, has its own.

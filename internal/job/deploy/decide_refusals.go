@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -28,24 +29,41 @@ func (in Inputs) admit(live Live, sizes stored.Sizes) (decision Decision) {
 }
 
 func (in Inputs) admitJobs(live Live) *notice.Notice {
-	change, target := live.Change, live.Target
-	otherKind := target.Job != nil && target.Job.Kind() != change.Job.Kind()
 	if in.findsAnother(live) && !live.Equal() {
-		return existsAlready(*change, live.Differences, notice.SideBySide)
+		return existsAlready(*live.Change, live.Differences, notice.SideBySide)
 	}
-	prior := in.Prior
+	if in.Prior == nil {
+		return nil
+	}
+	if in.updates(live.Change.Key) {
+		return cmp.Or(in.admitUpdate(live.Target), in.admitKind(live))
+	}
+	return cmp.Or(in.admitMove(live), in.admitKind(live))
+}
+
+// admitKind refuses an update that Nomad takes only after a purge. That is a replacement, which prevent_destroy has to be able to stop.
+func (in Inputs) admitKind(live Live) *notice.Notice {
+	target, kind := live.Target.Job, live.Change.Job.Kind()
 	switch {
-	case prior == nil:
-	case !prior.Key.Matches(change.Key):
-		for _, predecessor := range live.Predecessors {
-			if predecessor.Key == prior.Key && predecessor.Job != nil && !predecessor.Spared {
-				return in.admitUpdate(predecessor.Found)
-			}
+	case target == nil || target.Kind() == kind:
+		return nil
+	case in.updates(live.Change.Key):
+		return replacementUnplanned(fmt.Sprintf("%s turns from a %s job into a %s job, which Nomad allows only after a purge",
+			live.Change.Key, target.Kind(), kind))
+	}
+	return otherKindInTheWay(target, kind)
+}
+
+// admitMove is for an update to another ID, namespace or region.
+func (in Inputs) admitMove(live Live) *notice.Notice {
+	for _, old := range live.Predecessors {
+		if old.Key != in.Prior.Key || old.Job == nil || old.Spared {
+			continue
 		}
-	case otherKind:
-		return cmp.Or(in.admitUpdate(target), prior.asPredecessor(target).admitStop())
-	default:
-		return in.admitUpdate(target)
+		if in.ReplaceOnRename && in.StopOld {
+			return replacementUnplanned(fmt.Sprintf(`%s becomes %s, and on_job_rename is "replace"`, old.Key, live.Change.Key))
+		}
+		return in.admitUpdate(old.Found)
 	}
 	return nil
 }

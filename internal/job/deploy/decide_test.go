@@ -79,11 +79,12 @@ func (s scene) decide() (Decision, stored.Counts, []Action) {
 
 func TestDecide(t *testing.T) {
 	const (
-		lowered = "A count was lowered"
-		lowers  = "refuse: Refusing to lower a live count"
-		outside = "refuse: The job was changed outside Terraform"
-		unknown = "refuse: The job's outcome is not known"
-		exists  = "refuse: The job exists already"
+		lowered   = "A count was lowered"
+		lowers    = "refuse: Refusing to lower a live count"
+		outside   = "refuse: The job was changed outside Terraform"
+		unknown   = "refuse: The job's outcome is not known"
+		unplanned = "refuse: The job would have to be replaced"
+		exists    = "refuse: The job exists already"
 	)
 	plain, edit, renamed := &sample{}, &sample{rev: "2"}, &sample{id: "new"}
 	batch, ended := &sample{kind: "batch"}, &sample{kind: "batch", status: stored.StatusDead}
@@ -159,9 +160,16 @@ func TestDecide(t *testing.T) {
 		"a stopped job of another type": {
 			scene{asked: batch, live: &sample{stopped: true, count: 5}, settings: preserve}, "replace at 5",
 		},
-		"a type that the plan did not know": {scene{was: plain, asked: batch, live: plain}, "replace at 1: The job was stopped and purged"},
+		"a type that the plan did not know": {scene{was: plain, asked: batch, live: plain}, unplanned},
+		"a new ID that the plan did not know, under on_job_rename": {
+			scene{was: plain, asked: renamed, old: plain, settings: Settings{ReplaceOnRename: true, StopOld: true}}, unplanned,
+		},
+		"a rename onto a stopped job of another type": {
+			scene{was: plain, asked: renamed, old: plain, live: &sample{id: "new", kind: "batch", stopped: true}},
+			"refuse: A job of another type has the new ID",
+		},
 		"that type on another cluster": {
-			scene{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, "refuse: The job is not the one that Terraform saw",
+			scene{was: plain, asked: batch, live: &sample{cluster: 1}, blind: true}, unplanned,
 		},
 		"counts from before a purge": {scene{was: plain, asked: batch, settings: preserve,
 			prior: func(p *Prior) { p.Record.See(nil, p.Preserve); p.Record.Carried = stored.Counts{"g": 9} }}, "register at 9"},
@@ -192,6 +200,9 @@ func TestDecide(t *testing.T) {
 			scene{was: plain, live: plain, settings: wait, prior: unfinished, progress: Progress{State: rollout.Failed}},
 			"register at 1, forced",
 		},
+		"a failed rollout of a detached rename": {scene{
+			was: plain, live: plain, prior: unfinished, progress: Progress{State: rollout.Failed}, found: func(l *Live) { l.OldJobRuns = true },
+		}, "register at 1, forced"},
 		"a stuck rollout": {scene{was: plain, live: plain, settings: wait, prior: unfinished}, "register at 1, forced"},
 		"a rollback, while the revert rolls out": {
 			scene{was: edit, asked: &reverted, live: &reverted, settings: wait, prior: sawRevert, found: seemsEqual}, "keep",

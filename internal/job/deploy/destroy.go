@@ -42,6 +42,12 @@ func (d *Deployer) Destroy(ctx context.Context, r Removal, private record.Privat
 			return notices, err
 		}
 	}
+	// A plan is not told of -replace or of a taint.
+	planWasSilent := r.Sight.Blind() || r.Next != nil
+	if held := predecessors[len(predecessors)-1]; planWasSilent && r.Deregister && !r.StopChildren && !held.Spared && held.Job != nil {
+		r.Record.Seen.Kind = held.Job.Kind()
+		notices = append(notices, childrenNotice(ctx, d.Cluster.ForApply(), r.Prior))
+	}
 	return notices, nil
 }
 
@@ -132,6 +138,9 @@ func (c caller) release(ctx context.Context, r Removal, predecessor Predecessor)
 	predecessor.lost = r.Deregister && (r.Purge || !r.Next.Successor.Key.Matches(predecessor.Key))
 	if predecessor.Job == nil && len(r.Record.Carried) > 0 {
 		predecessor.Job, predecessor.lost = r.Record.Carried.StandIn(predecessor.Key), true
+	}
+	if predecessor.Key == r.Key {
+		predecessor.held = &r.Prior
 	}
 	predecessor.Released, predecessor.ToPurge = true, defersPurge && r.Deregister
 	c.released.Leave(r.Next.Successor, predecessor.Key, predecessor)

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
@@ -50,7 +51,9 @@ func (r Removal) Resumes() bool {
 	if r.Next == nil || !r.Next.Tainted || r.Vacant {
 		return false
 	}
-	return r.Next.RunOnce && r.RunOnce && r.Key.Matches(r.Next.Successor.Key) && r.Record.Resumes()
+	next := r.Next.Successor
+	sameJob := r.Key.Matches(next.Key) && cmp.Or(next.Kind, r.Scheduler) == r.Scheduler
+	return r.Next.RunOnce && r.RunOnce && sameJob && r.Record.Resumes()
 }
 
 // admit is the rule for a delete. Next are the sizes of its successor, if it has one. It gives a refusal, or nil.
@@ -88,12 +91,12 @@ func (r Removal) outgrown(held Predecessor) stored.Counts {
 	return counts
 }
 
-// defersPurge reports whether the purge is left to the create. Until that has registered, the stopped job alone holds the counts.
+// defersPurge reports whether the purge is left to the create. Until that has registered, the stopped job alone holds what is preserved.
 func (r Removal) defersPurge(predecessor Predecessor) bool {
 	if r.Next == nil || !r.Purge {
 		return false
 	}
 	next := r.Next.Successor
-	preserves := next.Preserve.Counts || next.Preserve.Scaled && len(predecessor.Job.Scalable()) > 0
+	preserves := next.Preserve.Counts || next.Preserve.Values() || next.Preserve.Scaled && len(predecessor.Job.Scalable()) > 0
 	return preserves && next.Key.IsNamed() && next.Key.Matches(predecessor.Key)
 }

@@ -1,9 +1,13 @@
 package deploy
 
 import (
+	"context"
 	"encoding/json"
+	"slices"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
@@ -19,7 +23,7 @@ func driftOf(remembered *record.OfJob, live *stored.Job, settings Settings) (dri
 		// A repair would run it again.
 	default:
 		drift = remembered.DriftIn(live, settings.Preserve)
-		drift.RevertedTo, drift.RestartUndone = remembered.RevertedTo, remembered.UndoesRestart(live)
+		drift.RevertedTo, drift.RestartUndone = remembered.RevertedTo, remembered.RestartUndone
 		drift.ToRerun = settings.RerunIfDead && live.Finished()
 	}
 	drift.Unfinished = remembered.Unfinished
@@ -29,9 +33,36 @@ func driftOf(remembered *record.OfJob, live *stored.Job, settings Settings) (dri
 	return drift
 }
 
+func (s *Status) noteDrift(settings Settings) {
+	s.Drift = driftOf(&s.Record, s.Live, settings)
+	s.Record.ChangedOutside = s.Drift.IsOutsideEdit()
+}
+
 // see notes the live job, which is nil if Nomad has none.
 func (a Arguments) see(remembered *record.OfJob, live *stored.Job) {
 	remembered.See(live, a.Preserve)
+	remembered.Live = a.noteLive(*remembered, live)
+}
+
+// noteLive keeps no values of the live job but those that a plan with these arguments may show.
+func (a Arguments) noteLive(remembered record.OfJob, live *stored.Job) json.RawMessage {
 	values := diff.Visibility{Level: diff.PublicValues}.Choosing(a.ShownFields)
-	remembered.Live = json.RawMessage(diff.NoteLive(live, remembered.Edits, values, remembered.Source.Secret))
+	if a.Jobspec.ShowValues {
+		values.Level = diff.AllValues
+	}
+	fields := slices.Clone(remembered.Edits)
+	for _, key := range remembered.Owned {
+		fields = append(fields, key.Changed())
+	}
+	return json.RawMessage(diff.NoteLive(live, fields, values, remembered.Source.Secret))
+}
+
+// checkRestart takes a restart for undone only if an allocation from before it still runs. A deploy by hand leaves none.
+func checkRestart(ctx context.Context, client cluster.Client, remembered *record.OfJob, key stored.Key) error {
+	if !remembered.RestartUndone {
+		return nil
+	}
+	runs, err := rollout.RunsFromBefore(ctx, client, key, remembered.RestartIndex)
+	remembered.RestartUndone = runs || err != nil
+	return err
 }

@@ -31,7 +31,7 @@ func TestDriftOf(t *testing.T) {
 			want: "job: reverted to version 3; Meta.rev: changed",
 		},
 		"a restart that was undone": {
-			was: service, live: &service, record: func(r *record.OfJob) { r.Restarted = 2 },
+			was: service, live: &service, record: func(r *record.OfJob) { r.Restarted = 2; r.See(service.job(), stored.Preserve{}) },
 			want: "job: reverted to before its last restart",
 		},
 		"meant to be stopped, and gone": {was: service, record: func(r *record.OfJob) { r.Stopped = true }},

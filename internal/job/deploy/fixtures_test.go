@@ -50,7 +50,7 @@ func (s sample) applied(settings Settings) Prior {
 	remembered := record.OfJob{
 		Submitted: change.Digest(registered), Parsed: change.Digest(nil), Written: registered.Counts(), Source: record.Source{Known: true},
 	}
-	remembered.TakeAsApplied(registered)
+	remembered.TakeAsApplied(registered, settings.Preserve)
 	remembered.See(registered, settings.Preserve)
 	return Prior{State: State{Key: registered.Key(), Arguments: Arguments{Settings: settings}}, Record: remembered}
 }

@@ -26,13 +26,18 @@ func InputsOf(arguments Arguments, prior *Prior, during phase.Phase) (Inputs, er
 	return Inputs{Arguments: arguments, Phase: during, Spec: jobspec}.over(prior), err
 }
 
-// UneditedInputs is InputsOf for arguments that the CLI has found to be as they were.
+// PlannedInputs is InputsOf for a plan.
+func PlannedInputs(arguments Arguments, prior *Prior, during phase.Phase) (Inputs, error) {
+	return InputsOf(arguments.expectingSecrets(prior), prior, during)
+}
+
+// UneditedInputs is PlannedInputs for arguments that the CLI has found to be as they were.
 // It loads the jobspec only if that may give another job all the same, by its files or its write-only variables.
 func UneditedInputs(arguments Arguments, prior *Prior, during phase.Phase) (Inputs, error) {
 	source := prior.Record.Source
 	selfContained := source.Known && len(source.Files) == 0 && !source.Secret && len(arguments.Jobspec.SecretVars) == 0
 	if !selfContained {
-		return InputsOf(arguments, prior, during)
+		return PlannedInputs(arguments, prior, during)
 	}
 	in := Inputs{Arguments: arguments, Phase: during, Prior: prior, Edited: diffArguments(prior.Arguments, arguments)}
 	return in.withDefaults(), nil
@@ -43,9 +48,16 @@ func (in Inputs) over(prior *Prior) Inputs {
 	in.Prior = prior
 	if prior != nil {
 		in.Edited = diffArguments(prior.Arguments, in.Arguments)
-		in.Edited.Source = in.Spec == nil || !in.Spec.Complete || !prior.Record.Source.Matches(sourceOf(in.Spec))
+		in.Edited.Source = in.sourceDiffers()
 	}
 	return in.withDefaults()
+}
+
+func (in Inputs) sourceDiffers() bool {
+	if in.Spec != nil && in.omitsSecretsOf(in.Prior) {
+		return false
+	}
+	return in.Spec == nil || !in.Spec.Complete || !in.Prior.Record.Source.Matches(sourceOf(in.Spec))
 }
 
 // withDefaults settles the default of run_once. Where only Nomad can tell the job's kind, it is taken to stay.
@@ -114,7 +126,11 @@ func (in Inputs) asksTheSame() bool {
 	if !source.Known && in.Spec != nil {
 		source = sourceOf(in.Spec)
 	}
-	sameJob := in.Edited.SameSource() && prior.Preserve.Resources == in.Preserve.Resources && staysUnder(source, prior.Key, in.Settings)
+	edited := in.Edited
+	// The files that an ignored jobspec reads are a part of it.
+	edited.Source = edited.Source && !in.ignoresJobspec()
+	preservesTheSame := prior.Preserve.Resources == in.Preserve.Resources && slices.Equal(prior.Preserve.Fields, in.Preserve.Fields)
+	sameJob := edited.SameSource() && preservesTheSame && staysUnder(source, prior.Key, in.Settings)
 	beginsToPromote := in.promotes() && !prior.promotes()
 	return sameJob && !in.stopsPreservingCount() && !beginsToPromote && !in.Edited.Triggers
 }
@@ -136,8 +152,12 @@ func (in Inputs) needsNoRequest() bool {
 		return false
 	}
 	toRerun := in.RerunIfDead && in.Prior.Finished
-	return in.asksTheSame() && !in.blind() && !in.Prior.Drifted && !toRerun
+	needsRepair := (in.Prior.Drifted || toRerun) && !in.ignoresOutsideEdit()
+	return in.asksTheSame() && !in.blind() && !needsRepair
 }
 
 // checksOnly reports whether an update is there just because its plan could not see Nomad.
 func (in Inputs) checksOnly() bool { return in.blind() && in.asksTheSame() }
+
+// waits reports whether the apply follows the rollout. An old job that runs is stopped only once its successor does.
+func (in Inputs) waits(live Live) bool { return in.Wait || live.OldJobRuns }

@@ -93,19 +93,21 @@ func registeredAgain(key stored.Key) *notice.Notice {
 
 func leftForTheNextPlan(key stored.Key, drift []string) *notice.Notice {
 	return notice.New("The job differs from what was last applied",
-		"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan will repair: %q.", key, drift)
+		"This plan was made without Nomad and could not show it, so %s was left as it is. The next plan repairs this, "+
+			"unless ignore_changes lets it stand: %q.", key, drift)
 }
 
-func purgedUnplanned(change stored.Change, live *stored.Job) *notice.Notice {
-	return notice.New("The job was stopped and purged",
-		"The plan could not know that %s turns from a %s job into a %s job, and showed an update. "+
-			"Nomad allows that only after a purge, so the job was stopped, and its history is gone.",
-		change.Key, live.Kind(), change.Job.Kind())
+func replacementUnplanned(change string) *notice.Notice {
+	return notice.New("The job would have to be replaced", "The plan showed an update, because it could not know that %s. "+
+		"Nothing was changed. Plan again, without -refresh=false, to see the replacement. "+
+		"If the jobspec is unknown in every plan, apply with -replace and this resource's address.", change)
 }
 
-func movedUnplanned(from, to stored.Key) *notice.Notice {
-	return notice.New("The job was moved, not replaced", `The plan could not know that %s becomes %s, and showed an update. `+
-		`So although on_job_rename is "replace", the new job was registered first, and the old one is stopped after it.`, from, to)
+func otherKindInTheWay(old *stored.Job, kind string) *notice.Notice {
+	key := old.Key()
+	return notice.New("A job of another type has the new ID", "Nomad has %s as a %s job, and turns it into a %s job only after a purge, "+
+		"which this plan did not show. Nothing was changed. Choose another ID, or purge that job and apply again:\n\n"+
+		"  nomad job stop -purge -namespace=%s -region=%s %q", key, old.Kind(), kind, key.Namespace, key.Region, key.ID)
 }
 
 func leftRunning(key stored.Key) *notice.Notice {

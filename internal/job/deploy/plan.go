@@ -83,6 +83,8 @@ type Plan struct {
 	// ReplacedBy is the attribute whose change makes it a replacement.
 	ReplacedBy string
 
+	// StopsPrior means that the apply stops the job that the state holds.
+	StopsPrior bool
 	// Key is where the job goes, as far as the jobspec or Nomad has told. Unlike the forecast's, it may differ in the second plan.
 	Key stored.Key
 	// Intents are for the ledger.
@@ -107,7 +109,8 @@ func (in Inputs) Plan(facts Facts) Plan {
 	case isNew, isEdited:
 		plan = in.planEdit(key, facts)
 	}
-	if in.Prior != nil && !in.needsNoRequest() {
+	leavesIgnoredJob := in.ignoresOutsideEdit() && in.situation() == isUnchecked
+	if in.Prior != nil && !in.needsNoRequest() && !leavesIgnoredJob {
 		plan = in.withFateOfPrior(plan)
 	}
 	plan.Intents = in.intents(plan)
@@ -148,7 +151,7 @@ func (in Inputs) planEdit(key stored.Key, facts Facts) Plan {
 		// While an argument is unknown the list has to be, since it cannot grow between the plan and the apply.
 		plan.Changes = append([]string{}, in.changes(key, facts.Readings)...)
 	}
-	plan.Warnings = in.editWarnings(key, facts, plan.Changes != nil)
+	plan.Warnings = in.editWarnings(key, facts, plan.Changes)
 	if facts.Preview != nil && !in.Spec.Volatile {
 		plan.Key, plan.Preview = facts.Preview.Key, facts.Preview
 	}
@@ -165,6 +168,7 @@ func (in Inputs) withFateOfPrior(plan Plan) Plan {
 	changesKind := !moves && in.changesKind(plan.Key, kind)
 	replaces := in.Phase.MayReplace() && (changesKind || moves && in.ReplaceOnRename && in.StopOld)
 
+	plan.StopsPrior = moves && in.StopOld || changesKind
 	switch {
 	case moves:
 		plan.Warnings = append(plan.Warnings, in.moveNotice(plan.Key, replaces))

@@ -9,7 +9,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 const alreadyRuns = "job: Nomad already runs this"
@@ -19,17 +18,17 @@ const alreadyRuns = "job: Nomad already runs this"
 func (in Inputs) changes(key stored.Key, readings Readings) []string {
 	comparison := in.comparison(key, readings)
 	report := comparison.Report()
-	meetsDrift := len(comparison.Drift) > 0
+	meetsDrift := len(comparison.Drift) > 0 || slices.ContainsFunc(comparison.Owned, comparison.Preserve.IsEdited)
 	edited := len(report.Lines()) > 0 || meetsDrift
 
 	var entries []string
-	for _, reason := range in.reasons(key, edited, report.UndoesDrift) {
+	for _, reason := range in.reasons(key, edited, report) {
 		entries = append(entries, reason.text)
 		for _, group := range report.Groups {
 			group.Effect = max(group.Effect, reason.effect)
 		}
 	}
-	report.Job = append(entries, report.Job...)
+	report.Job = slices.Concat(entries, report.Job, in.countsOfNewGroups(readings.After))
 	in.adjustForKind(&report, readings.After.Job)
 	lines := report.Lines()
 	if len(lines) == 0 && meetsDrift && in.allKnown() && !in.Prior.Record.Seen.Stop {
@@ -43,23 +42,27 @@ func (in Inputs) comparison(key stored.Key, readings Readings) diff.Comparison {
 	comparison := diff.Comparison{
 		Before: readings.Before, After: readings.After, Values: in.visibility(),
 		LiveCounts: prior.Record.Seen.Counts, Counts: in.expectedCounts(readings.After),
-		Renamed:        !prior.Key.Matches(stored.Key{ID: key.ID}),
-		KeepsResources: in.Preserve.Resources && prior.Key.Matches(key) && !prior.Record.Seen.Missing,
-		SinceNomad111:  prior.Record.Applied != nil && prior.Record.Applied.SinceNomad111(),
+		Renamed: !prior.Key.Matches(stored.Key{ID: key.ID}),
+		Owned:   prior.Record.Owned, Live: diff.LiveNote(prior.Record.Live),
+		SinceNomad111: prior.Record.Applied != nil && prior.Record.Applied.SinceNomad111(),
+	}
+	if !prior.Record.Seen.Missing {
+		comparison.Preserve = in.Preserve
+		comparison.Preserve.Edited, _ = in.editedKeys(readings)
 	}
 	// The record also has what a blind apply found and left, which the state does not show yet.
 	if prior.Key.Matches(key) && (prior.Drifted || !in.RunOnce) {
-		comparison.Drift, comparison.Live = prior.Record.Edits, diff.LiveNote(prior.Record.Live)
+		comparison.Drift = prior.Record.Edits
 	}
 	return comparison
 }
 
 // asksForWhatRuns reports whether the jobspec gives the job that a revert or someone else has put in place of the applied one.
-func (in Inputs) asksForWhatRuns(private record.Private) bool {
-	if in.Prior == nil || in.Prior.Record.IsOwnVersion() {
+func (in Inputs) asksForWhatRuns() bool {
+	if in.Prior == nil || in.Prior.Record.IsOwnVersion() && len(in.Prior.Record.Owned) == 0 {
 		return false
 	}
-	readings := in.ReadJobspecs(private)
+	readings := in.ReadJobspecs()
 	return readings.areComplete() && len(in.comparison(in.Prior.Key, readings).Report().Lines()) == 0
 }
 
@@ -87,7 +90,7 @@ type updateReason struct {
 	effect diff.Effect
 }
 
-func (in Inputs) reasons(key stored.Key, edited, undoesDrift bool) (found []updateReason) {
+func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found []updateReason) {
 	prior, remembered := in.Prior, in.Prior.Record
 	add := func(holds bool, effect diff.Effect, format string, args ...any) {
 		if holds {
@@ -125,13 +128,18 @@ func (in Inputs) reasons(key stored.Key, edited, undoesDrift bool) (found []upda
 	add(registers && remembered.Seen.Missing, diff.Starts, "job: not found in Nomad, so it is registered again")
 	add(registers && remembered.Seen.Stop && !remembered.Stopped, diff.Starts, "job: stopped outside Terraform, so it is started again")
 	add(remembered.Stopped && runs, diff.Stops, "job: started outside Terraform, so it is stopped again")
-	add(undoesDrift && remembered.RevertedTo != nil, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
+	reverted := remembered.RevertedTo != nil
+	add(report.UndoesDrift && reverted, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
+	add(report.ShowsUndoneValues && !reverted, diff.NoEffect, "job: was changed outside Terraform, and this undoes that")
 	add(in.RerunIfDead && prior.Finished, diff.Starts, "job: has ended, and rerun_if_dead runs it again")
 	add(remembered.Unfinished && remembered.IsOwnVersion() && !remembered.Seen.Missing, diff.MayReplace,
 		"rollout: did not succeed last time, so apply waits for it or deploys again")
 	add(in.promotes() && !prior.promotes(), diff.MayReplace, "rollout: healthy canaries are promoted")
 	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace,
 		"resources: no longer preserved, so those of the jobspec apply")
+	for _, pattern := range in.droppedPatterns() {
+		add(true, diff.NoEffect, "%s: no longer preserved, so the jobspec's value applies", pattern)
+	}
 	return found
 }
 
@@ -156,6 +164,8 @@ func (in Inputs) adjustForKind(report *diff.Report, after *stored.Job) {
 	}
 	switch {
 	case after.Stop:
+	case after.Dispatchable() && after.Periodic != nil:
+		report.Job = append(report.Job, "job: takes effect from the next dispatch; a schedule that was dispatched before keeps the old version")
 	case after.Launches():
 		report.Job = append(report.Job, "job: takes effect from the next launch")
 	case after.Finite() && in.Prior.Finished && !in.RerunIfDead:

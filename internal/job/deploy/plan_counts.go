@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -15,7 +16,40 @@ func (in Inputs) countNotices(change stored.Change, stated stored.StatedCounts) 
 			notices = append(notices, warning)
 		}
 	}
+	for _, f := range in.fallsOfRemovedGroups(stored.Sizes{Counts: change.Counts(nil), Preserve: change.Preserve}) {
+		notices = append(notices, notice.New("This plan lowers a scaled count",
+			"Group %q of %s runs at %d. Apply removes it, and starts group %q at %d. %s.",
+			f.group, change.Key, f.from, f.successor, f.to, f.advice()))
+	}
 	return notices
+}
+
+// fallsOfRemovedGroups are those to a new group. The plan names any other fall as a change of the group's count.
+func (in Inputs) fallsOfRemovedGroups(after stored.Sizes) []fall {
+	seen := in.Prior.Record.Seen
+	if seen.Stop {
+		return nil
+	}
+	return slices.DeleteFunc(fallsBetween(in.Prior.Key, seen.Sizes(), after), func(f fall) bool { return f.successor == "" })
+}
+
+// countsOfNewGroups are the entries of changes for the groups that take the place of scaled ones.
+func (in Inputs) countsOfNewGroups(after *diff.Reading) (entries []string) {
+	counts, preserve := in.expectedCounts(after), in.plannedPreserve(after.Job, statedIn(after.Job, after))
+	if len(counts) < len(after.Job.TaskGroups) {
+		return nil
+	}
+	falls := in.fallsOfRemovedGroups(stored.Sizes{Counts: counts, Preserve: preserve})
+	for _, f := range falls {
+		entries = append(entries, fmt.Sprintf("count: %d in group[%s] -> %d in group[%s]", f.from, f.group, f.to, f.successor))
+	}
+	renamed := preserve.Renamed
+	isNamed := slices.ContainsFunc(falls, func(f fall) bool { return f.group == renamed.From })
+	if renamed.To != "" && preserve.Count(renamed.To) && !isNamed {
+		entries = append(entries,
+			fmt.Sprintf("count: group[%s] takes over from group[%s], and starts at %d", renamed.To, renamed.From, counts[renamed.To]))
+	}
+	return entries
 }
 
 // countNotice is nil if the group gets the count that its user would expect.

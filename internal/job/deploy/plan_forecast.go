@@ -35,6 +35,8 @@ type Forecast struct {
 
 	readings Readings
 	prior    *Prior
+	// preservesMeta means that the meta of a group or a task may be what the apply finds.
+	preservesMeta bool
 }
 
 // A ValueSource says where the planned value of an attribute comes from.
@@ -51,6 +53,7 @@ const (
 // SourceOf is for a forecast that has a Job.
 func (f Forecast) SourceOf(part diff.Part) ValueSource {
 	switch after := f.readings.After; {
+	case f.preservesMeta && (part.Name == "meta" || part.Name == "task"):
 	case after.Knows(part):
 		return FromJobspec
 	case after.Agrees(f.readings.Before, part) && f.stateIsAsApplied(part):
@@ -68,9 +71,11 @@ func (in Inputs) forecast(key stored.Key, readings Readings) Forecast {
 	f := Forecast{
 		Key: key, NoWait: !in.Wait && !in.Unknown.Switches, NoDrift: in.leavesNoDrift(),
 		MayBeNoEdit: in.Prior != nil && !in.Edited.Text && !in.allKnown(),
-		readings:    readings, prior: in.Prior,
+		readings:    readings, prior: in.Prior, preservesMeta: in.Unknown.PreserveFields || in.Preserve.Fields.ReachMeta(),
 	}
-	if in.Spec != nil {
+	// The second plan may find an ignored jobspec's files to be no edit. Write-only variables change the form of their digests.
+	filesAreOpen := in.ignoresJobspec() && !in.allKnown() || in.omitsSecretsOf(in.Prior)
+	if in.Spec != nil && !filesAreOpen {
 		f.Files = in.Spec.Files
 	}
 	after := readings.After
@@ -94,8 +99,8 @@ func (in Inputs) leavesNoDrift() bool {
 	if in.Prior == nil {
 		return true
 	}
-	// With an unknown argument, a blind apply may turn out to have no edit, and then leaves drift as it is.
-	mayKeepDrift := in.blind() && !in.allKnown() && in.Prior.Drifted
+	// With an unknown argument, an apply may turn out to have no edit. It then leaves drift that is unseen or ignored as it is.
+	mayKeepDrift := (in.blind() || in.ignoresOutsideEdit()) && !in.allKnown() && in.Prior.Drifted
 	return !in.Prior.DriftUnchecked && !mayKeepDrift
 }
 
@@ -105,7 +110,8 @@ func (in Inputs) expectedCounts(after *diff.Reading) stored.Counts {
 	if in.Prior != nil {
 		carried = in.Prior.Record.CarriedCounts()
 	}
-	counts := after.Job.CountsOver(carried, in.plannedPreserve(statedIn(after.Job, after)))
+	preserve := in.plannedPreserve(after.Job, statedIn(after.Job, after))
+	counts, carried := after.Job.CountsOver(carried, preserve), preserve.Renamed.Apply(carried)
 	maps.DeleteFunc(counts, func(group string, _ int) bool {
 		_, runs := carried[group]
 		mayBePreserved, isPreserved := runs && in.Preserve.MayCount(group, true), runs && in.Preserve.MayCount(group, false)

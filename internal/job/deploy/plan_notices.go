@@ -1,9 +1,7 @@
 package deploy
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,8 +12,11 @@ import (
 )
 
 // editWarnings are those of a create or an update. The list has a nil for each that does not apply.
-func (in Inputs) editWarnings(key stored.Key, facts Facts, knowsChanges bool) (warnings []*notice.Notice) {
+func (in Inputs) editWarnings(key stored.Key, facts Facts, changes []string) (warnings []*notice.Notice) {
+	knowsChanges := changes != nil
+	warnings = in.strayPatternNotices(facts.After)
 	if in.Prior != nil {
+		warnings = append(warnings, in.undoesIgnoredNotice(changes), in.liveValuesNotice(key, facts, changes))
 		if knowsChanges {
 			warnings = append(warnings, in.secretsNotice(facts.AppliedSecrets))
 		} else {
@@ -35,6 +36,22 @@ func (in Inputs) editWarnings(key stored.Key, facts Facts, knowsChanges bool) (w
 		warnings = append(warnings, in.unshownCountsNotice(facts.Readings))
 	}
 	return warnings
+}
+
+// liveValuesNotice has the values that changes cannot, since the refresh did not know that they may be shown.
+func (in Inputs) liveValuesNotice(key stored.Key, facts Facts, changes []string) *notice.Notice {
+	if changes == nil || facts.Preview == nil || facts.Preview.liveNote == nil {
+		return nil
+	}
+	prior := *in.Prior
+	prior.Record.Live, in.Prior = facts.Preview.liveNote, &prior
+	withValues := in.changes(key, facts.Readings)
+	if slices.Equal(withValues, changes) {
+		return nil
+	}
+	return notice.New("The live values of the outside edit",
+		"The attribute changes has live values only once show_values or shown_fields has been applied. With them it would say:\n\n  %s",
+		strings.Join(withValues, "\n  "))
 }
 
 // secretsNotice is nil unless vars_wo is known to have new values under an old version.
@@ -96,21 +113,19 @@ func (in Inputs) moveNotice(to stored.Key, replaces bool) *notice.Notice {
 	if replaces {
 		return notice.New("The old job will be stopped",
 			`The job gets a new ID, namespace or region, and on_job_rename is "replace". Apply stops %s, and then registers %s. `+
-				"Under create_before_destroy the new job comes first, and starts at the jobspec's counts, not with %s.",
+				"Under create_before_destroy the new job comes first, and preserves nothing: it starts at the jobspec's counts, not with %s.",
 			old, to, listCounts(in.Prior.Record.Seen.Counts)).About(from.Brief())
 	}
-	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s.",
-		to, old).About(from.Brief())
+	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s. "+
+		"If the old job runs, apply first waits until the new one does, unless only that stop makes room.", to, old).About(from.Brief())
 }
-
-var readsVariable = regexp.MustCompile(`\bnomadVar\b`)
 
 // templateNotice is for a job with restart_triggers. It is nil unless a template would restart its task before they can.
 func templateNotice(j *stored.Job) *notice.Notice {
 	var tasks []string
 	for _, group := range j.TaskGroups {
 		for _, task := range group.Tasks {
-			if slices.ContainsFunc(task.Templates, restartsOnVariable) {
+			if len(task.RestartingUses(j.Key())) > 0 {
 				tasks = append(tasks, fmt.Sprintf("task %q of group %q", task.Name, group.Name))
 			}
 		}
@@ -122,9 +137,4 @@ func templateNotice(j *stored.Job) *notice.Notice {
 		`"restart", the default. A write of that variable then restarts all allocations together, outside the update rules, and before `+
 		`restart_triggers can replace them in turn. Set change_mode = "noop" in it, and deploy that before you change the variable.`,
 		strings.Join(tasks, " and of "))
-}
-
-func restartsOnVariable(template stored.Template) bool {
-	restarts := cmp.Or(template.ChangeMode, "restart") == "restart" && !template.Once
-	return restarts && readsVariable.MatchString(template.EmbeddedTmpl)
 }

@@ -22,7 +22,7 @@ func (d *Deployer) PlanReplacement(in Inputs, plan Plan, private record.Private)
 // successor carries the jobspec only for a delete that is known to come, since it makes each saved plan larger.
 func (in Inputs) successor(plan Plan, withJobspec bool) record.Successor {
 	next := record.Successor{
-		Key: plan.Key, KeyIsFinal: in.keyIsFinal(plan),
+		Key: plan.Key, KeyIsFinal: in.keyIsFinal(plan), Kind: in.localKind(),
 		Namespace: in.Namespace, DefaultRegion: in.Region, PolicyOverride: in.PolicyOverride,
 	}
 	if plan.Preview != nil {

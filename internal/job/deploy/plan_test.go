@@ -64,8 +64,7 @@ func (c planCase) inputs(t *testing.T) Inputs {
 func (c planCase) plan(t *testing.T) Plan {
 	t.Helper()
 	in := c.inputs(t)
-	none, _ := record.Decode(nil)
-	return in.Plan(Facts{Readings: in.ReadJobspecs(record.In(none))})
+	return in.Plan(Facts{Readings: in.ReadJobspecs()})
 }
 
 var (

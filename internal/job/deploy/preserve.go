@@ -50,11 +50,11 @@ func (in Inputs) stated(parsed *stored.Job) stored.StatedCounts {
 }
 
 // plannedPreserve is for a plan, which has only the record.
-func (in Inputs) plannedPreserve(stated stored.StatedCounts) stored.Preserve {
+func (in Inputs) plannedPreserve(after *stored.Job, stated stored.StatedCounts) stored.Preserve {
 	if in.Prior == nil {
 		return stated.KeptBy(in.Preserve, nil)
 	}
-	return stated.KeptBy(in.Preserve, in.Prior.Record.LastWritten())
+	return stated.KeptBy(in.Preserve.Between(in.Prior.Record.Seen.Sizes(), after.Sizes()), in.Prior.Record.LastWritten())
 }
 
 // preserveOver is for an apply. A create compares with the jobs that it replaces.
@@ -76,7 +76,19 @@ func (in Inputs) preserveOver(live Live) stored.Preserve {
 			}
 		}
 	}
-	return live.Stated.KeptBy(in.Preserve, last)
+	return live.Stated.KeptBy(in.withRename(live), last)
+}
+
+// withRename looks for a renamed group in the job that this resource has held.
+func (in Inputs) withRename(live Live) stored.Preserve {
+	if live.Change == nil {
+		return in.Preserve
+	}
+	held := in.replaced(live)
+	if in.updates(live.Change.Key) {
+		held = live.Target.Job
+	}
+	return in.Preserve.Between(held.Sizes(), live.Change.Job.Sizes())
 }
 
 // resized are the groups that would have kept their count, had it not been edited.
@@ -91,7 +103,7 @@ func sizesAfter(s stored.Sizes, predecessor Predecessor) stored.Sizes {
 	if s.Stated == nil {
 		s.Preserve.Kept = predecessor.Job.Scalable()
 	} else {
-		s.Preserve = s.Stated.KeptBy(s.Preserve, predecessor.Written)
+		s.Preserve = s.Stated.KeptBy(s.Preserve.Between(predecessor.Job.Sizes(), s), predecessor.Written)
 	}
 	return s
 }

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ type Question struct {
 // Question is empty for a job that has no edit, or that Nomad could not be asked about.
 func (in Inputs) Question() Question {
 	_, err := in.checkLocally()
-	if err != nil || !in.situation().isEdit() || !in.allKnown() || in.blind() {
+	if err != nil || !in.situation().isEdit() || !in.allKnown() || in.Unknown.SecretNames || in.blind() {
 		return Question{}
 	}
 	return Question{
@@ -47,6 +48,9 @@ type Preview struct {
 	// Existing is a job that the dry run has found under the key, that runs, and that this resource has not held.
 	Existing *stored.Job
 
+	// liveNote is set if this plan may show more of the live job's values than its refresh has noted.
+	liveNote json.RawMessage
+
 	digest string
 	change stored.Change
 }
@@ -68,7 +72,7 @@ func (d *Deployer) Preview(ctx context.Context, in Inputs, question Question) (*
 		d.parsed.Keep(in.Spec, change.Job)
 	}
 	stated := in.stated(change.Job)
-	change.Preserve = in.plannedPreserve(stated)
+	change.Preserve = in.plannedPreserve(change.Job, stated)
 	preview := &Preview{Key: change.Key, Job: change.Job, Sizes: sizesOf(change, nil), digest: change.Digest(nil)}
 	preview.Sizes.Stated = stated
 	if in.Prior != nil {
@@ -89,7 +93,24 @@ func (d *Deployer) Preview(ctx context.Context, in Inputs, question Question) (*
 		preview.Notices = append(preview.Notices, in.countNotices(change, stated)...)
 	}
 	preview.change = change
+	if question.DryRun && in.showsMoreOfDrift() {
+		live, err := stored.Get(ctx, client, in.Prior.Key)
+		if err != nil {
+			return nil, err
+		}
+		if live != nil && live.Stamp() == in.Prior.Record.Seen.Stamp {
+			preview.liveNote = in.noteLive(in.Prior.Record, live)
+		}
+	}
 	return preview, nil
+}
+
+// showsMoreOfDrift is true if show_values or shown_fields is new. A refresh goes by the state's arguments, and so cannot know.
+func (in Inputs) showsMoreOfDrift() bool {
+	if in.Prior == nil || in.Prior.Record.IsOwnVersion() || in.Prior.Jobspec.ShowValues {
+		return false
+	}
+	return in.Jobspec.ShowValues || len(in.ShownFields) > 0 && !slices.Equal(in.ShownFields, in.Prior.ShownFields)
 }
 
 // explainDenial tells a token that only lacks parse-job from one that may not see the job at all.

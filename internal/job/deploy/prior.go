@@ -39,6 +39,10 @@ type Prior struct {
 	Finished bool
 	// hadClusterKeys means that the record came with keys to know the cluster by.
 	hadClusterKeys bool
+	// marked means that the jobspec ends in the mark of a refresh. filesChanged is set by this one.
+	marked, filesChanged bool
+	// keptReading is nil for a jobspec that reads no files.
+	keptReading *record.AppliedReading
 }
 
 // PriorOf fills in from the state what the record lacks: that of another provider, of an import, or of a tainted resource.
@@ -59,7 +63,8 @@ func priorWith(state State, remembered record.OfJob, private record.Private) Pri
 	return Prior{
 		State: state, Record: remembered, Sight: private.Sight(), Guarding: private.Holder().Guarding,
 		Finished:       state.Status == stored.StatusDead && !seen.Stop && seen.Counts.Any(),
-		hadClusterKeys: len(remembered.Cluster.Keys) > 0,
+		hadClusterKeys: len(remembered.Cluster.Keys) > 0, marked: private.IsMarked(state.Jobspec.Text),
+		keptReading: private.AppliedReading(),
 	}
 }
 

@@ -16,17 +16,21 @@ type Readings struct{ Before, After *diff.Reading }
 func (r Readings) areComplete() bool { return r.Before != nil && r.After != nil }
 
 // ReadJobspecs reads none for a job that has no edit.
-func (in Inputs) ReadJobspecs(private record.Private) (readings Readings) {
+func (in Inputs) ReadJobspecs() Readings {
 	if in.Spec == nil || !in.situation().isEdit() {
-		return readings
+		return Readings{}
 	}
+	return in.readBoth()
+}
+
+func (in Inputs) readBoth() (readings Readings) {
 	readings.After = in.read(in.Spec.Calls)
 	switch {
 	case in.Prior == nil:
 	case in.Edited.SameSource():
 		readings.Before = readings.After
 	default:
-		readings.Before = in.readApplied(private.AppliedReading())
+		readings.Before = in.readApplied(in.Prior.keptReading)
 	}
 	return readings
 }

@@ -47,7 +47,8 @@ func (p *Prior) refreshFiles(private record.Private) {
 	if len(jobspec.Files) > 0 {
 		p.Record.FilesSeen = jobspec.Files
 	}
-	if !p.Record.Source.Matches(sourceOf(jobspec)) {
+	p.filesChanged = !p.Record.Source.Matches(sourceOf(jobspec))
+	if p.filesChanged {
 		return
 	}
 	if p.Files == nil {
@@ -61,8 +62,8 @@ func (p *Prior) refreshFiles(private record.Private) {
 
 // ProvedByList reports whether a stamp in Nomad's job list, if it is the record's, is proof enough that nothing has changed.
 func (p *Prior) ProvedByList() bool {
-	// Only a read can tell that drift has gone.
-	return p.Record.Settled() && !p.Drifted && !p.RerunIfDead
+	// An outside edit stays as long as the stamp does. Only a read can tell that other drift has gone.
+	return p.Record.Settled() && (!p.Drifted || p.Record.ChangedOutside) && !p.RerunIfDead
 }
 
 // Refresh compares the live job with the record.
@@ -84,6 +85,9 @@ func Refresh(ctx context.Context, client cluster.Client, prior Prior) (status St
 		return Status{}, err
 	}
 	prior.see(remembered, live)
+	if err := checkRestart(ctx, client, remembered, prior.Key); err != nil {
+		return Status{}, err
+	}
 	// Once found, a revert stays on record: scaling soon pushes the version out of Nomad's history.
 	if len(remembered.Edits) > 0 && remembered.RevertedTo == nil {
 		remembered.RevertedTo, err = remembered.Applied.RevertedTo(ctx, client, live)
@@ -96,7 +100,7 @@ func Refresh(ctx context.Context, client cluster.Client, prior Prior) (status St
 	} else {
 		remembered.Elsewhere = false
 	}
-	status.Drift = driftOf(remembered, live, prior.Settings)
+	status.noteDrift(prior.Settings)
 	return status, nil
 }
 
@@ -105,9 +109,9 @@ func refreshApplied(
 	ctx context.Context, client cluster.Client, remembered *record.OfJob, live *stored.Job, settings Settings,
 ) (*rollout.Ending, error) {
 	if remembered.Applied == nil {
-		remembered.TakeAsApplied(live)
+		remembered.TakeAsApplied(live, settings.Preserve)
 	}
-	if err := learnFields(ctx, client, remembered, live); err != nil {
+	if err := learnFields(ctx, client, remembered, live, settings.Preserve); err != nil {
 		return nil, err
 	}
 	// Whatever differs under the same stamp is Nomad's own doing, as in an upgrade.
@@ -115,7 +119,7 @@ func refreshApplied(
 		return nil, nil
 	}
 	// This takes in the fields of a newer Nomad, so that a later edit of one shows.
-	remembered.Applied = remembered.FingerprintOf(live)
+	remembered.Applied = remembered.FingerprintOf(live, settings.Preserve)
 	if !remembered.Unfinished {
 		return nil, nil
 	}
@@ -131,7 +135,7 @@ func refreshApplied(
 
 // learnFields is for a job with values in fields that its fingerprint does not know, as after an upgrade of Nomad.
 // The version that was last seen, as Nomad shows it now, tells a new default from an edit.
-func learnFields(ctx context.Context, client cluster.Client, remembered *record.OfJob, live *stored.Job) error {
+func learnFields(ctx context.Context, client cluster.Client, remembered *record.OfJob, live *stored.Job, preserve stored.Preserve) error {
 	if remembered.Seen.Differs || remembered.Seen.Describes(live) || !remembered.Applied.Overlooks(live) {
 		return nil
 	}
@@ -146,7 +150,7 @@ func learnFields(ctx context.Context, client cluster.Client, remembered *record.
 			then = next
 		}
 	}
-	remembered.Applied = remembered.FingerprintOf(then)
+	remembered.Applied = remembered.FingerprintOf(then, preserve)
 	return nil
 }
 

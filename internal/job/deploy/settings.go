@@ -119,15 +119,17 @@ func (s Settings) CheckKind(kind string, finite bool) error {
 
 // CheckMultiregion refuses settings that would copy one region's job into all.
 func (s Settings) CheckMultiregion(multiregion bool) error {
-	argument := "preserve_counts"
-	if !s.Preserve.Counts {
-		argument = "preserve_resources"
-	}
-	if !multiregion || !s.Preserve.Counts && !s.Preserve.Resources {
+	if !multiregion || !s.Preserve.Counts && !s.Preserve.Values() {
 		return nil
 	}
+	argument := "preserve_fields"
+	if s.Preserve.Counts {
+		argument = "preserve_counts"
+	} else if s.Preserve.Resources {
+		argument = "preserve_resources"
+	}
 	return notice.New("A multiregion job cannot be preserved",
-		"Each region of a multiregion job has counts and resources of its own, but one register "+
+		"Each region of a multiregion job has counts and values of its own, but one register "+
 			"goes to all. With %s they would all get those of one region. Remove the argument, or give each region a nomad_job of its own.",
 		argument)
 }

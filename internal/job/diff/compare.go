@@ -18,8 +18,9 @@ type Comparison struct {
 	LiveCounts, Counts stored.Counts
 	// Renamed means that the caller names a new ID, from which the names of the job and its services may follow.
 	Renamed bool
-	// KeepsResources means that a task that exists keeps its live resources.
-	KeepsResources bool
+	// Preserve says which fields keep their live values. Owned are the live job's keys that were preserved until now, and Live has them.
+	Preserve stored.Preserve
+	Owned    []stored.Field
 	// SinceNomad111 is true of a cluster that is known to be as new. It keeps allocations when an affinity or a spread changes.
 	SinceNomad111 bool
 	Values        Visibility
@@ -45,6 +46,7 @@ func (c Comparison) Report() Report {
 		}
 	}
 	for _, change := range named {
+		report.ShowsUndoneValues = report.ShowsUndoneValues || change.undoesDrift() && change.showsValues(c.Values)
 		if name := groupOf(change); name == "" {
 			report.Job = append(report.Job, change.text(c.Values))
 		} else {
@@ -88,12 +90,8 @@ func (c Comparison) edits() []fieldChange {
 		}
 		isKey := slices.Contains([]string{"id", "namespace", "region"}, names[0])
 		isCount := slices.Equal(names, []string{"group", "count"})
-		return isKey || isCount && c.hasCounts(groupOf(edit)) || isOfResources(edit) && c.KeepsResources
+		return isKey || isCount && c.hasCounts(groupOf(edit)) || c.keeps(edit.path)
 	})
-}
-
-func isOfResources(c fieldChange) bool {
-	return len(c.path) > 2 && slices.Equal(namesIn(c.path[:3]), []string{"group", "task", "resources"})
 }
 
 func (c Comparison) hasCounts(group string) bool {

@@ -239,7 +239,7 @@ func TestReport_DriftAndCounts(t *testing.T) {
 		"a preserved count": {
 			Comparison{LiveCounts: stored.Counts{"api": 7}, Counts: stored.Counts{"api": 7}}, []string{"count = 2", "count = 3"}, nil,
 		},
-		"preserved resources": {Comparison{KeepsResources: true}, []string{"128", "256"}, nil},
+		"preserved resources": {Comparison{Preserve: stored.Preserve{Resources: true}}, []string{"128", "256"}, nil},
 		"an affinity on an older Nomad": {
 			Comparison{}, []string{"# group", "affinity { weight = 5 }"}, []string{"group[api].affinity: added", mayBe},
 		},

@@ -12,8 +12,8 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
-// Drift says which fields of the live job are not as applied, but not what they are. That is enough until an edit touches one
-// of them, as a rollback does. For that case a refresh notes those fields, and the comparison starts from the note.
+// Drift says which fields of the live job are not as applied, but not what they are. So a refresh notes those fields, and the
+// preserved keys, and the comparison starts from the note.
 
 // A LiveNote has a liveField for the path of each edit. Its JSON is part of the state's format.
 type LiveNote json.RawMessage
@@ -53,9 +53,14 @@ func (r *Reading) note(edits []stored.Edit, values Visibility, secret, sinceNoma
 			continue
 		}
 		field := liveField{Sum: sumOfAll(root.at(d.path))}
+		kept := values
+		if isPart(d.path) {
+			// A plan only names a group or a task that was added.
+			kept.Level = min(kept.Level, PublicValues)
+		}
 		for _, n := range root.at(d.path) {
 			if !secret {
-				field.Nodes = append(field.Nodes, values.toKeep(d.path, n))
+				field.Nodes = append(field.Nodes, kept.toKeep(d.path, n))
 			}
 		}
 		note[pathText(d.path)] = field
@@ -111,19 +116,22 @@ type rebase struct {
 
 // fromLive gives a comparison without the edits that Nomad has already, and the drift that no edit touches.
 func (c Comparison) fromLive() (_ Comparison, remaining []fieldChange) {
-	drift := slices.DeleteFunc(driftOf(c.Drift), func(d fieldChange) bool { return c.KeepsResources && isOfResources(d) })
+	drift := slices.DeleteFunc(append(driftOf(c.Drift), c.ownedKeys()...), func(d fieldChange) bool { return c.keeps(d.path) })
 	if len(drift) == 0 {
 		return c, nil
 	}
 	edits := diffChildren(fieldChange{before: c.Before.root, after: c.After.root})
-	if !slices.ContainsFunc(drift, func(d fieldChange) bool { return len(touching(edits, d)) > 0 }) {
-		return c, drift
-	}
 
 	r := rebase{before: c.Before.root.copied(func(*node) {}), after: c.After.root.copied(func(*node) {})}
 	r.spelt = asStored(c.After.root, c.SinceNomad111)
 	r.plain = withoutAdditions(r.spelt)
 	_ = json.Unmarshal(c.Live, &r.live) // Without a note, each touched field may have changed.
+	if !slices.ContainsFunc(drift, func(d fieldChange) bool { return len(touching(edits, d)) > 0 }) {
+		for _, d := range drift {
+			remaining = append(remaining, r.inDetail(d)...)
+		}
+		return c, remaining
+	}
 	for _, d := range drift {
 		remaining = append(remaining, r.settle(d, touching(edits, d))...)
 	}
@@ -148,11 +156,8 @@ func touching(edits []fieldChange, d fieldChange) []fieldChange {
 // settle puts one drifted field into the two jobs, and gives what is left to say of it.
 func (r *rebase) settle(d fieldChange, edits []fieldChange) []fieldChange {
 	live, noted := r.live[pathText(d.path)]
-	wanted := r.plain.at(d.path)
-	// What the jobspec spells out, and Nomad could have added too, cannot be compared.
-	canTell := noted && !slices.ContainsFunc(wanted, (*node).hasUnknown) && sumOfAll(wanted) == sumOfAll(r.spelt.at(d.path))
+	wanted, canTell := r.wantedAt(d.path)
 	isAsWanted := canTell && live.Sum == sumOfAll(wanted)
-	hasNodes := noted && (len(live.Nodes) > 0 || live.Sum == sumOfAll(nil))
 	switch {
 	case slices.ContainsFunc(edits, func(edit fieldChange) bool { return len(edit.path) < len(d.path) }):
 		// The edit around it says all.
@@ -160,11 +165,11 @@ func (r *rebase) settle(d fieldChange, edits []fieldChange) []fieldChange {
 	case d.verb == reordered && noted, len(edits) == 0 && isAsWanted:
 		return nil
 	case len(edits) == 0, d.verb == reordered:
-		return []fieldChange{d}
+		return r.inDetail(d)
 	case isAsWanted:
 		r.set(d.path, wanted, wanted)
 		return nil
-	case canTell && hasNodes:
+	case canTell && live.hasNodes():
 		r.set(d.path, live.Nodes, wanted)
 		return nil
 	}
@@ -176,6 +181,46 @@ func (r *rebase) settle(d fieldChange, edits []fieldChange) []fieldChange {
 		d.verb = changed
 	}
 	return []fieldChange{d}
+}
+
+// wantedAt is the new job's field, and whether that can be compared with the note.
+func (r *rebase) wantedAt(path []pathStep) (wanted []*node, canTell bool) {
+	_, noted := r.live[pathText(path)]
+	wanted = r.plain.at(path)
+	// What the jobspec spells out, and Nomad could have added too, cannot be compared.
+	return wanted, noted && !slices.ContainsFunc(wanted, (*node).hasUnknown) && sumOfAll(wanted) == sumOfAll(r.spelt.at(path))
+}
+
+// hasNodes is false of a secret job's field, unless the live job lacks it.
+func (f liveField) hasNodes() bool { return len(f.Nodes) > 0 || f.Sum == sumOfAll(nil) }
+
+// inDetail takes a drifted field that no edit touches, and names each value within it, from the live one to the jobspec's.
+func (r *rebase) inDetail(d fieldChange) []fieldChange {
+	live := r.live[pathText(d.path)]
+	wanted, canTell := r.wantedAt(d.path)
+	if canTell && d.alsoEdited && live.Sum == sumOfAll(wanted) {
+		return nil
+	}
+	if !canTell || !live.hasNodes() || isPart(d.path) || d.verb == reordered {
+		return []fieldChange{d}
+	}
+
+	for _, n := range live.Nodes {
+		n.seal()
+	}
+	last := len(d.path) - 1
+	details := diffNamesakes(fieldChange{path: d.path[:last]}, d.path[last].name, live.Nodes, wanted)
+	if len(details) == 0 {
+		return []fieldChange{d}
+	}
+	for i, detail := range details {
+		details[i].outside, details[i].alsoEdited = true, d.alsoEdited
+		// The verb of drift says what was done outside, which is the reverse of what the apply does.
+		if reverse, reverses := map[verb]verb{added: removed, removed: added}[detail.verb]; reverses && d.undoesDrift() {
+			details[i].verb = reverse
+		}
+	}
+	return details
 }
 
 // set names an inherited block where it takes effect, since the live job no longer shows where it was written.

@@ -38,7 +38,7 @@ func TestReport_StartsFromTheLiveJob(t *testing.T) {
 		},
 		"half a rollback": {
 			applied: []string{"1.4", "1.5", "128", "1"}, wanted: []string{"128", "1"}, drift: []stored.Edit{image, resources},
-			want: []string{server + "resources: changed" + undone, replaces},
+			want: []string{server + "resources.memory: 128 -> 1", replaces},
 		},
 		"a rollback beside another edit": {
 			applied: []string{"1.4", "1.5"}, wanted: []string{"max = 9", "max = 8"}, drift: []stored.Edit{image},

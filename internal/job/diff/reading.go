@@ -61,6 +61,7 @@ type Memo json.RawMessage
 
 // Memo keeps a reading that could not be made again, because the files behind it will change.
 func (r *Reading) Memo(values Visibility) Memo {
+	values.Level = min(values.Level, PublicValues)
 	encoded, _ := json.Marshal(values.toKeep(nil, r.root)) // Nodes always encode.
 	return encoded
 }

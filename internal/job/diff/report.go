@@ -12,6 +12,8 @@ type Report struct {
 	Groups []*GroupReport
 	// UndoesDrift means that some field goes back to what was last applied.
 	UndoesDrift bool
+	// ShowsUndoneValues means that the entry of such a field has its values, and so does not say that it is drift.
+	ShowsUndoneValues bool
 }
 
 // A GroupReport has no effect if the update leaves the group as it is.

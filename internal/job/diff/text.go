@@ -18,12 +18,19 @@ func pathText(path []pathStep) string {
 	return strings.Join(parts, ".")
 }
 
-func (c fieldChange) text(values Visibility) string {
-	if c.undoesDrift() {
-		return fmt.Sprintf("%s: %s outside Terraform, which is undone", pathText(c.path), c.verb)
-	}
+// showsValues is false of drift that has no nodes, and so only a name.
+func (c fieldChange) showsValues(values Visibility) bool {
 	hides := func(n *node) bool { return n != nil && !values.shows(c.path, n) }
-	if c.outside || c.verb == reordered || c.verb == uncertain || hides(c.before) || hides(c.after) {
+	hasNodes := c.before != nil || c.after != nil
+	return hasNodes && c.verb != reordered && c.verb != uncertain && !hides(c.before) && !hides(c.after)
+}
+
+func (c fieldChange) text(values Visibility) string {
+	switch {
+	case c.showsValues(values):
+	case c.undoesDrift():
+		return fmt.Sprintf("%s: %s outside Terraform, which is undone", pathText(c.path), c.verb)
+	default:
 		return fmt.Sprintf("%s: %s", pathText(c.path), c.verb)
 	}
 	before, after := notice.Unset, notice.Unset

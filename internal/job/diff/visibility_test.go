@@ -1,6 +1,10 @@
 package diff
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+)
 
 func TestVisibility_Chooses(t *testing.T) {
 	inTask := func(steps ...pathStep) []pathStep {
@@ -30,7 +34,7 @@ func TestVisibility_Chooses(t *testing.T) {
 		{"meta.app", dotted, false},
 		{"meta.rev", []pathStep{{"group", "api"}, {name: "service"}, {name: "meta"}, {name: "rev"}}, false},
 	} {
-		if err := CheckPattern(c.pattern); err != nil {
+		if err := stored.CheckPattern(c.pattern); err != nil {
 			t.Errorf("%q: %v", c.pattern, err)
 		}
 		if got := (Visibility{}).Choosing([]string{c.pattern}).chooses(c.path); got != c.want {
@@ -38,7 +42,7 @@ func TestVisibility_Chooses(t *testing.T) {
 		}
 	}
 	for _, pattern := range []string{"", "env.", ".env", "env..A", "task[web", "task[].env", " env"} {
-		if CheckPattern(pattern) == nil {
+		if stored.CheckPattern(pattern) == nil {
 			t.Errorf("%q was taken for a path", pattern)
 		}
 	}

@@ -67,10 +67,10 @@ func (w *watcher) overtaken(ctx context.Context) (v observation, moved bool, err
 		return observation{state: Failed, overtaken: true, summary: "was cut short", text: "Someone else stopped the job."}, true, nil
 	case live.Version == w.Job.Version:
 		return observation{}, false, nil
-	case !stored.SameButForCounts(live, w.Job):
+	case !w.Preserve.Same(live, w.Job):
 		text := fmt.Sprintf("Someone else registered version %d while version %d was rolling out.", live.Version, w.Job.Version)
 		return observation{state: Failed, overtaken: true, summary: "was superseded", text: text}, true, nil
 	}
 	w.Job, w.evaluated = live, false
-	return observation{text: fmt.Sprintf("the job was scaled, and is now at version %d", live.Version)}, true, nil
+	return observation{text: fmt.Sprintf("someone has changed what the job preserves, and it is now at version %d", live.Version)}, true, nil
 }

@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
@@ -84,34 +80,6 @@ func (l *logReader) readEnds(ctx context.Context, tasks []taskRef) []logEnds {
 		ends[i].err = errors.Join(errs[i][:]...)
 	}
 	return ends
-}
-
-var errVariablesUnread = errors.New("the job's variables could not be read, so their values could not be hidden")
-
-// learnVariables has to succeed before any output is shown. It passes over the variables that the token may not read.
-func (l *logReader) learnVariables(ctx context.Context) error {
-	if l.knowsVariables {
-		return nil
-	}
-	keys := l.job.Variables()
-	variables, errs := make([]api.Variable, len(keys)), make([]error, len(keys))
-	var reads sync.WaitGroup
-	for i, key := range keys {
-		reads.Go(func() {
-			variables[i], errs[i] = cluster.Call[api.Variable](ctx, l.nomad.Within(outputTime), cluster.Request{
-				Path: "/v1/var/" + key.Path, Namespace: key.Namespace, Region: l.job.Region,
-			})
-		})
-	}
-	reads.Wait()
-	for i, err := range errs {
-		if err != nil && !errors.Is(err, cluster.ErrNotFound) && !cluster.IsDenied(err) {
-			return errVariablesUnread
-		}
-		l.Scrubber = l.Scrubber.WithSecrets(slices.Collect(maps.Values(variables[i].Items)))
-	}
-	l.knowsVariables = true
-	return nil
 }
 
 // whyUnread completes "is not shown, because".

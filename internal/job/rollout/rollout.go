@@ -30,6 +30,8 @@ type Goal struct {
 type Watch struct {
 	Job  *stored.Job
 	Goal Goal
+	// Preserve says which keys someone else may deploy meanwhile. The watch then goes on with that version, as after a scale.
+	Preserve stored.Preserve
 	// Scrub takes the job's values out of Nomad's words.
 	Scrub    func(string) string
 	Progress func(string)

@@ -45,3 +45,11 @@ func Serves(ctx context.Context, client cluster.Client, key stored.Key) (bool, e
 	return slices.ContainsFunc(allocations,
 		func(a api.AllocationListStub) bool { return a.ClientStatus == api.AllocClientStatusRunning }), err
 }
+
+// RunsFromBefore reports whether the job has an allocation that was created before the Raft index, and is meant to go on.
+func RunsFromBefore(ctx context.Context, client cluster.Client, key stored.Key, index uint64) (bool, error) {
+	allocations, err := cluster.Call[[]api.AllocationListStub](ctx, client, key.Request(string(allocationFeed)))
+	return slices.ContainsFunc(allocations, func(a api.AllocationListStub) bool {
+		return a.CreateIndex < index && a.DesiredStatus == api.AllocDesiredStatusRun && !ended(a)
+	}), err
+}

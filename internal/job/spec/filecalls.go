@@ -188,3 +188,13 @@ func (s *site) table() string {
 	}
 	return "{" + strings.Join(entries, ", ") + "}"
 }
+
+// contents are those of the files that were read.
+func (f *fileCalls) contents() (contents []cty.Value) {
+	for _, s := range f.sites {
+		if s.function == "file" || s.function == "filebase64" {
+			contents = slices.AppendSeq(contents, maps.Values(s.results))
+		}
+	}
+	return contents
+}

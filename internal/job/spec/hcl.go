@@ -91,7 +91,7 @@ func loadHCL(text string, input Input) (*Spec, error) {
 	jobspec := &Spec{
 		Source: text, VarFile: variables.file, Complete: variables.complete, Volatile: anyVolatile(calls),
 		Secret: len(input.SecretVars) > 0, ShowValues: input.ShowValues && len(input.SecretVars) == 0,
-		values: variables.texts, secrets: variables.secrets, text: text,
+		values: variables.texts, secrets: variables.secrets, given: variables.given, text: text,
 	}
 	evaluator := newEvaluator(text, file.blocks, variables.values, calls, files, spent)
 	if err := within(maxEvaluation, func() error { return jobspec.evaluate(file.job, evaluator) }); err != nil {
@@ -121,6 +121,7 @@ func (s *Spec) readFiles(job *hcl.Block, e *evaluator) (err error) {
 		return nil
 	}
 	s.Calls, s.Files = e.files.hashes(), e.files.digests()
+	s.given = append(s.given, e.files.contents()...)
 	if s.Complete {
 		s.Source, err = e.files.inline(s.text)
 	}

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/zclconf/go-cty/cty"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -75,6 +77,36 @@ type Spec struct {
 
 	values, secrets []string
 	text            string
+	// given are the values of the variables, and the contents of the files.
+	given []cty.Value
+}
+
+// GivenTexts are all that Source and VarFile hold beyond the jobspec's own text: each string, number and key of the variables,
+// and the contents of each file.
+func (s *Spec) GivenTexts() (texts []string) {
+	for _, value := range s.given {
+		for _, part := range cty.DeepValues(value) {
+			switch {
+			case part.IsNull():
+			case part.Type().Equals(cty.String):
+				texts = append(texts, part.AsString())
+			case part.Type().Equals(cty.Number):
+				texts = append(texts, part.AsBigFloat().Text('f', -1))
+			case IsMapping(part):
+				texts = append(texts, s.keysBeyondText(part)...)
+			}
+		}
+	}
+	return texts
+}
+
+func (s *Spec) keysBeyondText(mapping cty.Value) (keys []string) {
+	for key := range mapping.Elements() {
+		if !strings.Contains(s.text, key.AsString()) {
+			keys = append(keys, key.AsString())
+		}
+	}
+	return keys
 }
 
 // A Field is a top-level setting of the job. Known and empty means that the jobspec omits it.

@@ -29,7 +29,9 @@ type assignedVariables struct {
 	// file is the only way in which Nomad's parse endpoint takes variables.
 	file           string
 	texts, secrets []string
-	complete       bool
+	// given are the values, each as a part of the job could have it.
+	given    []cty.Value
+	complete bool
 }
 
 func assignVariables(blocks hcl.Blocks, input Input, spent *budget) (assignedVariables, error) {
@@ -58,6 +60,7 @@ func assignVariables(blocks hcl.Blocks, input Input, spent *budget) (assignedVar
 			}
 			result.values[name] = converted
 			fmt.Fprintf(&file, "%s = %s\n", name, literal(written))
+			result.given = append(result.given, asGiven(written, converted))
 			texts := append(stringsIn(written), *text)
 			result.texts = append(result.texts, texts...)
 			if _, secret := input.SecretVars[name]; secret {
@@ -172,4 +175,12 @@ func stringsIn(value cty.Value) []string {
 		}
 	}
 	return found
+}
+
+// asGiven takes a number in its one spelling. Of anything else, a conversion may have dropped a part.
+func asGiven(written, converted cty.Value) cty.Value {
+	if converted.Type().Equals(cty.Number) {
+		return converted
+	}
+	return written
 }

@@ -1,7 +1,11 @@
 package stored
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -14,8 +18,9 @@ type Change struct {
 	Job      *Job
 	Spec     *spec.Spec
 	Preserve Preserve
-	// Carried are the counts of a job that this one replaces.
-	Carried Counts
+	// Carried are the counts of the jobs that this one replaces. Replaced is the one that gives the preserved values.
+	Carried  Counts
+	Replaced *Job
 
 	PolicyOverride          bool
 	ConsulToken, VaultToken string
@@ -23,6 +28,9 @@ type Change struct {
 	Force bool
 	// UsedAttempt is one that Force has to go beyond, since allocations may have it although the job was reverted.
 	UsedAttempt int
+
+	// overwritten is a version whose preserved keys an earlier attempt has overwritten, and this one puts back.
+	overwritten *Job
 }
 
 // Scrubber hides the job's values, and its tokens in any case.
@@ -69,7 +77,7 @@ func (c Change) running(live *Job) Counts {
 
 // Digest is the same for two changes that differ in their counts at most.
 func (c Change) Digest(live *Job) string {
-	document := c.withResources(live)
+	document := c.withValuesOf(live)
 	for _, group := range children(document, "TaskGroups") {
 		setField(group, "Count", nil)
 	}
@@ -96,28 +104,58 @@ func dropUnset(value any) {
 	}
 }
 
-// withResources copies by hand, because Nomad's PreserveResources makes a version
-// at each register, and older servers ignore it.
-func (c Change) withResources(live *Job) jsonObject {
+// withValuesOf copies resources by hand too, because Nomad's PreserveResources makes a version at each register,
+// and older servers ignore it. The source may be nil.
+func (c Change) withValuesOf(source *Job) jsonObject {
 	document := c.Job.document()
-	if live == nil || !c.Preserve.Resources {
-		return document
-	}
-	liveDocument := live.document()
-	for _, group := range children(document, "TaskGroups") {
-		liveGroup := childNamed(liveDocument, "TaskGroups", field[string](group, "Name"))
-		for _, task := range children(group, "Tasks") {
-			if liveTask := childNamed(liveGroup, "Tasks", field[string](task, "Name")); liveTask != nil {
-				setField(task, "Resources", liveTask["Resources"])
-			}
-		}
-	}
+	c.Preserve.keep(document, source)
 	return document
+}
+
+// valueSource prefers the replaced job to a stopped one under the new name.
+func (c Change) valueSource(live *Job) *Job {
+	if live.Runs() {
+		return live
+	}
+	return cmp.Or(c.Replaced, live)
+}
+
+// Over gives the change with the preserved keys of live in its job, so that its scrubbers hide their values too.
+func (c Change) Over(live *Job) Change {
+	var kept Job
+	if len(c.Preserve.Fields) > 0 && json.Unmarshal(encode(c.withValuesOf(c.valueSource(live))), &kept) == nil {
+		c.Job = &kept
+	}
+	return c
+}
+
+// Overruled are the preserved keys in which a register over live would not store what the jobspec says.
+func (c Change) Overruled(live *Job) []Field {
+	if len(c.Preserve.Fields) == 0 {
+		return nil
+	}
+	return differingKeys(c.Preserve.KeysIn(c.Job), c.Preserve.keysIn(c.withValuesOf(c.valueSource(live))))
+}
+
+// Alters are the keys, among those that the patterns match, to which a register over live would give another value.
+func (c Change) Alters(live *Job, patterns Patterns) []Field {
+	if len(patterns) == 0 {
+		return nil
+	}
+	among := Preserve{Fields: patterns}
+	return differingKeys(among.KeysIn(live), among.keysIn(c.withValuesOf(live)))
+}
+
+func differingKeys(a, b map[Field]string) []Field {
+	both := map[Field]string{}
+	maps.Copy(both, a)
+	maps.Copy(both, b)
+	return slices.DeleteFunc(SortedFields(both), func(f Field) bool { return a[f] == b[f] })
 }
 
 // body is the job as Nomad gets it.
 func (c Change) body(live *Job, counts Counts) jsonObject {
-	document := c.withResources(live)
+	document := c.withValuesOf(cmp.Or(c.overwritten, c.valueSource(live)))
 	setField(document, "Namespace", c.Key.Namespace)
 	if c.Key.Region != "" {
 		setField(document, "Region", c.Key.Region)

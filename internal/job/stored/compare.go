@@ -17,6 +17,12 @@ type Edit struct {
 	Verb  string `json:"verb"`
 }
 
+// At is the field that differs.
+func (e Edit) At() Field { return Field{e.Group, e.Task, e.Field, e.Key} }
+
+// Changed is the edit of a field that has another value.
+func (f Field) Changed() Edit { return Edit{f.Group, f.Task, f.Name, f.Key, verb(true, true)} }
+
 func (e Edit) String() string {
 	var path []string
 	for _, part := range [][2]string{{"group[%s]", e.Group}, {"task[%s]", e.Task}, {"%s", e.Field}, {"%s", e.Key}} {
@@ -30,18 +36,15 @@ func (e Edit) String() string {
 // Edits name what differs in live, apart from counts and being stopped. They hold no values.
 func (f Fingerprint) Edits(live *Job, preserve Preserve) []Edit {
 	var ignored []string
-	if preserve.Resources {
-		ignored = append(ignored, "Resources")
-	}
 	if live.Stop {
 		// Nomad disables the policies of a job that it stops.
 		ignored = append(ignored, "Scaling", "ScalingPolicies")
 	}
-	now := f.hashesOf(live)
+	now := f.hashesOf(live, Preserve{})
 	if !f.NamesKeys {
 		now = now.withoutKeys()
 	}
-	return f.Job.edits(now, Edit{}, ignored)
+	return slices.DeleteFunc(f.Job.edits(now, Edit{}, ignored), func(e Edit) bool { return preserve.Keeps(e.At()) })
 }
 
 // edits takes the group and the task from at.
@@ -106,23 +109,10 @@ func keysOfBoth[V any](a, b map[string]V) []string {
 
 // Digest sums up the live job in the fingerprint's known fields, without what is preserved or counted.
 func (f Fingerprint) Digest(live *Job, preserve Preserve) string {
-	hashes := f.hashesOf(live).withoutKeys()
-	for _, group := range hashes.Parts {
-		for _, task := range group.Parts {
-			if preserve.Resources {
-				delete(task.Fields, "Resources")
-			}
-		}
-	}
+	hashes := f.hashesOf(live, preserve).withoutKeys()
 	hashes.Fields["Stop"] = fmt.Sprint(live.Stop)
 	return hash(hashes)
 }
 
 // SameButForCounts reports whether one version of a job could come from scaling the other.
-func SameButForCounts(a, b *Job) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	all := Fingerprint{}
-	return a.Meta[RetryKey] == b.Meta[RetryKey] && all.Digest(a, Preserve{}) == all.Digest(b, Preserve{})
-}
+func SameButForCounts(a, b *Job) bool { return Preserve{}.Same(a, b) }

@@ -8,31 +8,6 @@ import (
 // Counts maps the names of groups to their desired counts.
 type Counts map[string]int
 
-// Preserve says what a register takes from the live job instead of from the jobspec.
-type Preserve struct {
-	// Counts is for every group. Scaled is the default, which is for the groups in Kept: they follow from each deploy.
-	Counts, Scaled bool
-	Kept           []string
-	// Except are groups that take the jobspec's count all the same.
-	Except    []string
-	Resources bool
-}
-
-// Count reports whether the group keeps its live count.
-func (p Preserve) Count(group string) bool { return p.MayCount(group, slices.Contains(p.Kept, group)) }
-
-// MayCount reports whether the group keeps its live count in a deploy that does not edit it.
-func (p Preserve) MayCount(group string, scalable bool) bool {
-	return (p.Counts || p.Scaled && scalable) && !slices.Contains(p.Except, group)
-}
-
-// Only gives those of the counts that are preserved.
-func (p Preserve) Only(counts Counts) Counts {
-	kept := maps.Clone(counts)
-	maps.DeleteFunc(kept, func(group string, _ int) bool { return !p.Count(group) })
-	return kept
-}
-
 // Scalable names the groups that have a scaling block. A nil job has none.
 func (j *Job) Scalable() (names []string) {
 	if j == nil {
@@ -59,7 +34,7 @@ func (j *Job) Counts() Counts {
 
 // CountsOver gives the counts that this job is registered with, where those in live run now.
 func (j *Job) CountsOver(live Counts, preserve Preserve) Counts {
-	counts := j.Counts()
+	counts, live := j.Counts(), preserve.Renamed.Apply(live)
 	for _, group := range j.TaskGroups {
 		if count, exists := live[group.Name]; exists && preserve.Count(group.Name) {
 			counts[group.Name] = group.bounded(count)
@@ -109,6 +84,9 @@ func (c Counts) AtLeast(other Counts) Counts {
 	}
 	return higher
 }
+
+// IsStandIn is true of a job that StandIn has made.
+func (j *Job) IsStandIn() bool { return j.Type == "" }
 
 // StandIn is a stopped job that has nothing but these counts. No job from Nomad is without a type, as it is.
 func (c Counts) StandIn(key Key) *Job {

@@ -42,6 +42,8 @@ type Fingerprint struct {
 	KnownFields []byte `json:"known"`
 	// NamesKeys means that the hashes have Keys.
 	NamesKeys bool `json:"names_keys,omitempty"`
+	// Without match the keys that the hashes leave out, since someone else owns them.
+	Without Patterns `json:"without,omitempty"`
 }
 
 // Hashes cover a job, a group or a task. Parts are its groups or tasks.
@@ -79,20 +81,22 @@ func hash(value any) string {
 }
 
 // Fingerprint takes the job as Nomad stored it.
-func (j *Job) Fingerprint() Fingerprint {
+func (j *Job) Fingerprint(without ...string) Fingerprint {
 	p := newPruner(nil)
-	return Fingerprint{Job: p.hashes(j), KnownFields: p.seen.encode(), NamesKeys: true}
+	hashes := p.hashes(j, Preserve{Fields: without})
+	return Fingerprint{Job: hashes, KnownFields: p.seen.encode(), NamesKeys: true, Without: without}
 }
 
 // hashesOf covers only those fields of the job that the fingerprinted one could have had.
-func (f Fingerprint) hashesOf(j *Job) Hashes {
+func (f Fingerprint) hashesOf(j *Job, preserve Preserve) Hashes {
 	p := f.pruner()
-	hashes := p.hashes(j)
+	preserve.Fields = slices.Concat(preserve.Fields, f.Without)
+	hashes := p.hashes(j, preserve)
 	if p.skippedValue && !p.skippedZero {
 		// Nomad may omit further fields while they are empty. Only a new field that comes
 		// although it is empty proves another release; without one, these were set by someone.
 		maps.Copy(p.known, apiFields())
-		hashes = p.hashes(j)
+		hashes = p.hashes(j, preserve)
 	}
 	return hashes
 }
@@ -100,7 +104,7 @@ func (f Fingerprint) hashesOf(j *Job) Hashes {
 // Overlooks reports whether the job has a value in a field that the fingerprinted one could not have had.
 func (f Fingerprint) Overlooks(j *Job) bool {
 	p := f.pruner()
-	p.hashes(j)
+	p.hashes(j, Preserve{})
 	return p.skippedValue
 }
 
@@ -118,8 +122,9 @@ type pruner struct {
 
 func newPruner(known knownFields) *pruner { return &pruner{known: known, seen: knownFields{}} }
 
-func (p *pruner) hashes(j *Job) Hashes {
+func (p *pruner) hashes(j *Job, preserve Preserve) Hashes {
 	document := j.document()
+	preserve.strip(document)
 	delete(field[jsonObject](document, "Meta"), RetryKey)
 	return hashParts(p.block("Job", document), "TaskGroups", "Tasks")
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -58,7 +59,7 @@ type Task struct {
 	VolumeMounts               []Mount
 	Services                   []Service
 	Templates                  []Template
-	Secrets                    []struct{ Provider, Path string }
+	Secrets                    []Secret
 	KillTimeout, ShutdownDelay time.Duration
 }
 
@@ -72,6 +73,12 @@ type Service struct {
 type Template struct {
 	EmbeddedTmpl, DestPath, ChangeMode string
 	Once                               bool
+}
+
+// Secret is a secret block. Each provider has a Config of its own, in which a name may have any type.
+type Secret struct {
+	Provider, Path string
+	Config         struct{ Namespace any }
 }
 
 // Constraint is a constraint block.
@@ -145,6 +152,11 @@ func Kind(scheduler string, periodic, parameterized bool) string {
 		kind = "parameterized " + kind
 	}
 	return kind
+}
+
+// Launches reports whether a job of this kind is periodic or parameterized.
+func Launches(kind string) bool {
+	return strings.HasPrefix(kind, "periodic ") || strings.HasPrefix(kind, "parameterized ")
 }
 
 // Launches reports whether the job runs nothing itself, but launches children.

@@ -68,7 +68,7 @@ func decodeKnownFields(encoded []byte) knownFields {
 		return knownFields{}
 	}
 	end := 1 + int(encoded[0])
-	v, bitmap := fieldsIn(encoded[end:]), new(big.Int).SetBytes(encoded[1:end])
+	v, bitmap := knownFieldsIn(encoded[end:]), new(big.Int).SetBytes(encoded[1:end])
 	for i, group := range groupedFields() {
 		if bitmap.Bit(i) == 1 {
 			for _, sum := range group {
@@ -79,8 +79,8 @@ func decodeKnownFields(encoded []byte) knownFields {
 	return v
 }
 
-// fieldsIn takes one hash after another.
-func fieldsIn(hashes []byte) knownFields {
+// knownFieldsIn takes one hash after another.
+func knownFieldsIn(hashes []byte) knownFields {
 	v := knownFields{}
 	for chunk := range slices.Chunk(hashes, fieldHashBytes) {
 		if len(chunk) == fieldHashBytes {
@@ -119,4 +119,4 @@ func visitFields(block string, typ reflect.Type, visit func(block string, field 
 }
 
 // EncodeKnownFields takes the hash of one field after another, and gives them as a Fingerprint keeps them.
-func EncodeKnownFields(hashes []byte) []byte { return fieldsIn(hashes).encode() }
+func EncodeKnownFields(hashes []byte) []byte { return knownFieldsIn(hashes).encode() }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -58,13 +59,15 @@ func AllocationIDs(ctx context.Context, client cluster.Client, key Key) ([]strin
 	return ids, err
 }
 
-// Children lists the jobs that a periodic or parameterized job has launched.
+// Children lists the jobs that a periodic or parameterized job has launched, and those that a dispatched schedule has.
 func Children(ctx context.Context, client cluster.Client, parent Key) ([]api.JobListStub, error) {
 	listed, err := cluster.Call[[]api.JobListStub](ctx, client, cluster.Request{
 		Path: "/v1/jobs", Namespace: parent.Namespace, Region: parent.Region, Needs: "list-jobs",
 		Query: url.Values{"prefix": {parent.ID + "/"}},
 	})
-	return slices.DeleteFunc(listed, func(stub api.JobListStub) bool { return stub.ParentID != parent.ID }), err
+	return slices.DeleteFunc(listed, func(stub api.JobListStub) bool {
+		return stub.ParentID != parent.ID && !strings.HasPrefix(stub.ParentID, parent.ID+"/dispatch-")
+	}), err
 }
 
 // Adoptable lists the jobs that are neither stopped nor launched by another. The namespace may be "*".

@@ -25,6 +25,8 @@ type round struct {
 	Registered
 	undone     bool
 	lostScales Counts
+	// lostDeploy is a version with other preserved keys, which came between Nomad's check of the index and our write.
+	lostDeploy *Job
 }
 
 // readBack is needed because a concurrent scale writes back its own copy of the job,
@@ -63,7 +65,7 @@ func (c Change) judge(base *Job, history []*Job, counts Counts, index uint64) ro
 	complete := history[0].Version <= base.Version+1
 	at := slices.IndexFunc(history, func(v *Job) bool { return v.JobModifyIndex == index && v.Version > base.Version })
 	if at < 0 {
-		at = slices.IndexFunc(history, func(v *Job) bool { return v.Version > base.Version && !SameButForCounts(v, base) })
+		at = slices.IndexFunc(history, func(v *Job) bool { return v.Version > base.Version && !c.Preserve.Same(v, base) })
 	}
 	if at < 0 {
 		// Either the register changed nothing, or its version is no longer kept.
@@ -73,6 +75,10 @@ func (c Change) judge(base *Job, history []*Job, counts Counts, index uint64) ro
 	registered := history[at]
 	result := round{Registered: Registered{Stored: registered, Live: live}, lostScales: Counts{}}
 	result.undone = SameButForCounts(live, base) && !SameButForCounts(registered, base)
+	if at > 0 && history[at-1].Version > base.Version && c.losesKeysOf(history[at-1], base, registered, live) {
+		result.lostDeploy = history[at-1]
+	}
+
 	before, ours, now := base.Counts(), registered.Counts(), live.Counts()
 	for _, group := range c.Job.TaskGroups {
 		name := group.Name
@@ -88,4 +94,9 @@ func (c Change) judge(base *Job, history []*Job, counts Counts, index uint64) ro
 		}
 	}
 	return result
+}
+
+// losesKeysOf reports whether the version between has changed preserved keys, and nobody has set them since ours.
+func (c Change) losesKeysOf(between, base, ours, live *Job) bool {
+	return !c.Preserve.sameKeys(between, base) && !c.Preserve.sameKeys(between, ours) && c.Preserve.sameKeys(live, ours)
 }

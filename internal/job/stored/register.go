@@ -66,9 +66,9 @@ type registerAttempts struct {
 	admit    Admit
 	attempts int
 	last     round
-	// ours is a version that holds the change, but has overwritten the scales in restore.
-	ours    *Job
-	restore Counts
+	// ours is a version that holds the change, but has overwritten the scales in restore, or the keys of lostDeploy.
+	ours, lostDeploy *Job
+	restore          Counts
 }
 
 func (r *registerAttempts) try(ctx context.Context) (held bool, err error) {
@@ -87,30 +87,33 @@ func (r *registerAttempts) try(ctx context.Context) (held bool, err error) {
 	r.attempts++
 
 	change := r.Change
-	if r.onlyCountsAreLeft(live) {
+	if r.changeIsStored(live) {
 		change.Force = false
+		if r.Preserve.sameKeys(live, r.ours) {
+			change.overwritten = r.lostDeploy
+		}
 	} else if err := r.admit(live); err != nil {
 		return false, err
 	}
 	r.last, err = change.attemptOver(ctx, r.client, live, change.countsRestoring(live, r.ours, r.restore))
 	switch {
 	case err != nil, r.last.Stored == nil:
-	case r.last.undone && r.onlyCountsAreLeft(r.last.Live):
+	case r.last.undone && r.changeIsStored(r.last.Live):
 		now := r.last.Live
 		return !r.countsRestoring(now, r.ours, r.restore).Moves(now.Counts()), nil
 	case r.last.undone:
-		r.ours, r.restore = nil, nil
-	case len(r.last.lostScales) > 0:
-		r.ours, r.restore = r.last.Stored, r.last.lostScales
+		r.ours, r.restore, r.lostDeploy = nil, nil, nil
+	case len(r.last.lostScales) > 0 || r.last.lostDeploy != nil:
+		r.ours, r.restore, r.lostDeploy = r.last.Stored, r.last.lostScales, r.last.lostDeploy
 	default:
 		return true, nil
 	}
 	return false, err
 }
 
-// onlyCountsAreLeft means that an earlier attempt has stored the change, and that the job still has it.
-func (r *registerAttempts) onlyCountsAreLeft(live *Job) bool {
-	return r.ours != nil && SameButForCounts(live, r.ours)
+// changeIsStored means that an earlier attempt has stored the change, and that the job still has it.
+func (r *registerAttempts) changeIsStored(live *Job) bool {
+	return r.ours != nil && r.Preserve.Same(live, r.ours)
 }
 
 // countsRestoring puts back scales that our own version overwrote, unless a newer scale has come since.
@@ -132,7 +135,7 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 		return c.lookAfterInterrupt(ctx, client, base, counts, err)
 	}
 	if err != nil && !errors.Is(err, cluster.ErrConflict) {
-		return round{}, c.refusal(err)
+		return round{}, c.Over(base).refusal(err)
 	}
 	if reply == nil {
 		// The job has moved, perhaps by our own request, whose answer was lost.
@@ -146,7 +149,7 @@ func (c Change) attemptOver(ctx context.Context, client cluster.Client, base *Jo
 		reply = &api.JobRegisterResponse{}
 	}
 	result, err := c.readBack(ctx, client, base, counts, reply.JobModifyIndex, took)
-	result.Warnings = c.scrubbed(reply.Warnings)
+	result.Warnings = c.Over(base).scrubbed(reply.Warnings)
 	return result, cluster.Unsettled(err)
 }
 
@@ -171,6 +174,7 @@ func (c Change) interrupted(cause error) error {
 
 // send returns no reply if the answer was lost and the job has moved.
 func (c Change) send(ctx context.Context, client cluster.Client, base *Job, counts Counts) (*api.JobRegisterResponse, error) {
+	body := c.body(base, counts)
 	return cluster.Call[*api.JobRegisterResponse](ctx, client, cluster.Request{
 		Method: http.MethodPut, Path: "/v1/jobs", Namespace: c.Key.Namespace, Region: c.Key.Region, Needs: c.capabilities(),
 		Body: struct {
@@ -179,7 +183,7 @@ func (c Change) send(ctx context.Context, client cluster.Client, base *Job, coun
 			EnforceIndex, PreserveCounts, PolicyOverride bool
 			JobModifyIndex                               uint64
 		}{
-			Job: c.body(base, counts), Submission: sourceOf(c.Spec), PolicyOverride: c.PolicyOverride,
+			Job: body, Submission: c.submission(body), PolicyOverride: c.PolicyOverride,
 			// Each region of a multiregion job has indexes and counts of its own.
 			EnforceIndex: !c.Job.IsMultiregion(), JobModifyIndex: base.index(),
 			// From 1.11 on, this closes the gap in which a scale could be overwritten.
@@ -215,9 +219,11 @@ func (j *Job) index() uint64 {
 
 func (c Change) landedIn(ctx context.Context, client cluster.Client, base, live *Job, counts Counts) (bool, error) {
 	switch {
-	case live == nil:
+	case live == nil, c.Force && base != nil && live.Meta[RetryKey] != c.attempt(base):
 		return false, nil
-	case SameButForCounts(base, live) && (!counts.Moves(base.Counts()) || !maps.Equal(counts, live.Counts())):
+	case c.overwritten != nil:
+		return c.Preserve.sameKeys(live, c.overwritten), nil
+	case c.Preserve.Same(base, live) && (!counts.Moves(base.Counts()) || !maps.Equal(counts, live.Counts())):
 		return false, nil
 	}
 	return c.resembles(ctx, client, live)

@@ -14,38 +14,26 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 )
 
-// Nomad's default limit. It drops a longer source, and then shows that of version 0.
-const maxSource = 1_000_000
-
 // SecretNote is stored in place of the source of a job that has write-only variables. Jobs that are deployed have this very text.
 const SecretNote = "# Terraform does not store this job's source, because it has write-only variables.\n"
 
 // ErrSecret means that any jobspec for the job would hold the values of write-only variables.
 var ErrSecret = errors.New("the job has write-only variables")
 
-// Submission is the text that Nomad keeps beside a job for its UI.
-// Variables go in as a var file, because each read corrupts stored VariableFlags.
-type Submission struct {
-	Source, Format, Variables string
-	VariableFlags             map[string]string `json:",omitempty"`
-}
-
-// sourceOf always gives a text, since a register without one inherits version 0's.
-func sourceOf(jobspec *spec.Spec) Submission {
-	switch {
-	case jobspec.Secret:
-		return Submission{Format: "hcl2", Source: SecretNote}
-	case len(jobspec.Source)+len(jobspec.VarFile) > maxSource:
-		return Submission{Format: "hcl2", Source: "# Terraform does not store this job's source, because it is over Nomad's limit.\n"}
-	case jobspec.JSON != nil:
-		return Submission{Format: "json", Source: jobspec.Source}
-	}
-	return Submission{Format: "hcl2", Source: jobspec.Source, Variables: jobspec.VarFile}
-}
-
 // Recover gives a jobspec for the live job: its stored source if that is shown to yield it, or else JSON.
 func Recover(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
 	input, err := storedInput(ctx, client, live)
+	return orJSON(ctx, client, live, input, err)
+}
+
+// SourceOrJSON is Recover for a token that may only read. It does not check that the stored source yields the job.
+func SourceOrJSON(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
+	input, err := readSource(ctx, client, live)
+	return orJSON(ctx, client, live, input, err)
+}
+
+// orJSON takes what has come of reading the stored source.
+func orJSON(ctx context.Context, client cluster.Client, live *Job, input spec.Input, err error) (spec.Input, error) {
 	if cluster.IsUnavailable(err) || ctx.Err() != nil {
 		return spec.Input{}, cmp.Or(err, ctx.Err())
 	}
@@ -77,21 +65,33 @@ func checkNoSecretNote(ctx context.Context, client cluster.Client, live *Job) er
 
 var errStale = errors.New("the stored source is that of another version")
 
-func storedInput(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
+// readSource gives the jobspec that Nomad keeps beside the live job, with its variables.
+func readSource(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
 	source, err := getSource(ctx, client, live.Key(), live.Version)
 	if err != nil {
 		return spec.Input{}, err
 	}
 	input := spec.Input{Text: source.Source, JSON: source.Format == "json", Vars: map[string]*string{}}
-	if !input.JSON {
-		vars, err := spec.VarsFromFile(source.Source, source.Variables)
+	vars := map[string]string{}
+	if !input.JSON && source.Variables != "" {
+		vars, err = spec.VarsFromFile(source.Source, source.Variables)
 		if err != nil {
 			return input, err
 		}
+	}
+	if !input.JSON {
 		maps.Copy(vars, source.VariableFlags)
-		for name, text := range vars {
-			input.Vars[name] = &text
-		}
+	}
+	for name, text := range vars {
+		input.Vars[name] = &text
+	}
+	return input, checkNotInherited(ctx, client, live, source)
+}
+
+func storedInput(ctx context.Context, client cluster.Client, live *Job) (spec.Input, error) {
+	input, err := readSource(ctx, client, live)
+	if err != nil {
+		return input, err
 	}
 	jobspec, err := spec.Load(input)
 	if err != nil {
@@ -107,7 +107,7 @@ func storedInput(ctx context.Context, client cluster.Client, live *Job) (spec.In
 	if same, err := (Change{Key: live.Key(), Job: parsed, Spec: jobspec}).resembles(ctx, client, live); !same {
 		return input, errors.Join(err, errStale)
 	}
-	return input, checkNotInherited(ctx, client, live, source)
+	return input, nil
 }
 
 // checkNotInherited catches the edits that Nomad's diff does not show.

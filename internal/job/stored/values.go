@@ -1,8 +1,6 @@
 package stored
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -55,46 +53,4 @@ func isLabel(name string, inFreeMap bool) bool {
 		return name == "command" || name == "image"
 	}
 	return slices.Contains(labels, strings.ToLower(name))
-}
-
-var (
-	variableInTemplate = regexp.MustCompile("\\bnomadVar\\s+[\"`]([^\"`]+)")
-	variablePath       = regexp.MustCompile(`^[\w~-]+(/[\w~-]+)*$`)
-)
-
-// A VariableKey says where a Nomad variable is.
-type VariableKey struct{ Path, Namespace string }
-
-// Variables are those that the job's tasks may read by default, and those that its templates and secret blocks name.
-func (j *Job) Variables() (keys []VariableKey) {
-	own := "nomad/jobs/" + cmp.Or(j.ParentID, j.ID)
-	paths := []string{"nomad/jobs", own}
-	for _, group := range j.TaskGroups {
-		paths = append(paths, own+"/"+group.Name)
-		for _, task := range group.Tasks {
-			paths = append(append(paths, own+"/"+group.Name+"/"+task.Name), task.namedVariables()...)
-		}
-	}
-	slices.Sort(paths)
-	for _, named := range slices.Compact(paths) {
-		path, namespace, _ := strings.Cut(named, "@")
-		if variablePath.MatchString(path) {
-			keys = append(keys, VariableKey{path, cmp.Or(namespace, j.Namespace)})
-		}
-	}
-	return keys
-}
-
-func (t Task) namedVariables() (paths []string) {
-	for _, template := range t.Templates {
-		for _, call := range variableInTemplate.FindAllStringSubmatch(template.EmbeddedTmpl, -1) {
-			paths = append(paths, call[1])
-		}
-	}
-	for _, secret := range t.Secrets {
-		if secret.Provider == "nomad" {
-			paths = append(paths, secret.Path)
-		}
-	}
-	return paths
 }

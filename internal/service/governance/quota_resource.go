@@ -17,7 +17,7 @@ import (
 var QuotaResource = generic.NewResource(generic.Definition[quotaModel, store.Quota]{
 	Name: "quota_specification", Schema: quotaSchema, Store: store.Quotas, Identity: generic.Named("name"),
 	Rules:   generic.Rules[quotaModel, store.Quota]{Check: store.CheckQuota},
-	Reports: generic.Reports[quotaModel, store.Quota]{Forecast: store.ForecastQuotaDelete},
+	Reports: generic.Reports[quotaModel, store.Quota]{Forecast: generic.Asking(store.ForecastQuotaDelete)},
 })
 
 func quotaSchema(context.Context) schema.Schema {

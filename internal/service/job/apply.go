@@ -94,7 +94,8 @@ func (m jobModel) completedBy(config jobModel) jobModel {
 	if len(m.HCL2.Elements()) > 0 {
 		m.hcl2.VarsWO = config.hcl2.VarsWO
 	}
-	if spec.SameButForLayout(config.Jobspec.ValueString(), m.Jobspec.ValueString()) {
+	// A mark says that the jobspec is ignored, and has to stay.
+	if text := m.Jobspec.ValueString(); spec.Unmarked(text) == text && spec.SameButForLayout(config.Jobspec.ValueString(), text) {
 		m.Jobspec = config.Jobspec
 	}
 	if config.PreserveCounts.IsNull() && !m.PreserveCounts.ValueBool() {

@@ -28,6 +28,7 @@ func (s *Shared) argumentsOf(m jobModel) deploy.Arguments {
 			Vars: variables(hcl2.Vars), SecretVars: variables(hcl2.VarsWO), MoreVars: hcl2.Vars.IsUnknown() || hcl2.VarsWO.IsUnknown(),
 			AllowFS: hcl2.AllowFS.ValueBool(), BaseDir: hcl2.BaseDir.ValueString(),
 		},
+		HasHCL2Block:  len(m.HCL2.Elements()) > 0,
 		HidesValues:   len(tfvalue.StringMap(hcl2.VarsWO)) > 0 || tfvalue.IsSet(hcl2.VarsWOVersion),
 		SecretVersion: hcl2.VarsWOVersion.String(), SecretsToHash: secretsToHash(hcl2.VarsWO), ReadingOf: m.readingOf(),
 	}
@@ -43,8 +44,9 @@ func (s *Shared) plannedArgumentsOf(config jobModel) deploy.Arguments {
 	unknown.Any, unknown.Region, unknown.Namespace = config.hasUnknown, s.RegionIsUnknown, config.Namespace.IsUnknown()
 	unknown.Triggers, unknown.SecretNames = config.RestartTriggers.IsUnknown(), hcl2.VarsWO.IsUnknown()
 	unknown.PreserveCounts, unknown.Exceptions = config.PreserveCounts.IsUnknown(), !tfvalue.IsWhollyKnown(config.PreserveCountsExcept)
-	unknown.Switches = unknown.PreserveCounts || unknown.Exceptions || anyUnknown(config.PreserveResources, config.RunOnce,
-		config.RerunIfDead, config.Detach, config.WaitForCompletion, config.OnHealthyCanaries, config.DeregisterOnIDChange)
+	unknown.PreserveFields = !tfvalue.IsWhollyKnown(config.PreserveFields)
+	unknown.Switches = unknown.PreserveCounts || unknown.Exceptions || unknown.PreserveFields || anyUnknown(config.PreserveResources,
+		config.RunOnce, config.RerunIfDead, config.Detach, config.WaitForCompletion, config.OnHealthyCanaries, config.DeregisterOnIDChange)
 	// A value that is unknown may turn out to be null, which counts as unset.
 	mayHideValues := len(arguments.Jobspec.SecretVars) > 0 || anyUnknown(hcl2.VarsWO, hcl2.VarsWOVersion)
 	unknown.HidesValues = mayHideValues && !arguments.HidesValues
@@ -59,6 +61,7 @@ func (s *Shared) settingsOf(m jobModel) deploy.Settings {
 		Preserve: stored.Preserve{
 			Counts: m.PreserveCounts.ValueBool(), Scaled: m.PreserveCounts.IsNull(),
 			Except: tfvalue.Strings(m.PreserveCountsExcept), Resources: m.PreserveResources.ValueBool(),
+			Fields: slices.Sorted(slices.Values(tfvalue.Strings(m.PreserveFields))),
 		},
 
 		Wait:            !switches.Detach.ValueBool() || m.WaitForCompletion.ValueBool(),
@@ -110,7 +113,8 @@ func (m jobModel) readingOf() string {
 	if !m.hcl2.AllowFS.ValueBool() {
 		return ""
 	}
-	return fmt.Sprintf("%s %s %s", m.Jobspec, m.hcl2.Vars, m.hcl2.VarsWOVersion)
+	text := types.StringValue(spec.Unmarked(m.Jobspec.ValueString()))
+	return fmt.Sprintf("%s %s %s", text, m.hcl2.Vars, m.hcl2.VarsWOVersion)
 }
 
 func secretsToHash(secrets types.Map) string {

@@ -167,7 +167,7 @@ func TestAccCount_OmittedMinimumDoesNotFollowTheLiveCount(t *testing.T) {
 	}
 }
 
-func TestAccCount_NewAndRenamedGroupsTakeTheirOwn(t *testing.T) {
+func TestAccCount_SeveralNewGroupsTakeTheirOwn(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	addGroup(p, "old", "1")
 	p.Apply()

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -29,6 +30,13 @@ type dataModel struct {
 	ModifyIndex    types.Int64  `tfsdk:"modify_index"`
 	JobModifyIndex types.Int64  `tfsdk:"job_modify_index"`
 	Datacenters    types.List   `tfsdk:"datacenters"`
+
+	Source *sourceModel `tfsdk:"source"`
+}
+
+type sourceModel struct {
+	Jobspec types.String `tfsdk:"jobspec"`
+	Vars    types.Map    `tfsdk:"vars"`
 }
 
 func dataSchema(context.Context) schema.Schema {
@@ -51,7 +59,25 @@ func dataSchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Reads a job. A job that does not exist is an error. Put a `nomad_endpoint` in `depends_on`, " +
 			"so that the read moves to apply whenever the plan cannot reach Nomad.",
-		Attributes: attributes,
+		Attributes: attributes, Blocks: map[string]schema.Block{"source": sourceBlock()},
+	}
+}
+
+// sourceBlock is a block, because a sensitive attribute would make each output of the whole data source an error, even while null.
+func sourceBlock() schema.Block {
+	return schema.SingleNestedBlock{
+		MarkdownDescription: "Add this block, empty, to read the source that Nomad has stored with the job's version. That puts it into " +
+			"the state. Each such read makes Nomad URL-decode its stored `-var` values once more, which damages one that has `%` or `+`.",
+		Attributes: map[string]schema.Attribute{
+			"jobspec": schema.StringAttribute{
+				Computed: true, Sensitive: true,
+				MarkdownDescription: "The text that was run. If the version was registered without one, it is the job as JSON.",
+			},
+			"vars": schema.MapAttribute{
+				Computed: true, Sensitive: true, ElementType: types.StringType,
+				MarkdownDescription: "The values that its variables were given, as `hcl2.vars` takes them.",
+			},
+		},
 	}
 }
 
@@ -69,5 +95,21 @@ func readJob(ctx context.Context, client cluster.Client, m *dataModel) (*notice.
 	}
 	m.computed, m.Name, m.Datacenters = computedOf(live, false), types.StringValue(live.Name), tfvalue.ListValue(live.Datacenters)
 	m.ModifyIndex, m.JobModifyIndex = types.Int64Value(int64(live.ModifyIndex)), types.Int64Value(int64(live.JobModifyIndex))
-	return nil, nil
+	if m.Source == nil {
+		return nil, nil
+	}
+	return nil, m.Source.read(ctx, client, live)
+}
+
+func (m *sourceModel) read(ctx context.Context, client cluster.Client, live *stored.Job) error {
+	source, err := stored.SourceOrJSON(ctx, client, live)
+	if errors.Is(err, stored.ErrSecret) {
+		source.Text, err = stored.SecretNote, nil
+	}
+	vars := map[string]string{}
+	for name, value := range source.Vars {
+		vars[name] = *value
+	}
+	m.Jobspec, m.Vars = types.StringValue(source.Text), tfvalue.MapValue(vars)
+	return err
 }

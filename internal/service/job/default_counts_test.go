@@ -144,9 +144,7 @@ func TestAccReplacement_ClusterThatTakesNoJobsKeepsTheOldOne(t *testing.T) {
 	version := *p.Job().Version
 	p.NomadCLI("operator", "scheduler", "set-config", "-reject-job-registration=true")
 	p.Fail("apply", "-auto-approve", replaceThis).Has("Nomad takes no new jobs")
-	p.Write("later.tf", `resource "terraform_data" "later" {}`)
 	turnIntoBatch(p)
-	p.Edit("count = 1", "# ${terraform_data.later.id}")
 	p.ApplyFails().Has("Nomad takes no new jobs")
 	p.WantStatus("running")
 	p.WantVersion(version)

@@ -289,7 +289,7 @@ func TestAccDrift_IgnoredEditIsNotDeployedByAnotherUpdate(t *testing.T) {
 	p.PlanNothing()
 	p.PlanDuringOutage().Apply()
 	p.WantMeta("rev", "1 one")
-	p.Stop()
+	p.Purge()
 	p.Apply()
 	p.WantStatus("running")
 	p.WantMeta("rev", "1 one")

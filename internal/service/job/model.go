@@ -26,6 +26,7 @@ type jobModel struct {
 	HCL2                  types.List     `tfsdk:"hcl2"`
 	PreserveCounts        types.Bool     `tfsdk:"preserve_counts"`
 	PreserveCountsExcept  types.Set      `tfsdk:"preserve_counts_except"`
+	PreserveFields        types.Set      `tfsdk:"preserve_fields"`
 	RestartTriggers       types.Map      `tfsdk:"restart_triggers"`
 	PolicyOverride        types.Bool     `tfsdk:"policy_override"`
 	WaitForCompletion     types.Bool     `tfsdk:"wait_for_completion"`

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
@@ -157,4 +159,37 @@ func TestAccOutput_OfARunComesAsItIsPrinted(t *testing.T) {
 
 	p.UseToken(p.Token(`namespace "default" { capabilities = ["read-job", "dispatch-job"] }`))
 	wantOnce(t, p.Run(invoke...).Has("has completed"), "lacks read-logs")
+}
+
+func TestAccOutput_HidesVariablesHoweverTheJobNamesThem(t *testing.T) {
+	p := scriptedJob(t, acctest.Own{Client: true, Since: "1.11"}, `cat local/secrets >&2; echo "block=$OTHER" >&2; exit 3`)
+	p.CreateNamespace("other")
+	p.NomadCLI("var", "put", "a/b", "key=marker-slash")
+	p.NomadCLI("var", "put", "listed/one", "key=marker-list")
+	p.NomadCLI("var", "put", "-namespace=other", "shared", "key=marker-block")
+	p.WithArguments("failure_log_lines = 5")
+	p.Edit(`driver = "raw_exec"`, `driver = "raw_exec"
+		secret "other" {
+		  provider = "nomad"
+		  path     = "shared"
+		  config { namespace = "other" }
+		}
+		env { OTHER = "$${secret.other.key}" }
+		template {
+		  destination = "local/secrets"
+		  data        = <<-END
+		    slash={{ with nomadVar "/a/b" }}{{ .key }}{{ end }}
+		    list={{ range nomadVarList "listed" }}{{ with nomadVar .Path }}{{ .key }}{{ end }}{{ end }}
+		  END
+		}`)
+	p.ApplyFails().Has("slash=(hidden)", "list=(hidden)", "block=(hidden)").Lacks("marker")
+}
+
+func TestAccOutput_HidesAPreservedValue(t *testing.T) {
+	p := scriptedJob(t, acctest.Worker, `if [ "$NOMAD_META_rev" = 1 ]; then exec sleep 3600; fi; echo "token=$TOKEN" >&2; exit 3`)
+	p.WithArguments("failure_log_lines = 5\n" + `preserve_fields = ["env.TOKEN"]`)
+	p.Apply()
+	p.Tamper(func(j *api.Job) { serverOf(j).Env = map[string]string{"TOKEN": "marker-of-ci"} })
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.ApplyFails().Has("token=(hidden)").Lacks("marker")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
@@ -37,7 +38,17 @@ func (r *jobResource) planDestroy(
 	}
 	resp.Diagnostics.Append(r.NotePlan(private, prior.DestroyIntents()...)...)
 	r.deployer.NotePlannedDestroy(private)
+	if prior.Deregister && !private.Holder().Superseded {
+		resp.Diagnostics.Append(r.warnOfChildren(ctx, prior)...)
+	}
 	return nil
+}
+
+func (s *Shared) warnOfChildren(ctx context.Context, prior deploy.Prior) diag.Diagnostics {
+	if s.Phase() == phase.Apply {
+		return nil
+	}
+	return session.Warnings(s.deployer.ChildrenNotice(ctx, prior))
 }
 
 // planChange is for a create or an update.
@@ -59,12 +70,12 @@ func (r *jobResource) planChange(
 		}
 		prior = &held
 	}
-	inputs, err := deploy.InputsOf(r.plannedArgumentsOf(values.config), prior, r.PhaseOfPlan(private, mayDefer))
+	inputs, err := deploy.PlannedInputs(r.plannedArgumentsOf(values.config), prior, r.PhaseOfPlan(private, mayDefer))
 	if err != nil {
 		return err
 	}
 
-	facts := deploy.Facts{Readings: inputs.ReadJobspecs(private), AppliedSecrets: private.WriteOnly(deploy.SecretsArgument)}
+	facts := deploy.Facts{Readings: inputs.ReadJobspecs(), AppliedSecrets: private.WriteOnly(deploy.SecretsArgument)}
 	facts.Preview, err = r.preview(ctx, inputs, &resp.Diagnostics)
 	if err != nil {
 		return err
@@ -78,6 +89,9 @@ func (r *jobResource) planChange(
 	// Terraform drops the warnings of a replacement's second call, so those must not count as given.
 	if isSecondCall := prior == nil && private.HasHolder(); !isSecondCall {
 		resp.Diagnostics.Append(session.Warnings(r.News(plan.Warnings...)...)...)
+	}
+	if plan.StopsPrior {
+		resp.Diagnostics.Append(r.warnOfChildren(ctx, *prior)...)
 	}
 	values.follow(ctx, inputs, plan)
 	resp.Diagnostics.Append(values.encode(ctx, &resp.Plan.Raw)...)

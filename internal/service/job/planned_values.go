@@ -39,7 +39,7 @@ func (v *plannedValues) follow(ctx context.Context, inputs deploy.Inputs, plan d
 	v.keepOmitted(ctx)
 	v.ReplacementWarning = types.StringUnknown()
 	if inputs.Prior != nil {
-		v.keepSpelling(ctx, inputs.Edited)
+		v.keepSpelling(ctx, inputs)
 		v.ReplacementWarning = v.state.ReplacementWarning
 	}
 	switch plan.Action {
@@ -76,9 +76,11 @@ func (v *plannedValues) keepOmitted(ctx context.Context) {
 	}
 }
 
-// keepSpelling plans no change for an edit that means nothing.
-func (v *plannedValues) keepSpelling(ctx context.Context, edited deploy.InputDiff) {
-	if !edited.Text {
+// keepSpelling plans no change for an edit that means nothing. A refresh's mark is not kept, since it would reach all that refers
+// to the jobspec.
+func (v *plannedValues) keepSpelling(ctx context.Context, inputs deploy.Inputs) {
+	edited := inputs.Edited
+	if !edited.Text && !inputs.Prior.IsMarked() {
 		v.Jobspec = v.state.Jobspec
 	}
 	bothHaveVars := len(v.config.hcl2.Vars.Elements()) > 0 && len(v.state.hcl2.Vars.Elements()) > 0

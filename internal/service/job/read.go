@@ -38,6 +38,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		prior.Record = status.Record
 		return nil
 	})
+	state.Jobspec = types.StringValue(prior.MarkJobspec(private))
 	r.endRefresh(state.key(), prior.Record, private)
 	resp.Diagnostics.Append(state.encode(ctx, &resp.State.Raw)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(state.key()))...)

@@ -101,9 +101,11 @@ func TestAccIdentity_ChangeCarriesCounts(t *testing.T) {
 				if !unknown {
 					saved.Has("will be stopped", `job "`+p.ID+`" in namespace "default"`)
 				}
-				if out := saved.Apply(); c.stillHere && unknown {
-					out.Has("The job was stopped and purged", "The plan could not know")
+				if c.stillHere && unknown {
+					saved.ApplyFails().Has("The job would have to be replaced")
+					saved = p.Plan().Does("delete create", acctest.ThisJob)
 				}
+				saved.Apply()
 
 				if c.stillHere {
 					acctest.Equal(t, "the type", *p.Job().Type, "batch")
@@ -141,11 +143,8 @@ func TestAccIdentity_PeriodicAndParameterizedCanBeToggled(t *testing.T) {
 func TestAccIdentity_InvalidNewJobLeavesTheOldOneRunning(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	p.Apply()
-	p.Write("later.tf", `resource "terraform_data" "later" {}`)
-	p.Edit("count = 1", "count = -1 # ${terraform_data.later.id}")
+	p.Edit("count = 1", "count = -1")
 	p.Edit(`meta { rev = "1" }`, `type = "system"`)
-	p.Plan("-replace=terraform_data.later").ApplyFails().Has("Nomad refuses the job")
-	p.WantVersion(0)
 
 	// A blind plan leaves the check to the apply itself.
 	p.ProviderFromResource()

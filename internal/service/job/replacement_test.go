@@ -1,6 +1,7 @@
 package job_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -153,7 +154,8 @@ func TestAccReplacement_OnJobRename(t *testing.T) {
 
 	p.Write("later.tf", `resource "terraform_data" "later" { input = "late" }`)
 	p.Edit(`-new"`, `-${terraform_data.later.output}"`)
-	p.Plan().Does("update", acctest.ThisJob).Apply().Has("The job was moved, not replaced")
+	p.Plan().Does("update", acctest.ThisJob).ApplyFails().Has("The job would have to be replaced")
+	p.Plan().Does("delete create", acctest.ThisJob).Apply()
 	acctest.Equal(t, "the counts", liveCount(p, p.ID+"-new")+", "+liveCount(p, p.ID+"-late"), "not running, 6")
 }
 
@@ -235,34 +237,25 @@ func TestAccReplacement_RefusedCreateStartsTheOldJobAgain(t *testing.T) {
 }
 
 func TestAccReplacement_OutageAfterThePurgeLosesNoCount(t *testing.T) {
-	t.Parallel()
-	for name, late := range map[string]bool{"planned": false, "learnt late": true} {
-		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
-			p.Provider(`address = var.address`, `ready_timeout = "1s"`)
-			p.Apply()
-			p.Scale("g", 9)
-			turnIntoBatch(p)
-			if late {
-				p.Write("later.tf", `resource "terraform_data" "later" {}`)
-				p.Edit("# more groups", "# ${terraform_data.later.id}")
-			}
-			var purged atomic.Bool
-			p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
-				if purged.Load() {
-					devnomad.Page(http.StatusBadGateway)(w, r, nomad)
-					return
-				}
-				nomad.ServeHTTP(w, r)
-				purged.Store(r.URL.Query().Has("purge"))
-			})
-			p.Fail(tfcli.Apply...).Has(`group "g" at 9`)
-			p.WantStatus("missing")
-			p.Proxy.Inject(nil)
-			p.Apply()
-			p.WantCounts("g=9")
-		})
-	}
+	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
+	p.Provider(`address = var.address`, `ready_timeout = "1s"`)
+	p.Apply()
+	p.Scale("g", 9)
+	turnIntoBatch(p)
+	var purged atomic.Bool
+	p.Proxy.Inject(func(w http.ResponseWriter, r *http.Request, nomad http.Handler) {
+		if purged.Load() {
+			devnomad.Page(http.StatusBadGateway)(w, r, nomad)
+			return
+		}
+		nomad.ServeHTTP(w, r)
+		purged.Store(r.URL.Query().Has("purge"))
+	})
+	p.Fail(tfcli.Apply...).Has(`group "g" at 9`)
+	p.WantStatus("missing")
+	p.Proxy.Inject(nil)
+	p.Apply()
+	p.WantCounts("g=9")
 }
 
 func TestAccReplacement_RestartOverwritesNobodysJob(t *testing.T) {
@@ -273,4 +266,51 @@ func TestAccReplacement_RestartOverwritesNobodysJob(t *testing.T) {
 	p.WantMeta("rev", "hotfix")
 	p.WantStatus("running")
 	out.Has("Refusing to lower a live count", "someone else has registered it")
+}
+
+func TestAccReplacement_ThatThePlanCouldNotShowIsRefused(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]func(p *acctest.Project){
+		"another type": turnIntoBatch,
+		"another ID under on_job_rename": func(p *acctest.Project) {
+			p.Provider("address = var.address", `on_job_rename = "replace"`)
+			p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const guard = "lifecycle { prevent_destroy = true }"
+			p := acctest.NewProject(t, acctest.Server, acctest.PlainJob+"\n"+`resource "terraform_data" "rev" { input = "one" }`)
+			p.Edit("count = 1", `meta { rev = "${terraform_data.rev.output}" }`)
+			p.WithArguments(guard)
+			p.Apply()
+
+			change(p)
+			p.Edit(`"one"`, `"two"`)
+			p.Plan().Does("update", acctest.ThisJob).ApplyFails().Has("The job would have to be replaced", "Plan again")
+			p.WantVersion(0)
+			p.Fail("plan").Has("prevent_destroy")
+
+			p.Edit(guard, "")
+			p.Edit(`"two"`, `"three"`)
+			p.Apply(replaceThis)
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccReplacement_NewIDPurgesNoJobOfAnotherType(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Apply()
+	p.ID += "-new"
+	p.RunOutside("type = \"batch\"\ngroup \"g\" {\ntask \"t\" { driver = \"raw_exec\" }\n}")
+	p.Stop()
+	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+	advice := fmt.Sprintf("nomad job stop -purge -namespace=default -region=global %q", p.ID)
+	p.ApplyFails().Has("A job of another type has the new ID", advice)
+	p.WantStatus("stopped")
+
+	p.AwaitScheduler()
+	p.NomadCLI(strings.Fields(strings.ReplaceAll(advice, `"`, ""))[1:]...)
+	p.Apply()
+	p.WantStatus("running")
 }

@@ -340,6 +340,13 @@ func TestAccRollout_OldJobMakesRoomForTheNewOne(t *testing.T) {
 	p.WantStatus("stopped")
 	p.ID += "-new"
 	acctest.Equal(t, "running allocations", len(p.Running()), 1)
+
+	p.Edit("detach = false", "")
+	p.Edit(`-new"`, `-new-detached"`)
+	p.Apply()
+	p.WantStatus("stopped")
+	p.ID += "-detached"
+	acctest.Equal(t, "running allocations", len(p.Running()), 1)
 }
 
 func TestAccRollout_OldJobStaysUnlessThatMakesRoom(t *testing.T) {
@@ -390,5 +397,25 @@ func TestAccRollout_CanariesThatWereLeftCanBePromoted(t *testing.T) {
 	p.Apply()
 	acctest.Equal(t, "the deployment", fmt.Sprint(deployment(p).JobVersion, deployment(p).Status), "1successful")
 	p.WantAttributes(acctest.ThisJob, "deployment_status", "successful")
+	p.PlanNothing()
+}
+
+func TestAccRollout_OldJobOfADetachedRenameRunsUntilTheNewOneDoes(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	p.Apply()
+	p.Edit("detach = false", "")
+	p.Edit(`job "${var.id}" {`, `job "${var.id}-new" {`+"\n"+`datacenters = ["nowhere"]`)
+	p.Edit(`update = "1m"`, `update = "3s"`)
+	for range 2 {
+		p.ApplyFails().Has("did not finish", "cannot be placed", "was not stopped")
+		p.WantStatus("running")
+	}
+
+	p.Edit(`datacenters = ["nowhere"]`, "")
+	p.Edit(`update = "3s"`, `update = "1m"`)
+	p.Apply()
+	p.WantStatus("stopped")
+	p.ID += "-new"
+	acctest.Equal(t, "running allocations", len(p.Running()), 1)
 	p.PlanNothing()
 }

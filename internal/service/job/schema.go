@@ -15,8 +15,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
@@ -41,7 +41,8 @@ var switchDescriptions = map[string]string{
 	"preserve_resources": "Keep the live `resources` of each task that exists. Default: false.",
 	"policy_override":    "Override soft-mandatory Sentinel policies (Nomad Enterprise). Default: false.",
 	"detach": "If true, apply returns once Nomad has stored the job. If false, it waits until the job is healthy and fails if it is not, " +
-		"and destroy waits until the allocations have stopped. Default: true.",
+		"and destroy waits until the allocations have stopped. A job that takes the place of a running one with another ID " +
+		"is waited for in any case. Default: true.",
 	"wait_for_completion": "For batch and sysbatch jobs: apply succeeds only when the job has. It waits whatever `detach` says. " +
 		"Default: false.",
 	"run_once": "Whether a batch or sysbatch job runs again after Nomad has garbage-collected it, or someone has stopped it. By default " +
@@ -80,7 +81,7 @@ func resourceSchema() schema.Schema {
 
 	return schema.Schema{
 		MarkdownDescription: "Runs a job. The cluster parses the jobspec, so whatever it accepts works here. " +
-			"An outside edit, stop or purge shows in `drift`, and apply repairs it.",
+			"An outside edit, stop or purge shows in `drift`, and apply repairs it, unless the job is [shared](../guides/sharing-a-job.md).",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"hcl2": hcl2Block(),
@@ -104,7 +105,8 @@ func otherAttributes() map[string]schema.Attribute {
 	}
 	return map[string]schema.Attribute{
 		"jobspec": schema.StringAttribute{
-			Required: true, MarkdownDescription: "The job's text, not its path. An edit of comments or white space plans nothing.",
+			Required: true, MarkdownDescription: "The job's text, not its path. An edit of comments or white space plans nothing. " +
+				"Under `ignore_changes`, an outside edit or stop plans nothing either.",
 		},
 		"namespace": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
@@ -126,6 +128,15 @@ func otherAttributes() map[string]schema.Attribute {
 			Optional: true, ElementType: types.StringType,
 			MarkdownDescription: "Groups that take the jobspec's count at each deploy, whatever `preserve_counts` says.",
 		},
+		"preserve_fields": schema.SetAttribute{
+			Optional: true, ElementType: types.StringType,
+			Validators: []validator.Set{
+				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", stored.CheckKeyPattern)),
+			},
+			MarkdownDescription: "Keys of `config`, `env` and `meta` that someone else owns, such as `task[server].config.image`, " +
+				"as paths like those of `shown_fields`. A change of one is no drift, and a deploy keeps its live value, " +
+				"unless the deploy edits it in the jobspec.",
+		},
 		"on_healthy_canaries": schema.StringAttribute{
 			Optional:   true,
 			Validators: []validator.String{stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)},
@@ -146,7 +157,7 @@ func otherAttributes() map[string]schema.Attribute {
 		"shown_fields": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
 			Validators: []validator.Set{
-				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", diff.CheckPattern)),
+				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", stored.CheckPattern)),
 			},
 			MarkdownDescription: "Fields that hold no secret, and whose values `changes` shows, " +
 				"such as `artifact.source` or `env.LOG_*`. " +

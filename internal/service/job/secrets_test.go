@@ -1,9 +1,12 @@
 package job_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
@@ -64,4 +67,36 @@ func TestAccSecrets_JobWithWriteOnlyVariablesIsNotGenerated(t *testing.T) {
 	p.Apply().Lacks("hunter")
 	p.WantCounts("g=7")
 	p.PlanNothing()
+}
+
+func TestAccSecrets_StoredSourceHasNoValueThatTheJobDoesNotShow(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, jobWithVariable)
+	p.Edit(`vars = { rev = "1" }`, "allow_fs = true\n"+`vars = { rev = "hunter2" }`)
+	p.Write("key", "hunter3")
+	storedSource := func() acctest.Output {
+		source := acctest.Answer(p.Nomad.API.Jobs().Submission(p.ID, int(*p.Job().Version), nil))(t)
+		return acctest.NewOutput(t, source.Format+" "+source.Source+source.Variables)
+	}
+
+	p.Edit("= var.rev", "= sha256(var.rev)")
+	p.Apply()
+	// The UI starts a stopped job from its source.
+	var asStored api.Job
+	acctest.Check(t, json.Unmarshal([]byte(strings.TrimPrefix(storedSource().Lacks("hunter").Text, "json ")), &asStored))
+	p.Stop()
+	acctest.Answer(p.Nomad.API.Jobs().Register(&asStored, nil))(t)
+	p.PlanNothing()
+
+	p.Edit("= sha256(var.rev)", `= "$${var.rev}-$${sha256(file("key"))}"`)
+	p.Apply()
+	storedSource().Lacks("hunter3")
+
+	p.Edit(`-$${sha256(file("key"))}`, "-shown")
+	p.Apply()
+	storedSource().Has("hcl2", `rev = "hunter2"`)
+
+	p.Edit(`"$${var.rev}-shown"`, "md5(var.rev)")
+	p.WithArguments("show_values = true")
+	p.Apply()
+	storedSource().Has("hcl2", `rev = "hunter2"`)
 }

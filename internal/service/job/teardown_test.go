@@ -62,10 +62,10 @@ func TestAccTeardown_PurgeWaitsForTheSchedulerBeforeAndAfterTheStop(t *testing.T
 
 func TestAccTeardown_Children(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ name, kind, arguments, status string }{
-		{"left", "parameterized {}", "", "running"},
-		{"dispatched", "parameterized {}", "stop_children_on_destroy = true\ndetach = false", "stopped"},
-		{"periodic", `periodic { cron = "0 3 1 1 *" }`, "stop_children_on_destroy = true\npurge_on_destroy = true", "missing"},
+	for _, c := range []struct{ name, kind, arguments, status, warning string }{
+		{"left", "parameterized {}", "", "running", "keep running"},
+		{"dispatched", "parameterized {}", "stop_children_on_destroy = true\ndetach = false", "stopped", "are stopped too"},
+		{"periodic", `periodic { cron = "0 3 1 1 *" }`, "stop_children_on_destroy = true\npurge_on_destroy = true", "missing", "are stopped too"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Worker, batchJob)
@@ -82,10 +82,34 @@ func TestAccTeardown_Children(t *testing.T) {
 			acctest.Check(t, err)
 			p.ID = children[0].ID
 			p.Until("the child runs", func() bool { return len(p.Running()) == 1 })
-			p.Destroy()
+			saved := p.Plan("-destroy")
+			saved.Has("The jobs that it launched "+c.warning, p.ID)
+			saved.Apply()
 			p.WantStatus(c.status)
 		})
 	}
+}
+
+func TestAccTeardown_DispatchedScheduleIsNamedAndStoppedWithItsLaunches(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, batchJob)
+	p.Edit(`meta { rev = "1" }`, `meta { rev = "1" }`+"\nparameterized {}\n"+`periodic { cron = "0 3 1 1 *" }`)
+	p.Apply()
+	schedule := acctest.Answer(p.Nomad.API.Jobs().Dispatch(p.ID, nil, nil, "", nil))(t).DispatchedJobID
+	acctest.Answer(p.Nomad.API.Jobs().PeriodicForce(schedule, nil))(t)
+	launch := acctest.Answer(p.Nomad.API.Jobs().List(&api.QueryOptions{Prefix: schedule + "/"}))(t)[0].ID
+
+	p.Edit(`rev = "1"`, `rev = "2"`)
+	p.Apply().Has("a schedule that was dispatched before keeps the old version").Lacks("next launch", "keep running")
+	acctest.Equal(t, "the schedule's revision", acctest.Answer(p.Nomad.API.Jobs().Info(schedule, nil))(t).Meta["rev"], "1")
+	p.Apply(replaceThis).Has("keep running", launch)
+	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
+	p.Plan().Has("keep running", launch)
+
+	p.Edit(`job "${var.id}-new"`, `job "${var.id}"`)
+	p.WithArguments("stop_children_on_destroy = true")
+	p.Apply()
+	p.Destroy()
+	acctest.Equal(t, "the schedule and its launch", p.Status("", schedule)+" "+p.Status("", launch), "stopped stopped")
 }
 
 func TestAccTeardown_UnreachableKeepsTheStateUnlessToldToForget(t *testing.T) {

@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
@@ -50,6 +51,7 @@ func (r *jobResource) ReadUnchanged(ctx context.Context, req *tfprotov6.ReadReso
 	default:
 		return nil
 	}
+	state.Jobspec = types.StringValue(prior.MarkJobspec(private))
 	refreshed, err := withEdits(ctx, req.CurrentState, before, state)
 	if err != nil {
 		return nil

@@ -23,7 +23,7 @@ import (
 var Resource = generic.NewResource(generic.Definition[variableModel, store.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: store.Variables, Identity: generic.Named("path").InNamespace(),
 	Key: variableModel.key, Catalog: store.VariableCatalog, Local: []string{"shown_items"},
-	Reports: generic.Reports[variableModel, store.Variable]{Changes: changes},
+	Reports: generic.Reports[variableModel, store.Variable]{Changes: changes, Forecast: forecastRestarts},
 	Hidden: generic.Hidden[variableModel, store.Variable]{
 		NotInState: variableModel.contentIsWriteOnly, Contents: contents, Differences: differingKeys,
 	},
@@ -35,7 +35,7 @@ var Resource = generic.NewResource(generic.Definition[variableModel, store.Varia
 
 func resourceSchema(context.Context) schema.Schema {
 	items := tfschema.OptionalMap("The variable's keys and values: at least one, and at most 64 KiB. They are kept in state. " +
-		"A variable that was imported may omit both this and `items_wo`, and then keeps whatever items Nomad has.")
+		"A variable that is in the state may omit both this and `items_wo`, and then keeps whatever items Nomad has.")
 	items.Sensitive, items.Validators = true, []validator.Map{mapvalidator.ConflictsWith(path.MatchRoot("items_wo"))}
 	items.PlanModifiers = []planmodifier.Map{storableItems{}}
 	return schema.Schema{
@@ -83,11 +83,11 @@ func (storableItems) PlanModifyMap(ctx context.Context, req planmodifier.MapRequ
 	var writeOnly types.String
 	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("items_wo"), &writeOnly)...)
 	if req.ConfigValue.IsNull() && writeOnly.IsNull() {
-		// Generated configuration has neither, since both are sensitive.
+		// Generated configuration has neither, since both are sensitive. Nor has a plan whose items_wo is under ignore_changes.
 		resp.PlanValue = req.StateValue
-		if len(req.StateValue.Elements()) == 0 {
+		if req.State.Raw.IsNull() {
 			resp.Diagnostics.AddAttributeError(req.Path, "The variable has no items", "Set items or items_wo. "+
-				"Both may be omitted only while the state holds the items of a variable that exists, as after an import.")
+				"Both may be omitted only for a variable that is in the state and exists, as after an import.")
 		}
 	}
 	if !tfvalue.IsSet(req.ConfigValue) || req.ConfigValue.Equal(req.StateValue) {

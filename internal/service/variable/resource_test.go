@@ -249,7 +249,10 @@ func TestAccVariable_WithoutItemsKeepsThoseOfNomadAndNeverErasesThem(t *testing.
 	p.Apply()
 	p.WantAttributes(this, "items", "null")
 	p.Edit("items_wo =", "# items_wo =")
-	p.Fail("plan").Has("The variable has no items")
+	p.PlanNothing()
+	p.Edit("# items_wo =", "items_wo_version = 5 #")
+	p.ApplyFails().Has("The variable has no items")
+	want(p, "map[log:ours]")
 }
 
 func TestAccVariable_NullsAndEmptyValuesConverge(t *testing.T) {

@@ -83,3 +83,32 @@ func TestAccVariable_WriteOutlastsALeaderChange(t *testing.T) {
 	p.Apply()
 	want(p, "map[log:one]")
 }
+
+func TestAccSharing_SeededSecretIsRotatedElsewhere(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ ignored, version string }{
+		{"all", ""}, {"[items_wo]", ""}, {"[items_wo]", "items_wo_version = 1"}, {"[items_wo, items_wo_version]", "items_wo_version = 1"},
+	} {
+		t.Run(c.ignored+c.version, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Server, writeOnly).WithWriteOnly()
+			lifecycle := "\nlifecycle { ignore_changes = " + c.ignored + " }"
+			p.Edit("items_wo_version = 1", c.version+lifecycle)
+			p.Apply()
+			p.PlanNothing()
+			put(p, "log=rotated")
+			p.Apply().Has("0 changed").Lacks("outside Terraform")
+			p.PlanDuringOutage().Apply()
+			want(p, "map[log:rotated]")
+
+			p.NomadCLI("var", "purge", p.ID)
+			p.Apply()
+			want(p, "map[log:one]")
+
+			put(p, "log=rotated")
+			p.Apply().Has("0 changed")
+			p.Edit(lifecycle, "")
+			p.Apply().Has("A write-only value was changed outside Terraform")
+			want(p, "map[log:one]")
+		})
+	}
+}

@@ -48,7 +48,7 @@ type csiModel interface {
 
 func csiDefinition[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
 	definition.Store, definition.Identity = store.RegisteredCSIVolumes, generic.Named("volume_id").InNamespace().WithBareID()
-	definition.Rules.Check, definition.Reports.Forecast = store.CheckCSIVolume, store.ForecastCSIUpdate
+	definition.Rules.Check, definition.Reports.Forecast = store.CheckCSIVolume, generic.Asking(store.ForecastCSIUpdate)
 	definition.DestroySwitch = destroySwitch
 	definition.Storage = &generic.Storage[store.CSIVolume]{Obstacles: store.CSIObstacles, Pending: store.CSIPending, Disk: store.CSIDisk}
 	definition.Hidden = generic.Hidden[M, store.CSIVolume]{
@@ -59,7 +59,7 @@ func csiDefinition[M csiModel](definition generic.Definition[M, store.CSIVolume]
 
 func owningDisk[M csiModel](definition generic.Definition[M, store.CSIVolume]) generic.Definition[M, store.CSIVolume] {
 	definition = csiDefinition(definition)
-	definition.Store, definition.Reports.Forecast, definition.Storage.OwnsData = store.CreatedCSIVolumes, store.ForecastCSIWrite, true
+	definition.Store, definition.Reports.Forecast, definition.Storage.OwnsData = store.CreatedCSIVolumes, generic.Asking(store.ForecastCSIWrite), true
 	return definition
 }
 

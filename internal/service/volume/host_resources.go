@@ -21,7 +21,7 @@ var HostResource = generic.NewResource(generic.Definition[createdHost, store.Hos
 	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: store.CreatedHostVolumes,
 	Identity: generic.ServerAssigned().InNamespace(),
 	Rules:    generic.Rules[createdHost, store.HostVolume]{Check: store.CheckHostVolume},
-	Reports:  generic.Reports[createdHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
+	Reports:  generic.Reports[createdHost, store.HostVolume]{Forecast: generic.Asking(store.ForecastHostWrite)},
 	Catalog:  store.HostVolumeCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindCreatedHostVolumes, PrefixOf: "name",
@@ -37,7 +37,7 @@ var HostRegistrationResource = generic.NewResource(generic.Definition[registered
 	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: store.RegisteredHostVolumes,
 	Identity: generic.ServerAssigned().InNamespace(),
 	Rules:    generic.Rules[registeredHost, store.HostVolume]{Check: store.CheckHostVolume},
-	Reports:  generic.Reports[registeredHost, store.HostVolume]{Forecast: store.ForecastHostWrite},
+	Reports:  generic.Reports[registeredHost, store.HostVolume]{Forecast: generic.Asking(store.ForecastHostWrite)},
 	Catalog:  store.HostVolumeCatalog,
 	Listing: &generic.Listing{
 		Find: store.FindRegisteredHostVolumes, PrefixOf: "name",

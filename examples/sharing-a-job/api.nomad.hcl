@@ -1,0 +1,15 @@
+job "api" {
+  group "api" {
+    task "server" {
+      driver = "docker"
+
+      config {
+        image = "registry.example.com/api:1"
+      }
+
+      resources {
+        memory = 64
+      }
+    }
+  }
+}
