@@ -105,6 +105,7 @@ func (w *walk) step(ctx context.Context, calm bool) (*step, error) {
 	w.note("%v replace=%q blind=%t failing=%t", w.ids(), s.replaced, s.blind, s.dependentFails)
 	err := lab.InTurn(
 		func() error { return w.meddle(s, !calm && w.chance(2), s.blind) },
+		func() error { return w.deployAsCI(!calm && w.chance(2)) },
 		func() error { return w.plan(ctx, s) })
 	if err != nil {
 		return s, err
@@ -117,6 +118,7 @@ func (w *walk) step(ctx context.Context, calm bool) (*step, error) {
 	}
 	err = lab.InTurn(
 		func() error { return w.meddle(s, !calm && w.chance(3), true) },
+		func() error { return w.deployAsCI(!calm && w.chance(2)) },
 		func() error { return w.apply(ctx, s) },
 		s.check,
 		func() error { return w.checkThings(s) })

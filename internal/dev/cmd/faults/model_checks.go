@@ -74,7 +74,7 @@ func (s *step) changes() []*tfjson.ResourceChange {
 // check leaves the first promise to the plan, which has to succeed in an outage too.
 func (s *step) check() error {
 	if err := errors.Join(s.nothingIsGuessed(), s.noCountFalls(), s.planWasTrue(), s.jobsAreAccepted(), s.configuredJobsRun(),
-		s.nothingRestartsUnasked()); err != nil {
+		s.nothingRestartsUnasked(), s.noDeployOfCIIsUndone()); err != nil {
 		return fmt.Errorf("%w\n%s", err, s.output)
 	}
 	return nil

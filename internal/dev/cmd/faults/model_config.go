@@ -90,7 +90,7 @@ func (c *modelConfig) ids() (all []string) {
 
 // addresses gives the resource of each name in Nomad.
 func (c *modelConfig) addresses() map[string]string {
-	all := map[string]string{}
+	all := map[string]string{jobOfCI: "nomad_job." + jobOfCI}
 	for _, j := range c.jobs {
 		for i, id := range j.ids {
 			all[id] = "nomad_job." + j.name
@@ -167,6 +167,7 @@ func (c *modelConfig) hcl(step int, address string) string {
 	for _, t := range c.things {
 		text.WriteString(t.hcl())
 	}
+	text.WriteString(resourceOfCI)
 	for _, move := range c.moves {
 		fmt.Fprintf(&text, "\nmoved {\n  from = %s\n  to = %s\n}\n", move[0], move[1])
 	}
@@ -203,6 +204,7 @@ func (j *modelJob) hcl() string {
 resource "nomad_job" %q {
   %s
   run_once         = false
+  preserve_fields  = ["meta.image"]
   preserve_counts  = %t
   purge_on_destroy = %t
   detach           = %t
@@ -215,7 +217,10 @@ resource "nomad_job" %q {
     job "%s" {
       %s
       datacenters = ["empty"]
-      meta { rev = "%d" }
+      meta {
+        rev   = "%d"
+        image = "first"
+      }
       group %q {
         count = %d
         %s
