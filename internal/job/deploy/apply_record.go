@@ -45,8 +45,8 @@ func (d *Deployer) claimUnasked(prior Prior, private record.Private) {
 	d.Ledger.Claim(holder, Thing(prior.Key))
 	private.SetHolder(holder.Unmarked())
 	prior.Record.FilesSeen = nil
-	// The new arguments may make another thing of drift that is ignored.
-	prior.Record.Stale = prior.Record.Stale || prior.Drifted
+	// The new arguments may change what is drift, and which live values the record may hold.
+	prior.Record.Stale = prior.Record.Stale || prior.Drifted || prior.Record.Live != nil
 	private.SetJob(prior.Record)
 }
 

@@ -13,6 +13,15 @@ import (
 // shownChildren is how many of them a message names.
 const shownChildren = 10
 
+// StoppedPrior is the job that a plan stops. A delete goes by the state's settings, and an update by the new ones.
+func (in Inputs) StoppedPrior(plan Plan) Prior {
+	stopped := *in.Prior
+	if plan.Action != PlanReplace {
+		stopped.StopChildren = in.StopChildren
+	}
+	return stopped
+}
+
 // ChildrenNotice is for the plan of a destroy, a replacement or a new ID. It names the launched jobs that run, and is nil if none does.
 func (d *Deployer) ChildrenNotice(ctx context.Context, prior Prior) *notice.Notice {
 	if prior.Sight.Blind() {

@@ -63,7 +63,8 @@ func (p *Prior) refreshFiles(private record.Private) {
 // ProvedByList reports whether a stamp in Nomad's job list, if it is the record's, is proof enough that nothing has changed.
 func (p *Prior) ProvedByList() bool {
 	// An outside edit stays as long as the stamp does. Only a read can tell that other drift has gone.
-	return p.Record.Settled() && (!p.Drifted || p.Record.ChangedOutside) && !p.RerunIfDead
+	driftStays := p.Record.ChangedOutside && !p.Record.RestartUndone
+	return p.Record.Settled() && (!p.Drifted || driftStays) && !p.RerunIfDead
 }
 
 // Refresh compares the live job with the record.

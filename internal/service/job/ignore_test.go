@@ -37,7 +37,7 @@ func TestAccSharing_IgnoredOutsideEditPlansNothing(t *testing.T) {
 
 			deployRevision(p, "2")
 			p.PlanNothing()
-			p.Apply().Has("0 changed")
+			p.Apply().Has(", 0 changed")
 			p.WantAttributes(acctest.ThisJob, "drift", `["Meta.rev: changed"]`)
 			p.Run("plan", "-detailed-exitcode", "-refresh=false")
 			p.PlanDuringOutage().Apply().Lacks("The job differs")
@@ -50,7 +50,7 @@ func TestAccSharing_IgnoredOutsideEditPlansNothing(t *testing.T) {
 			p.WantMeta("rev", "1")
 
 			deployRevision(p, "3")
-			p.Apply().Has("0 changed")
+			p.Apply().Has(", 0 changed")
 			stopIgnoring()
 			p.Plan().Repairs("Meta.rev: changed").Lacks(undoesIgnored)
 			p.Apply()
@@ -111,7 +111,7 @@ func TestAccSharing_IgnoredJobspecIgnoresItsFiles(t *testing.T) {
 	stopIgnoring := ignoring(p, "all")
 	p.Apply()
 	p.Write("rev", "2")
-	p.Apply().Has("0 changed")
+	p.Apply().Has(", 0 changed")
 	p.PlanDuringOutage().Apply()
 	p.WantMeta("rev", "1")
 	stopIgnoring()
@@ -150,7 +150,7 @@ func TestAccSharing_ManyIgnoredJobsShareOneList(t *testing.T) {
 		p.ID = fmt.Sprint(id, "-", i)
 		p.Tamper(func(j *api.Job) { j.Priority = new(60) })
 	}
-	p.Apply().Has("0 changed")
+	p.Apply().Has(", 0 changed")
 	p.Proxy.Requests()
 	p.PlanNothing()
 	if requests := p.Requests(acctest.AnyRequest); len(requests) > 20 {
@@ -166,7 +166,7 @@ func TestAccSharing_RemovedWriteOnlyVariableStaysHiddenUntilItIsDeployed(t *test
 	p.Edit("vars_wo =", "# vars_wo =")
 	p.PlanDuringOutage().Apply()
 	p.Scale("g", 1)
-	p.Apply().Has("0 changed")
+	p.Apply().Has(", 0 changed")
 	acctest.NewOutput(t, p.Read("terraform.tfstate")).Lacks("hunter2")
 
 	p.Edit("# vars_wo =", "vars_wo_version = 1 #")

@@ -91,7 +91,7 @@ func (r *jobResource) planChange(
 		resp.Diagnostics.Append(session.Warnings(r.News(plan.Warnings...)...)...)
 	}
 	if plan.StopsPrior {
-		resp.Diagnostics.Append(r.warnOfChildren(ctx, *prior)...)
+		resp.Diagnostics.Append(r.warnOfChildren(ctx, inputs.StoppedPrior(plan))...)
 	}
 	values.follow(ctx, inputs, plan)
 	resp.Diagnostics.Append(values.encode(ctx, &resp.Plan.Raw)...)

@@ -81,7 +81,8 @@ func resourceSchema() schema.Schema {
 
 	return schema.Schema{
 		MarkdownDescription: "Runs a job. The cluster parses the jobspec, so whatever it accepts works here. " +
-			"An outside edit, stop or purge shows in `drift`, and apply repairs it, unless the job is [shared](../guides/sharing-a-job.md).",
+			"An outside edit, stop or purge shows in `drift`, and apply repairs it, " +
+			"unless `preserve_fields` or `ignore_changes` lets it stand.",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"hcl2": hcl2Block(),

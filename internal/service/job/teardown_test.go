@@ -104,9 +104,10 @@ func TestAccTeardown_DispatchedScheduleIsNamedAndStoppedWithItsLaunches(t *testi
 	p.Apply(replaceThis).Has("keep running", launch)
 	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
 	p.Plan().Has("keep running", launch)
+	p.WithArguments("stop_children_on_destroy = true")
+	p.Plan().Has("are stopped too", launch)
 
 	p.Edit(`job "${var.id}-new"`, `job "${var.id}"`)
-	p.WithArguments("stop_children_on_destroy = true")
 	p.Apply()
 	p.Destroy()
 	acctest.Equal(t, "the schedule and its launch", p.Status("", schedule)+" "+p.Status("", launch), "stopped stopped")
