@@ -71,7 +71,7 @@ func (t *objectType[M, T]) wouldErase(name string, erased []string) *notice.Noti
 	}
 	return notice.New("Refusing to erase a secret",
 		"Nomad has %s with %s. Nomad never shows that secret again, and erases it at any write that lacks it. Nothing was changed. Add "+
-			"the secret to the configuration or, to be rid of it, %s.",
+			"the secret to the configuration, outside ignore_changes, or, to be rid of it, %s.",
 		name, strings.Join(erased, " and "), riddance)
 }
 

@@ -74,7 +74,7 @@ func (c Change) judge(base *Job, history []*Job, counts Counts, index uint64) ro
 
 	registered := history[at]
 	result := round{Registered: Registered{Stored: registered, Live: live}, lostScales: Counts{}}
-	result.undone = SameButForCounts(live, base) && !SameButForCounts(registered, base)
+	result.undone = c.Preserve.Same(live, base) && !c.Preserve.Same(registered, base)
 	if at > 0 && history[at-1].Version > base.Version && c.losesKeysOf(history[at-1], base, registered, live) {
 		result.lostDeploy = history[at-1]
 	}

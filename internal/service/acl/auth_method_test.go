@@ -163,6 +163,26 @@ func TestAccAuthMethod_SecretThatTheResourceLacksIsNeverErased(t *testing.T) {
 	acctest.Equal(t, "the secret", liveMethod(p, "sso").Config.OIDCClientSecret, "")
 }
 
+func TestAccSharing_SecretThatIsRotatedElsewhereIsNotErased(t *testing.T) {
+	const ignored = "lifecycle { ignore_changes = [config.oidc_client_secret] }"
+	p, key := oidcProject(t, strings.Replace(oidcMethod, "config {", ignored+"\nconfig {", 1))
+	p.Apply()
+	theirs := liveMethod(p, "sso")
+	theirs.Config.OIDCClientSecret, theirs.Config.OIDCClientAssertion.PrivateKey.PemKey = "theirs", key
+	acctest.Answer(p.Nomad.API.ACLAuthMethods().Update(theirs, nil))(t)
+
+	bodies := p.RecordBodies("^PUT")
+	p.Edit(`"1h"`, `"2h"`)
+	p.ApplyFails().Has("Refusing to erase a secret", "ignore_changes")
+	acctest.Equal(t, "writes", len(bodies), 0)
+
+	p.Edit(ignored, "")
+	p.Set("secret", marker+"-2")
+	p.Apply()
+	acctest.NewOutput(t, <-bodies).Has(`"OIDCClientSecret":"` + marker + `-2"`)
+	p.PlanNothing()
+}
+
 func TestAccAuthMethod_DefaultsFollowTheOtherArguments(t *testing.T) {
 	p, _ := oidcProject(t, oidcMethod+"\n"+`resource "terraform_data" "later" { input = "https://new.invalid" }`)
 	settles := func(want string) {

@@ -124,6 +124,16 @@ func TestAccSharing_DeployAtTheSameInstantIsNotLost(t *testing.T) {
 	wantImage(p, "api:3")
 	p.WantMeta("rev", "2")
 	p.PlanNothing()
+
+	// CI has read the job before our write, and writes its copy back after it.
+	stale := p.Job()
+	serverOf(stale).Config["image"] = "api:4"
+	p.Edit(`rev = "2"`, `rev = "3"`)
+	p.JustAfter(acctest.Registers, func() { p.Tamper(func(j *api.Job) { *j = *stale }) })
+	p.Apply()
+	wantImage(p, "api:4")
+	p.WantMeta("rev", "3")
+	p.PlanNothing()
 }
 
 func TestAccSharing_RenameAndReplacementCarryPreservedValues(t *testing.T) {
