@@ -37,7 +37,7 @@ func (s subject) planFailsInEveryWay(phrases ...string) {
 	acctest.Check(s.T, s.Proxy.Up())
 }
 
-func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.T) {
+func TestAccConformance_CreateTakesNothingOfAnotherState(t *testing.T) {
 	forEachType(t, func(c conformanceCase) bool { return named(c) && !c.madeElsewhere }, func(s subject) {
 		owner := s.another(s.Read("main.tf"))
 		owner.Apply()
@@ -58,7 +58,8 @@ func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.
 			s.Edit("not-a-secret", "another-one")
 			s.Fail("plan").Has(advice...).Has("hidden by Nomad")
 		default:
-			s.Apply()
+			s.Fail("plan").Has(advice...).Has("may belong to another state", "adopt_existing = true")
+			s.ApplyAdopting()
 			s.PlanNothing()
 		}
 		if s.address == acctest.ThisJob {
@@ -72,6 +73,32 @@ func TestAccConformance_CreateRefusesWhatDiffersAndAdoptsWhatIsEqual(t *testing.
 	})
 }
 
+func TestAccConformance_AdvisedImportTakesOverWhatExists(t *testing.T) {
+	forEachType(t, func(c conformanceCase) bool { return named(c) && !c.madeElsewhere }, func(s subject) {
+		s.another(s.Read("main.tf")).Apply()
+		s.Write("main.tftest.hcl", `run "apply" {}`)
+		s.Fail("test").Has("exists already")
+		s.want("one")
+		s.AddAdvisedImport(s.Fail("plan"), "this")
+		s.Apply().Has("1 imported, 0 added")
+		s.want("one")
+	})
+}
+
+func TestAccConformance_TargetedRenameIsRefusedAtEachStep(t *testing.T) {
+	forEachType(t, func(c conformanceCase) bool { return adoptable(c) && !c.madeElsewhere && !c.olderName }, func(s subject) {
+		s.Apply()
+		s.Edit(`"this"`, `"renamed"`)
+		target := "-target=" + s.typeName + ".renamed"
+		s.Fail("plan", target).Has("exists already", "add a moved block")
+		s.ApplyAdopting(target)
+		s.planFailsInEveryWay("Two resources manage the same thing", "terraform state rm")
+		s.Run("state", "rm", s.address)
+		s.PlanNothing()
+		s.want("one")
+	})
+}
+
 func TestAccConformance_RenameWithoutMovedFailsThePlan(t *testing.T) {
 	forEachType(t, named, func(s subject) {
 		s.Apply()
@@ -79,7 +106,7 @@ func TestAccConformance_RenameWithoutMovedFailsThePlan(t *testing.T) {
 		s.Edit(`"this"`, `"renamed"`)
 		s.planFailsInEveryWay("One resource would destroy what another creates", "Add a moved block")
 
-		s.Write("moved.tf", fmt.Sprintf("moved {\nfrom = %s\nto = %s.renamed\n}", s.address, s.typeName))
+		s.AddAdvisedMove(s.Fail("plan"), s.address, s.typeName+".renamed")
 		s.Apply()
 		s.WantNoRequests(storingWrites)
 		s.want("one")

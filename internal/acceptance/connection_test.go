@@ -117,6 +117,8 @@ func TestAccConnection_BadSettingsShowTheRightForm(t *testing.T) {
 		p.Provider(settings)
 		p.Fail("plan").Has(advice).Lacks("hunter2")
 	}
+	p.Provider("address = var.address", fmt.Sprintf("connect_to = %q", strings.TrimPrefix(p.Proxy.Address, "http://")), `ready_timeout = "1s"`)
+	p.Plan().Lacks(acctest.UnreachableWarning)
 }
 
 func TestAccConnection_HeadersAndBasicAuth(t *testing.T) {

@@ -220,6 +220,9 @@ func TestAccDeferral_RefusalsAreErrorsAtPlan(t *testing.T) {
 	p.Fail("plan").Has("Permission denied by Nomad")
 	p.Provider()
 	p.Fail("plan").Has("Nomad's address is not set", "NOMAD_ADDR")
+	p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address)
+	p.UseToken(devnomad.RootToken)
+	p.Plan()
 }
 
 func TestAccDeferral_DestroyWithAnUnknownEndpointKeepsTheState(t *testing.T) {
@@ -233,6 +236,10 @@ func TestAccDeferral_DestroyWithAnUnknownEndpointKeepsTheState(t *testing.T) {
 	p.Fail(tfcli.Destroy...).Has("Nomad's endpoint is not known")
 	p.WantNoRequests(acctest.AnyRequest)
 	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), true)
+
+	p.Apply("-target=terraform_data.cluster")
+	p.Destroy()
+	p.WantStatus("stopped")
 }
 
 func TestAccDeferral_EndpointPlansAChangeOnlyWhenNomadWasNotSeen(t *testing.T) {

@@ -138,17 +138,24 @@ func TestAccLoseNothing_InterruptedReplacementDeletesNothing(t *testing.T) {
 		for _, address := range f.addresses() {
 			replacement = append(replacement, "-replace="+address)
 		}
-		// The deposed object and the current one are refreshed in no fixed order.
-		for _, refresh := range []string{"-refresh=true", "-refresh=true", "-refresh=true", "-refresh=false"} {
-			f.Write("broken", "")
-			f.Fail(replacement...)
-			acctest.Equal(f.T, "deposed objects, with the dependent", strings.Count(f.Read("terraform.tfstate"), `"deposed"`),
-				len(f.members)+1)
-			f.Remove("broken")
-			f.Apply(refresh)
-			f.want("one")
-			f.PlanNothing()
+		f.Apply(replacement[len(tfcli.Apply):]...)
+		f.want("one")
+
+		f.Write("broken", "")
+		f.Fail(replacement...)
+		acctest.Equal(f.T, "deposed objects, with the dependent", strings.Count(f.Read("terraform.tfstate"), `"deposed"`), len(f.members)+1)
+		f.Remove("broken")
+		for _, s := range f.members {
+			if s.nameless {
+				continue
+			}
+			f.Fail("plan", "-refresh=false").Has("If one copy is deposed", "terraform state rm")
+			f.Run("state", "rm", s.address)
+			f.Write("import-"+s.typeName+".tf", s.importBlock("this"))
 		}
+		f.Apply()
+		f.want("one")
+		f.PlanNothing()
 		f.Destroy()
 		f.want()
 	})

@@ -22,6 +22,8 @@ var (
 	ErrConflict = errors.New("Nomad refused the write, because of another")
 	// ErrInUse means that an object is still used by something that may be on its way out.
 	ErrInUse = errors.New("still in use")
+	// ErrHasNodes means that a node pool cannot be deleted, because Nomad still lists nodes in it.
+	ErrHasNodes = errors.New("the pool has nodes")
 	// ErrNotReady means that a volume's plugin or node is not there, or is busy with it. That may pass.
 	ErrNotReady = errors.New("not ready")
 	// ErrNodeLost means that a host volume's node cannot be asked to delete it.

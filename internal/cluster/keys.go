@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -16,4 +17,13 @@ func (c Client) KeyIDs(ctx context.Context) (ids []string) {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// OldestKey is the Raft index at which the oldest signing key was made. It is 0 unless the token is a management token.
+func (c Client) OldestKey(ctx context.Context) (index uint64) {
+	keys, _ := Call[[]struct{ CreateIndex uint64 }](ctx, c, Request{Path: "/v1/operator/keyring/keys", Optional: true})
+	for _, key := range keys {
+		index = min(cmp.Or(index, key.CreateIndex), key.CreateIndex)
+	}
+	return index
 }

@@ -49,6 +49,7 @@ var sentinelTexts = []struct {
 	{ErrBootstrapped, onFirstUse(`^` + wrappers + `(ACL bootstrap already done|Invalid bootstrap reset index)`)},
 	{ErrNameTaken, onFirstUse(`^` + wrappers + `(ACL )?role with name \S+ already exists`)},
 	{ErrDefaultTaken, onFirstUse(`^` + wrappers + `default (ACL auth )?method already exists`)},
+	{ErrHasNodes, onFirstUse(`node pool "[^"]*" has nodes in regions`)},
 	{ErrInUse, onFirstUse(`^` + wrappers + `(namespace|node pool) "[^"]*" ` +
 		`(has (non-terminal|variables|volumes) |contains at least one )`)},
 	{ErrFrozen, frozenText},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -35,8 +34,6 @@ func (t *objectType[M, T]) planChanges(ctx context.Context, state tftypes.Value,
 		return tfvalue.WithMembers(plan.value, tfvalue.Members{ChangesAttribute: tftypes.NewValue(changesType, tftypes.UnknownValue)}), nil
 	case !plan.edited && marked.sight.Blind():
 		return t.withChanges(plan.value, marked.sight.Reason()), nil
-	case !plan.edited && !marked.outdated:
-		return t.withChanges(plan.value, ledger.GuardReason), nil
 	}
 	before, err := t.decode(ctx, state)
 	if err != nil {

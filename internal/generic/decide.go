@@ -32,16 +32,19 @@ type finding struct {
 	asState tftypes.Value
 	// differences are the arguments that it has other values for, or may have.
 	differences []string
-	// builtIn means that every cluster has it, and holdsData that the resource's destroy would delete a disk.
-	builtIn, holdsData bool
+	// builtIn means that every cluster has the object, and unset that Nomad has made it by itself, without any settings.
+	builtIn, unset bool
+	// holdsData means that the resource's destroy would delete a disk.
+	holdsData bool
 	// isPredecessor means that the delete of this very replacement has left it in Nomad.
 	isPredecessor bool
 }
 
-// decideCreate lets no create overwrite what may be someone else's. Keeping an equal object is how an interrupted apply converges.
+// decideCreate lets no create overwrite what may be someone else's. To keep an equal object is to adopt it,
+// which a plan allows only under adopt_existing. An apply cannot know what its plan saw.
 func decideCreate(found finding) verdict {
 	switch {
-	case found.builtIn, found.isPredecessor:
+	case found.builtIn, found.unset, found.isPredecessor:
 		return write
 	case found.holdsData, len(found.differences) > 0:
 		return refuseExisting

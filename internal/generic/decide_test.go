@@ -85,8 +85,8 @@ func TestDecideUpdate(t *testing.T) {
 			evidence{marks: marks{sight: phase.Unknown, outdated: true}, seen: asSeen, live: &asSeen, contentIsWriteOnly: true},
 			updateRequest{}, keepAndWarn,
 		},
-		"guarding":          {evidence{marks: marks{guarding: true}, seen: asSeen, live: &asSeen}, updateRequest{}, keep},
-		"guarding, deleted": {evidence{marks: marks{guarding: true}, seen: asSeen}, updateRequest{}, refuseDeleted},
+		"leftovers":          {evidence{marks: marks{hasLeftovers: true}, seen: asSeen, live: &asSeen}, updateRequest{}, keep},
+		"leftovers, deleted": {evidence{marks: marks{hasLeftovers: true}, seen: asSeen}, updateRequest{}, refuseDeleted},
 	} {
 		if got := decideUpdate(c.evidence, c.intent); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -75,6 +75,8 @@ type Rules[M, T any] struct {
 	Replaces func(before, after M) []string
 	// ExpiresAt is the attribute with the time, in RFC 3339, after which a plan replaces the object.
 	ExpiresAt string
+	// Default is set for a type of which only one object can be the default.
+	Default *Default[T]
 }
 
 // Reports tell the user more, and change no plan. Each may be left out.

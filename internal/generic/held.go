@@ -56,7 +56,7 @@ func modifyIndexOf(state tftypes.Value) (index uint64, ok bool) {
 
 func (h held) marks() marks {
 	outdated := h.Outdated && !h.LetStand
-	return marks{sight: h.sight, guarding: h.holder.Guarding, outdated: outdated, expired: h.Expired, stranded: h.Stranded}
+	return marks{sight: h.sight, hasLeftovers: len(h.Leftovers) > 0, outdated: outdated, expired: h.Expired, stranded: h.Stranded}
 }
 
 // A liveComparison is a held object beside the live one.

@@ -92,18 +92,23 @@ func (t *objectType[M, T]) restored(v verdict, name string) *notice.Notice {
 }
 
 func (t *objectType[M, T]) existsAlready(key store.ObjectKey, found finding) *notice.Notice {
-	consequence := "A create would overwrite it"
-	if found.holdsData {
-		consequence = "A destroy of this resource would delete its data"
+	if !found.holdsData {
+		return notice.NameTaken(nounOf(t.Name), t.Store.Describe(key), found.differences, t.importBlock(key))
 	}
-	return t.notice("The %s exists already", "Nomad already has %s%s. %s, so it was left as it is.\n\n%s",
-		t.Store.Describe(key), listed(", which differs in: ", found.differences, ""), consequence, t.importAdvice(key))
+	return t.notice("The %s exists already", "Nomad already has %s%s. A destroy of this resource would delete its data, so it was left as "+
+		"it is.\n\n%s", t.Store.Describe(key), listed(", which differs in: ", found.differences, ""),
+		notice.ImportAdvice(nounOf(t.Name), t.importBlock(key)))
 }
 
-func (t *objectType[M, T]) importAdvice(key store.ObjectKey) string {
-	return "To manage the existing one, add this import block, with the resource's name:\n\n" +
-		notice.ImportByID(typePrefix+t.Name, t.Identity.importID(key)) +
-		"\n\nOtherwise choose another name. If you have renamed its resource, add a moved block."
+func (t *objectType[M, T]) importBlock(key store.ObjectKey) string {
+	return notice.ImportByID(typePrefix+t.Name, t.Identity.importID(key))
+}
+
+func mayBeRenamed(volume string) *notice.Notice {
+	return notice.New("A volume may have been renamed", "This plan deletes %s with all its data, and creates a volume whose name is not "+
+		"known yet. If that is the same volume, as after the rename of a module, add a moved block:\n\n%s\n\n"+
+		"If you do mean to delete the data, do that in an apply of its own, with -target and the old resource's address.",
+		volume, notice.MovedBlock)
 }
 
 func (t *objectType[M, T]) overwritesBuiltIn(name string, differences []string) *notice.Notice {

@@ -14,8 +14,8 @@ import (
 // marks are what a refresh leaves for the plan and the apply. Each forces an update.
 type marks struct {
 	sight phase.Sight
-	// guarding means that a deposed copy of the resource may be about to delete the object.
-	guarding bool
+	// hasLeftovers means that an object which this one has replaced is still to be deleted.
+	hasLeftovers bool
 	// outdated means that the object has changed in a way that the state cannot show.
 	outdated bool
 	// stranded means that the apply has to look for the object's node.

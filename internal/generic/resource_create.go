@@ -28,7 +28,7 @@ func (r *objectResource[M, T]) create(ctx context.Context, call writeCall) error
 	if err != nil {
 		return err
 	}
-	plan, holder := planned{value: call.plan}, ledger.NewHolder().Creator()
+	plan, holder := planned{value: call.plan}, ledger.NewHolder()
 	if !r.Identity.assigned {
 		plan.key = &key
 	}
@@ -36,6 +36,7 @@ func (r *objectResource[M, T]) create(ctx context.Context, call writeCall) error
 	if named && !thing.Anywhere {
 		defer r.Ledger.Lock(thing)()
 	}
+	isPredecessor, leftovers := r.inherit(thing, key)
 	live, err := r.inTheWay(ctx, r.Cluster.ForApply(), plan)
 	switch {
 	case err != nil:
@@ -46,11 +47,10 @@ func (r *objectResource[M, T]) create(ctx context.Context, call writeCall) error
 			err = nil
 		}
 	default:
-		holder = holder.Adopter()
-		err = r.createOver(ctx, call, live, r.Ledger.Inherits(thing))
+		err = r.createOver(ctx, call, live, isPredecessor)
 	}
 	if exists, ok := errors.AsType[*store.ExistsError](err); ok {
-		return notice.New(exists.Summary, "%s\n\n%s", exists.Detail, r.importAdvice(exists.Key))
+		return notice.New(exists.Summary, "%s\n\n%s", exists.Detail, notice.ImportAdvice(nounOf(r.Name), r.importBlock(exists.Key)))
 	}
 	if call.State.Raw.IsNull() {
 		return err
@@ -58,12 +58,8 @@ func (r *objectResource[M, T]) create(ctx context.Context, call writeCall) error
 	ctx = context.WithoutCancel(ctx)
 	key, keyErr := r.keyOf(ctx, call.State.Raw)
 	r.Ledger.Claim(holder, r.heldThing(ctx, call.State.Raw, key))
-	if r.leavesObject(held{state: call.State.Raw, key: key}) {
-		// No deposed copy of this resource deletes anything.
-		holder = holder.Unmarked()
-	}
 	call.Private.SetHolder(holder)
-	return errors.Join(err, keyErr)
+	return errors.Join(err, keyErr, keepLeftovers(call.Private, leftovers))
 }
 
 // lookAfterInterrupt saves the object if Nomad has taken its create. An error would taint it, and so have it deleted.
@@ -103,6 +99,7 @@ func (r *objectResource[M, T]) createOver(ctx context.Context, call writeCall, l
 	found.isPredecessor = isPredecessor
 	switch decideCreate(found) {
 	case keep:
+		call.Warn(notice.Adopted(nounOf(r.Name), r.Store.Describe(live.Key)))
 		return r.save(ctx, call, tfvalue.AsPlanned(call.plan, found.asState), live, record.OfObject{Adopted: true}, true)
 	case write:
 		if obstacles := r.obstacles(ctx, found.asState, call.plan); len(obstacles) > 0 {
@@ -128,6 +125,9 @@ func (t *objectType[M, T]) examine(ctx context.Context, config, plan tftypes.Val
 		return found, err
 	}
 	found.builtIn, found.holdsData = t.Store.Origin(live.Key) != store.Created, t.ownsData()
+	if selfMade, ok := t.Store.(store.SelfMade[T]); ok {
+		found.unset = selfMade.IsUnset(live.Value)
+	}
 	found.differences = t.differences(ctx, tfvalue.AsPlanned(plan, found.asState), found.asState)
 	if t.Hidden.Differences != nil && config.IsFullyKnown() {
 		value, err := t.valueOf(ctx, plan)

@@ -44,8 +44,8 @@ func (r *objectResource[M, T]) forecast(ctx context.Context, before, after tftyp
 	return session.Warnings(r.Reports.Forecast(ctx, r.Session, values[0], values[1]))
 }
 
-// forecastCreate refuses what the apply would. Whatever keeps it from looking is left to the apply.
-// There the create refuses, since only then does Terraform put back what it has deposed.
+// forecastCreate refuses a name that is taken. If Nomad cannot be asked, that is left to the apply.
+// In an apply the create itself refuses, since only then does Terraform put back what it has deposed.
 func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftypes.Value, plan planned) diag.Diagnostics {
 	thing, known := r.plannedThing(ctx, plan.value, plan.key)
 	if !known || r.Phase() == phase.Apply {
@@ -58,9 +58,9 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftype
 			thing))
 	case err != nil:
 		return r.WarnUnreachable(err)
-	case live != nil && !r.Ledger.MayBeTainted(thing):
-		return r.forecastFinding(ctx, config, plan.value, live)
-	case live == nil && plan.key != nil && !r.plansNamespace(*plan.key) && r.lacksNamespace(ctx, *plan.key):
+	case live != nil:
+		return r.forecastFinding(ctx, config, plan.value, thing, live)
+	case plan.key != nil && !r.plansNamespace(*plan.key) && r.lacksNamespace(ctx, *plan.key):
 		return session.Warnings(r.News(notice.New("The namespace does not exist yet",
 			"Nomad lacks the namespace of %s. If this configuration creates it, let all that is in it depend on its resource.", thing).
 			OnceFor(plan.key.Namespace))...)
@@ -68,14 +68,17 @@ func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftype
 	return nil
 }
 
-func (r *objectResource[M, T]) forecastFinding(ctx context.Context, config, plan tftypes.Value, live *store.Object[T]) diag.Diagnostics {
+func (r *objectResource[M, T]) forecastFinding(
+	ctx context.Context, config, plan tftypes.Value, thing ledger.Thing, live *store.Object[T],
+) diag.Diagnostics {
 	found, err := r.examine(ctx, config, plan, live)
+	found.isPredecessor = hasKey(r.LeftObjects.Peek(thing), live.Key)
 	switch verdict := decideCreate(found); {
 	case err != nil:
 		return session.Explain(err)
-	case verdict == refuseExisting:
-		return session.Explain(r.existsAlready(live.Key, found))
-	case verdict == write && len(found.differences) > 0 && !live.Stamp.Pristine():
+	case verdict == refuseExisting, verdict == keep && !r.AdoptExisting:
+		return session.Explain(r.Ledger.AdmitCreateOver(thing, r.existsAlready(live.Key, found)))
+	case found.builtIn && len(found.differences) > 0 && !live.Stamp.Pristine() && !r.Ledger.Holds(thing):
 		return session.Warnings(r.overwritesBuiltIn(r.Store.Describe(live.Key), found.differences))
 	}
 	return nil

@@ -37,7 +37,7 @@ func (r *objectResource[M, T]) ImportState(ctx context.Context, req resource.Imp
 	}
 	r.Identity.set(ctx, resp.Identity, live.Key)
 	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
-	private.SetHolder(ledger.Importer())
+	private.SetHolder(ledger.NewHolder())
 	private.SetObject(record.OfObject{Adopted: true})
 }
 

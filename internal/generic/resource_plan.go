@@ -23,6 +23,7 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 		return
 	}
 	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
+	r.noteDefault(req.State.Raw, req.Plan.Raw)
 	if req.Plan.Raw.IsNull() {
 		resp.Diagnostics.Append(r.forecast(ctx, req.State.Raw, req.Plan.Raw)...)
 		resp.Diagnostics.Append(r.planDestroy(ctx, req.State.Raw, private)...)
@@ -94,6 +95,9 @@ func (r *objectResource[M, T]) reportUpdate(ctx context.Context, h held, plan pl
 	if writes && h.Outdated && r.Phase() != phase.Apply {
 		diagnostics.Append(session.Warnings(writtenOutside(h.name))...)
 	}
+	if plan.replacedBy == nil && r.Phase() != phase.Apply {
+		diagnostics.Append(session.Warnings(r.leftoversNotice(h.Leftovers))...)
+	}
 	if plan.misplaced {
 		diagnostics.Append(session.Warnings(r.misplaced(h.name, r.Store.Describe(*plan.key)))...)
 	}
@@ -127,11 +131,11 @@ func (r *objectResource[M, T]) planOwnership(
 	ctx context.Context, config tftypes.Value, h held, plan planned, private record.Private,
 ) diag.Diagnostics {
 	if !r.moves(ctx, h, plan) {
-		return r.NotePlan(private, r.keeping(h))
+		return r.NotePlan(private, r.keeping(h)...)
 	}
 	diagnostics := r.NotePlan(private, append(r.givingUp(ctx, h), r.taking(ctx, plan)...)...)
 	// An object with an ID of its own is renamed in place, and Nomad refuses a name that is taken.
-	if diagnostics.HasError() || r.Identity.assigned {
+	if diagnostics.HasError() || r.Identity.assigned || hasKey(h.Leftovers, *plan.key) {
 		return diagnostics
 	}
 	return r.forecastCreate(ctx, config, plan)

@@ -32,8 +32,9 @@ func (r *objectResource[M, T]) Read(ctx context.Context, req resource.ReadReques
 		if !gone {
 			h = r.refreshed(ctx, h, c)
 			resp.Diagnostics.Append(session.Warnings(r.refreshWarnings(h, c)...)...)
+			err = r.refreshLeftovers(ctx, client, &h)
 		}
-		return nil
+		return err
 	})
 	if gone {
 		resp.State.RemoveResource(ctx)

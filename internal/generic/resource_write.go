@@ -37,7 +37,8 @@ func (r *objectResource[M, T]) Update(ctx context.Context, req resource.UpdateRe
 		return
 	}
 	call.Private.SetSight(phase.Sighted)
-	call.Private.SetHolder(h.holder.Unmarked())
+	call.Private.SetHolder(h.holder)
+	r.noteDefault(h.state, h.state)
 }
 
 func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h held) error {
@@ -70,6 +71,13 @@ func (r *objectResource[M, T]) update(ctx context.Context, call writeCall, h hel
 	}
 
 	h.ListVersion, h.Stranded = "", false
+	if !h.sight.Blind() {
+		h.Leftovers, err = r.deleteLeftovers(ctx, h, leftoverPatience)
+		if err != nil {
+			return err
+		}
+		call.Warn(r.leftoversNotice(h.Leftovers))
+	}
 	switch verdict {
 	case write:
 		if found := r.obstacles(ctx, c.observed, call.plan); len(found) > 0 {
@@ -145,11 +153,15 @@ func (r *objectResource[M, T]) store(
 	if live == nil {
 		wait = r.waitFor("create", call.plan)
 	}
+	objects := r.Store
+	if r.Rules.Default != nil && r.Ledger.Notes.Has(r.defaultNote()) {
+		objects = r.Rules.Default.Awaiting
+	}
 	err = wait.while(ctx, cluster.ErrNotReady, func() (err error) {
 		if live != nil {
-			stored, err = r.Store.Update(ctx, client, live, value)
+			stored, err = objects.Update(ctx, client, live, value)
 		} else {
-			stored, err = r.Store.Create(ctx, client, key, value)
+			stored, err = objects.Create(ctx, client, key, value)
 		}
 		return err
 	})
@@ -173,7 +185,9 @@ func (r *objectResource[M, T]) save(
 	remembered.Contents = r.contentsDigest(ctx, call.State.Raw, stored.Value)
 	call.Private.SetObject(remembered)
 	r.shape().writeDigests(call.config, call.Private)
-	if stored.Unconfirmed != nil && succeeded {
+	if caveat, ok := errors.AsType[store.Caveat](stored.Unconfirmed); ok {
+		call.Warn(caveat.Notice)
+	} else if stored.Unconfirmed != nil && succeeded {
 		// An error would taint a new object, and so have it deleted.
 		call.Warn(notice.New("The write could not be read back",
 			"Nomad accepted %s, but has not shown it since: %v. It is kept in state, and the next refresh reads it.",

@@ -37,8 +37,8 @@ func (t *objectType[M, T]) leavesObject(h held) bool {
 	return kept || t.Store.Origin(h.key) != store.Created
 }
 
-func (t *objectType[M, T]) keeping(h held) ledger.Entry {
-	return ledger.Entry{Thing: h.thing, Intent: ledger.Keeps, Outlives: t.leavesObject(h)}
+func (t *objectType[M, T]) keeping(h held) []ledger.Entry {
+	return append(t.givingUpLeftovers(h), ledger.Entry{Thing: h.thing, Intent: ledger.Keeps, Outlives: t.leavesObject(h)})
 }
 
 // givingUp are the intents of a destroy.
@@ -46,17 +46,27 @@ func (t *objectType[M, T]) givingUp(ctx context.Context, h held) []ledger.Entry 
 	if t.leavesObject(h) {
 		return []ledger.Entry{{Thing: h.thing, Intent: ledger.Leaves, Outlives: true}}
 	}
-	intents := []ledger.Entry{{Thing: h.thing, Intent: ledger.GivesUp}}
-	if disk, known := t.diskOf(ctx, h.state); known && t.ownsData() {
+	intents := append(t.givingUpLeftovers(h), ledger.Entry{Thing: h.thing, Intent: ledger.GivesUp})
+	if !t.ownsData() {
+		return intents
+	}
+	if disk, known := t.diskOf(ctx, h.state); known {
 		intents = append(intents, ledger.Entry{Thing: disk, Intent: ledger.GivesUp})
 	}
-	return intents
+	return append(intents, ledger.Entry{Thing: t.unnamedThing(), Intent: ledger.GivesUp, Refusal: mayBeRenamed(h.thing.String())})
+}
+
+// unnamedThing stands for any object of the store whose name a plan does not know.
+func (t *objectType[M, T]) unnamedThing() ledger.Thing {
+	return ledger.Thing{Name: t.Store.Describe(store.ObjectKey{})}
 }
 
 // taking are the intents of a create, as far as its plan knows them.
 func (t *objectType[M, T]) taking(ctx context.Context, plan planned) (intents []ledger.Entry) {
 	if thing, known := t.plannedThing(ctx, plan.value, plan.key); known {
 		intents = append(intents, ledger.Entry{Thing: thing, Intent: ledger.Takes})
+	} else if t.Storage != nil {
+		intents = append(intents, ledger.Entry{Thing: t.unnamedThing(), Intent: ledger.Needs})
 	}
 	if disk, known := t.diskOf(ctx, plan.value); known && !t.ownsData() {
 		intents = append(intents, ledger.Entry{Thing: disk, Intent: ledger.Takes})

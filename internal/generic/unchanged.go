@@ -96,7 +96,8 @@ func (r *objectResource[M, T]) PlanUnchanged(
 	if err != nil || misplaced {
 		return nil
 	}
-	return &session.Unchanged{State: req.PriorState, Diagnostics: r.NotePlan(private, r.keeping(h))}
+	r.noteDefault(h.state, h.state)
+	return &session.Unchanged{State: req.PriorState, Diagnostics: r.NotePlan(private, r.keeping(h)...)}
 }
 
 // settled gives an object of a type with a catalog, if its last refresh or write has left nothing to do.

@@ -1,4 +1,5 @@
 // Package ledger notes what each resource does to which thing in Nomad, so that each thing has one owner.
+// It also carries what a resource passes to its replacement: see succession.go.
 //
 // A provider never learns a resource's address, nor what the rest of a plan holds. But every resource gets a
 // plan call, so whichever of two comes second sees their conflict: nothing waits, and the order does not matter.
@@ -6,7 +7,6 @@ package ledger
 
 import (
 	"crypto/rand"
-	"time"
 )
 
 // A Thing is a job or an object.
@@ -15,9 +15,9 @@ type Thing struct {
 	Name string
 	// Place tells things of one name apart, in words: a job's region, or a host volume's node.
 	Place string
-	// ByDefault means that it is in the place that Nomad takes when none is named, whether that is known or not.
+	// ByDefault means that the thing is where Nomad puts it when no place is named. Place may then be empty.
 	ByDefault bool
-	// Anywhere means that it has no place yet, and may turn out to be any thing of its name.
+	// Anywhere means that the thing has no place yet, and may turn out to be any thing of its name.
 	Anywhere bool
 }
 
@@ -46,46 +46,14 @@ type Copy struct {
 }
 
 // A Holder is one resource in the state. Its JSON is part of the state's format.
-//
-// An interrupted create_before_destroy leaves a deposed copy, whose plan call is like that of any removed resource.
-// Nobody can remove that by hand, so one of the two marks has to keep its delete from what the successor holds.
 type Holder struct {
 	ID string `json:"id"`
-	// Created means that it came by a create, not an import, so it may be the successor of a deposed copy.
-	Created bool `json:"created,omitempty"`
-	// Since is when it came, in Unix nanoseconds. It is 0 in a state from before there were holders.
-	Since int64 `json:"since,omitempty"`
-	// Guarding forces an update, which Terraform runs before the delete of a deposed copy, and which claims the thing.
-	Guarding bool `json:"guarding,omitempty"`
-	// Superseded means that the refresh met its successor, so this one's delete leaves it.
-	Superseded bool `json:"superseded,omitempty"`
-	// Replaced goes from the plan of a create to the delete before it.
-	Replaced bool `json:"replaced,omitempty"`
+	// madeUp means that the resource's private state had no holder, so each of its calls may come with another ID.
+	madeUp bool
 }
 
-// NewHolder is for a create, or a state that has none.
-func NewHolder() Holder { return Holder{ID: rand.Text()[:12]} }
-
-// Importer is the holder of an import.
-func Importer() Holder { return Holder{ID: NewHolder().ID, Since: time.Now().UnixNano()} }
-
-// Creator is the holder after its create.
-func (h Holder) Creator() Holder {
-	return Holder{ID: h.ID, Created: true, Since: time.Now().UnixNano()}
-}
-
-// Adopter is the Creator of a thing that was there. It guards that until a refresh has looked for a deposed copy.
-func (h Holder) Adopter() Holder {
-	adopter := h.Creator()
-	adopter.Guarding = true
-	return adopter
-}
-
-// Unmarked is the holder after an update, which has claimed its thing.
-func (h Holder) Unmarked() Holder { return Holder{ID: h.ID, Created: h.Created, Since: h.Since} }
-
-// MaySucceed reports whether the holder could be the replacement of the other.
-func (h Holder) MaySucceed(other Holder) bool { return h.Created && h.Since > other.Since }
+// NewHolder is for a create, an import, or a state that has no holder.
+func NewHolder() Holder { return Holder{ID: rand.Text()[:12], madeUp: true} }
 
 // An Intent is what a resource does to a thing.
 type Intent int
@@ -95,10 +63,11 @@ const (
 	Keeps Intent = iota + 1
 	Takes
 	GivesUp
-	// Leaves is a destroy after which Nomad still has the thing.
+	// Leaves is a destroy that does no harm to whoever else wants the thing.
 	Leaves
+	// Needs is for a thing that any number of resources may need, and that none may give up meanwhile.
+	Needs
 
-	refreshed
 	wrote
 )
 
@@ -106,13 +75,14 @@ const (
 type Entry struct {
 	Thing  Thing
 	Intent Intent
-	// Outlives is that of the resource's Copy. It tells which of two copies an intent has accounted for.
+	// Outlives is as in the resource's Copy. Where the state has a thing twice, it tells which copy this entry is about.
 	Outlives bool
+	// Refusal fails the plan if this entry gives up what another resource Needs.
+	Refusal error
 
 	holder Holder
-	// moves means that the resource stays, with another thing. Otherwise it is kept, created or destroyed.
+	// moves means that the resource stays, and gets another thing.
 	moves bool
+	// call is the number of the call that made the entry.
+	call int
 }
-
-// GuardReason is the entry in changes for a resource that plans an update only because its holder is Guarding.
-const GuardReason = "no edit: writes nothing, and keeps the destroy of a deposed copy from deleting this"

@@ -10,256 +10,185 @@ import (
 type Ledger struct {
 	// OnePlan means that the process ends with its plan or its apply.
 	OnePlan bool
+	Notes   Notes
 
-	mu           sync.Mutex
-	byName       map[string]*nameEntries
-	typesCreated map[string]bool
-	locks        sync.Map
+	mu     sync.Mutex
+	calls  int
+	byName map[string]*nameEntries
+	// heldTwice has the names of the things that the state has more than once.
+	heldTwice map[string]*nameEntries
+	// These three go by the IDs of holders. Planned has the things in the plan of each.
+	planned                         map[string][]Thing
+	refreshed, plannedBeforeRefresh map[string]bool
+	typesCreated                    map[string]bool
+	locks                           sync.Map
+}
+
+// lock begins each call.
+func (l *Ledger) lock() (unlock func()) {
+	l.mu.Lock()
+	if l.calls == 0 {
+		l.byName, l.heldTwice, l.planned = map[string]*nameEntries{}, map[string]*nameEntries{}, map[string][]Thing{}
+		l.refreshed, l.plannedBeforeRefresh, l.typesCreated = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	}
+	l.calls++
+	return l.mu.Unlock
 }
 
 func (l *Ledger) entriesOf(thing Thing) *nameEntries {
-	if l.byName == nil {
-		l.byName = map[string]*nameEntries{}
-	}
 	if l.byName[thing.Name] == nil {
 		l.byName[thing.Name] = &nameEntries{}
 	}
 	return l.byName[thing.Name]
 }
 
-// Opened notes a copy in the state. Terraform shows each to the provider, even without a refresh.
+// Opened notes a copy in the state. Terraform shows each copy to the provider, even without a refresh.
 func (l *Ledger) Opened(held Copy) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.lock()()
 	p := l.entriesOf(held.Thing)
-	p.unplanned = append(p.unplanned, held)
-}
-
-// MayBeTainted reports whether a create of the thing may be the replacement of a copy in the state.
-func (l *Ledger) MayBeTainted(thing Thing) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.entriesOf(thing).unplannedCopies(thing) > 0
-}
-
-// Refreshed gives the holder with its marks brought up to date. Of two holders of a thing, only the later one is marked.
-func (l *Ledger) Refreshed(holder Holder, thing Thing) Holder {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	p := l.entriesOf(thing)
-	if !l.OnePlan && slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID }) {
-		p.beginAnew(holder)
-		p.unplanned = []Copy{{Thing: thing}}
+	if slices.Contains(p.places, held.Place) {
+		l.heldTwice[held.Name] = p
 	}
-	holder = holder.Unmarked()
-	for _, earlier := range p.entries {
-		if earlier.Intent == refreshed && earlier.Thing.is(thing) {
-			holder.Guarding = holder.Guarding || holder.MaySucceed(earlier.holder)
-			holder.Superseded = holder.Superseded || earlier.holder.MaySucceed(holder)
+	p.places, p.unplanned = append(p.places, held.Place), append(p.unplanned, &unplannedCopy{Copy: held})
+}
+
+// Refreshed notes the refresh of a resource that stays in the state.
+func (l *Ledger) Refreshed(holder Holder, thing Thing) {
+	defer l.lock()()
+	p := l.entriesOf(thing)
+	own := slices.IndexFunc(p.entries, func(e Entry) bool {
+		bothLackHolder := holder.madeUp && e.holder.madeUp && e.Intent != Takes && e.Intent != wrote && e.Thing.is(thing)
+		return e.holder.ID == holder.ID || bothLackHolder
+	})
+	switch {
+	case !l.OnePlan && (own >= 0 || l.refreshed[holder.ID]):
+		p.beginAnew(holder)
+		p.unplanned = []*unplannedCopy{{Copy: Copy{Thing: thing}}}
+	case own >= 0:
+		// Under -minimal-refresh, a resource with an edit is planned, refreshed, and planned again.
+		l.withdrawPlan(p.entries[own].holder)
+		l.plannedBeforeRefresh[holder.ID] = true
+	default:
+		awaitsRefresh := func(held *unplannedCopy) bool { return held.Place == thing.Place && held.refreshedAt == 0 }
+		if at := slices.IndexFunc(p.unplanned, awaitsRefresh); at >= 0 {
+			p.unplanned[at].refreshedAt = l.calls
 		}
 	}
-	p.entries = append(p.entries, Entry{Thing: thing, Intent: refreshed, holder: holder})
-	return holder
+	l.refreshed[holder.ID] = true
 }
 
-// beginAnew drops what earlier plans have noted. A holder that comes again is the only sign of a new one.
+// beginAnew drops what earlier plans have noted. In a process that serves many, a holder that comes again begins a new plan.
 func (p *nameEntries) beginAnew(holder Holder) {
 	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Intent != wrote || e.holder.ID == holder.ID })
 }
 
-// Plan notes all intents of one resource, and gives the first conflict that they complete.
-func (l *Ledger) Plan(holder Holder, intents ...Entry) (conflict *Conflict) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	has := func(intent Intent) bool {
-		return slices.ContainsFunc(intents, func(e Entry) bool { return e.Intent == intent })
+func (l *Ledger) withdrawPlan(holder Holder) {
+	for _, thing := range l.planned[holder.ID] {
+		l.entriesOf(thing).dropEntriesOf(holder)
 	}
-	moves := has(Takes) && (has(GivesUp) || has(Leaves))
-	for _, entry := range intents {
-		l.makeWayFor(holder, entry)
-	}
-	intents = slices.Clone(intents)
-	for i := range intents {
-		intents[i].holder, intents[i].moves = holder, moves
-		if intents[i].Intent == GivesUp && holder.Superseded && !moves {
-			intents[i].Intent = Leaves
-		}
-		if conflict == nil {
-			conflict = l.firstClash(intents[i])
-		}
-	}
+	delete(l.planned, holder.ID)
+}
+
+func (p *nameEntries) dropEntriesOf(holder Holder) {
+	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID })
+}
+
+// Plan notes all intents of a resource that is in the state, and gives the first conflict that they complete.
+func (l *Ledger) Plan(holder Holder, intents ...Entry) *Conflict {
+	defer l.lock()()
+	var excused *Conflict
 	for _, entry := range intents {
 		p := l.entriesOf(entry.Thing)
-		p.entries = append(p.entries, entry)
-		if taker, kind := p.handover(); kind != 0 {
-			// Once is enough.
-			p.entries = slices.Delete(p.entries, taker, taker+1)
-			conflict = &Conflict{kind, entry.Thing}
+		if !l.OnePlan && slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID }) {
+			p.beginAnew(holder)
 		}
-		if conflict == nil && l.OnePlan {
-			conflict = p.taintedCopy(l.typesCreated)
+		if entry.Intent == Takes || p.places == nil || l.plannedBeforeRefresh[holder.ID] {
+			continue
+		}
+		excused = cmp.Or(excused, p.notePlanned(entry, l.refreshed[holder.ID]))
+		if len(p.replacedBy(entry.Thing)) == 0 {
+			l.Notes.Set(replacedNote(entry.Thing), false)
+		}
+	}
+	return cmp.Or(l.add(holder, intents), excused)
+}
+
+// PlanCreate is Plan for a resource that is new or tainted. The resource takes nothing while its name is unknown.
+func (l *Ledger) PlanCreate(holder Holder, resourceType string, takes ...Entry) *Conflict {
+	defer l.lock()()
+	l.typesCreated[resourceType] = l.OnePlan
+	conflict := l.add(holder, takes)
+	for _, p := range l.heldTwice {
+		conflict = cmp.Or(conflict, l.keptBesideTainted(p))
+	}
+	for _, take := range takes {
+		for _, held := range l.entriesOf(take.Thing).replacedBy(take.Thing) {
+			l.Notes.Set(replacedNote(held.Thing), conflict == nil)
 		}
 	}
 	return conflict
 }
 
-// PlanCreate is Plan for a resource that is new or tainted. It takes nothing if its name is not known.
-func (l *Ledger) PlanCreate(holder Holder, resourceType string, takes ...Entry) *Conflict {
-	if conflict := l.Plan(holder, takes...); conflict != nil || !l.OnePlan {
-		return conflict
+func (l *Ledger) add(holder Holder, intents []Entry) (conflict *Conflict) {
+	moves := hasIntent(intents, Takes) && (hasIntent(intents, GivesUp) || hasIntent(intents, Leaves))
+	intents = slices.Clone(intents)
+	for i := range intents {
+		intents[i].holder, intents[i].moves, intents[i].call = holder, moves, l.calls
+		conflict = cmp.Or(conflict, l.firstClash(intents[i]))
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.typesCreated == nil {
-		l.typesCreated = map[string]bool{}
-	}
-	l.typesCreated[resourceType] = true
-	for _, p := range l.byName {
-		if conflict := p.taintedCopy(l.typesCreated); conflict != nil {
-			return conflict
+	for _, entry := range intents {
+		p := l.entriesOf(entry.Thing)
+		p.entries, l.planned[holder.ID] = append(p.entries, entry), append(l.planned[holder.ID], entry.Thing)
+		if taker, kind := p.renamed(); kind != 0 {
+			// Without its taker, the conflict is not reported again.
+			p.entries = slices.Delete(p.entries, taker, taker+1)
+			conflict = &Conflict{Kind: kind, Thing: entry.Thing}
 		}
+		conflict = cmp.Or(conflict, l.keptBesideTainted(p))
 	}
-	return nil
-}
-
-func (l *Ledger) makeWayFor(holder Holder, entry Entry) {
-	p := l.entriesOf(entry.Thing)
-	comesAgain := slices.ContainsFunc(p.entries, func(e Entry) bool { return e.Intent != refreshed && e.holder.ID == holder.ID })
-	if comesAgain && !l.OnePlan {
-		p.beginAnew(holder)
-	}
-	isHeld := func(held Copy) bool { return held.Place == entry.Thing.Place }
-	at := slices.IndexFunc(p.unplanned, func(held Copy) bool { return isHeld(held) && held.Outlives == entry.Outlives })
-	if at < 0 {
-		// The argument behind that has been edited.
-		at = slices.IndexFunc(p.unplanned, isHeld)
-	}
-	if at >= 0 && entry.Intent != Takes {
-		p.unplanned = slices.Delete(p.unplanned, at, at+1)
-	}
+	return conflict
 }
 
 func (l *Ledger) firstClash(entry Entry) *Conflict {
-	p := l.entriesOf(entry.Thing)
-	for _, other := range p.entries {
-		if kind := p.clash(entry, other, l.OnePlan); kind != 0 {
-			return &Conflict{kind, entry.Thing}
+	for _, other := range l.entriesOf(entry.Thing).entries {
+		kind := clash(entry, other, l.OnePlan)
+		if kind == 0 {
+			continue
 		}
+		conflict := &Conflict{kind, entry.Thing, cmp.Or(entry.Refusal, other.Refusal)}
+		bothCreate := entry.Intent == Takes && other.Intent == Takes && !entry.moves && !other.moves
+		if !bothCreate {
+			return conflict
+		}
+		tainted := l.refreshedSince(other.call)
+		if tainted == nil {
+			return conflict
+		}
+		tainted.unlessTainted = cmp.Or(tainted.unlessTainted, conflict)
+		l.withdrawPlan(other.holder)
+		return nil
 	}
 	return nil
+}
+
+func (l *Ledger) has(thing Thing, matches func(Entry) bool) bool {
+	defer l.lock()()
+	return slices.ContainsFunc(l.entriesOf(thing).entries, matches)
 }
 
 // IsTaken reports whether a resource has planned to create the thing.
 func (l *Ledger) IsTaken(thing Thing) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool { return e.Intent == Takes })
+	return l.has(thing, func(e Entry) bool { return e.Intent == Takes })
+}
+
+// WasRefreshed reports whether this process has refreshed the resource.
+func (l *Ledger) WasRefreshed(holder Holder) bool {
+	defer l.lock()()
+	return l.refreshed[holder.ID]
 }
 
 // Creates reports whether the process's one plan has a new resource of the type.
 func (l *Ledger) Creates(resourceType string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer l.lock()()
 	return l.typesCreated[resourceType]
-}
-
-// Replaces notes the second plan call of a replacement. The first has told all its intents.
-func (l *Ledger) Replaces(holder Holder, thing Thing) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	entries := l.entriesOf(thing).entries
-	for i := range entries {
-		if entries[i].holder.ID == holder.ID {
-			entries[i].holder.Replaced = true
-		}
-	}
-}
-
-// Locate fills in the place of each take that has left it to Nomad, once an apply has found the thing there.
-func (l *Ledger) Locate(found Thing) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	entries := l.entriesOf(found).entries
-	for i := range entries {
-		if entries[i].Intent == Takes && !entries[i].Thing.Anywhere {
-			entries[i].Thing.Place = cmp.Or(entries[i].Thing.Place, found.Place)
-		}
-	}
-}
-
-// Lock waits until nobody else writes or deletes a thing of this name.
-func (l *Ledger) Lock(thing Thing) (unlock func()) {
-	stored, _ := l.locks.LoadOrStore(thing.Name, &sync.Mutex{})
-	turn, _ := stored.(*sync.Mutex)
-	turn.Lock()
-	return turn.Unlock
-}
-
-// Claim notes that the holder writes or adopts the thing, so that no other resource's delete undoes that.
-func (l *Ledger) Claim(holder Holder, thing Thing) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	p := l.entriesOf(thing)
-	p.forget(thing)
-	p.entries = append(p.entries, Entry{Thing: thing, Intent: wrote, holder: holder})
-}
-
-// Spares reports whether the holder's delete has to leave the thing, because another resource wants it.
-func (l *Ledger) Spares(holder Holder, thing Thing) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool {
-		// A take that still stands in an apply is under way, or was refused.
-		wants := e.Intent == wrote || e.Intent == Takes && l.OnePlan
-		return wants && e.holder.ID != holder.ID && e.Thing.is(thing)
-	})
-}
-
-// WasClaimedByAnother reports whether another resource has written or adopted the thing.
-func (l *Ledger) WasClaimedByAnother(holder Holder, thing Thing) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool {
-		return e.Intent == wrote && e.holder.ID != holder.ID && e.Thing.is(thing)
-	})
-}
-
-// IsWantedElsewhere reports whether a thing of the same name was written in another place.
-func (l *Ledger) IsWantedElsewhere(thing Thing) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.entriesOf(thing).entries, func(e Entry) bool { return e.Intent == wrote && !e.Thing.is(thing) })
-}
-
-// Gone notes that the thing was deleted, or found to be missing.
-func (l *Ledger) Gone(thing Thing) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.entriesOf(thing).forget(thing)
-}
-
-func (p *nameEntries) forget(thing Thing) {
-	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.Thing.is(thing) })
-	p.unplanned = slices.DeleteFunc(p.unplanned, func(held Copy) bool { return held.Place == thing.Place })
-}
-
-// Left notes a delete after which Nomad still has the thing. In a replacement, the create that follows may write it.
-func (l *Ledger) Left(holder Holder, thing Thing) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	p := l.entriesOf(thing)
-	p.entries = slices.DeleteFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID })
-	if holder.Replaced {
-		p.leftToSuccessor = append(p.leftToSuccessor, thing)
-	}
-}
-
-// Inherits reports, once, whether the thing is what the delete of a replacement has left.
-func (l *Ledger) Inherits(thing Thing) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	p := l.entriesOf(thing)
-	before := len(p.leftToSuccessor)
-	p.leftToSuccessor = slices.DeleteFunc(p.leftToSuccessor, thing.is)
-	return len(p.leftToSuccessor) < before
 }

@@ -67,3 +67,20 @@ func TestReshape_TakesAnObjectForAListOfOneBlock(t *testing.T) {
 		}
 	}
 }
+
+func TestPrivate_JoinsWhatSaysHowARunEnded(t *testing.T) {
+	for old, want := range map[string]record.Run{
+		`{"unfinished":true}`:                                   {Outcome: record.Open},
+		`{"unfinished":true,"failed":true}`:                     {Outcome: record.Failed},
+		`{"unwatched":true,"in_doubt":"abc"}`:                   {Outcome: record.SucceededLate, InDoubt: "abc"},
+		`{"elsewhere":true}`:                                    {Site: record.OtherCluster},
+		`{"run":{"outcome":"open"},"written":{"unfinished":1}}`: {Outcome: record.Open},
+	} {
+		keys, _ := record.Decode(nil)
+		keys.Set("job", []byte(old))
+		Private(keys)
+		if job, err := record.In(keys).Job(); err != nil || job.Run != want {
+			t.Errorf("%s: got %+v, %v", old, job.Run, err)
+		}
+	}
+}

@@ -39,6 +39,7 @@ type providerModel struct {
 	SkipVerify    types.Bool   `tfsdk:"skip_verify"`
 
 	OnUnreachable              types.String `tfsdk:"on_unreachable"`
+	AdoptExisting              types.Bool   `tfsdk:"adopt_existing"`
 	OnJobRename                types.String `tfsdk:"on_job_rename"`
 	ReadyTimeout               types.String `tfsdk:"ready_timeout"`
 	ForgetUnreachableOnDestroy types.Bool   `tfsdk:"forget_unreachable_on_destroy"`
@@ -84,7 +85,7 @@ func (c providerModel) shared() (*job.Shared, error) {
 	}
 	all := &session.Session{
 		Cluster: nomad, FailUnreachable: c.OnUnreachable.ValueString() == "error",
-		ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(),
+		ForgetUnreachable: c.ForgetUnreachableOnDestroy.ValueBool(), AdoptExisting: c.AdoptExisting.ValueBool(),
 	}
 	return job.NewShared(all, job.Defaults{
 		Region: c.Region.ValueString(), RegionIsUnknown: c.Region.IsUnknown(),

@@ -68,6 +68,11 @@ func (p *nomadProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 					"which starts the new job and then stops the old one. `replace` plans a replacement, as the official provider does, " +
 					"so `prevent_destroy` can stop it.",
 			},
+			"adopt_existing": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "If true, a create may take over a job or an object that Nomad has already, if that is just as " +
+					"configured. Set it for one apply, to finish an apply that was killed. Default: false, and such a plan fails.",
+			},
 			"ready_timeout": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{tfschema.IsDuration},
 				MarkdownDescription: "How long apply waits for Nomad to answer. Default: `5m`.",

@@ -156,7 +156,9 @@ func (w wrapper) ApplyResourceChange(
 	opened.PlannedPrivate = private.ForFramework()
 	resp, err := w.Server.ApplyResourceChange(ctx, &opened)
 	if resp != nil {
-		resp.Private = private.Updated(resp.Private).ForCLI()
+		private = private.Updated(resp.Private)
+		record.In(private).DropSuccessor()
+		resp.Private = private.ForCLI()
 	}
 	return resp, err
 }

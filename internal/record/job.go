@@ -44,22 +44,14 @@ type OfJob struct {
 	// RestartIndex is a Raft index after which no allocation has been created that is from before that restart.
 	RestartIndex uint64 `json:"restart_index,omitempty"`
 	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
-	Stale bool `json:"stale,omitempty"`
-	// Unfinished means that the last rollout failed, timed out or was interrupted.
-	Unfinished bool `json:"unfinished,omitempty"`
-	// Failed adds that the failure is certain.
-	Failed bool `json:"failed,omitempty"`
-	// Unwatched means that it succeeded after the apply had given up, which may have left the resource tainted.
-	Unwatched bool       `json:"unwatched,omitempty"`
+	Stale     bool       `json:"stale,omitempty"`
+	Run       Run        `json:"run,omitzero"`
 	Leftovers []Leftover `json:"leftovers,omitempty"`
 	// Carried are the preserved counts of a job that was purged to make way for this one.
 	Carried stored.Counts `json:"carried,omitempty"`
 
-	// Cluster is where a job that runs to an end was last seen. Elsewhere means that the address now leads to another.
-	Cluster   ClusterSigns `json:"cluster,omitzero"`
-	Elsewhere bool         `json:"elsewhere,omitempty"`
-	// InDoubt is the digest of an edit that Nomad may have taken, and so may have run.
-	InDoubt string `json:"in_doubt,omitempty"`
+	// Cluster is where a job that runs to an end was last seen.
+	Cluster ClusterSigns `json:"cluster,omitzero"`
 }
 
 // A KeyHash stands for the value of a key. It has no hash if the job lacks the key.
@@ -129,7 +121,7 @@ func (r *OfJob) See(live *stored.Job, preserve stored.Preserve) {
 		return
 	}
 	if r.IsUnchanged(live) {
-		r.InDoubt = ""
+		r.Run.InDoubt = ""
 	}
 	seen := lastSeen(live, *r.Applied, preserve)
 	r.Edits = r.editsIn(live, preserve)
@@ -173,7 +165,7 @@ func (r *OfJob) lacksRestart(live *stored.Job) bool {
 // editsIn adds the preserved keys that Nomad has reverted after a failed rollout, since their edit is still to be made.
 func (r *OfJob) editsIn(live *stored.Job, preserve stored.Preserve) []stored.Edit {
 	edits := r.Applied.Edits(live, preserve)
-	if !r.Unfinished || len(r.Overwritten) == 0 {
+	if !r.Run.Unfinished() || len(r.Overwritten) == 0 {
 		return edits
 	}
 	now := stored.Preserve{Fields: r.Applied.Without}.KeysIn(live)
@@ -219,22 +211,10 @@ func (r *OfJob) LastWritten() stored.Counts {
 	return last
 }
 
-// OutcomeIsOpen reports whether the last rollout has been seen neither to succeed nor to fail.
-func (r *OfJob) OutcomeIsOpen() bool { return r.Unfinished && !r.Failed }
-
-// OutcomeIsLost adds that the job has been stopped or collected since, so that nobody can tell any more.
-func (r *OfJob) OutcomeIsLost() bool {
-	collected := r.Seen.Missing && !r.Elsewhere
-	return r.OutcomeIsOpen() && (collected || r.Seen.Stop)
-}
-
-// Resumes reports whether the replacement of a tainted job should go on with its run, and not begin another.
-func (r *OfJob) Resumes() bool { return r.Applied == nil || r.OutcomeIsOpen() || r.Unwatched }
-
 // Settled reports whether a job whose stamp is the same needs no closer look.
 func (r *OfJob) Settled() bool {
 	complete := r.Applied != nil && !r.Stale && !r.Imported
-	return complete && !r.Seen.Missing && !r.Unfinished && len(r.Leftovers) == 0
+	return complete && !r.Seen.Missing && !r.Run.Unfinished() && len(r.Leftovers) == 0
 }
 
 // Sizes are those that the job had.

@@ -56,18 +56,6 @@ func (p Private) KeptOnce() bool { return p.has(keptOnceKey) }
 // MarkKeptOnce lets the next delete go ahead.
 func (p Private) MarkKeptOnce() { p.setFlag(keptOnceKey, true) }
 
-// Replacement is nil in a delete that no create follows.
-func (p Private) Replacement() (*Replacement, error) { return read[*Replacement](p, replacementKey) }
-
-// SetReplacement drops it for nil.
-func (p Private) SetReplacement(replacement *Replacement) {
-	if replacement == nil {
-		p.drop(replacementKey)
-	} else {
-		write(p, replacementKey, replacement)
-	}
-}
-
 // IsMarked reports whether this text is one that a refresh has made, by a mark at the end of the state's jobspec.
 func (p Private) IsMarked(jobspec string) bool {
 	sum, _ := read[string](p, markedKey) // One that cannot be read matches no text.

@@ -14,10 +14,18 @@ type OfObject struct {
 	Adopted bool `json:"adopted,omitempty"`
 	// Stranded means that Nomad no longer has the object's node.
 	Stranded bool `json:"stranded,omitempty"`
+	// Leftovers are objects that this one has replaced under another name, and that were still in use then.
+	Leftovers []LeftObject `json:"leftovers,omitempty"`
 	// LetStand goes from a plan to its apply. It means that the configuration has nothing to put an outdated object right with.
 	LetStand bool `json:"let_stand,omitempty"`
 	// Outdated means that the object has changed in a way that the state cannot show. It has a key of its own.
 	Outdated bool `json:"-"`
+}
+
+// A LeftObject is one that the delete of a replacement has left in Nomad.
+type LeftObject struct {
+	Key  store.ObjectKey   `json:"key"`
+	Seen store.ObjectStamp `json:"seen"`
 }
 
 // HasObject is false of another provider's state, and of a tainted resource's.

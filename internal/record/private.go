@@ -13,9 +13,10 @@ import (
 
 // The keys of private state. Their names and their JSON are part of the state's format: add fields, and never rename or reuse one.
 const (
-	// These two are for every type.
-	sightKey  = "blind"
-	holderKey = "owner"
+	// These three are for every type.
+	sightKey     = "blind"
+	holderKey    = "owner"
+	successorKey = "successor"
 
 	objectKey   = "object"
 	outdatedKey = "outdated"
@@ -23,12 +24,11 @@ const (
 	nodeKey      = "node"
 	nodeGroupKey = "node_group"
 
-	jobKey         = "job"
-	memoKey        = "memo"
-	refreshedKey   = "holder"
-	replacementKey = "replacement"
-	keptOnceKey    = "kept_once"
-	markedKey      = "marked"
+	jobKey       = "job"
+	memoKey      = "memo"
+	refreshedKey = "holder"
+	keptOnceKey  = "kept_once"
+	markedKey    = "marked"
 
 	// digestSuffix follows the name of a write-only argument, as in the official provider.
 	digestSuffix = "_hash"
@@ -113,6 +113,13 @@ func (p Private) HasHolder() bool { return p.has(holderKey) }
 
 // SetHolder keeps the holder for the calls that follow.
 func (p Private) SetHolder(holder ledger.Holder) { write(p, holderKey, holder) }
+
+// KeepHolder is Holder and SetHolder in one.
+func (p Private) KeepHolder() ledger.Holder {
+	holder := p.Holder()
+	p.SetHolder(holder)
+	return holder
+}
 
 // DropHolder is for a resource that a refresh takes out of the state.
 func (p Private) DropHolder() { p.drop(holderKey) }

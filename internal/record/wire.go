@@ -3,13 +3,18 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record/packing"
 )
 
 // packedKeys are those with large values.
 var packedKeys = []string{jobKey, memoKey}
+
+// sdkKeys are those in which terraform-plugin-sdk keeps a schema's version, time-outs, and values that a plan has rewritten.
+var sdkKeys = []string{"schema_version", "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0", "_new_extra_shim"}
 
 // A Wire is private state between the CLI and the plugin framework. The CLI keeps the large values packed.
 // The framework takes only JSON, so it gets them plain: inside it, packed bytes would be in base64 a third time.
@@ -19,22 +24,34 @@ type Wire struct {
 	packed map[string][]byte
 }
 
-// Decode takes either form. The private state of another kind of provider has no keys of ours, and gives an empty one.
+// Decode takes either form. It drops the keys of the official provider's SDK, whose values are not bytes.
 func Decode(data []byte) (Wire, error) {
 	wire := Wire{plain: map[string][]byte{}, packed: map[string][]byte{}}
-	var values map[string][]byte
-	if json.Unmarshal(data, &values) != nil {
+	if len(data) == 0 {
 		return wire, nil
 	}
-	for key, value := range values {
-		plain, err := packing.Unpack(value)
-		if err != nil {
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(data, &values); err != nil {
+		return wire, unreadable(err)
+	}
+	for key, encoded := range values {
+		if slices.Contains(sdkKeys, key) {
+			continue
+		}
+		var value []byte
+		if err := json.Unmarshal(encoded, &value); err != nil {
 			return wire, unreadable(err)
 		}
-		wire.plain[key] = plain
-		if packing.Is(value) {
+		plain, err := packing.Unpack(value)
+		switch {
+		case err != nil:
+			return wire, unreadable(err)
+		case packing.Is(value):
 			wire.packed[key] = value
+		case !json.Valid(plain):
+			return wire, unreadable(fmt.Errorf("its key %q holds no JSON", key))
 		}
+		wire.plain[key] = plain
 	}
 	return wire, nil
 }

@@ -67,3 +67,16 @@ func TestDecode_TakesTheStateOfAnSDKProviderForEmpty(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestDecode_RefusesWhatIsDamaged(t *testing.T) {
+	whole := encodeKeys(map[string][]byte{holderKey: []byte(`{"id":"a"}`)})
+	for name, data := range map[string][]byte{
+		"cut short":            whole[:len(whole)-3],
+		"a value of no bytes":  []byte(`{"job": "%%%"}`),
+		"a value without JSON": encodeKeys(map[string][]byte{holderKey: []byte(`{"id":`)}),
+	} {
+		if _, err := Decode(data); err == nil {
+			t.Errorf("%s: got no error", name)
+		}
+	}
+}

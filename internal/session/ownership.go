@@ -1,8 +1,13 @@
 package session
 
 import (
-	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
@@ -10,49 +15,51 @@ import (
 
 // NoteHeld is for each refresh that leaves the resource in the state.
 func (s *Session) NoteHeld(private record.Private, thing ledger.Thing) {
-	private.SetHolder(s.Ledger.Refreshed(private.Holder(), thing))
+	s.Ledger.Refreshed(private.KeepHolder(), thing)
 }
 
 // NotePlan is for the plan of a resource that is in the state. It fails if its intents conflict with another resource's.
 func (s *Session) NotePlan(private record.Private, intents ...ledger.Entry) diag.Diagnostics {
-	holder := private.Holder()
-	holder.Replaced = false
-	private.SetHolder(holder)
-	return explainConflict(s.Ledger.Plan(holder, intents...))
+	return explainConflict(s.Ledger.Plan(private.KeepHolder(), intents...))
 }
 
 // NotePlannedCreate is NotePlan for a create. If that is part of a replacement, its private state goes to the delete.
-func (s *Session) NotePlannedCreate(private record.Private, resourceType string, takes ...ledger.Entry) (diagnostics diag.Diagnostics) {
-	holder := private.Holder()
-	if private.HasHolder() {
-		for _, take := range takes {
-			s.Ledger.Replaces(holder, take.Thing)
-		}
-	} else {
-		diagnostics = explainConflict(s.Ledger.PlanCreate(holder, resourceType, takes...))
+func (s *Session) NotePlannedCreate(private record.Private, resourceType string, intents ...ledger.Entry) diag.Diagnostics {
+	var taken ledger.Thing
+	if len(intents) > 0 && intents[0].Intent == ledger.Takes {
+		taken = intents[0].Thing
 	}
-	holder.Replaced = true
-	private.SetHolder(holder)
-	return diagnostics
+	private.EditSuccessor(func(next *record.Successor) { next.Thing = taken })
+	if !private.HasHolder() {
+		return explainConflict(s.Ledger.PlanCreate(private.KeepHolder(), resourceType, intents...))
+	}
+	for _, intent := range intents {
+		s.Ledger.PlanReplacement(private.Holder(), intent.Thing)
+	}
+	return nil
 }
 
 func explainConflict(conflict *ledger.Conflict) diag.Diagnostics {
 	if conflict == nil {
 		return nil
 	}
-	return Explain(conflictNotice(conflict.Kind, conflict.Thing.String()))
+	return Explain(conflictError(*conflict))
 }
 
-const dropFromState = `with "terraform state rm", or with a removed block that has destroy = false`
+// A resource that a removed block drops gets no plan call, and so looks like a tainted one beside any create of its type.
+const dropFromState = `with "terraform state rm". A removed block with destroy = false does the same, ` +
+	"in an apply that creates no resource of that type"
 
-func conflictNotice(kind ledger.Clash, thing string) *notice.Notice {
-	switch kind {
+func conflictError(conflict ledger.Conflict) error {
+	switch thing := conflict.Thing; conflict.Kind {
 	case ledger.Renamed:
 		return notice.New("One resource would destroy what another creates", "This plan destroys the resource of %s, and creates another "+
 			"for it, as after a rename or a new for_each key. It would be stopped or deleted in between, with any data. "+
-			"Add a moved block, so that it stays with its resource:\n\n  moved {\n    from = OLD_ADDRESS\n    to   = NEW_ADDRESS\n  }\n\n"+
-			"If the new resource is of another type, or the old one is a deposed copy without a successor, drop the old one "+
-			"from the state %s. Then import the new one.", thing, dropFromState)
+			"Add a moved block, so that it stays with its resource:\n\n%s\n\n"+
+			"If the two resources take turns, as under count = var.on ? 1 : 0, keep one resource instead, and put the condition into its "+
+			"arguments, such as its jobspec.\n\n"+
+			"If the new resource is of another type, or the old one is a deposed copy without a successor, import the new one "+
+			"after you have dropped the old one from the state %s.", thing, notice.MovedBlock, dropFromState)
 	case ledger.Shifted:
 		return notice.New("One resource would give up what another takes", "In this plan %s passes from one resource to another, "+
 			"as when a list under count shifts. It would be stopped or deleted in between, with any data. "+
@@ -61,8 +68,20 @@ func conflictNotice(kind ledger.Clash, thing string) *notice.Notice {
 	case ledger.TakenTwice:
 		return notice.New("Two resources name the same thing", "Two resources name %s, and would overwrite and delete each other's. "+
 			"Give one another name, or take it out of the configuration. If the state has it too, drop that copy %s.", thing, dropFromState)
+	case ledger.HeldTwice:
+		return notice.New("Two resources manage the same thing", "The state has %s twice, so the destroy of either copy would take "+
+			`it from the other. "terraform show" lists both. Keep one resource, take the other out of the configuration, `+
+			"and drop its copy from the state %s.\n\n"+
+			`If one copy is deposed, after a replacement that was cut short, run "terraform state rm" with that resource's address, `+
+			"which drops both copies. Then import it again.", thing, dropFromState)
 	}
-	return notice.New("Two resources manage the same thing", "The state has %s twice, so the destroy of either resource would take "+
-		"it from the other. Keep one. Take the other out of the configuration, and drop its copy from the state %s. "+
-		`"terraform show" lists both.`, thing, dropFromState)
+	return conflict.Refusal
+}
+
+// KeepNotes gives the ledger the CLI's data folder. The workspaces share that folder, and so does terraform test.
+func (s *Session) KeepNotes() {
+	dir := cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")
+	selected, _ := os.ReadFile(filepath.Join(dir, "environment")) // The default workspace needs no such file.
+	workspace := cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	s.Ledger.Notes = ledger.Notes{Dir: dir, State: fmt.Sprint(workspace, s.Ledger.OnePlan), Cluster: s.Cluster.Address()}
 }

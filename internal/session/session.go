@@ -25,10 +25,14 @@ type Session struct {
 	Cluster *cluster.Cluster
 	// FailUnreachable and ForgetUnreachable say what a refresh and a delete make of an outage.
 	FailUnreachable, ForgetUnreachable bool
+	// AdoptExisting lets the plan of a create pass if Nomad has an equal thing.
+	AdoptExisting bool
 	// MayDefer means that the CLI allowed deferral when it configured the provider.
 	MayDefer bool
 
 	Ledger ledger.Ledger
+	// LeftObjects go from the delete of an object's replacement to its create.
+	LeftObjects ledger.Handovers[record.LeftObject]
 
 	refreshed, awaitsBootstrap atomic.Bool
 	triggers                   triggers

@@ -12,15 +12,21 @@ import (
 // redacted is what Nomad shows in place of a secret.
 const redacted = "redacted"
 
-// AuthMethods is their store.
-var AuthMethods Store[AuthMethod] = authMethods{Named[AuthMethod]{
+var (
+	// AuthMethods is their store.
+	AuthMethods Store[AuthMethod] = authMethods{Named: namedAuthMethods}
+	// AuthMethodsAwaitingDefault is for an apply that is known to take the default away from the method that has it.
+	AuthMethodsAwaitingDefault Store[AuthMethod] = authMethods{Named: namedAuthMethods, awaitsDefault: true}
+)
+
+var namedAuthMethods = Named[AuthMethod]{
 	Noun: "ACL auth method", Route: "/v1/acl/auth-method", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
 	Secrets: func(m AuthMethod) []string { return slices.Collect(maps.Values(m.Secrets())) },
 	Vary: func(m AuthMethod) AuthMethod {
 		m.TokenNameFormat += " "
 		return m
 	},
-}}
+}
 
 // An AuthMethod is written with its whole Config, secrets included.
 type AuthMethod struct {

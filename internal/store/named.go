@@ -186,7 +186,7 @@ func (n Named[T]) delete(ctx context.Context, client, witness cluster.Client, ba
 			return Caveat{notice.New("The delete has not reached this region", "The authoritative region has deleted %s, but this one "+
 				"still has it, and honours it. Check its replication.", n.Describe(base.Key))}
 		}
-	case rejected && !errors.Is(err, cluster.ErrInUse):
+	case rejected && !errors.Is(err, cluster.ErrInUse) && !errors.Is(err, cluster.ErrHasNodes):
 		// Nomad answers 500 for an object that is gone already.
 		if live, readErr := n.await(ctx, witness, base.Key, replicationLag, gone); readErr == nil && live == nil {
 			return nil

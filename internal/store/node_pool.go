@@ -11,19 +11,46 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // DefaultNodeIdentityTTL is what Nomad makes of zero.
 const DefaultNodeIdentityTTL = Duration(24 * time.Hour)
 
 // NodePools is their store.
-var NodePools Store[NodePool] = Named[NodePool]{
+var NodePools Store[NodePool] = nodePools{Named[NodePool]{
 	Noun: "node pool", Route: "/v1/node/pool", ReadNeeds: "read on the node pool", WriteNeeds: "write and delete on the node pool",
 	Origins: map[string]Provenance{api.NodePoolAll: ReadOnly, api.NodePoolDefault: ReadOnly},
 	Vary: func(p NodePool) NodePool {
 		p.Description = variant(p.Description)
 		return p
 	},
+}}
+
+// nodePools allow for clients, each of which makes its pool as it joins, and keeps Nomad from deleting that pool.
+type nodePools struct{ Named[NodePool] }
+
+func (nodePools) IsUnset(p NodePool) bool {
+	schedules := p.SchedulerConfiguration != nil && *p.SchedulerConfiguration != api.NodePoolSchedulerConfiguration{}
+	return p.Description == "" && len(p.Meta) == 0 && !schedules && cmp.Or(p.NodeIdentityTTL, DefaultNodeIdentityTTL) == DefaultNodeIdentityTTL
+}
+
+// Delete only drops the settings of a pool that has nodes.
+func (n nodePools) Delete(ctx context.Context, client cluster.Client, live *Object[NodePool]) error {
+	err := n.Named.Delete(ctx, client, live)
+	if !errors.Is(err, cluster.ErrHasNodes) {
+		return err
+	}
+	unset := NodePool{Name: live.Value.Name}
+	if live.Value.NodeIdentityTTL != 0 {
+		unset.NodeIdentityTTL = DefaultNodeIdentityTTL
+	}
+	if _, err := n.Update(ctx, client, live, unset); err != nil {
+		return err
+	}
+	return Caveat{notice.New("Nomad keeps the node pool", "Nomad keeps %s while it has nodes, even nodes that are down. Its settings "+
+		`were dropped. To delete it once Nomad has collected those nodes, run "nomad node pool delete %s".`,
+		n.Describe(live.Key), live.Key.Name)}
 }
 
 // A NodePool without a NodeIdentityTTL keeps the live one. Before 1.11, Nomad has none.

@@ -35,6 +35,7 @@ type Object[T any] struct {
 	Value T
 	Stamp ObjectStamp
 	// Unconfirmed says why a write could not be read back. Value is then what Nomad answered or what was sent, and there is no stamp.
+	// It is a Caveat for a write that the same apply completes later.
 	Unconfirmed error
 
 	// region is set for an object that only another region shows.
@@ -81,6 +82,12 @@ type NameIndex[T any] interface {
 	UniqueName(T) ledger.Thing
 	// Namesake is nil only if Nomad itself says that no object has the value's unique name.
 	Namesake(ctx context.Context, client cluster.Client, value T) (*Object[T], error)
+}
+
+// SelfMade is the store of a type of which Nomad makes objects by itself, as it needs them.
+type SelfMade[T any] interface {
+	// IsUnset reports whether the object has nothing but what Nomad gives it.
+	IsUnset(T) bool
 }
 
 // A StrayFinder is the store of a type whose create takes two writes. A Terraform that is killed between them leaves an object behind.

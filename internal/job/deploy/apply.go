@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
@@ -21,6 +21,8 @@ type Result struct {
 	Status *Status
 	// Vacant stands in for the job of a create that has failed. It holds counts that would otherwise be lost.
 	Vacant *stored.Job
+	// Resumed is the tainted resource whose run a create has gone on with. The state starts from that one's, as in an update.
+	Resumed *Removal
 }
 
 // An application is one run of Apply. It reads what Decide asks for, and does what it says.
@@ -33,13 +35,15 @@ type application struct {
 	atRisk stored.Counts
 	// gone is that job, unless Nomad still has it under the successor's key.
 	gone *stored.Job
-	// nextHolder goes into the state with the Status.
-	nextHolder ledger.Holder
+	// lacksEarlierJobspec means that nothing tells which of the preserved keys this deploy edits.
+	lacksEarlierJobspec bool
+	// unlock frees the job's name for other resources.
+	unlock func()
 }
 
 // Apply makes Nomad run the job, and brings the private state up to date. The planned files are nil if the plan did not know them.
 func (d *Deployer) Apply(ctx context.Context, in Inputs, plannedFiles map[string]string, private record.Private) (Result, error) {
-	if in.Prior != nil && in.Prior.Vacant {
+	if in.Prior != nil && in.Prior.IsVacant() {
 		in = d.asCreate(in)
 	}
 	if in.needsNoRequest() {
@@ -49,12 +53,9 @@ func (d *Deployer) Apply(ctx context.Context, in Inputs, plannedFiles map[string
 	if err := in.checkIsAsPlanned(plannedFiles); err != nil {
 		return Result{}, err
 	}
-	holder := private.Holder()
-	a := &application{caller: caller{d, holder}, Inputs: in, nextHolder: holder.Unmarked()}
-	if in.Prior == nil {
-		a.nextHolder = holder.Creator()
-	}
-	a.live.SeemsEqual = in.asksForWhatRuns()
+	a := &application{caller: caller{d, private.Holder()}, Inputs: in, unlock: func() {}}
+	a.resumeInterrupted(private)
+	a.live.SeemsEqual = a.asksForWhatRuns()
 	err := a.run(ctx)
 	a.save(private)
 	return a.Result, err
@@ -87,125 +88,94 @@ func (a *application) run(ctx context.Context) error {
 	return err
 }
 
-// store gives no stored job if that is to be left alone.
-func (a *application) store(ctx context.Context) (stored.Registered, error) {
-	if a.Prior != nil {
-		if err := a.findHeld(ctx); err != nil {
-			return stored.Registered{}, err
-		}
+// store reads what Decide asks for, and does what it says. It gives no stored job if the job is to be left alone.
+func (a *application) store(ctx context.Context) (registered stored.Registered, err error) {
+	defer func() { a.unlock() }()
+	reads := reads{
+		readHeld: a.findHeld, parse: a.parseAndLock, readTarget: a.findTarget, compare: a.compareWithTarget, readRollout: a.findRollout,
 	}
-	if decision := a.Decide(a.live); decision.Action == Leave {
-		a.Ledger.Claim(a.holder, Thing(a.Prior.Key))
-		a.leaveAlone(decision, a.live.Held.Job)
-		return stored.Registered{}, nil
-	}
-
-	change, err := a.parse(ctx, a.Cluster.ForApply(), a.Inputs)
-	a.live.Stated = a.stated(change.Job)
-	if a.Prior == nil {
-		// Even a create that fails here has to keep the counts of the job that its delete has removed.
-		a.inherit(change.Key)
-	}
-	if err != nil {
-		return stored.Registered{}, err
-	}
-	a.live.Change = &change
-	if a.Prior != nil {
-		if err := a.findPredecessors(ctx); err != nil {
-			return stored.Registered{}, err
-		}
-	}
-	return a.storeAndClaim(ctx)
-}
-
-// storeAndClaim holds the job's lock, so that no other resource's delete comes between the read and the claim.
-func (a *application) storeAndClaim(ctx context.Context) (registered stored.Registered, err error) {
-	key := a.live.Change.Key
-	defer a.Ledger.Lock(Thing(key))()
-	if a.mayRegisterUnread(a.live) {
-		registered, err = a.registerUnread(ctx)
-	}
-	if err == nil && registered.Stored == nil {
-		registered, err = a.readAndStore(ctx)
-	}
-	if err != nil {
-		return registered, err
-	}
-	if found := cmp.Or(registered.Stored, a.live.Target.Job); found != nil {
-		key = found.Key()
-	}
-	claimed := Thing(key)
-	claimed.ByDefault = a.live.Change.Key.Region == ""
-	a.Ledger.Claim(a.holder, claimed)
-	return registered, nil
-}
-
-// registerUnread gives no stored job unless Nomad has taken it.
-func (a *application) registerUnread(ctx context.Context) (stored.Registered, error) {
-	a.live.Change.Preserve = a.preserveOver(a.live)
-	registered, err := a.live.Change.RegisterIfAbsent(ctx, a.Cluster.ForApply())
-	if registered.MayBeAnothers {
-		a.nextHolder = a.holder.Adopter()
-	}
-	return registered, err
-}
-
-func (a *application) readAndStore(ctx context.Context) (stored.Registered, error) {
-	if err := a.findTarget(ctx); err != nil {
-		return stored.Registered{}, err
-	}
-	change := a.live.Change
-	change.Preserve, change.Replaced = a.preserveOver(a.live), a.replaced(a.live)
-	var canTell bool
-	change.Preserve.Edited, canTell = a.editedKeysOver(a.live)
-	if a.findsAnother(a.live) && a.live.Change.Key.Region == "" {
-		// Even if it is refused, this resource wants that job, so another's delete has to spare it.
-		a.Ledger.Locate(Thing(a.live.Target.Job.Key()))
-	}
-	if a.adopts(a.live) {
-		a.nextHolder = a.holder.Adopter()
-	}
-	registered, err := a.carryOut(ctx)
-	if registered.Stored != nil && !canTell {
-		a.Notices = append(a.Notices, overruledNotice(*change, a.live.Target.Job))
-	}
-	return registered, err
-}
-
-// carryOut decides again after each thing that it learns.
-func (a *application) carryOut(ctx context.Context) (stored.Registered, error) {
-	live := a.live
-	registered := stored.Registered{Stored: live.Target.Job, Live: live.Target.Job}
-	for {
-		var err error
-		switch decision := a.Decide(live); decision.Action {
-		case Refuse:
-			return stored.Registered{}, a.refuse(ctx, decision)
-		case Leave:
-			a.leaveAlone(decision, live.Target.Job)
-			return stored.Registered{}, nil
-		case Keep:
-			a.Notices = append(a.Notices, decision.Warnings...)
-			return registered, nil
-		case Replace:
-			return a.replace(ctx, decision)
-		case compare:
-			live.Differences, err = live.Change.Differences(ctx, a.Cluster.ForApply(), live.Target.Job)
-			live.Compared = true
-		case readRollout:
-			live.Rollout, err = a.findRollout(ctx, live.Target.Job)
-		default:
-			registered, decision, err = a.register(ctx, live, decision)
-			if err == nil && (decision.Force || registered.IsNewVersionOf(live.Target.Job)) {
-				a.Notices = append(a.Notices, decision.Warnings...)
-				return registered, nil
-			}
-			live.Identical, live.Target.Job = true, registered.Live
+	for done := false; !done; {
+		decision, err := a.decideReading(ctx, &a.live, reads)
+		if err == nil {
+			done, err = a.carryOutOnceReady(ctx, decision, &registered)
 		}
 		if err != nil {
 			return stored.Registered{}, err
 		}
 	}
+	a.claim(registered.Stored)
+	if registered.Stored != nil && a.lacksEarlierJobspec {
+		a.Notices = append(a.Notices, overruledNotice(*a.live.Change, a.live.Target.Job))
+	}
+	return registered, nil
+}
+
+// carryOutOnceReady waits for the job's namespace and node pool, which a machine that is still booting may be about to make.
+func (a *application) carryOutOnceReady(ctx context.Context, decision Decision, registered *stored.Registered) (done bool, err error) {
+	limit := cmp.Or(a.Timeout, a.Cluster.ReadyTimeout())
+	waitErr := cluster.Poll(ctx, limit, func() (bool, error) {
+		done, err = a.carryOut(ctx, decision, registered)
+		_, isAbsent := errors.AsType[stored.AbsentError](err)
+		return !isAbsent, nil
+	})
+	if absent, ok := errors.AsType[stored.AbsentError](err); ok && errors.Is(waitErr, cluster.ErrTimedOut) {
+		return false, stillAbsent(absent, limit)
+	}
+	return done, cmp.Or(waitErr, err)
+}
+
+// carryOut reports false if it has only learnt something, so that Decide has to be asked again.
+func (a *application) carryOut(ctx context.Context, decision Decision, registered *stored.Registered) (done bool, err error) {
+	switch decision.Action {
+	case Refuse:
+		return false, a.refuse(ctx, decision)
+	case Leave:
+		*registered = stored.Registered{}
+		a.leaveAlone()
+	case Keep:
+		if registered.Stored == nil {
+			*registered = stored.Registered{Stored: a.live.Target.Job, Live: a.live.Target.Job}
+		}
+	case RegisterIfAbsent:
+		*registered, err = a.live.Change.RegisterIfAbsent(ctx, a.Cluster.ForApply())
+		if registered.Stored == nil {
+			a.live.NameIsTaken = true
+			return false, err
+		}
+		if registered.MayBeAnothers {
+			decision.Warnings = append(decision.Warnings, notice.Adopted("job", a.live.Change.Key.String()))
+		}
+	case Register:
+		*registered, decision, err = a.register(ctx, a.live, decision)
+		if err == nil && !decision.Force && !registered.IsNewVersionOf(a.live.Target.Job) {
+			a.live.Identical, a.live.Target.Job = true, registered.Live
+			return false, nil
+		}
+	case Replace:
+		*registered, err = a.replace(ctx, decision)
+	default:
+		return false, fmt.Errorf("the provider cannot %s", decision.Action)
+	}
+	if err == nil {
+		a.Notices = append(a.Notices, decision.Warnings...)
+	}
+	return true, err
+}
+
+// claim keeps the delete of any other resource away from the job.
+func (a *application) claim(registered *stored.Job) {
+	if a.live.Change == nil {
+		a.Ledger.Claim(a.holder, Thing(a.Prior.Key))
+		return
+	}
+	key := a.live.Change.Key
+	if found := cmp.Or(registered, a.live.Target.Job); found != nil {
+		key = found.Key()
+	}
+	claimed := Thing(key)
+	claimed.ByDefault = a.live.Change.Key.Region == ""
+	a.Ledger.Claim(a.holder, claimed)
+	a.Ledger.Notes.Set(givenUpNote(key), false)
 }
 
 // register gives the decision on the job as it was at the last attempt.
@@ -216,7 +186,8 @@ func (a *application) register(ctx context.Context, live Live, decision Decision
 		change.UsedAttempt = a.Prior.Record.Restarted
 	}
 	admit := func(now *stored.Job) error {
-		live.Compared = live.Compared && change.Preserve.Same(now, live.Target.Job)
+		isAsRead := change.Preserve.Same(now, live.Target.Job)
+		live.Compared, live.TargetNeverRan = live.Compared && isAsRead, live.TargetNeverRan && isAsRead
 		live.Target.Job = now
 		again := a.admit(live, sizesOf(change, now))
 		decision.Warnings = again.Warnings
@@ -242,22 +213,27 @@ func (a *application) refuse(ctx context.Context, decision Decision) error {
 		decision.Refusal.Detail)
 }
 
-func (a *application) leaveAlone(decision Decision, live *stored.Job) {
-	remembered := a.Prior.Record
+func (a *application) leaveAlone() {
+	remembered, live := a.Prior.Record, a.live.Held.Job
+	if a.live.TargetIsRead {
+		live = a.live.Target.Job
+	}
 	if live != nil && remembered.Applied == nil {
 		remembered.TakeAsApplied(live, a.Preserve)
 	}
-	if a.RunOnce && !a.Wait {
-		// That is how a user says to take the run as done.
-		remembered.Unfinished = false
+	// Not to wait for a run_once job is how a user says to take its run as done.
+	if takenAsDone := a.RunOnce && !a.Wait; takenAsDone || !remembered.Run.Unfinished() {
+		remembered.Run.Outcome = record.Succeeded
+	}
+	if !a.OnceByDefault {
+		remembered.Run.Site = record.SameCluster
 	}
 	if !a.leavesSource() {
 		remembered.Source = sourceOf(a.Spec)
 	}
-	remembered.FilesSeen, remembered.Unwatched, remembered.InDoubt = nil, false, ""
+	remembered.FilesSeen, remembered.Run.InDoubt = nil, ""
 	a.see(&remembered, live)
 	a.Status = &Status{Untouched: true, Live: live, Record: remembered}
-	a.Notices = append(a.Notices, decision.Warnings...)
 }
 
 // tidyUp follows a job that was left alone. A blind plan has shown nothing, not even the stop of an old job.

@@ -18,7 +18,7 @@ func (a *application) follow(ctx context.Context, registered stored.Registered) 
 	a.Status = &Status{Live: registered.Live, Record: a.recordOf(job)}
 	remembered := &a.Status.Record
 	if a.OnceByDefault && job.Finite() {
-		remembered.Cluster = readClusterSigns(ctx, a.Cluster.ForApply(), job.Region, job.JobModifyIndex)
+		noteCluster(ctx, a.Cluster.ForApply().In(job.Region), remembered, job.JobModifyIndex, false, false)
 	}
 	if a.blind() {
 		// Otherwise the plan's dry run has given them.
@@ -49,13 +49,14 @@ func (a *application) awaitIfAsked(ctx context.Context, job *stored.Job) error {
 // followUnconfirmed is for a new job that Nomad has accepted, but not shown. That fails only an apply that was to wait for it.
 func (a *application) followUnconfirmed(ctx context.Context) error {
 	remembered := &a.Status.Record
-	remembered.Applied, remembered.Unfinished = nil, a.waits(a.live)
+	remembered.Applied = nil
 	unseen := notice.New("The new job could not be read back",
 		"Nomad accepted %s, but has not shown it since. It is kept in state, and the next refresh reads it.", a.live.Change.Key)
-	if !remembered.Unfinished {
+	if !a.waits(a.live) {
 		a.Notices = append(a.Notices, unseen)
 		return a.stopLeftovers(ctx)
 	}
+	remembered.Run.Outcome = record.Open
 	errs := []error{unseen}
 	for _, old := range remembered.Leftovers {
 		errs = append(errs,
@@ -76,7 +77,7 @@ func (a *application) await(ctx context.Context, registered *stored.Job) error {
 		watch.MakeRoom, watch.MustRun = a.makeRoom, registered.PerNode() && a.live.OldJobRuns
 	}
 	result, err := watch.Await(ctx, a.Cluster, rollout.LimitOf(a.Timeout))
-	remembered.Unfinished = err != nil
+	remembered.Run.Outcome = outcomeOf(err)
 	if a.Wait {
 		a.Status.Rollout = &result
 	}
@@ -88,10 +89,19 @@ func (a *application) await(ctx context.Context, registered *stored.Job) error {
 		a.Status.Live = live
 	}
 	if failure, failed := errors.AsType[*rollout.Failure](err); failed {
-		remembered.Failed = failure.Final
 		return a.withOldJobs(failure.Notice("rollout", registered.ID))
 	}
 	return err
+}
+
+func outcomeOf(waitErr error) record.Outcome {
+	switch failure, failed := errors.AsType[*rollout.Failure](waitErr); {
+	case waitErr == nil:
+		return record.Succeeded
+	case failed && failure.Final:
+		return record.Failed
+	}
+	return record.Open
 }
 
 // catchUp is for a rename. An autoscaler goes on with the old job while the new one rolls out.

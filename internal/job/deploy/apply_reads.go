@@ -16,11 +16,30 @@ func (a *application) findHeld(ctx context.Context) error {
 	}
 	a.live.Held = &Found{Job: held}
 	if a.blind() && a.OnceByDefault && prior.Record.Seen.Finite {
-		signs := readClusterSigns(ctx, client, prior.Key.Region, index)
-		prior.Record.NoteCluster(signs, held == nil, prior.Sight == phase.Unknown)
+		noteCluster(ctx, client.In(prior.Key.Region), &prior.Record, index, held == nil, prior.Sight == phase.Unknown)
 		a.Inputs = a.withDefaults()
 	}
 	return nil
+}
+
+// parseAndLock takes the job's lock, so that no other resource's delete comes between the read of the target and its claim.
+func (a *application) parseAndLock(ctx context.Context) error {
+	change, err := a.parse(ctx, a.Cluster.ForApply(), a.Inputs)
+	a.live.Stated = a.stated(change.Job)
+	if a.Prior == nil {
+		// Even a create that fails here has to keep the counts of the job that its delete has removed.
+		a.inherit(change.Key)
+	}
+	if err != nil {
+		return err
+	}
+	a.live.Change = &change
+	change.Preserve = a.preserveOver(a.live)
+	if a.Prior != nil {
+		err = a.findPredecessors(ctx)
+	}
+	a.unlock = a.Ledger.Lock(Thing(change.Key))
+	return err
 }
 
 // findPredecessors is for an update. Those of a create are what the delete of its replacement has released.
@@ -40,20 +59,32 @@ func (a *application) findPredecessors(ctx context.Context) error {
 	return nil
 }
 
+// findTarget also settles what the change preserves of the job that it finds.
 func (a *application) findTarget(ctx context.Context) (err error) {
-	key, client, target := a.live.Change.Key, a.Cluster.ForApply(), &a.live.Target
-	if a.updates(key) {
+	change, target := a.live.Change, &a.live.Target
+	if a.updates(change.Key) {
 		target.Job = a.live.Held.Job
-		return nil
+	} else {
+		target.Job, err = stored.Get(ctx, a.Cluster.ForApply(), change.Key)
+		a.noteReleasedTarget()
 	}
-	target.Job, err = stored.Get(ctx, client, key)
-	if target.Job != nil {
-		key = target.Job.Key()
+	a.live.TargetIsRead = true
+	change.Preserve, change.Replaced = a.preserveOver(a.live), a.replaced(a.live)
+	edited, canTell := a.editedKeysOver(a.live)
+	change.Preserve.Edited, a.lacksEarlierJobspec = edited, !canTell
+	if a.findsAnother(a.live) && change.Key.Region == "" {
+		// Even if it is refused, this resource wants that job, so another's delete has to spare it.
+		a.Ledger.Locate(Thing(target.Job.Key()))
 	}
-	for _, predecessor := range a.live.Predecessors {
-		if predecessor.Released && predecessor.Key.Matches(key) {
-			target.Stopped, target.ToPurge = predecessor.Stopped, predecessor.ToPurge && !target.Job.Runs()
-		}
+	return err
+}
+
+func (a *application) compareWithTarget(ctx context.Context) (err error) {
+	live, client := &a.live, a.Cluster.ForApply()
+	live.Compared = true
+	live.Differences, err = live.Change.Differences(ctx, client, live.Target.Job)
+	if err == nil && a.findsAnother(*live) {
+		live.TargetNeverRan, err = neverRan(ctx, client, live.Target.Job, a.Ledger.Notes.Has(givenUpNote(live.Target.Job.Key())))
 	}
 	return err
 }
@@ -68,7 +99,8 @@ func (c caller) findPredecessor(ctx context.Context, predecessor Predecessor) (_
 	return predecessor, err
 }
 
-func (a *application) findRollout(ctx context.Context, target *stored.Job) (*Progress, error) {
-	state, ending, err := a.watch(target).Check(ctx, a.Cluster.ForApply())
-	return &Progress{state, ending.AwaitsPromotion}, err
+func (a *application) findRollout(ctx context.Context) error {
+	state, ending, err := a.watch(a.live.Target.Job).Check(ctx, a.Cluster.ForApply())
+	a.live.Rollout = &Progress{state, ending.AwaitsPromotion}
+	return err
 }

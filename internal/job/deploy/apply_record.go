@@ -14,7 +14,7 @@ const SecretsArgument = "vars_wo"
 func (a *application) save(private record.Private) {
 	switch {
 	case a.Status != nil:
-		private.SetHolder(a.nextHolder)
+		private.SetHolder(a.holder)
 		private.SetJob(a.Status.Record)
 		if !a.Status.Untouched || !a.leavesSource() {
 			private.SetAppliedReading(a.readingToKeep(a.Spec))
@@ -41,9 +41,7 @@ func (a Arguments) secretsDigest() record.Digest {
 
 // claimUnasked is all of an update that needs no request.
 func (d *Deployer) claimUnasked(prior Prior, private record.Private) {
-	holder := private.Holder()
-	d.Ledger.Claim(holder, Thing(prior.Key))
-	private.SetHolder(holder.Unmarked())
+	d.Ledger.Claim(private.KeepHolder(), Thing(prior.Key))
 	prior.Record.FilesSeen = nil
 	// The new arguments may change what is drift, and which live values the record may hold.
 	prior.Record.Stale = prior.Record.Stale || prior.Drifted || prior.Record.Live != nil
@@ -58,7 +56,7 @@ func (a *application) recordOf(registered *stored.Job) record.OfJob {
 		Written: change.Job.Counts(), Resized: resized(*change), Stopped: change.Job.Stop,
 		Leftovers: a.leftovers(registered.Key()), Overwritten: a.overwrittenKeys(registered),
 	}
-	continuesRestart := a.Prior != nil && a.Prior.Record.Restarted > 0 && a.Prior.Record.Unfinished
+	continuesRestart := a.Prior != nil && a.Prior.Record.Restarted > 0 && a.Prior.Record.Run.Unfinished()
 	switch {
 	case a.restarts():
 		remembered.Restarted, remembered.RestartIndex = registered.Attempt(), registered.JobModifyIndex
@@ -75,34 +73,10 @@ func (a *application) noteDoubt(err error) {
 	switch {
 	case !a.RunOnce || !a.Wait || change == nil || !cluster.MayHaveLanded(err):
 	case a.Prior != nil:
-		a.Prior.Record.InDoubt = change.Digest(nil)
+		a.Prior.Record.Run.InDoubt = change.Digest(nil)
 	case !a.live.Target.Job.Runs():
 		remembered := a.recordOf(change.AsSent())
-		remembered.Applied, remembered.Unfinished = nil, true
+		remembered.Applied, remembered.Run.Outcome = nil, record.Open
 		a.Status = &Status{Live: change.AsSent(), Record: remembered, Drift: record.Drift{Unfinished: true}}
 	}
-}
-
-// keepCountsAtRisk is for a create that fails after the old job has gone. It gives the error that says what becomes of its counts.
-func (a *application) keepCountsAtRisk() error {
-	if len(a.atRisk) == 0 {
-		return nil
-	}
-	key, _ := a.localKey() // The failure may be just that.
-	if a.live.Change != nil {
-		key = a.live.Change.Key
-	}
-	// A resource in the state could not import the job that is in its way.
-	if a.Status == nil && key.IsNamed() && !a.findsAnother(a.live) {
-		a.Vacant = a.atRisk.StandIn(key)
-	}
-	return countsAtRisk(key, a.atRisk, a.Vacant != nil)
-}
-
-// lostKeys is the same for preserved keys, whose values no state may hold.
-func (a *application) lostKeys() error {
-	if a.gone == nil || a.live.Change == nil {
-		return nil
-	}
-	return keysAtRisk(*a.live.Change, a.gone)
 }

@@ -1,10 +1,12 @@
 package deploy
 
 import (
+	"context"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // An Action is what an apply does to a job.
@@ -20,12 +22,15 @@ const (
 	Keep Action = "keep"
 	// Register sends the job.
 	Register Action = "register"
+	// RegisterIfAbsent is for a create, and lets Nomad refuse a name that is taken. That spares a read.
+	RegisterIfAbsent Action = "register if absent"
 	// Replace is for a create, and first purges a job that has been stopped.
 	Replace Action = "replace"
 
 	// These ask for a part of Live, so that no request is made for a decision that needs none.
 	readHeld    Action = "read the job that the state holds"
-	readTarget  Action = "parse, and read the jobs concerned"
+	parse       Action = "parse, and read the predecessors"
+	readTarget  Action = "read the job under the new key"
 	readRollout Action = "look at the rollout"
 	compare     Action = "compare with the job that is there"
 )
@@ -37,7 +42,11 @@ type Live struct {
 	// Change is the parsed job, and Target the one under its key. Most often that is Held.
 	Change *stored.Change
 	Target Found
-	Stated stored.StatedCounts
+	// TargetIsRead means that Target is filled in. NameIsTaken means that RegisterIfAbsent has not stored the job.
+	TargetIsRead, NameIsTaken bool
+	// TargetNeverRan means that each rollout of a job that this resource has not held has failed, and that nothing of it is healthy.
+	TargetNeverRan bool
+	Stated         stored.StatedCounts
 	// Predecessors are the jobs whose place this one takes: after a rename or in a replacement.
 	Predecessors []Predecessor
 	// OldJobRuns means that this update is to stop one of them that has a running allocation.
@@ -85,6 +94,10 @@ func (in Inputs) Decide(live Live) Decision {
 	case in.checksOnly() && !in.blindPlanCovers(*live.Held):
 		return in.leave(live.Held.Job)
 	case live.Change == nil:
+		return Decision{Action: parse}
+	case !live.TargetIsRead && !live.NameIsTaken && in.mayRegisterUnread(live):
+		return Decision{Action: RegisterIfAbsent}
+	case !live.TargetIsRead:
 		return Decision{Action: readTarget}
 	}
 	if refusal := admitStops(live.Predecessors); refusal != nil {
@@ -99,6 +112,23 @@ func (in Inputs) Decide(live Live) Decision {
 		return Decision{Action: compare}
 	}
 	return in.decideWrite(live)
+}
+
+// reads fill in the part of Live that an action asks for.
+type reads map[Action]func(context.Context) error
+
+// decideReading runs Decide until that asks for no more reads. A read may also change the inputs.
+func (in *Inputs) decideReading(ctx context.Context, live *Live, reads reads) (Decision, error) {
+	for {
+		decision := in.Decide(*live)
+		read, isRead := reads[decision.Action]
+		if !isRead {
+			return decision, nil
+		}
+		if err := read(ctx); err != nil {
+			return Decision{}, err
+		}
+	}
 }
 
 // decideWrite is for a job that is to run, once all is known of the one that is there.
@@ -123,7 +153,7 @@ func (in Inputs) decideWrite(live Live) Decision {
 
 // decideEndedRun is for a job that hasRun. An apply that waits may not succeed without knowing how that run ended.
 func (in Inputs) decideEndedRun(change stored.Change, target *stored.Job) Decision {
-	outcomeIsUnknown := in.Prior.Record.Unfinished || in.inDoubt(change, target)
+	outcomeIsUnknown := in.Prior.Record.Run.Unfinished() || in.inDoubt(change, target)
 	if in.Wait && outcomeIsUnknown {
 		return refuse(outcomeUnknown(change.Key))
 	}
@@ -133,7 +163,10 @@ func (in Inputs) decideEndedRun(change stored.Change, target *stored.Job) Decisi
 // decideRetry is for a job that is as it should be. Nomad then starts nothing by itself.
 func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 	target := live.Target.Job
-	unfinished, failed := in.Prior != nil && in.Prior.Record.Unfinished, in.Prior != nil && in.Prior.Record.Failed
+	var last record.Run
+	if in.Prior != nil {
+		last = in.Prior.Record.Run
+	}
 	// The plan has shown no retry of a version that a revert has brought back.
 	mayRetry := in.Prior == nil || in.Prior.Record.IsOwnVersion()
 	stillRuns := target.Finite() && target.Status != stored.StatusDead
@@ -141,7 +174,7 @@ func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 	case in.RerunIfDead && target.Finished():
 		decision.Force = true
 	case !in.waits(live), !in.Wait && target.Finite():
-	case in.RunOnce && !unfinished && target.Finished() && in.sameJob(*live.Change, target):
+	case in.RunOnce && !last.Unfinished() && target.Finished() && in.sameJob(*live.Change, target):
 		// Its allocations may have been collected, so a wait could not tell.
 		return in.leave(target)
 	case live.Rollout == nil:
@@ -150,10 +183,10 @@ func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 		decision.Force = live.Rollout.State == rollout.Failed && mayRetry
 	case stillRuns, live.Rollout.AwaitsPromotion:
 		// A new version would end what is under way.
-	case in.RunOnce && !failed:
+	case in.RunOnce && last.Outcome != record.Failed:
 		return refuse(outcomeUnknown(live.Change.Key))
 	default:
-		decision.Force = unfinished && mayRetry
+		decision.Force = last.Unfinished() && mayRetry
 	}
 	decision.Action = Keep
 	if decision.Force {
@@ -162,12 +195,14 @@ func (in Inputs) decideRetry(live Live, decision Decision) Decision {
 	return decision
 }
 
+// leave is for a job that needs no write. A missing run_once job needs none only on the cluster where it has run.
 func (in Inputs) leave(live *stored.Job) Decision {
 	decision := Decision{Action: Leave}
-	// By default a job is left out only on the cluster that has had it. After an unknown endpoint, that takes its keys to tell.
-	clusterIsKnown := in.Prior.Sight != phase.Unknown || in.Prior.hadClusterKeys
-	knownToHaveRunHere := in.OnceByDefault && clusterIsKnown
-	if in.blind() && in.RunOnce && live == nil && !knownToHaveRunHere {
+	switch {
+	case live != nil || !in.RunOnce:
+	case in.clusterIsInDoubt():
+		return refuse(clusterUnknown(in.Prior.Key))
+	case in.blind() && !in.OnceByDefault:
 		decision.Warnings = append(decision.Warnings, notRunAgain(in.Prior.Key))
 	}
 	return decision

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // These are the questions that Decide asks of the inputs and of what is live.
@@ -16,7 +17,7 @@ func (in Inputs) blindPlanCovers(held Found) bool {
 	}
 	if in.RunOnce {
 		// What depends on the job must not go ahead before its outcome is known.
-		return in.Prior.Record.Unfinished
+		return in.Prior.Record.Run.Unfinished()
 	}
 	return !in.Prior.Record.Stopped && held.Job == nil
 }
@@ -42,7 +43,7 @@ func (in Inputs) hasRun(change stored.Change, live *stored.Job) bool {
 	if live.Runs() || !in.sameJob(change, live) || in.editsCount(change, live) {
 		return false
 	}
-	ranAlready := in.RunOnce && !in.Prior.Record.Failed && !in.Edited.Triggers
+	ranAlready := in.RunOnce && in.Prior.Record.Run.Outcome != record.Failed && !in.Edited.Triggers
 	meantToBeStopped := in.Prior.Record.Stopped && live == nil
 	return ranAlready || meantToBeStopped
 }
@@ -63,7 +64,7 @@ func (in Inputs) editsCount(change stored.Change, live *stored.Job) bool {
 
 // inDoubt is true if an apply that failed may have registered the change, and Nomad may have collected it since.
 func (in Inputs) inDoubt(change stored.Change, live *stored.Job) bool {
-	return in.RunOnce && in.Prior != nil && live == nil && in.Prior.Record.InDoubt == change.Digest(nil)
+	return in.RunOnce && in.Prior != nil && live == nil && in.Prior.Record.Run.InDoubt == change.Digest(nil)
 }
 
 // isStored spares a register that Nomad might turn into a version, as it does under another token.
@@ -122,4 +123,9 @@ func (in Inputs) mayRegisterUnread(live Live) bool {
 	job := live.Change.Job
 	// Nomad has no check-and-set for a multiregion job.
 	return in.Prior == nil && len(live.Predecessors) == 0 && !in.Wait && !job.Finite() && !job.IsMultiregion()
+}
+
+// clusterIsInDoubt is true of a job that runs once in each cluster, if nothing tells whether it has run on this one.
+func (in Inputs) clusterIsInDoubt() bool {
+	return in.OnceByDefault && in.Prior.Record.Run.Site == record.UnknownCluster
 }

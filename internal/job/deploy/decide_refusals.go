@@ -25,12 +25,21 @@ func (in Inputs) admit(live Live, sizes stored.Sizes) (decision Decision) {
 	if in.blind() && in.updates(live.Change.Key) && live.Target.before() == nil {
 		warnings = append(warnings, registeredAgain(in.Prior.Key))
 	}
+	switch {
+	case !in.findsAnother(live):
+	case live.TargetNeverRan:
+		warnings = append(warnings, tookOverFailed(live.Change.Key))
+	default:
+		warnings = append(warnings, notice.Adopted("job", live.Change.Key.String()))
+	}
 	return Decision{Warnings: warnings}
 }
 
 func (in Inputs) admitJobs(live Live) *notice.Notice {
-	if in.findsAnother(live) && !live.Equal() {
-		return existsAlready(*live.Change, live.Differences, notice.SideBySide)
+	if in.findsAnother(live) && !live.Equal() && !live.TargetNeverRan {
+		refusal := existsAlready(live.Change.Key, in.Spec, live.Differences)
+		refusal.Detail += "\n\n" + notice.SideBySide
+		return refusal
 	}
 	if in.Prior == nil {
 		return nil

@@ -2,12 +2,14 @@ package deploy
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"testing"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // A scene is one apply. Without was it is a create, and without asked the inputs are as they were.
@@ -52,29 +54,34 @@ func (s scene) decide() (Decision, stored.Counts, []Action) {
 		s.found(&all)
 	}
 
-	var live Live
-	var reads []Action
-	for {
-		decision := in.Decide(live)
-		switch decision.Action {
-		case readHeld:
-			live.Held = all.Held
-		case readTarget:
-			live, live.Rollout = all, nil
-		case compare:
-			live.Compared = true
+	// A create is taken to have tried its register without a read.
+	live := Live{NameIsTaken: true}
+	var asks []Action
+	supply := reads{}
+	for action, fillIn := range map[Action]func(){
+		readHeld: func() { live.Held = all.Held },
+		parse: func() {
+			live.Change, live.Predecessors, live.OldJobRuns, live.SeemsEqual = all.Change, all.Predecessors, all.OldJobRuns, all.SeemsEqual
+		},
+		readTarget: func() { live.Target, live.TargetIsRead = all.Target, true },
+		compare: func() {
+			live.Compared, live.TargetNeverRan = true, all.TargetNeverRan
 			if all.Change.Digest(nil) != s.live.change(s.settings.Preserve).Digest(nil) ||
 				!maps.Equal(all.Change.Counts(all.Target.Job), all.Target.Job.Counts()) {
 				live.Differences = []string{"something"}
 			}
-		case readRollout:
-			live.Rollout = all.Rollout
-		default:
-			all.Change.Carried = decision.Carried
-			return decision, all.Change.Counts(all.Target.Job), reads
+		},
+		readRollout: func() { live.Rollout = all.Rollout },
+	} {
+		supply[action] = func(context.Context) error {
+			fillIn()
+			asks = append(asks, action)
+			return nil
 		}
-		reads = append(reads, decision.Action)
 	}
+	decision, _ := in.decideReading(context.Background(), &live, supply) // No read fails.
+	all.Change.Carried = decision.Carried
+	return decision, all.Change.Counts(all.Target.Job), asks
 }
 
 func TestDecide(t *testing.T) {
@@ -85,17 +92,26 @@ func TestDecide(t *testing.T) {
 		unknown   = "refuse: The job's outcome is not known"
 		unplanned = "refuse: The job would have to be replaced"
 		exists    = "refuse: The job exists already"
+		adopts    = "keep: An existing job was adopted"
+		takesOver = "register at 1: A job that had never been healthy was taken over"
+		inDoubt   = "refuse: The cluster may be a new one"
 	)
 	plain, edit, renamed := &sample{}, &sample{rev: "2"}, &sample{id: "new"}
 	batch, ended := &sample{kind: "batch"}, &sample{kind: "batch", status: stored.StatusDead}
 	preserve, wait := Settings{Preserve: stored.Preserve{Counts: true}}, Settings{Wait: true}
 	once := Settings{RunOnce: true, Wait: true}
 	drifted := func(p *Prior) { p.Drifted = true }
-	unfinished := func(p *Prior) { p.Drifted, p.Record.Unfinished = true, true }
-	failed := func(p *Prior) { unfinished(p); p.Record.Failed = true }
+	unfinished := func(p *Prior) { p.Drifted, p.Record.Run.Outcome = true, record.Open }
+	failed := func(p *Prior) { unfinished(p); p.Record.Run.Outcome = record.Failed }
 	saw := func(s sample) func(*Prior) { return func(p *Prior) { p.Record.See(s.job(), p.Preserve) } }
 	reverted := sample{version: 2}
 	sawRevert := func(p *Prior) { failed(p); saw(reverted)(p) }
+	neverRan := func(l *Live) { l.TargetNeverRan = true }
+	byDefault := Settings{RunOnce: true, OnceByDefault: true}
+	onUnknownCluster := func(p *Prior) {
+		p.Drifted, p.Record.Run.Site = true, record.UnknownCluster
+		p.Record.See(nil, p.Preserve)
+	}
 	seemsEqual := func(l *Live) { l.SeemsEqual = true }
 	stoppedAt := func(s sample) func(*Live) {
 		return func(l *Live) {
@@ -139,7 +155,7 @@ func TestDecide(t *testing.T) {
 		"a rename, old job claimed by another": {scene{was: plain, asked: renamed, old: &sample{rev: "x", count: 6, version: 1},
 			settings: preserve, found: func(l *Live) { l.Predecessors[0].Spared = true }}, "register at 1"},
 		"a rename onto another job":  {scene{was: plain, asked: renamed, old: plain, live: &sample{id: "new", rev: "x"}}, exists},
-		"a rename onto an equal job": {scene{was: plain, asked: renamed, old: plain, live: renamed}, "keep"},
+		"a rename onto an equal job": {scene{was: plain, asked: renamed, old: plain, live: renamed}, adopts},
 		"a rename onto a stopped job": {scene{was: &sample{count: 9}, asked: renamed, old: &sample{count: 9}, settings: preserve,
 			live: &sample{id: "new", count: 3, stopped: true}}, "register at 9"},
 		"the fix of a failed rename": {scene{was: plain, live: plain, settings: preserve, prior: drifted,
@@ -147,13 +163,17 @@ func TestDecide(t *testing.T) {
 				l.Predecessors = []Predecessor{{Key: renamed.job().Key(), Found: found(&sample{id: "new", count: 4})}}
 			}}, "register at 4"},
 
-		"a create":                        {scene{asked: plain}, "register at 1"},
-		"a create over another job":       {scene{asked: edit, live: plain}, exists},
-		"a create over another type":      {scene{asked: batch, live: plain}, exists},
-		"a create over another count":     {scene{asked: plain, live: &sample{count: 10}}, exists},
-		"a create over an equal job":      {scene{asked: plain, live: plain}, "keep"},
-		"equal but for a preserved count": {scene{asked: plain, live: &sample{count: 10}, settings: preserve}, "keep"},
-		"a create over a stopped job":     {scene{asked: edit, live: &sample{stopped: true}}, "register at 1"},
+		"a create":                           {scene{asked: plain}, "register at 1"},
+		"a create over another job":          {scene{asked: edit, live: plain}, exists},
+		"a create over another type":         {scene{asked: batch, live: plain}, exists},
+		"a create over another count":        {scene{asked: plain, live: &sample{count: 10}}, exists},
+		"a create over an equal job":         {scene{asked: plain, live: plain}, adopts},
+		"equal but for a preserved count":    {scene{asked: plain, live: &sample{count: 10}, settings: preserve}, adopts},
+		"a create over a job that never ran": {scene{asked: edit, live: plain, found: neverRan}, takesOver},
+		"that job, unchanged": {
+			scene{asked: plain, live: plain, settings: wait, found: neverRan, progress: Progress{State: rollout.Failed}}, takesOver + ", forced",
+		},
+		"a create over a stopped job": {scene{asked: edit, live: &sample{stopped: true}}, "register at 1"},
 		"a create over its predecessor": {scene{asked: edit, live: plain, found: func(l *Live) {
 			l.Predecessors = []Predecessor{{Key: plain.job().Key(), Found: found(plain), Released: true}}
 		}}, "register at 1"},
@@ -247,12 +267,18 @@ func TestDecide(t *testing.T) {
 		},
 		"run_once, collected":               {scene{was: batch, asked: batch, settings: once}, "leave"},
 		"run_once, collected, count edited": {scene{was: batch, asked: &sample{kind: "batch", count: 2}, settings: once}, "register at 2"},
-		"run_once, still running":           {scene{was: batch, live: batch, settings: once, prior: unfinished}, "keep"},
-		"run_once, still running, blind":    {scene{was: batch, live: batch, settings: once, prior: unfinished, blind: true}, "keep"},
-		"run_once, collected unwatched":     {scene{was: batch, settings: once, prior: unfinished}, unknown},
-		"run_once, allocations collected":   {scene{was: batch, live: ended, settings: once, prior: unfinished}, unknown},
-		"run_once, taken as done":           {scene{was: batch, settings: Settings{RunOnce: true}, prior: unfinished}, "leave"},
-		"run_once, failed and collected":    {scene{was: batch, settings: once, prior: failed}, "register at 1"},
+		"on an unknown cluster":             {scene{was: batch, settings: byDefault, prior: onUnknownCluster}, inDoubt},
+		"on an unknown cluster, blind":      {scene{was: batch, settings: byDefault, prior: onUnknownCluster, blind: true}, inDoubt},
+		"on an unknown cluster, edited": {
+			scene{was: batch, asked: &sample{kind: "batch", rev: "2"}, settings: byDefault, prior: onUnknownCluster}, "register at 1",
+		},
+		"on an unknown cluster, with run_once": {scene{was: batch, settings: Settings{RunOnce: true}, prior: onUnknownCluster}, "leave"},
+		"run_once, still running":              {scene{was: batch, live: batch, settings: once, prior: unfinished}, "keep"},
+		"run_once, still running, blind":       {scene{was: batch, live: batch, settings: once, prior: unfinished, blind: true}, "keep"},
+		"run_once, collected unwatched":        {scene{was: batch, settings: once, prior: unfinished}, unknown},
+		"run_once, allocations collected":      {scene{was: batch, live: ended, settings: once, prior: unfinished}, unknown},
+		"run_once, taken as done":              {scene{was: batch, settings: Settings{RunOnce: true}, prior: unfinished}, "leave"},
+		"run_once, failed and collected":       {scene{was: batch, settings: once, prior: failed}, "register at 1"},
 	} {
 		decision, counts, _ := c.decide()
 		got := string(decision.Action)
@@ -276,11 +302,11 @@ func TestDecide(t *testing.T) {
 
 func TestDecide_AsksForNoMoreThanItNeeds(t *testing.T) {
 	plain := &sample{}
-	for want, s := range []scene{
-		{was: plain, live: plain},
-		{was: plain, live: plain, blind: true},
-		{was: plain, asked: &sample{rev: "2"}, live: plain, settings: Settings{Wait: true}},
-		{was: plain, asked: plain, live: plain, settings: Settings{Wait: true}},
+	for want, s := range map[int]scene{
+		0: {was: plain, live: plain},
+		1: {was: plain, live: plain, blind: true},
+		3: {was: plain, asked: &sample{rev: "2"}, live: plain, settings: Settings{Wait: true}},
+		4: {was: plain, asked: plain, live: plain, settings: Settings{Wait: true}},
 	} {
 		if _, _, reads := s.decide(); len(reads) != want {
 			t.Errorf("got %q, want %d reads", reads, want)

@@ -3,7 +3,6 @@ package deploy
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
@@ -17,15 +16,15 @@ type Deployer struct {
 	// Progress is told how a rollout goes.
 	Progress func(ctx context.Context, text string)
 	Expected Expected
+	// AdoptExisting lets the plan of a create pass if Nomad has an equal job.
+	AdoptExisting bool
 
 	// parsed goes from the second plan to its apply.
 	parsed stored.Parsed
 	// refreshed goes from a refresh to the plan of a tainted resource.
 	refreshed refreshedJobs
 	// released goes from the delete of a replacement to its create.
-	released Handovers[Predecessor]
-	// plannedDestroys has the ID of each holder whose destroy this process has planned.
-	plannedDestroys sync.Map
+	released ledger.Handovers[Predecessor]
 }
 
 // A caller is the deployer at work for one resource.

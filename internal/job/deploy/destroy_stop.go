@@ -32,6 +32,7 @@ func (c caller) stop(
 	err = c.remove(ctx, key, live, s, everywhere)
 	if err == nil {
 		c.Ledger.Gone(Thing(key))
+		c.Ledger.Notes.Set(givenUpNote(key), false)
 	}
 	return live, false, err
 }

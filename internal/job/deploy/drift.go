@@ -14,11 +14,12 @@ import (
 
 // driftOf is what an apply would have to put right. Live is nil if Nomad has no such job.
 func driftOf(remembered *record.OfJob, live *stored.Job, settings Settings) (drift record.Drift) {
-	settings = settings.For(remembered.Seen.Finite, remembered.Elsewhere)
-	hasHadItsRun := settings.RunOnce && !remembered.Unfinished
+	settings = settings.For(remembered.Seen.Finite, remembered.Run.Site)
+	hasHadItsRun := settings.RunOnce && !remembered.Run.Unfinished()
 	switch {
 	case live == nil:
-		drift.Missing = !hasHadItsRun && !remembered.Stopped
+		clusterIsInDoubt := settings.OnceByDefault && remembered.Run.Site == record.UnknownCluster
+		drift.Missing = (!hasHadItsRun || clusterIsInDoubt) && !remembered.Stopped
 	case hasHadItsRun && live.Stop:
 		// A repair would run it again.
 	default:
@@ -26,7 +27,7 @@ func driftOf(remembered *record.OfJob, live *stored.Job, settings Settings) (dri
 		drift.RevertedTo, drift.RestartUndone = remembered.RevertedTo, remembered.RestartUndone
 		drift.ToRerun = settings.RerunIfDead && live.Finished()
 	}
-	drift.Unfinished = remembered.Unfinished
+	drift.Unfinished = remembered.Run.Unfinished()
 	for _, leftover := range remembered.Leftovers {
 		drift.Leftovers = append(drift.Leftovers, leftover.Key)
 	}

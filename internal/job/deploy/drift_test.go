@@ -11,7 +11,7 @@ import (
 func TestDriftOf(t *testing.T) {
 	service, batch := sample{count: 2}, sample{kind: "batch"}
 	byDefault := Settings{OnceByDefault: true}
-	unfinished := func(r *record.OfJob) { r.Unfinished = true }
+	unfinished := func(r *record.OfJob) { r.Run.Outcome = record.Open }
 	for name, c := range map[string]struct {
 		was      sample
 		live     *sample
@@ -50,10 +50,10 @@ func TestDriftOf(t *testing.T) {
 		"a batch job, collected": {was: batch, settings: byDefault},
 		"a batch job, stopped":   {was: batch, live: &sample{kind: "batch", stopped: true}, settings: byDefault},
 		"a batch job on another cluster": {
-			was: batch, settings: byDefault, record: func(r *record.OfJob) { r.Elsewhere = true }, want: "job: not found in Nomad",
+			was: batch, settings: byDefault, record: func(r *record.OfJob) { r.Run.Site = record.OtherCluster }, want: "job: not found in Nomad",
 		},
 		"run_once on another cluster": {
-			was: batch, settings: Settings{RunOnce: true}, record: func(r *record.OfJob) { r.Elsewhere = true },
+			was: batch, settings: Settings{RunOnce: true}, record: func(r *record.OfJob) { r.Run.Site = record.OtherCluster },
 		},
 		"run_once = false, and collected": {was: batch, want: "job: not found in Nomad"},
 		"collected before it was seen to end": {

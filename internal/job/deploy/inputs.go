@@ -70,7 +70,7 @@ func (in Inputs) withDefaults() Inputs {
 	if kind := in.localKind(); kind != "" {
 		finite = stored.IsFinite(kind)
 	}
-	in.Settings = in.For(finite, remembered.Elsewhere)
+	in.Settings = in.For(finite, remembered.Run.Site)
 	return in
 }
 

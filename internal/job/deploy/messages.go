@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -39,23 +41,28 @@ func notRecognised(key stored.Key) *notice.Notice {
 			"stopped. Plan again now that Nomad answers.", key)
 }
 
-// existsAlready has no differences for a job that has only just appeared.
-func existsAlready(change stored.Change, differences []string, more ...string) *notice.Notice {
-	key, differs := change.Key, ""
-	if len(differences) > 0 {
-		differs = ", which differs in: " + strings.Join(differences, ", ")
-	}
+// existsAlready has no differences for a job that is equal, or that could not be compared.
+func existsAlready(key stored.Key, jobspec *spec.Spec, differences []string) *notice.Notice {
 	block := notice.ImportByID("nomad_job", key.ID+"@"+key.Namespace)
-	if key.Region != "" && sourceOf(change.Spec).OwnRegion {
+	if key.Region != "" && jobspec != nil && sourceOf(jobspec).OwnRegion {
 		// An import by ID would look in the provider's region.
 		block = notice.ImportBlock("nomad_job", fmt.Sprintf("identity = { id = %s, namespace = %s, region = %s }",
 			notice.Quoted(key.ID), notice.Quoted(key.Namespace), notice.Quoted(key.Region)))
 	}
-	const otherwise = "Otherwise choose another ID, or stop that job. If you have renamed its resource, add a moved block."
-	advice := append([]string{otherwise}, more...)
-	return notice.New("The job exists already", "Nomad already has %s%s. A create would overwrite it, so it was left as it is.\n\n"+
-		"To manage the existing one, add this import block, with the resource's name:\n\n%s\n\n%s",
-		key, differs, block, strings.Join(advice, "\n\n"))
+	refusal := notice.NameTaken("job", key.String(), differences, block)
+	refusal.Detail += " If nothing needs the existing job, stop that job."
+	return refusal
+}
+
+func tookOverFailed(key stored.Key) *notice.Notice {
+	return notice.New("A job that had never been healthy was taken over",
+		"Nomad already had %s, of which no rollout had succeeded. This resource manages it now.", key)
+}
+
+func clusterUnknown(key stored.Key) *notice.Notice {
+	return notice.New("The cluster may be a new one", "Nomad does not have %s, which runs once in each cluster. Nothing shows whether "+
+		"this is a new cluster, or the same one, which has collected the job and rotated its keys. The job was not run.\n\n"+
+		"To run it, apply with -replace and this resource's address. If it has run here, apply once with run_once = true.", key)
 }
 
 const chooseOutcome = `If the resource is tainted, run "terraform untaint" with its address first. ` +
@@ -131,4 +138,9 @@ func countsAtRisk(key stored.Key, counts stored.Counts, kept bool) *notice.Notic
 	}
 	return notice.New("The new job is not registered, and the old one may be gone", "The job that %s replaces ran with %s. %s",
 		key, listCounts(counts), remedy)
+}
+
+func stillAbsent(absent stored.AbsentError, limit time.Duration) *notice.Notice {
+	return notice.New(absent.Summary, "%s\n\nThat was still so after %s. Correct the name, or create what is missing. "+
+		"To wait longer, set the job's timeouts.", absent.Detail, limit)
 }

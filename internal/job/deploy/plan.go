@@ -52,8 +52,6 @@ type PlanAction string
 const (
 	// PlanNothing keeps all that the state has of the job. Other arguments may still change.
 	PlanNothing PlanAction = "nothing"
-	// PlanClaim is an update that does nothing but keep a deposed copy from stopping the job.
-	PlanClaim PlanAction = "claim"
 	// PlanCheck is an update that looks at the job, since the refresh could not.
 	PlanCheck   PlanAction = "check"
 	PlanCreate  PlanAction = "create"
@@ -133,9 +131,6 @@ func (in Inputs) checkLocally() (stored.Key, error) {
 
 func (in Inputs) planUnchanged(key stored.Key) Plan {
 	plan := Plan{Action: PlanNothing, Key: key}
-	if in.Prior.Guarding {
-		plan.Action, plan.Changes = PlanClaim, []string{ledger.GuardReason}
-	}
 	if seen := in.Prior.Record.Seen; seen.Kind != "" {
 		plan.Refusal = in.CheckKind(seen.Kind, seen.Finite)
 	}

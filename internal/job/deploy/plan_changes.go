@@ -9,6 +9,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 const alreadyRuns = "job: Nomad already runs this"
@@ -115,7 +116,7 @@ func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found
 
 	// A job that has done its work stays as it is, unless it is edited.
 	isToRun := !remembered.Stopped && (!in.RunOnce || in.Edited.Triggers)
-	registers := edited || isToRun || remembered.Failed
+	registers := edited || isToRun || remembered.Run.Outcome == record.Failed
 	runs := !remembered.Seen.Missing && !remembered.Seen.Stop
 	restarted := diff.Replaces
 	if !runs {
@@ -125,6 +126,7 @@ func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found
 	add(in.Edited.Triggers && mayRestart, min(restarted, diff.MayReplace), "restart_triggers: may have changed")
 	add(in.Edited.Triggers && !mayRestart, restarted, "restart_triggers: changed")
 	add(remembered.RestartUndone, restarted, "job: was reverted to before its last restart, so it is restarted again")
+	add(!registers && in.clusterIsInDoubt(), diff.NoEffect, "job: not found in Nomad, which may be a new cluster, so apply asks you to choose")
 	add(registers && remembered.Seen.Missing, diff.Starts, "job: not found in Nomad, so it is registered again")
 	add(registers && remembered.Seen.Stop && !remembered.Stopped, diff.Starts, "job: stopped outside Terraform, so it is started again")
 	add(remembered.Stopped && runs, diff.Stops, "job: started outside Terraform, so it is stopped again")
@@ -132,7 +134,7 @@ func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found
 	add(report.UndoesDrift && reverted, diff.NoEffect, "job: was reverted in Nomad, and this undoes that rollback")
 	add(report.ShowsUndoneValues && !reverted, diff.NoEffect, "job: was changed outside Terraform, and this undoes that")
 	add(in.RerunIfDead && prior.Finished, diff.Starts, "job: has ended, and rerun_if_dead runs it again")
-	add(remembered.Unfinished && remembered.IsOwnVersion() && !remembered.Seen.Missing, diff.MayReplace,
+	add(remembered.Run.Unfinished() && remembered.IsOwnVersion() && !remembered.Seen.Missing, diff.MayReplace,
 		"rollout: did not succeed last time, so apply waits for it or deploys again")
 	add(in.promotes() && !prior.promotes(), diff.MayReplace, "rollout: healthy canaries are promoted")
 	add(prior.Preserve.Resources && !in.Preserve.Resources, diff.MayReplace,

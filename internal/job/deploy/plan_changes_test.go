@@ -60,11 +60,11 @@ func TestChanges(t *testing.T) {
 			"group[g].count: 2 -> 3; group[g]: keeps running allocations, and runs completed ones again",
 		},
 		"a failed rollout": {service, "", "", func(in *Inputs, _ *stored.Key) {
-			in.Prior.Record.Unfinished = true
+			in.Prior.Record.Run.Outcome = record.Open
 		}, "rollout: did not succeed last time, so apply waits for it or deploys again; group[g]: may replace allocations"},
 		"a failed rollout that was reverted, and is undone": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			remembered := &in.Prior.Record
-			remembered.Unfinished, remembered.RevertedTo = true, new(uint64(0))
+			remembered.Run.Outcome, remembered.RevertedTo = record.Open, new(uint64(0))
 			remembered.Edits = []stored.Edit{{Field: "Priority", Verb: "changed"}}
 		}, "job: was reverted in Nomad, and this undoes that rollback; priority: changed outside Terraform, which is undone; " +
 			"group[g]: updates in place"},

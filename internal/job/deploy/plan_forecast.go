@@ -131,7 +131,7 @@ func (in Inputs) countIsOpen(group string, key stored.Key, after *diff.Reading) 
 	if !in.Preserve.MayCount(group, scalable) {
 		return false
 	}
-	return in.Unknown.Exceptions || !in.keepsKey(key) || in.Prior.Sight == phase.Unknown || in.Prior.Vacant
+	return in.Unknown.Exceptions || !in.keepsKey(key) || in.Prior.Sight == phase.Unknown || in.Prior.IsVacant()
 }
 
 // keepsKey is true of an update that is known not to move the job.

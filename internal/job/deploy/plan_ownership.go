@@ -3,9 +3,11 @@ package deploy
 import (
 	"context"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 )
 
 // intents say to the ledger what the plan does to which job.
@@ -47,46 +49,83 @@ func (p Plan) takes() []ledger.Entry {
 		return nil
 	}
 	thing := Thing(p.Key)
-	if existing := p.Existing(); existing != nil {
-		thing.Place = Thing(existing.Key()).Place
+	if p.Preview != nil && p.Preview.Existing != nil {
+		thing.Place = Thing(p.Preview.Existing.Key()).Place
 	}
 	// Without Nomad, the agent's region may be any.
 	thing.Anywhere = p.Key.Region == "" && p.Preview == nil
 	return []ledger.Entry{{Thing: thing, Intent: ledger.Takes}}
 }
 
-// Existing is a job that runs under the planned key, and that this resource has not held. Most often it is nil.
-func (p Plan) Existing() *stored.Job {
-	if p.Preview == nil {
+// AdmitCreate refuses a create, or a new ID, that finds a running job which may be someone else's.
+func (d *Deployer) AdmitCreate(ctx context.Context, in Inputs, plan Plan) error {
+	client := d.Cluster.ForPlan()
+	existing, err := in.existing(ctx, client, plan)
+	if existing == nil {
+		return err
+	}
+	thing := Thing(existing.Key())
+	if givenUp := d.Ledger.Notes.Has(givenUpNote(existing.Key())); givenUp || d.Ledger.Holds(thing) {
+		hasFailed, err := neverRan(ctx, client, existing, givenUp)
+		d.Ledger.Notes.Set(givenUpNote(existing.Key()), hasFailed)
+		if hasFailed || err != nil {
+			return err
+		}
+	}
+	var differences []string
+	if plan.Preview != nil {
+		differences, err = plan.Preview.change.Differences(ctx, client, existing)
+	}
+	switch {
+	case err != nil && !cluster.IsDenied(err):
+		return err
+	case d.AdoptExisting && len(differences) == 0:
+		// The apply compares again.
 		return nil
 	}
-	return p.Preview.Existing
+	return d.Ledger.AdmitCreateOver(thing, existsAlready(plan.Key, in.Spec, differences))
 }
 
-// AdmitCreate refuses what the apply would: an existing job that differs. It leaves one that may be a tainted resource's own.
-func (d *Deployer) AdmitCreate(ctx context.Context, plan Plan) error {
-	existing := plan.Existing()
-	if existing == nil || d.Ledger.MayBeTainted(Thing(existing.Key())) {
-		return nil
+// existing is a job that runs under the planned key, and that this resource has not held. Most often it is nil.
+func (in Inputs) existing(ctx context.Context, client cluster.Client, plan Plan) (*stored.Job, error) {
+	switch {
+	case plan.Preview != nil:
+		return plan.Preview.Existing, nil
+	case !plan.Key.IsNamed(), in.regionIsUnknown(), in.updates(plan.Key), in.blind(), in.Phase == phase.Apply:
+		return nil, nil
 	}
-	differences, err := plan.Preview.change.Differences(ctx, d.Cluster.ForPlan(), existing)
-	if len(differences) > 0 {
-		return existsAlready(plan.Preview.change, differences)
+	live, err := in.readAnother(ctx, client, plan.Key)
+	if cluster.IsDenied(err) {
+		// The token may be one that this very apply is about to give its rights.
+		return nil, nil
 	}
-	return err
+	return live, err
 }
 
-// DestroyIntents are those of the plan of a destroy.
-func (p Prior) DestroyIntents() []ledger.Entry {
-	return p.intents(intentOfStop(p.Deregister && !p.Vacant))
+// neverRan reports whether no rollout of the job has succeeded, and nothing of it is healthy. A rollout that is still under way
+// counts only if an apply of this state has given up on the job, since it may be someone else's that has just begun.
+func neverRan(ctx context.Context, client cluster.Client, job *stored.Job, givenUp bool) (bool, error) {
+	state, _, err := Settings{Goal: rollout.Goal{Canaries: rollout.CanariesLeave}}.watch(job).Check(ctx, client)
+	if err != nil || state == rollout.Healthy || state == rollout.Underway && !givenUp {
+		return false, err
+	}
+	wasStable, err := stored.WasEverStable(ctx, client, job.Key())
+	if err != nil || wasStable {
+		return false, err
+	}
+	hasHealthy, err := rollout.HasHealthy(ctx, client, job.Key())
+	return err == nil && !hasHealthy, err
 }
 
-// NotePlannedDestroy lets the delete know a deposed copy: only that gets a plan call from the apply itself.
-func (d *Deployer) NotePlannedDestroy(private record.Private) {
-	d.plannedDestroys.Store(private.Holder().ID, true)
-}
-
-func (d *Deployer) isDeposed(private record.Private) bool {
-	_, planned := d.plannedDestroys.Load(private.Holder().ID)
-	return planned && d.Ledger.OnePlan
+// DestroyIntents are those of the plan of a destroy. The stop of a job that never ran harms nobody.
+func (d *Deployer) DestroyIntents(ctx context.Context, prior Prior) []ledger.Entry {
+	harms := prior.Deregister && !prior.IsVacant()
+	if harms && prior.Record.Run.Unfinished() && len(prior.Record.Leftovers) == 0 {
+		// If Nomad does not say, the job may run.
+		if live, _ := stored.Get(ctx, d.Cluster.ForPlan(), prior.Key); live != nil {
+			hasFailed, _ := neverRan(ctx, d.Cluster.ForPlan(), live, true)
+			harms = !hasFailed
+		}
+	}
+	return prior.intents(intentOfStop(harms))
 }

@@ -92,7 +92,6 @@ func TestPlan(t *testing.T) {
 		"no edit":            {planCase{}, "nothing", "?"},
 		"a comment":          {planCase{edit: []string{"count = 2", "count = 2 # two"}}, "nothing", "?"},
 		"only a setting":     {planCase{arguments: func(a *Arguments) { a.Purge = true }}, "nothing", "?"},
-		"an adopted job":     {planCase{prior: func(p *Prior) { p.Guarding = true }}, "claim", ledger.GuardReason},
 		"an edit":            {planCase{edit: editMeta}, "update", metaEdit},
 		"an unknown setting": {planCase{arguments: unknownSetting}, "update", "?"},
 		"an unknown jobspec": {planCase{arguments: unknownJobspec}, "update", "?"},

@@ -44,8 +44,8 @@ type Predecessor struct {
 	Released bool
 	// lost means that no job in Nomad is left to give the counts, should that create fail.
 	lost bool
-	// held is the state of the resource that has released the job.
-	held *Prior
+	// removal is the delete that has released the job. It is nil for a leftover.
+	removal *Removal
 }
 
 func (p Predecessor) countsUnseen() bool { return p.Blind || p.Seen.BesideFallback }

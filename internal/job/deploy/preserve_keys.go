@@ -29,8 +29,8 @@ func (in Inputs) editedKeysOver(live Live) (edited []stored.Field, canTell bool)
 		return nil, false
 	}
 	for _, predecessor := range live.Predecessors {
-		if predecessor.held != nil {
-			in = in.over(predecessor.held)
+		if predecessor.removal != nil {
+			in = in.over(&predecessor.removal.Prior)
 		}
 	}
 	return in.editedKeys(in.readBoth())
@@ -66,7 +66,7 @@ func (a *application) overwrittenKeys(registered *stored.Job) (keys []record.Key
 	all := stored.Preserve{Fields: a.Preserve.Fields}
 	before, now := all.KeysIn(a.live.Target.Job), all.KeysIn(registered)
 	hashes := map[stored.Field]string{}
-	if a.Prior != nil && a.Prior.Record.Unfinished {
+	if a.Prior != nil && a.Prior.Record.Run.Unfinished() {
 		for _, key := range a.Prior.Record.Overwritten {
 			hashes[key.Field] = key.Hash
 		}

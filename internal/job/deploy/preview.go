@@ -132,14 +132,20 @@ func (d *Deployer) dryRun(
 		return nil, nil, err
 	}
 	notices = dryRunNotices(change, result, d.Expected)
-	if !result.Exists || in.updates(change.Key) {
-		return notices, nil, nil
+	mayExist := result.Exists || result.OnlyValidated
+	if mayExist && !in.updates(change.Key) {
+		existing, err = in.readAnother(ctx, client, change.Key)
 	}
-	live, err := stored.Get(ctx, client, change.Key)
+	return notices, existing, err
+}
+
+// readAnother gives the job under a key that is not the state's, if it runs and is no leftover of this resource.
+func (in Inputs) readAnother(ctx context.Context, client cluster.Client, key stored.Key) (*stored.Job, error) {
+	live, err := stored.Get(ctx, client, key)
 	if !live.Runs() || in.hasLeftover(live.Key()) {
-		return notices, nil, err
+		return nil, err
 	}
-	return notices, live, nil
+	return live, nil
 }
 
 func (in Inputs) hasLeftover(key stored.Key) bool {

@@ -17,15 +17,18 @@ type State struct {
 	Counts stored.Counts
 	// Scheduler is the job's type.
 	Scheduler, Status string
+	Stopped           bool
 	// Files are the digests of those that were last applied. They are nil if the state does not have them yet.
 	Files map[string]string
 	// Drifted means that the last refresh has found drift. DriftUnchecked means that no refresh has seen the job yet.
 	Drifted, DriftUnchecked bool
 	// Imported is true between an import and its first refresh.
 	Imported bool
-	// Vacant means that the state holds no job, but only the counts of one that a failed replacement has removed.
-	Vacant bool
 }
+
+// IsVacant reports whether the state holds no job, but only the counts of one that a failed replacement has removed.
+// Such a resource is tainted, so its private state is withheld. No job from Nomad is without a type.
+func (s State) IsVacant() bool { return s.Scheduler == "" && s.Stopped }
 
 // Prior is the job that the state holds, with its private state. Its settings are those that the record was made under.
 type Prior struct {
@@ -33,12 +36,8 @@ type Prior struct {
 	Record record.OfJob
 	// Sight is that of the plan's refresh.
 	Sight phase.Sight
-	// Guarding means that the job has to be claimed, because a deposed copy of the resource may be about to stop it.
-	Guarding bool
 	// Finished means that the job had ended of itself at that refresh.
 	Finished bool
-	// hadClusterKeys means that the record came with keys to know the cluster by.
-	hadClusterKeys bool
 	// marked means that the jobspec ends in the mark of a refresh. filesChanged is set by this one.
 	marked, filesChanged bool
 	// keptReading is nil for a jobspec that reads no files.
@@ -59,11 +58,11 @@ func RecordedPrior(state State, private record.Private) (Prior, error) {
 
 func priorWith(state State, remembered record.OfJob, private record.Private) Prior {
 	seen := remembered.Seen
-	state.Settings = state.For(seen.Finite, remembered.Elsewhere)
+	state.Settings = state.For(seen.Finite, remembered.Run.Site)
 	return Prior{
-		State: state, Record: remembered, Sight: private.Sight(), Guarding: private.Holder().Guarding,
-		Finished:       state.Status == stored.StatusDead && !seen.Stop && seen.Counts.Any(),
-		hadClusterKeys: len(remembered.Cluster.Keys) > 0, marked: private.IsMarked(state.Jobspec.Text),
+		State: state, Record: remembered, Sight: private.Sight(),
+		Finished:    state.Status == stored.StatusDead && !seen.Stop && seen.Counts.Any(),
+		marked:      private.IsMarked(state.Jobspec.Text),
 		keptReading: private.AppliedReading(),
 	}
 }
@@ -72,7 +71,7 @@ func (s State) completed(remembered record.OfJob) record.OfJob {
 	if remembered.Written == nil {
 		remembered.Written = s.writtenCounts(remembered.Source)
 	}
-	if s.Vacant {
+	if s.IsVacant() {
 		remembered.Seen, remembered.Carried = record.LastSeen{Missing: true}, s.Counts
 	}
 	return s.withFiniteness(remembered)

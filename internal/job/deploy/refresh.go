@@ -97,9 +97,9 @@ func Refresh(ctx context.Context, client cluster.Client, prior Prior) (status St
 		}
 	}
 	if prior.OnceByDefault && remembered.Seen.Finite {
-		remembered.NoteCluster(readClusterSigns(ctx, client, prior.Key.Region, index), live == nil, false)
+		noteCluster(ctx, client.In(prior.Key.Region), remembered, index, live == nil, false)
 	} else {
-		remembered.Elsewhere = false
+		remembered.Run.Site = record.SameCluster
 	}
 	status.noteDrift(prior.Settings)
 	return status, nil
@@ -121,16 +121,20 @@ func refreshApplied(
 	}
 	// This takes in the fields of a newer Nomad, so that a later edit of one shows.
 	remembered.Applied = remembered.FingerprintOf(live, settings.Preserve)
-	if !remembered.Unfinished {
+	if !remembered.Run.Unfinished() {
 		return nil, nil
 	}
 	state, ending, err := settings.watch(live).Check(ctx, client)
 	if err != nil {
 		return nil, err
 	}
-	healthy := state == rollout.Healthy
-	remembered.Unfinished, remembered.Unwatched = !healthy, healthy
-	remembered.Failed = !healthy && (remembered.Failed || state == rollout.Failed)
+	switch state {
+	case rollout.Healthy:
+		remembered.Run.Outcome = record.SucceededLate
+	case rollout.Failed:
+		remembered.Run.Outcome = record.Failed
+	case rollout.Underway:
+	}
 	return &ending, nil
 }
 
@@ -173,7 +177,11 @@ func (s Settings) watch(version *stored.Job) rollout.Watch {
 	return rollout.Watch{Job: version, Goal: s.Goal, Scrub: func(string) string { return "" }}
 }
 
-// readClusterSigns has no keys if they cannot be read.
-func readClusterSigns(ctx context.Context, client cluster.Client, region string, index uint64) record.ClusterSigns {
-	return record.ClusterSigns{Index: index, Keys: client.In(region).KeyIDs(ctx)}
+// noteCluster takes the index of the read that has looked for the job. The keyring is read only where nothing else tells the cluster.
+func noteCluster(ctx context.Context, client cluster.Client, remembered *record.OfJob, index uint64, missing, afterUnknownEndpoint bool) {
+	signs := record.ClusterSigns{Index: index, Keys: client.KeyIDs(ctx)}
+	if missing && len(remembered.Cluster.Keys) > 0 && !signs.SharesKey(remembered.Cluster) {
+		signs.OldestKey = client.OldestKey(ctx)
+	}
+	remembered.NoteCluster(signs, missing, afterUnknownEndpoint)
 }

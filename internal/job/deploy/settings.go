@@ -10,6 +10,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
 // Settings are what the user asks for, beside the jobspec.
@@ -39,9 +40,9 @@ type Settings struct {
 }
 
 // For settles the default of run_once: a job that runs to an end does so once in each cluster.
-func (s Settings) For(finite, elsewhere bool) Settings {
+func (s Settings) For(finite bool, site record.Site) Settings {
 	if s.OnceByDefault {
-		s.RunOnce = finite && !elsewhere
+		s.RunOnce = finite && site != record.OtherCluster
 	}
 	return s
 }

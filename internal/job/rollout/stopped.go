@@ -53,3 +53,19 @@ func RunsFromBefore(ctx context.Context, client cluster.Client, key stored.Key, 
 		return a.CreateIndex < index && a.DesiredStatus == api.AllocDesiredStatusRun && !ended(a)
 	}), err
 }
+
+// HasHealthy reports whether the job has a running allocation that no deployment has yet to approve.
+func HasHealthy(ctx context.Context, client cluster.Client, key stored.Key) (bool, error) {
+	allocations, err := cluster.Call[[]api.AllocationListStub](ctx, client, key.Request(string(allocationFeed)))
+	if err != nil {
+		return false, err
+	}
+	deployments, err := cluster.Call[[]api.Deployment](ctx, client, key.Request("/deployments"))
+	return slices.ContainsFunc(allocations, func(a api.AllocationListStub) bool {
+		isJudged := slices.ContainsFunc(deployments, func(d api.Deployment) bool {
+			return d.JobVersion == a.JobVersion && d.TaskGroups[a.TaskGroup] != nil
+		})
+		isApproved := a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && *a.DeploymentStatus.Healthy
+		return a.ClientStatus == api.AllocClientStatusRunning && (isApproved || !isJudged)
+	}), err
+}

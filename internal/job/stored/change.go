@@ -202,7 +202,11 @@ func (j *Job) Attempt() int {
 // refusal takes the job's values out of Nomad's complaint about it.
 func (c Change) refusal(err error) error {
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok && !errors.Is(err, cluster.ErrUnknownRegion) {
-		return Invalid(c.Scrubber().Scrub(rejected.Message))
+		refusal := Invalid(c.Scrubber().Scrub(rejected.Message))
+		if _, only := rejected.Absent(); only {
+			return AbsentError{refusal}
+		}
+		return refusal
 	}
 	return err
 }

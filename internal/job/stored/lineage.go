@@ -68,6 +68,12 @@ func (f Fingerprint) revertedTo(live *Job, history []*Job) *uint64 {
 	return nil
 }
 
+// WasEverStable reports whether a deployment of any version has succeeded. Nomad always keeps the last such version.
+func WasEverStable(ctx context.Context, client cluster.Client, key Key) (bool, error) {
+	history, err := versions(ctx, client, key)
+	return slices.ContainsFunc(history, func(version *Job) bool { return version.Stable }), err
+}
+
 // HistorySince reads the versions of live only if Find needs them.
 func HistorySince(ctx context.Context, client cluster.Client, live *Job, stamp Stamp) ([]*Job, error) {
 	if live == nil || live.Version == 0 || stamp == (Stamp{}) || stamp.Describes(live) {

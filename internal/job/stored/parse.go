@@ -20,9 +20,14 @@ import (
 var jobShape = regexp.MustCompile(`"TaskGroups"`)
 
 // Invalid reports why Nomad refuses a job. The reason must be free of the job's values.
-func Invalid(reason string) error {
+func Invalid(reason string) *notice.Notice {
 	return &notice.Notice{Summary: "Nomad refuses the job", Detail: strings.TrimSpace(reason)}
 }
+
+// An AbsentError refuses a job only because Nomad lacks its namespace or its node pool.
+type AbsentError struct{ *notice.Notice }
+
+func (e AbsentError) Unwrap() error { return e.Notice }
 
 // Parse gives the job with its defaults filled in. The namespace serves only the ACL check.
 func Parse(ctx context.Context, client cluster.Client, jobspec *spec.Spec, namespace string) (*Job, error) {

@@ -19,7 +19,10 @@ import (
 // AuthMethodResource is nomad_acl_auth_method.
 var AuthMethodResource = generic.NewResource(generic.Definition[authMethodModel, store.AuthMethod]{
 	Name: "acl_auth_method", Schema: authMethodSchema, Store: store.AuthMethods, Identity: generic.Named("name"),
-	Rules: generic.Rules[authMethodModel, store.AuthMethod]{Check: store.CheckAuthMethod},
+	Rules: generic.Rules[authMethodModel, store.AuthMethod]{
+		Check:   store.CheckAuthMethod,
+		Default: &generic.Default[store.AuthMethod]{Argument: "default", Awaiting: store.AuthMethodsAwaitingDefault},
+	},
 	Hidden: generic.Hidden[authMethodModel, store.AuthMethod]{
 		NotInState: authMethodModel.hasSecrets, Secrets: authMethodModel.secrets, Loses: lostSecrets, Differences: incomparableSecrets,
 	},

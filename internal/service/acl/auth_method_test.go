@@ -281,3 +281,21 @@ func TestAccBindingRule_WhatNomadCannotChangeIsAReplacement(t *testing.T) {
 	p.Edit("null", `"ops"`)
 	settles("update", "cd,role,ops,")
 }
+
+func TestAccOwnership_DefaultMethodMovesOneResourceAtATime(t *testing.T) {
+	method := func(name, more string) string {
+		return strings.NewReplacer(`"this" {`, fmt.Sprintf("%q {\ndefault = var.default == %[1]q\n%s", name, more),
+			`name           = "ci"`, fmt.Sprintf("name = %q", name)).Replace(jwtMethod)
+	}
+	// The method that takes the default comes first each time.
+	p := acctest.NewSecuredProject(t, `variable "default" {}`+method("b", ""))
+	p.Set("default", "b")
+	p.Apply()
+	p.Write("main.tf", `variable "default" {}`+method("a", "")+method("b", "depends_on = [nomad_acl_auth_method.a]"))
+	for _, move := range [][2]string{{"a", "true false"}, {"b", "false true"}, {"a", "true false"}} {
+		p.Set("default", move[0])
+		p.Apply("-parallelism=1")
+		acctest.Equal(t, "the defaults", fmt.Sprint(liveMethod(p, "a").Default, liveMethod(p, "b").Default), move[1])
+		p.PlanNothing()
+	}
+}

@@ -78,6 +78,8 @@ func TestAccLostAnswer_OutageThatOutlastsTheApplyLeavesNoSecondObject(t *testing
 		p.ProviderFromResource()
 		for _, args := range [][]string{nil, {"-replace=terraform_data.cluster"}} {
 			failAfterTheCreate(p, a, args...)
+			// A role has its name from the first write on, so the next create finds that name taken.
+			p.Provider(`address = terraform_data.cluster.output`, `adopt_existing = true`)
 			p.Apply()
 			a.want(p, "one")
 			p.PlanNothing()

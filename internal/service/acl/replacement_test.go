@@ -48,7 +48,7 @@ func TestAccBindingRule_IsDeletedOnlyForAChangeThatNomadTakes(t *testing.T) {
 	p.Plan().Does("delete create", thisRule).Apply()
 }
 
-func TestAccAuthMethod_DefaultIsHandedOverWhenItsTakerComesFirst(t *testing.T) {
+func TestAccAuthMethod_DefaultIsHandedOverEvenIfItsTakerWasRefused(t *testing.T) {
 	methods := strings.Replace(jwtMethod, `name           = "ci"`, "count = 2\nname = \"ci-${count.index}\"\ndefault = count.index == 0", 1)
 	p := acctest.NewSecuredProject(t, methods)
 	p.Provider(`address = var.address`, `ready_timeout = "1s"`)
@@ -56,6 +56,8 @@ func TestAccAuthMethod_DefaultIsHandedOverWhenItsTakerComesFirst(t *testing.T) {
 	p.Edit("== 0", "== 1")
 	// Terraform's order at -parallelism=1 is not fixed. This holds the giver back until the taker has given up.
 	p.Proxy.Inject(devnomad.Delay(4 * time.Second).On("^PUT .*ci-0"))
+	// No plan can leave its notes there.
+	p.Env = append(p.Env, "TF_DATA_DIR=/proc/none")
 	p.ApplyFails().Has("Only one method can be the default")
 	acctest.Equal(t, "the defaults", fmt.Sprint(liveMethod(p, "ci-0").Default, liveMethod(p, "ci-1").Default), "false true")
 	p.PlanNothing()

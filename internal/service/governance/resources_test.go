@@ -116,6 +116,8 @@ func TestAccEnterprise_CommunityEditionGetsAnErrorThatSaysSo(t *testing.T) {
 	saved.Has("Warning: This needs Nomad Enterprise")
 	failed := saved.ApplyFails()
 	acctest.Equal(t, "errors", strings.Count(failed.Flat, "Error: This needs Nomad Enterprise"), 2)
+	p.Write("main.tf", "")
+	p.PlanNothing()
 }
 
 func TestAccQuota_EditKeepsTheLimitsThatAreNotModelled(t *testing.T) {

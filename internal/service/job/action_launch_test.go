@@ -189,6 +189,15 @@ func TestAccActions_ErrorsNameTheCause(t *testing.T) {
 	p.Fail(p.Action("dispatch", `job_id = "absent"`, "wait = false")...).Has("No such job")
 	p.Run(p.Action("dispatch", word, "wait = false")...)
 	wantChildren(p, 1)
+
+	p.UseToken(devnomad.RootToken)
+	p.Fail(p.Action("restart", service, "groups = []")...).Has("at least 1 elements")
+	p.Run(p.Action("restart", service, `groups = ["g"]`)...)
+	p.Stop()
+	p.Fail(p.Action("dispatch", word, "wait = false")...).Has("The job is stopped", "an apply of its nomad_job")
+	p.Apply()
+	p.Run(p.Action("dispatch", word, "wait = false")...)
+	wantChildren(p, 2)
 }
 
 func TestAccActions_AreTriggeredAfterAPlanWithoutACluster(t *testing.T) {
@@ -223,4 +232,15 @@ func TestAccActions_AreTriggeredAfterAPlanWithoutACluster(t *testing.T) {
 	p.PlanNothing()
 	p.PlanDuringOutage("-invoke=action.nomad_job_dispatch.a").Apply()
 	wantRuns(p, 3)
+}
+
+func TestAccRunPeriodic_NeedsAnEnabledSchedule(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, recordedBatch("periodic {\ncron = \"0 3 1 1 *\"\nenabled = false\n}", "")).WithActions()
+	p.Apply()
+	invoke := p.Action("run_periodic", "wait = false")
+	p.Fail(invoke...).Has("The job's schedule is disabled")
+	p.Edit("enabled = false", "enabled = true")
+	p.Apply()
+	p.Run(invoke...)
+	wantChildren(p, 1)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
@@ -38,32 +39,16 @@ func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, re
 	arguments.Timeout, arguments.ReadingOf = timeoutOf(ctx, config.Timeouts.Create), plan.readingOf()
 	inputs, err := deploy.InputsOf(arguments, nil, r.Phase())
 	if err == nil {
-		err = r.apply(ctx, r.resumeIfInterrupted(ctx, inputs, out), req.Plan.Raw, filesIn(plan), out)
+		err = r.apply(ctx, inputs, req.Plan.Raw, filesIn(plan), out)
 	}
 	switch {
-	case err == nil, resp.State.Raw.IsNull(), decode(ctx, resp.State.Raw, &resp.Diagnostics).isVacant():
+	case err == nil, resp.State.Raw.IsNull(), r.stateOf(decode(ctx, resp.State.Raw, &resp.Diagnostics)).IsVacant():
 		resp.Diagnostics.Append(session.Explain(err)...)
 	case inputs.RunOnce:
 		resp.Diagnostics.Append(session.ExplainWith(err, runOnceTaintAdvice)...)
 	default:
 		resp.Diagnostics.Append(session.ExplainWith(err, taintAdvice)...)
 	}
-}
-
-// resumeIfInterrupted first puts back the state from before the delete, so that a refusal leaves it as it was.
-func (s *Shared) resumeIfInterrupted(ctx context.Context, inputs deploy.Inputs, out session.Outcome) deploy.Inputs {
-	if inputs.Spec == nil || !inputs.RunOnce {
-		return inputs
-	}
-	runs := s.interrupted.Take(inputs.SuccessorKey())
-	if len(runs) == 0 {
-		return inputs
-	}
-	run := runs[0]
-	out.State.Raw = run.state
-	out.Private.SetJob(run.prior.Record)
-	out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(run.prior.Key))...)
-	return inputs.Resuming(run.prior)
 }
 
 func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -115,7 +100,12 @@ func timeoutOf(ctx context.Context, get func(context.Context, time.Duration) (ti
 }
 
 func (s *Shared) apply(ctx context.Context, inputs deploy.Inputs, plan tftypes.Value, files map[string]string, out session.Outcome) error {
+	s.endPlan()
 	result, err := s.deployer.Apply(ctx, inputs, files, out.Private)
+	if resumed := result.Resumed; resumed != nil {
+		out.State.Raw, _ = tfprotov6.DynamicValue{MsgPack: resumed.EncodedState}.Unmarshal(resourceType()) // Delete has encoded it.
+		out.Diagnostics.Append(out.Identity.Set(ctx, identityOf(resumed.Key))...)
+	}
 	out.Warn(s.News(result.Notices...)...)
 	switch {
 	case result.Unasked:

@@ -79,8 +79,8 @@ func (s *Shared) settingsOf(m jobModel) deploy.Settings {
 func (s *Shared) stateOf(m jobModel) deploy.State {
 	state := deploy.State{
 		Arguments: s.argumentsOf(m), Key: m.key(), Counts: countsIn(m.TaskGroups),
-		Scheduler: m.Type.ValueString(), Status: m.Status.ValueString(),
-		Drifted: len(m.Drift.Elements()) > 0, DriftUnchecked: m.Drift.IsNull(), Imported: m.ModifyIndex.IsNull(), Vacant: m.isVacant(),
+		Scheduler: m.Type.ValueString(), Status: m.Status.ValueString(), Stopped: m.Stop.ValueBool(),
+		Drifted: len(m.Drift.Elements()) > 0, DriftUnchecked: m.Drift.IsNull(), Imported: m.ModifyIndex.IsNull(),
 	}
 	// A part that the state lacks stays 0.
 	state.Stamp.CreateIndex = uint64(m.CreateIndex.ValueInt64())

@@ -292,6 +292,8 @@ func TestAccChanges_ShowChosenFields(t *testing.T) {
 
 	p.Edit(`"env.LOG_*"`, `"env."`)
 	p.Fail("validate").Has("Invalid field path", "such as artifact.source")
+	p.Edit(`"env."`, `"artifact.source"`)
+	p.Plan()
 }
 
 func TestAccChanges_OfOneGroupOfARunningBatchJob(t *testing.T) {

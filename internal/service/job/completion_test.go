@@ -37,6 +37,8 @@ func TestAccCompletion_IsOnlyForJobsThatEnd(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
 	p.WithArguments("wait_for_completion = true")
 	p.Fail("plan").Has("This job never completes")
+	p.Edit("wait_for_completion = true", "")
+	p.Apply()
 }
 
 func TestAccCompletion_RunOnceSurvivesGarbageCollection(t *testing.T) {

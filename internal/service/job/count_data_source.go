@@ -119,12 +119,13 @@ func readCount(ctx context.Context, data session.ProviderData, provided cluster.
 	jobs, _ := data.(SharedSource) // The provider has only one kind.
 	scale, err := jobs.Jobs().getScale(ctx, client, key)
 	if cluster.IsUnavailable(err) && !m.FallbackCount.IsNull() {
-		jobs.Jobs().fellBack.Store(true)
+		jobs.Jobs().fellBack.Store(key, true)
 		m.setValue(m.FallbackCount.ValueInt64(), "fallback")
 		m.Source = types.StringValue("fallback")
 		return notice.New("Using fallback_count", "%s The count of %s is taken to be %d, which may be lower than the live one.",
 			notice.Sentence(err.Error()), key, m.Value.ValueInt64()), nil
 	}
+	jobs.Jobs().fellBack.Delete(key)
 	if err != nil {
 		return nil, err
 	}

@@ -148,4 +148,7 @@ func TestAccReplacement_ClusterThatTakesNoJobsKeepsTheOldOne(t *testing.T) {
 	p.ApplyFails().Has("Nomad takes no new jobs")
 	p.WantStatus("running")
 	p.WantVersion(version)
+	p.NomadCLI("operator", "scheduler", "set-config", "-reject-job-registration=false")
+	p.Apply()
+	acctest.Equal(t, "the type", *p.Job().Type, "batch")
 }

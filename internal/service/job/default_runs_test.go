@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
@@ -65,6 +66,43 @@ func TestAccRunOnce_ByDefaultTheKeysTellAClusterAfterAnUnknownEndpoint(t *testin
 	saved.Apply()
 	awaitEnd(p)
 	wantRuns(p, 2)
+}
+
+// rotateKeys leaves the cluster with none of the keys that it had, as some weeks do.
+func rotateKeys(p *acctest.Project) {
+	p.T.Helper()
+	old := acctest.Answer(p.Nomad.API.Keyring().List(nil))(p.T)
+	acctest.Answer(p.Nomad.API.Keyring().Rotate(&api.KeyringRotateOptions{}, nil))(p.T)
+	for _, key := range old {
+		_, err := p.Nomad.API.Keyring().Delete(&api.KeyringDeleteOptions{KeyID: key.KeyID, Force: true}, nil)
+		acctest.Check(p.T, err)
+	}
+}
+
+func TestAccOwnership_MigrationIsNotRunAgainAfterAllKeysHaveRotated(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, batchJob)
+	p.ProviderFromResource()
+	p.Apply()
+	meetUnknownCluster := func() {
+		t.Helper()
+		p.WantStatus("running")
+		p.Purge()
+		rotateKeys(p)
+		p.Plan(replaceCluster).ApplyFails().Has("The cluster may be a new one", "apply with -replace", "run_once = true")
+		// To try again is no choice.
+		p.ApplyFails().Has("The cluster may be a new one")
+		p.WantStatus("missing")
+	}
+	meetUnknownCluster()
+	p.Apply(replaceThis)
+	meetUnknownCluster()
+
+	p.WithArguments("run_once = true")
+	p.Apply()
+	p.Edit("run_once = true", "")
+	p.Apply()
+	p.PlanNothing()
+	p.WantStatus("missing")
 }
 
 func TestAccRunOnce_RegisterWithoutAnAnswerIsNotRunAgain(t *testing.T) {

@@ -193,6 +193,8 @@ func TestAccFiles_WhatNoPlanSawIsNotRegistered(t *testing.T) {
 			p.Proxy.Requests()
 			saved.ApplyFails().Has("A file is not as the plan saw it", "conf")
 			p.WantNoRequests(acctest.JobWrites)
+			p.Write("conf/a", "seen")
+			p.Apply()
 		})
 	}
 }

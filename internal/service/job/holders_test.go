@@ -1,7 +1,6 @@
 package job_test
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -65,7 +64,7 @@ func TestAccHolders_CreateSeesWhatNomadsDiffDoesNot(t *testing.T) {
 		p.Fail("plan").Has("The job exists already", want)
 		p.Write("main.tf", acctest.ScaledJob)
 	}
-	p.Apply()
+	p.ApplyAdopting()
 	p.PlanNothing()
 	owner.WantRegisters(1)
 	owner.WantCounts("g=6")
@@ -97,60 +96,26 @@ func TestAccHolders_DeleteSparesAJobWhoseNameThePlanDidNotKnow(t *testing.T) {
 const dependent = `
 	resource "terraform_data" "dependent" {
 	  triggers_replace = nomad_job.this.modify_index
-	  provisioner "local-exec" { command = "touch started; while [ -e hang ]; do sleep 0.1; done; test ! -e fail" }
+	  provisioner "local-exec" { command = "test ! -e fail" }
 	}`
 
-func TestAccHolders_DeposedCopyNeverStopsTheJob(t *testing.T) {
-	t.Parallel()
-	for _, trouble := range []string{"fail", "hang"} {
-		t.Run(trouble, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob+dependent)
-			p.WithArguments("purge_on_destroy = true\nlifecycle { create_before_destroy = true }")
-			p.Apply()
-			p.Scale("g", 6)
-			// The two are refreshed in either order, and the last round cannot see Nomad.
-			for round := range 3 {
-				p.Remove("started")
-				p.Write(trouble, "")
-				ctx, interrupt := context.WithCancel(t.Context())
-				wait := p.Background(ctx, append(tfcli.Apply, "-replace="+acctest.ThisJob)...)
-				p.Until("the dependent runs", func() bool { return p.Exists("started") })
-				if trouble == "hang" {
-					interrupt()
-				}
-				_, _ = wait()
-				interrupt()
-				p.Remove(trouble)
-
-				var saved *acctest.Plan
-				if round < 2 {
-					saved = p.Plan()
-				} else {
-					saved = p.PlanDuringOutage()
-				}
-				saved.Has("deposed")
-				saved.Apply().Has("The job was left running")
-				p.WantStatus("running")
-				p.WantCounts("g=6")
-				p.WantNoRequests("^DELETE")
-			}
-			p.PlanNothing()
-			p.Destroy()
-			p.WantStatus("missing")
-		})
-	}
-}
-
-func TestAccHolders_DeposedCopyOfAPurgedJobSparesItsSuccessor(t *testing.T) {
+func TestAccOwnership_DeposedCopyNeverStopsTheJob(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob+dependent)
-	p.WithArguments("lifecycle { create_before_destroy = true }")
+	p.WithArguments("purge_on_destroy = true\nlifecycle { create_before_destroy = true }")
 	p.Apply()
-	p.Purge()
+	p.Scale("g", 6)
+	p.Plan(replaceThis).Apply().Has("The job was left running")
+
 	p.Write("fail", "")
-	p.Fail(append(tfcli.Apply, "-replace="+acctest.ThisJob)...)
+	p.Fail(append(tfcli.Apply, replaceThis)...)
 	p.Remove("fail")
-	p.Apply().Has("deposed", "The job was left running")
+	p.Fail("plan").Has("Two resources manage the same thing", "If one copy is deposed")
+	p.Run("state", "rm", acctest.ThisJob)
+	p.AddAdvisedImport(p.Fail("plan"), "this")
+	p.Apply()
 	p.WantStatus("running")
+	p.WantCounts("g=6")
+	p.WantNoRequests("^DELETE")
 	p.PlanNothing()
 }
 
@@ -159,7 +124,8 @@ func TestAccHolders_JobCanBeLeftToAnotherResource(t *testing.T) {
 	p.WithArguments("deregister_on_destroy = false")
 	p.Apply()
 	p.Edit(`"this"`, `"heir"`)
-	p.Apply()
+	p.Fail("plan").Has("The job exists already", "add a moved block")
+	p.ApplyAdopting()
 	p.WantRegisters(1)
 	p.WantStatus("running")
 

@@ -53,7 +53,7 @@ func (r *jobResource) ImportState(ctx context.Context, req resource.ImportStateR
 	}
 	resp.Diagnostics.Append(resp.State.Set(ctx, state)...)
 	resp.Diagnostics.Append(resp.Identity.Set(ctx, identityOf(live.Key()))...)
-	private.SetHolder(ledger.Importer())
+	private.SetHolder(ledger.NewHolder())
 }
 
 // adopt sets the arguments that give the live job.

@@ -132,9 +132,6 @@ func (m *jobModel) readAllocationIDs(ctx context.Context, client cluster.Client)
 	return nil
 }
 
-// isVacant is true of a state that holds the stand-in of stored.Counts. Terraform withholds its private state, as it is tainted.
-func (m jobModel) isVacant() bool { return m.Type.Equal(types.StringValue("")) && m.Stop.ValueBool() }
-
 // setVars does nothing without an hcl2 block that is known.
 func (m *jobModel) setVars(ctx context.Context, vars types.Map) {
 	if block, ok := soleBlock(m.HCL2); ok {

@@ -36,9 +36,8 @@ func (r *jobResource) planDestroy(
 	if err != nil {
 		return err
 	}
-	resp.Diagnostics.Append(r.NotePlan(private, prior.DestroyIntents()...)...)
-	r.deployer.NotePlannedDestroy(private)
-	if prior.Deregister && !private.Holder().Superseded {
+	resp.Diagnostics.Append(r.NotePlan(private, r.deployer.DestroyIntents(ctx, prior)...)...)
+	if prior.Deregister {
 		resp.Diagnostics.Append(r.warnOfChildren(ctx, prior)...)
 	}
 	return nil
@@ -125,13 +124,13 @@ func (s *Shared) announce(
 ) error {
 	if inputs.Prior != nil {
 		diagnostics.Append(s.notePlanOfHeld(inputs, plan, private)...)
-		return s.admitCreate(ctx, plan, diagnostics)
+		return s.admitCreate(ctx, inputs, plan, diagnostics)
 	}
 	replaces := private.HasHolder()
 	diagnostics.Append(s.NotePlannedCreate(private, typeName, plan.Intents...)...)
 	var overwrite error
 	if !replaces {
-		overwrite = s.admitCreate(ctx, plan, diagnostics)
+		overwrite = s.admitCreate(ctx, inputs, plan, diagnostics)
 	}
 	return errors.Join(overwrite, s.deployer.PlanReplacement(inputs, plan, private))
 }
@@ -145,11 +144,11 @@ func (s *Shared) notePlanOfHeld(inputs deploy.Inputs, plan deploy.Plan, private 
 }
 
 // admitCreate leaves it to the apply if Nomad does not answer. A conflict in the ledger is the better explanation, and comes alone.
-func (s *Shared) admitCreate(ctx context.Context, plan deploy.Plan, diagnostics *diag.Diagnostics) error {
+func (s *Shared) admitCreate(ctx context.Context, inputs deploy.Inputs, plan deploy.Plan, diagnostics *diag.Diagnostics) error {
 	if diagnostics.HasError() {
 		return nil
 	}
-	err := s.deployer.AdmitCreate(ctx, plan)
+	err := s.deployer.AdmitCreate(ctx, inputs, plan)
 	if s.Postpones(err) {
 		diagnostics.Append(s.WarnUnreachable(err)...)
 		return nil

@@ -43,7 +43,7 @@ func (v *plannedValues) follow(ctx context.Context, inputs deploy.Inputs, plan d
 		v.ReplacementWarning = v.state.ReplacementWarning
 	}
 	switch plan.Action {
-	case deploy.PlanNothing, deploy.PlanClaim:
+	case deploy.PlanNothing:
 		v.results = v.state.results
 	case deploy.PlanCheck:
 		v.followCheck(inputs)

@@ -171,6 +171,10 @@ func TestAccSharing_RenameAndReplacementCarryPreservedValues(t *testing.T) {
 
 	p.Proxy.Inject(devnomad.Refuse("no space left on device").On(acctest.Registers))
 	p.Fail("apply", "-auto-approve", replaceThis).Has("The preserved fields are not carried over", "group[renamed].task[server].config.image")
+	p.Proxy.Inject(nil)
+	p.Edit("api:3", "api:4")
+	p.Apply()
+	wantImage(p, "api:4")
 }
 
 func TestAccSharing_PatternsCoverKeysThatComeAndGo(t *testing.T) {

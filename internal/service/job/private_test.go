@@ -27,6 +27,10 @@ func TestAccPrivateState_IsSmallAndDamageIsNamed(t *testing.T) {
 		strings.Replace(p.Read("terraform.tfstate"), inState, base64.StdEncoding.EncodeToString(joinPrivate(t, keys)), 1))
 	p.Fail("plan").Has("The private state cannot be read", "damaged", "state rm")
 	p.Fail("plan", "-refresh=false").Has("The private state cannot be read")
+	p.Run("state", "rm", acctest.ThisJob)
+	p.Run("import", acctest.ThisJob, p.ID)
+	p.Apply()
+	p.WantRegisters(1)
 }
 
 // The list spares most of these jobs the framework, and the first few go through it.

@@ -24,7 +24,7 @@ func (r *jobResource) Read(ctx context.Context, req resource.ReadRequest, resp *
 		return
 	}
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
-		if prior.Vacant || r.refreshFromList(ctx, &state, prior) {
+		if prior.IsVacant() || r.refreshFromList(ctx, &state, prior) {
 			return nil
 		}
 		status, err := deploy.Refresh(ctx, client, prior)
@@ -79,6 +79,6 @@ func (s *Shared) refreshFromList(ctx context.Context, state *jobModel, prior dep
 }
 
 func (s *Shared) endRefresh(key stored.Key, remembered record.OfJob, private record.Private) {
-	remembered.Seen.BesideFallback = s.fellBack.Load()
+	remembered.Seen.BesideFallback = s.anyLookupFellBack()
 	s.deployer.NoteRefreshed(private, key, remembered)
 }

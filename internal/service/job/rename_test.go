@@ -65,6 +65,8 @@ func TestAccIdentity_IDsThatNeedEscaping(t *testing.T) {
 		p.Set("id", id)
 		p.Fail("plan").Has("Unusable job ID")
 	}
+	p.Set("id", p.ID+"-api")
+	p.Plan()
 }
 
 func TestAccIdentity_ChangeCarriesCounts(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
 const replaceThis = "-replace=" + acctest.ThisJob
@@ -118,15 +117,8 @@ func TestAccReplacement_ChangeOfTypeUnderCreateBeforeDestroyNamesTheWay(t *testi
 	p.Apply()
 	p.Scale("g", 6)
 	turnIntoBatch(p)
-	refusal := p.ApplyFails().Has("differs in: Type", "stop that job")
+	p.ApplyFails().Has("differs in: Type", "stop that job", "If this is a replacement under create_before_destroy")
 	p.WantStatus("running")
-	if p.Name == tools.Terraform.Name {
-		refusal.Has("If this is a replacement under create_before_destroy")
-	} else {
-		// OpenTofu gives no sign of an apply, so the refusal comes from its plan call, and the old copy stays deposed.
-		p.Fail("plan").Has("a deposed copy without a successor", "terraform state rm")
-		p.Run("state", "rm", acctest.ThisJob)
-	}
 	p.Stop()
 	p.Apply()
 	p.WantStatus("running")

@@ -238,6 +238,19 @@ func TestAccRollout_SupersededIsReportedAsThat(t *testing.T) {
 	p.Tamper(func(j *api.Job) { j.Priority = new(60) })
 	out, _ := wait()
 	out.Has("was superseded", "Someone else registered version 1")
+	p.Edit(`"4m"`, `"1s"`)
+	p.Apply()
+}
+
+func TestAccRollout_StopMeanwhileIsReportedAsThat(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Worker, acctest.WatchedJob)
+	wait := startStuckApply(t.Context(), p)
+	p.Stop()
+	out, _ := wait()
+	out.Has("was cut short", "Someone else stopped the job")
+	p.Edit(`"4m"`, `"1s"`)
+	p.Apply()
+	p.WantStatus("running")
 }
 
 func TestAccRollout_InterruptLeavesTheJobInState(t *testing.T) {
@@ -249,6 +262,10 @@ func TestAccRollout_InterruptLeavesTheJobInState(t *testing.T) {
 	out.Has("was interrupted", "untaint")
 	acctest.Equal(t, "the status in state", p.State()[acctest.ThisJob].Status, "tainted")
 	p.WantStatus("running")
+	p.Run("untaint", acctest.ThisJob)
+	p.Edit(`"4m"`, `"1s"`)
+	p.Apply()
+	p.WantNoRequests("^DELETE")
 }
 
 func TestAccRollout_FailedRequestsDoNotEndTheWait(t *testing.T) {
@@ -269,6 +286,7 @@ func TestAccRollout_FailedAdoptionSavesNoState(t *testing.T) {
 	p.Write("broken", "")
 	p.ApplyFails()
 	p.Run("state", "rm", acctest.ThisJob)
+	p.Provider("address = var.address", "adopt_existing = true")
 	p.ApplyFails().Lacks("tainted", "exists already")
 	acctest.Equal(t, "in state", p.InState(acctest.ThisJob), false)
 

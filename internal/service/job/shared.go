@@ -2,7 +2,7 @@ package job
 
 import (
 	"context"
-	"sync/atomic"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -21,10 +21,21 @@ type Shared struct {
 	// lists has the job list of each region.
 	lists  session.SharedLists[string, stored.Key, stored.Listed]
 	scales scales
-	// fellBack is set once a lookup has given its fallback_count. Any job that is refreshed after it may take that for its count.
-	fellBack atomic.Bool
-	// interrupted goes from the delete of a tainted run_once job to its create.
-	interrupted deploy.Handovers[interruptedRun]
+	// fellBack has the key of each job whose last lookup gave its fallback_count. A job that is refreshed later may use that count.
+	fellBack sync.Map
+}
+
+func (s *Shared) anyLookupFellBack() bool {
+	for range s.fellBack.Range {
+		return true
+	}
+	return false
+}
+
+// endPlan is for a process that serves many plans, as under terraform test.
+func (s *Shared) endPlan() {
+	s.fellBack.Clear()
+	s.deployer.EndPlan()
 }
 
 // Defaults are what the provider block says of jobs.
@@ -50,7 +61,9 @@ func NewShared(s *session.Session, defaults Defaults) *Shared {
 	progress := func(ctx context.Context, text string) { tflog.Info(ctx, "rollout: "+text) }
 	return &Shared{
 		Session: s, Defaults: defaults,
-		deployer: deploy.Deployer{Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress, Expected: planned{&s.Ledger}},
+		deployer: deploy.Deployer{
+			Cluster: s.Cluster, Ledger: &s.Ledger, Progress: progress, Expected: planned{&s.Ledger}, AdoptExisting: s.AdoptExisting,
+		},
 	}
 }
 

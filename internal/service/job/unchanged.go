@@ -42,7 +42,7 @@ func (r *jobResource) ReadUnchanged(ctx context.Context, req *tfprotov6.ReadReso
 	state := before
 	prior, err := r.beginRefresh(&state, private)
 	switch {
-	case err != nil, prior.Vacant, prior.Imported:
+	case err != nil, prior.IsVacant(), prior.Imported:
 		return nil
 	case r.OutageWasReported():
 		private.SetSight(phase.Unreachable)

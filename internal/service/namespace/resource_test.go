@@ -138,3 +138,52 @@ func TestAccNamespace_DefaultIsWrittenButNeverDeleted(t *testing.T) {
 	p.Destroy()
 	acctest.Equal(t, "the description", live(p).Description, "ours")
 }
+
+func TestAccOwnership_NewNameMovesWhatIsInTheNamespace(t *testing.T) {
+	t.Parallel()
+	for kind, name := range map[string]string{"known": `"${var.id}-${var.suffix}"`, "unknown": "terraform_data.name.output"} {
+		t.Run(kind, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Worker, acctest.PlainJob+`
+				variable "suffix" {}
+				resource "terraform_data" "name" { input = "${var.id}-${var.suffix}" }
+				resource "nomad_namespace" "this" { name = `+name+` }
+				resource "nomad_variable" "this" {
+				  path      = "app"
+				  namespace = nomad_namespace.this.name
+				  items     = { a = "b" }
+				}`)
+			p.WithArguments("namespace = nomad_namespace.this.name")
+			moveTo := func(suffix string) acctest.Output {
+				t.Helper()
+				p.Set("suffix", suffix)
+				out := p.Apply()
+				p.Namespace = p.ID + "-" + suffix
+				p.Until("the job runs", func() bool { return len(p.Running()) == 1 })
+				acctest.NewOutput(t, p.NomadCLI("var", "list", "-namespace="+p.Namespace)).Has("app")
+				return out
+			}
+			moveTo("a")
+			moveTo("b").Has("The old namespace is yet to be deleted")
+			// Back to the one that is yet to be deleted, and on to a third.
+			moveTo("a")
+			moveTo("c")
+			p.Apply()
+			acctest.NewOutput(t, p.NomadCLI("namespace", "list")).Has(p.ID+"-c").Lacks(p.ID+"-a", p.ID+"-b")
+			p.PlanNothing()
+
+			moveTo("d")
+			p.Destroy()
+			acctest.NewOutput(t, p.NomadCLI("namespace", "list")).Lacks(p.ID)
+		})
+	}
+}
+
+func TestAccOwnership_ReplacementKeepsANamespaceThatIsInUse(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, `resource "nomad_namespace" "this" { name = var.id }`)
+	p.Apply()
+	p.NomadCLI("var", "put", "-namespace="+p.ID, "theirs", "a=b")
+	p.Edit("{ name = var.id }", "{\nname = var.id\ndescription = \"new\"\n}")
+	p.Apply("-replace=" + this).Lacks("yet to be deleted")
+	acctest.Equal(t, "the description", live(p).Description, "new")
+	p.PlanNothing()
+}

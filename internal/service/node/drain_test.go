@@ -162,4 +162,6 @@ func TestAccDrain_Action(t *testing.T) {
 
 	p.Write("main.tf", strings.Replace(string(example), "worker-1", "wroker-1", 1))
 	p.Fail("apply", "-auto-approve", invoke).Has("No node matches")
+	p.Edit("wroker-1", "worker-1")
+	p.Apply(invoke)
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
@@ -108,30 +107,43 @@ func (m groupModel) save(ctx context.Context, state *tfsdk.State, identity *tfsd
 	return append(state.Set(ctx, m), identity.Set(ctx, groupIdentity{m.Filter.ValueString()})...)
 }
 
-func holdGroup(ctx context.Context, source modelSource, private record.Private, diagnostics *diag.Diagnostics) (groupModel, drain.Group) {
-	var model groupModel
-	diagnostics.Append(source.Get(ctx, &model)...)
-	remembered, err := private.NodeGroup()
-	diagnostics.Append(session.Explain(err)...)
-	return model, drain.Group{
-		Holder: private.Holder(), Filter: model.Filter.ValueString(), Drains: !model.Drain.IsNull(), Record: remembered,
-	}
+// A heldGroup is a state or a plan, with its private state.
+type heldGroup struct {
+	groupModel
+	record record.OfNodeGroup
+	holder ledger.Holder
+	// next is nil unless the call is the delete of a replacement that destroys first.
+	next *record.Successor
 }
+
+func holdGroup(ctx context.Context, source modelSource, private record.Private, diagnostics *diag.Diagnostics) heldGroup {
+	remembered, err := private.NodeGroup()
+	group := heldGroup{record: remembered, holder: private.Holder(), next: private.Successor()}
+	diagnostics.Append(session.Explain(err)...)
+	diagnostics.Append(source.Get(ctx, &group.groupModel)...)
+	return group
+}
+
+// isNew is true in the first plan after the group's create.
+func (g heldGroup) isNew() bool { return g.record.New || g.record.WasNew }
 
 func (r *groupResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
-	model, group := holdGroup(ctx, req.State, private, &resp.Diagnostics)
+	group := holdGroup(ctx, req.State, private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	r.Refresh(ctx, req, resp, func(client cluster.Client) (err error) {
-		group.Nodes, err = roster.Filtered(ctx, client, group.Filter)
-		group.Blind = err != nil
+	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
+		_, err := roster.Filtered(ctx, client, group.Filter.ValueString())
+		if err == nil {
+			group.record.WasNew, group.record.New = group.record.New, false
+		}
 		return err
 	})
-	private.SetNodeGroup(r.groups.Refreshed(group))
-	model.Changes = tfvalue.ListValue(nil)
-	resp.Diagnostics.Append(model.save(ctx, &resp.State, resp.Identity)...)
+	private.SetNodeGroup(group.record)
+	r.NoteHeld(private, group.thing())
+	group.Changes = tfvalue.ListValue(nil)
+	resp.Diagnostics.Append(group.save(ctx, &resp.State, resp.Identity)...)
 }
 
 // ImportState takes the filter. The refresh that follows has Nomad check it.
@@ -147,5 +159,5 @@ func (r *groupResource) ImportState(ctx context.Context, req resource.ImportStat
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("filter"), given.Filter)...)
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("min_ready"), defaultMinReady)...)
-	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.Importer())
+	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.NewHolder())
 }

@@ -95,7 +95,11 @@ func TestAccGroup_NeverDrainsWhatItsSuccessorMatches(t *testing.T) {
 			}`)
 		p.ApplyFails()
 		p.Write("dependent.tf", strings.Replace(p.Read("dependent.tf"), "false", "true", 1))
-		p.Fail("plan", "-refresh=false").Has("This plan needs a refresh")
+		for _, refresh := range []string{"-refresh=true", "-refresh=false"} {
+			p.Fail("plan", refresh).Has("The drain would take nodes of a new group", "terraform taint")
+		}
+		p.Run("show").Has("deposed")
+		p.Run("taint", "nomad_node_group.this")
 	}
 	for name, beforeLastApply := range map[string]func(*acctest.Project){
 		"create first":   func(*acctest.Project) {},
@@ -139,4 +143,18 @@ func TestAccGroup_NeverDrainsWhatItsSuccessorMatches(t *testing.T) {
 			p.Fail("plan").Has("Add a moved block")
 		})
 	}
+}
+
+func TestAccGroup_RemovalDrainsWhatANewGroupMatchesOnlyWhenTold(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{Config: devnomad.NoHeartbeats}, strings.Replace(blueGroup, "min_ready = 2", "", 1))
+	id, err := p.Nomad.SimulateNode(t.Context(), "shared", map[string]string{"generation": "blue-green"})
+	acctest.Check(t, err)
+	p.Apply()
+	p.Write("green.tf", `resource "nomad_node_group" "green" { filter = "green in Meta.generation" }`)
+	p.Apply()
+	p.Write("main.tf", "")
+	p.Fail("plan").Has("The drain would take nodes of a new group", "terraform apply -refresh-only")
+	p.Apply("-refresh-only")
+	p.Apply()
+	p.WantDrainEvents(id, devnomad.OneDrain)
 }

@@ -7,8 +7,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
@@ -19,20 +17,19 @@ import (
 func (r *groupResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	defer r.drainer.Traffic.Arriving()()
 	out := session.OutcomeOfCreate(ctx, resp)
-	plan, group := holdGroup(ctx, req.Plan, out.Private, &resp.Diagnostics)
+	plan := holdGroup(ctx, req.Plan, out.Private, &resp.Diagnostics)
 	resp.Diagnostics.Append(session.Explain(selection{Filter: plan.Filter}.check())...)
 	if resp.Diagnostics.HasError() {
 		return
 	}
 	limit, _ := plan.Timeouts.Create(ctx, joinTimeout) // The schema has validated it.
-	if err := r.await(ctx, plan, plan.MinReady.ValueInt64(), limit); err != nil {
+	if err := r.await(ctx, plan.groupModel, plan.MinReady.ValueInt64(), limit); err != nil {
 		resp.Diagnostics.Append(session.Explain(err)...)
 		return
 	}
-	group.Holder = ledger.NewHolder().Creator()
-	r.groups.Created(group)
-	r.Ledger.Claim(group.Holder, plan.thing())
-	out.Private.SetHolder(group.Holder)
+	r.arrivals.Leave(allGroups, arrival{GroupSuccessor: plan.asSuccessor(), holder: plan.holder})
+	r.Ledger.Claim(plan.holder, plan.thing())
+	out.Private.SetHolder(plan.holder)
 	out.Private.SetNodeGroup(record.OfNodeGroup{New: true})
 	resp.Diagnostics.Append(plan.save(ctx, out.State, out.Identity)...)
 }
@@ -42,7 +39,7 @@ func (r *groupResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	out := session.OutcomeOfUpdate(ctx, resp)
 	var state groupModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	plan, group := holdGroup(ctx, req.Plan, out.Private, &resp.Diagnostics)
+	plan := holdGroup(ctx, req.Plan, out.Private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
@@ -52,15 +49,13 @@ func (r *groupResource) Update(ctx context.Context, req resource.UpdateRequest, 
 		wanted = plan.MinReady.ValueInt64()
 	}
 	limit, _ := plan.Timeouts.Update(ctx, joinTimeout) // The schema has validated it.
-	if err := r.await(ctx, plan, wanted, limit); err != nil {
+	if err := r.await(ctx, plan.groupModel, wanted, limit); err != nil {
 		resp.Diagnostics.Append(session.Explain(err)...)
 		return
 	}
-	if group.Record.New {
-		r.groups.Updated(group)
+	if plan.isNew() && r.Ledger.OnePlan {
+		r.arrivals.Leave(allGroups, arrival{plan.asSuccessor(), plan.holder, true})
 	}
-	group.Record.Guarding = false
-	out.Private.SetNodeGroup(group.Record)
 	out.Private.SetSight(phase.Sighted)
 	resp.Diagnostics.Append(plan.save(ctx, out.State, out.Identity)...)
 }
@@ -71,31 +66,36 @@ func (r *groupResource) await(ctx context.Context, plan groupModel, wanted int64
 
 func (r *groupResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
-	state, group := holdGroup(ctx, req.State, private, &resp.Diagnostics)
+	group := holdGroup(ctx, req.State, private, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	defer session.NameSubject(&resp.Diagnostics, state.Filter.ValueString)
-	if group.Drains {
-		warnings, err := r.drainGroup(ctx, state, group)
-		resp.Diagnostics.Append(session.Warnings(warnings...)...)
-		resp.Diagnostics.Append(r.ExplainDelete(state.thing().Name, err)...)
+	defer session.NameSubject(&resp.Diagnostics, group.Filter.ValueString)
+	if !group.Drain.IsNull() {
+		// A group that takes this one's place under another address is created beside this delete.
+		err := r.drainer.Traffic.Settle(ctx)
+		deposed := r.Ledger.IsDeposed(group.holder)
+		successors := successorsOf(group, r.arrivals.Peek(allGroups), deposed)
+		if deposed {
+			// If the drain fails, this private state goes into the state.
+			private.SetNodeGroup(record.OfNodeGroup{Met: successors})
+		}
+		if err == nil {
+			var warnings []*notice.Notice
+			warnings, err = r.drainGroup(ctx, group.groupModel, successors)
+			resp.Diagnostics.Append(session.Warnings(warnings...)...)
+		}
+		resp.Diagnostics.Append(r.ExplainDelete(group.thing().Name, err)...)
 	}
-	if resp.Diagnostics.HasError() {
-		// After a failure, this private state goes into the state.
-		private.SetNodeGroup(r.groups.Unfinished(group, r.Ledger.OnePlan))
-		return
+	if !resp.Diagnostics.HasError() {
+		r.arrivals.Withdraw(allGroups, func(a arrival) bool { return a.holder.ID == group.holder.ID })
+		r.Ledger.Left(group.holder, group.thing())
 	}
-	r.groups.Destroyed(group)
-	r.Ledger.Left(group.Holder, state.thing())
 }
 
-func (r *groupResource) drainGroup(ctx context.Context, state groupModel, group drain.Group) (warnings []*notice.Notice, err error) {
-	// A group that takes this one's place under another address is created beside this delete.
-	if err := r.drainer.Traffic.Settle(ctx); err != nil {
-		return nil, err
-	}
-	successors := r.groups.SuccessorsOf(group, r.Ledger.OnePlan)
+func (r *groupResource) drainGroup(
+	ctx context.Context, state groupModel, successors []record.GroupSuccessor,
+) (warnings []*notice.Notice, err error) {
 	if slices.ContainsFunc(successors, func(s record.GroupSuccessor) bool { return s.Filter == "" }) {
 		return nil, notice.New("The new filter is not known yet", "The group with %s is to be destroyed before its replacement is "+
 			"created, whose nodes it has to spare. Nothing was drained. Add lifecycle { create_before_destroy = true }.", state.selector())
@@ -104,7 +104,7 @@ func (r *groupResource) drainGroup(ctx context.Context, state groupModel, group 
 	var drained []string
 	// An instance group may go on adding nodes while its others are drained.
 	for {
-		leaving, spared, err := splitGroup(ctx, r.Cluster.ForApply(), group.Filter, successors)
+		leaving, spared, err := splitGroup(ctx, r.Cluster.ForApply(), state.Filter.ValueString(), successors)
 		if err != nil {
 			return warnings, err
 		}

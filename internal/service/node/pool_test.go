@@ -40,7 +40,7 @@ func wantTTL(p *acctest.Project, ttl time.Duration) {
 func TestAccPool_OmittedIdentityTTLStaysAsPlanned(t *testing.T) {
 	p := acctest.NewProject(t, withIdentities, pool)
 	setTTL(p, 36*time.Hour)
-	p.Apply()
+	p.ApplyAdopting()
 	wantTTL(p, 36*time.Hour)
 
 	setTTL(p, 48*time.Hour)
@@ -82,4 +82,34 @@ func TestAccPool_WhatNomadWouldRefuseIsAnErrorAtPlan(t *testing.T) {
 	p.PlanNothing()
 	p.Destroy()
 	p.WantNoRequests("^(PUT|DELETE)")
+}
+
+func TestAccOwnership_PoolThatAClientHasMadeIsSetUpAndLeftWithItsNodes(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, pool)
+	description := func() string { return acctest.Answer(p.Nomad.API.NodePools().Info("pool", nil))(t).Description }
+	machine := p.StartMachine("a", `node_pool = "pool"`)
+	p.Apply().Lacks("adopted", "overwritten")
+	acctest.Equal(t, "the description", description(), "one")
+	p.Apply("-replace=" + this)
+	p.PlanNothing()
+
+	machine.Kill()
+	p.Destroy().Has("Nomad keeps the node pool", "while it has nodes")
+	acctest.Equal(t, "the description after the destroy", description(), "")
+	p.Apply()
+	p.Destroy().Has(`run "nomad node pool delete pool"`)
+	acctest.Answer(p.Nomad.API.Nodes().Purge(machine.NodeID, nil))(t)
+	p.NomadCLI("node", "pool", "delete", "pool")
+}
+
+func TestAccOwnership_NewNameMovesThePoolsJobs(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, pool+acctest.PlainJob)
+	p.Edit(`meta { rev = "1" }`, `node_pool = "${nomad_node_pool.this.name}"`)
+	p.Apply()
+	p.Edit(`"pool"`, `"renamed"`)
+	p.Apply()
+	acctest.Equal(t, "the job's pool", *p.Job().NodePool, "renamed")
+	p.Apply()
+	acctest.NewOutput(t, p.NomadCLI("node", "pool", "list", "-json")).Lacks(`"pool"`)
+	p.PlanNothing()
 }

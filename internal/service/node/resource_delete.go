@@ -35,7 +35,7 @@ func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 func (r *nodeResource) remove(ctx context.Context, held heldNode) (warnings []*notice.Notice, err error) {
 	thing := nodeThing(held.ID.ValueString())
 	isWanted := func() bool {
-		return held.holder.Superseded || held.record.OfNextMachine || r.Ledger.Spares(held.holder, thing)
+		return held.goesToSuccessor() || r.Ledger.Spares(held.holder, thing)
 	}
 	if !held.Drain.IsNull() && !isWanted() {
 		warnings, err = r.drain(ctx, held)
@@ -71,7 +71,7 @@ func (r *nodeResource) drain(ctx context.Context, held heldNode) ([]*notice.Noti
 // release gives the keys back. Only a refusal or an outage fails it: the machine is about to go.
 func (r *nodeResource) release(ctx context.Context, held heldNode) (*notice.Notice, error) {
 	edit := roster.MetaEdit{Drop: append(held.metaKeys(), roster.MarkKey), Accepts: held.mayWriteOver}
-	if held.holder.Replaced {
+	if held.next != nil {
 		// The create that follows must not take this node for the new one.
 		edit.Set = map[string]string{roster.MarkKey: held.mark(held.holder)}
 	}

@@ -41,7 +41,7 @@ func (r *nodeResource) ImportState(ctx context.Context, req resource.ImportState
 	}
 	byName := given.ID == n.Name || byIdentity && hasOwnName(all, n)
 	resp.Diagnostics.Append(describe(ctx, &resp.State, resp.Identity, n, byName)...)
-	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.Importer())
+	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.NewHolder())
 }
 
 func toImport(all roster.Nodes, idOrName string) (roster.Node, error) {

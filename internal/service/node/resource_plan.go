@@ -25,6 +25,8 @@ type heldNode struct {
 	record record.OfNode
 	holder ledger.Holder
 	sight  phase.Sight
+	// next is nil unless the call is part of a replacement.
+	next *record.Successor
 }
 
 // A modelSource is a plan or a state.
@@ -34,7 +36,7 @@ type modelSource interface {
 
 func hold(ctx context.Context, state modelSource, private record.Private, diagnostics *diag.Diagnostics) heldNode {
 	remembered, err := private.Node()
-	held := heldNode{record: remembered, holder: private.Holder(), sight: private.Sight()}
+	held := heldNode{record: remembered, holder: private.Holder(), sight: private.Sight(), next: private.Successor()}
 	diagnostics.Append(session.Explain(err)...)
 	diagnostics.Append(state.Get(ctx, &held.nodeModel)...)
 	return held
@@ -63,9 +65,8 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		resp.Diagnostics.Append(r.planRemoval(ctx, held, private)...)
 	case replacedBy != "":
 		resp.RequiresReplace.Append(path.Root(replacedBy))
-		var err error
-		held.record.OfNextMachine, err = held.isOfNextMachine(plan)
-		private.SetNode(held.record)
+		takesNode, err := held.isOfNextMachine(plan)
+		private.EditSuccessor(func(next *record.Successor) { next.TakesNode, held.next = takesNode, next })
 		resp.Diagnostics.Append(session.Explain(err)...)
 		resp.Diagnostics.Append(r.planRemoval(ctx, held, private, plan.taking()...)...)
 	default:
@@ -80,13 +81,15 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 func (r *nodeResource) planRemoval(ctx context.Context, held heldNode, private record.Private, takes ...ledger.Entry) diag.Diagnostics {
 	diagnostics := r.NotePlan(private, append(held.givingUp(), takes...)...)
-	if diagnostics.HasError() || held.holder.Superseded || held.record.OfNextMachine {
+	if diagnostics.HasError() || held.goesToSuccessor() {
 		return diagnostics
 	}
 	return append(diagnostics, r.warnOfDrain(ctx, held.Drain, held.sight, func() (roster.Nodes, error) {
 		return r.watchForPlan().Find(ctx, roster.Selector{ID: held.ID.ValueString()})
 	})...)
 }
+
+func (h heldNode) goesToSuccessor() bool { return h.next != nil && h.next.TakesNode }
 
 // replacedBy names an argument that means another node, or may. Another way to name the same one drains nothing.
 func (h heldNode) replacedBy(plan nodeModel) string {
@@ -136,12 +139,8 @@ func (h heldNode) reasons(edited bool) (reasons []string) {
 	case h.record.Unfinished:
 		reasons = append(reasons, "node: the last apply did not finish")
 	}
-	switch {
-	case edited || reasons != nil:
-	case h.sight.Blind():
-		reasons = append(reasons, h.sight.Reason())
-	case h.holder.Guarding:
-		reasons = append(reasons, ledger.GuardReason)
+	if !edited && reasons == nil && h.sight.Blind() {
+		return []string{h.sight.Reason()}
 	}
 	return reasons
 }
@@ -202,7 +201,7 @@ func (m nodeModel) givingUp() []ledger.Entry {
 	return []ledger.Entry{{Thing: nodeThing(m.ID.ValueString()), Intent: ledger.GivesUp}, handedOver(m.selectedThing())}
 }
 
-// handedOver clashes with a create only, and so never with the successor of a deposed copy.
+// handedOver clashes only with a create of the thing. Another resource may keep it, as the successor of a deposed copy does.
 func handedOver(thing ledger.Thing) ledger.Entry {
 	thing.Anywhere = true
 	return ledger.Entry{Thing: thing, Intent: ledger.GivesUp}

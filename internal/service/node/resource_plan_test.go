@@ -97,7 +97,6 @@ func TestUpdatedTo(t *testing.T) {
 		"gone":                 {func(h *heldNode) { h.record.Missing = true }, false, "<unknown> 1"},
 		"found again":          {func(h *heldNode) { h.record.Unmarked = true }, false, `"abc" 1`},
 		"unfinished":           {func(h *heldNode) { h.record.Unfinished = true }, false, `"abc" 1`},
-		"adopted":              {func(h *heldNode) { h.holder.Guarding = true }, false, `"abc" 1`},
 		"an outage":            {func(h *heldNode) { h.sight = phase.Unreachable }, false, `"abc" 1`},
 		"an edit in an outage": {func(h *heldNode) { h.sight = phase.Unreachable }, true, `"abc" <unknown>`},
 		"an unknown endpoint":  {func(h *heldNode) { h.sight = phase.Unknown }, false, "<unknown> 1"},

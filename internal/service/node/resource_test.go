@@ -261,4 +261,38 @@ func TestAccNode_BadArgumentsFailBeforeAnyRequest(t *testing.T) {
 		resource "nomad_node_group" "late" { filter = terraform_data.later.output }`)
 	p.ApplyFails().Has("would match every node")
 	p.WantNoRequests(acctest.AnyRequest)
+	p.Edit(`input = ""`, `input = "Name == worker"`)
+	p.Edit(".output }", ".output\nmin_ready = 0\n}")
+	p.Edit("{ filter", "{\nfilter")
+	p.Apply()
+}
+
+func TestAccAdvice_NodeIsSetUpOnceWhatWasInTheWayHasGone(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, workerNode)
+	machine := p.StartMachine("worker", "")
+	p.Edit("# more", `timeouts { create = "3s" }`+"\n# more")
+	p.Proxy.Inject(devnomad.Refuse("No path to node").On("^(PUT|POST) /v1/client/metadata"))
+	p.ApplyFails().Has("The node's meta is not as configured", "Check its Nomad agent")
+	p.Proxy.Inject(nil)
+	p.Edit(`timeouts { create = "3s" }`, "")
+	p.Apply()
+
+	runService(p, "web", 1, 10, "")
+	p.NomadCLI("node", "drain", "-enable", "-detach", "-no-deadline", "-yes", machine.NodeID)
+	p.RewriteAnswers("^GET /v1/node/", `"DrainStrategy":null`, `"DrainStrategy":{}`)
+	p.Edit("# more", "eligible = true")
+	p.ApplyFails().Has("The node is being drained", "nomad node drain -disable")
+	p.Proxy.Inject(nil)
+	p.NomadCLI("node", "drain", "-disable", "-yes", machine.NodeID)
+	p.Apply()
+	acctest.Equal(t, "the node", p.Node(machine.NodeID).SchedulingEligibility, "eligible")
+
+	p.Edit(`"ssd"`, `"hdd"`)
+	saved := p.Plan()
+	machine.Kill()
+	acctest.Answer(p.Nomad.API.Nodes().Purge(machine.NodeID, nil))(t)
+	saved.ApplyFails().Has("The node is gone", "Plan again")
+	next := p.StartMachine("worker", "")
+	p.Apply()
+	wantMeta(p, next, "disk", "hdd")
 }

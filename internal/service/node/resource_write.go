@@ -44,7 +44,7 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 		return
 	}
 	limit, _ := plan.Timeouts.Create(ctx, joinTimeout) // The schema has validated it.
-	w, out := r.newWrite(heldNode{holder: ledger.NewHolder().Creator()}, plan, limit), session.OutcomeOfCreate(ctx, resp)
+	w, out := r.newWrite(heldNode{holder: ledger.NewHolder()}, plan, limit), session.OutcomeOfCreate(ctx, resp)
 	n, wasMarked, err := w.watch.Await(ctx, w.search(), w.deadline)
 	if err == nil {
 		err = w.claim(n)
@@ -52,9 +52,6 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 	if err != nil {
 		resp.Diagnostics.Append(session.Explain(err)...)
 		return
-	}
-	if wasMarked {
-		w.held.holder = w.held.holder.Adopter()
 	}
 	w.plan.nodeResults = resultsOf(n)
 	defer session.NameSubject(&resp.Diagnostics, w.plan.subject)
@@ -107,9 +104,7 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		maps.Copy(keys, tfvalue.StringMap(held.Meta))
 		w.plan.Meta, remembered.Unfinished = tfvalue.MapValue(keys), true
 	case needsWrite:
-		remembered.Mark, w.held.holder = w.mark(), held.holder.Unmarked()
-	default:
-		w.held.holder = held.holder.Unmarked()
+		remembered.Mark = w.mark()
 	}
 	w.save(ctx, out, remembered)
 	resp.Diagnostics.Append(session.Explain(err)...)

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
@@ -21,7 +22,8 @@ type Shared struct {
 	*session.Session
 	roster  roster.Roster
 	drainer drain.Drainer
-	groups  drain.Groups
+	// arrivals go from the create or the update of a new group to the delete of the group that it replaces.
+	arrivals ledger.Handovers[arrival]
 }
 
 // NewShared is for the provider's Configure.

@@ -189,7 +189,7 @@ func TestAccVariable_WhatTheFirstReleaseStoredUnderAnUntrimmedPathIsNotOrphaned(
 				p.Edit(`"one"`, `"two"`)
 				p.Fail("plan").Has("exists already")
 				put(p, "log=two")
-				p.Apply()
+				p.ApplyAdopting()
 			}, []string{"map[log:two]"},
 		},
 		"a blind apply": {

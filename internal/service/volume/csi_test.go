@@ -93,6 +93,10 @@ func TestAccCSI_ClaimInTheInstantOfTheDeleteIsReported(t *testing.T) {
 	p.JustBefore("^DELETE", func() { useOutside(p, "csi") })
 	p.Fail(tfcli.Destroy...).Has("A job took the volume as it was being deleted")
 	wantCalls(p, "DeleteVolume", 1)
+	p.Proxy.Inject(nil)
+	p.Stop()
+	p.Destroy()
+	acctest.Equal(t, "volumes", len(p.CSIVolumes()), 0)
 }
 
 func TestAccCSI_GrowsButRefusesWhatNomadWouldRefuseOrIgnore(t *testing.T) {
@@ -305,7 +309,7 @@ func TestAccCSI_RegistrationLeavesTheDiskAlone(t *testing.T) {
 	p.Destroy()
 	p.WantNoRequests(writes)
 	p.Edit("= false", "= true")
-	p.Apply()
+	p.ApplyAdopting()
 	p.Destroy()
 	acctest.Equal(t, "volumes", len(p.CSIVolumes()), 0)
 	wantCalls(p, "DeleteVolume", 0)
@@ -357,4 +361,17 @@ func TestAccCSI_NoRefactoringDeletesADisk(t *testing.T) {
 		p.Fail("plan").Has("One resource would destroy what another creates", "removed block")
 	}
 	wantCalls(p, "DeleteVolume", 0)
+}
+
+func TestAccAdvice_PluginIsFoundOnceItIsHealthy(t *testing.T) {
+	p := csiProject(t, `
+		data "nomad_plugin" "this" {
+		  plugin_id        = "memory"
+		  wait_for_healthy = true
+		  timeouts { read = "1s" }
+		}`)
+	p.RewriteAnswers("/v1/plugin/", `"NodesHealthy":1`, `"NodesHealthy":0`)
+	p.Fail("plan").Has("The plugin is not healthy", "0 of 1 nodes")
+	p.Proxy.Inject(nil)
+	p.Plan()
 }

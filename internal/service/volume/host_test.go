@@ -88,7 +88,10 @@ func TestAccHost_RefusesWhatNomadWouldRefuseOrIgnore(t *testing.T) {
 	acctest.Equal(t, "the node", onlyHost(p).NodeID, other.NodeID)
 
 	other.Kill()
-	p.Fail(tfcli.Destroy...).Has("The volume's node is lost", "-force")
+	advice := "nomad volume delete -type=host -force -namespace=default " + onlyHost(p).ID
+	p.Fail(tfcli.Destroy...).Has("The volume's node is lost", advice)
+	p.NomadCLI(strings.Fields(advice)[1:]...)
+	p.Destroy()
 	p.Edit("capacity_max", "# capacity_max")
 	p.Fail("plan").Has("needs a capacity_max")
 }
@@ -308,4 +311,33 @@ func TestAccHost_ReplacementsOfOneNameAreNoConflict(t *testing.T) {
 	p.Edit("count = 2", "count = 1")
 	p.Apply()
 	onlyHost(p)
+}
+
+func TestAccOwnership_VolumeIsNotDeletedBesideACreateOfUnknownName(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		project         func(*testing.T, string) *acctest.Project
+		config, address string
+	}{"CSI": {csiProject, plainCSI, thisCSI}, "host": {hostProject, plainHost, thisHost}} {
+		t.Run(name, func(t *testing.T) {
+			p := c.project(t, strings.Replace(c.config, `"data"`, "terraform_data.this.output", 1)+`
+				resource "terraform_data" "this" { input = "data" }`)
+			p.Apply()
+			p.Proxy.Requests()
+			p.Edit("this", "renamed")
+			p.Fail("plan", "-refresh=false", "-parallelism=1").Has("A volume may have been renamed")
+			refusal := p.Fail("plan").Has(`volume "data"`, "with all its data", "with -target and the old resource's address")
+			renamed := strings.Replace(c.address, "this", "renamed", 1)
+			p.AddAdvisedMove(refusal, c.address, renamed)
+			p.Apply()
+			p.WantNoRequests("^DELETE")
+
+			p.Remove("moved.tf")
+			p.Edit("renamed", "another")
+			p.Fail("plan").Has("A volume may have been renamed")
+			p.Apply("-target="+renamed).Has("0 added", "1 destroyed")
+			p.Apply()
+			p.PlanNothing()
+		})
+	}
 }

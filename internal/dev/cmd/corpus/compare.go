@@ -175,6 +175,9 @@ func (c *comparer) workspace(r *region, file jobFile) (*tfcli.Workspace, error) 
 func (c *comparer) planCreate(ctx context.Context, r *region, file jobFile) error {
 	workspace, err := c.workspace(r, file)
 	if err == nil {
+		err = workspace.Write("provider.tf", `provider "nomad" { adopt_existing = true }`)
+	}
+	if err == nil {
 		_, err = workspace.Run(ctx, "plan")
 	}
 	return err

@@ -116,12 +116,13 @@ func killTerraform(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, 
 			return "", err
 		}
 	}
-	return fmt.Sprintf("%d creates and %[1]d updates of %d jobs killed; each next apply converged and kept the counts", rounds, jobs), nil
+	return fmt.Sprintf("%d creates and %[1]d updates of %d jobs killed; each next apply, with adopt_existing, converged and kept the counts", rounds, jobs), nil
 }
 
 // killedDeploy ends the CLI and its provider as a power cut would.
 func (f *fleet) killedDeploy(ctx context.Context, proxy *devnomad.Proxy, nth int) error {
 	f.rev++
+	defer func() { f.killed = true }()
 	return runKilled(ctx, f.Workspace, f.args(tfcli.Apply), proxy, func(kill func()) devnomad.Fault { return atRegister(nth, kill) })
 }
 

@@ -24,7 +24,10 @@ variable "fallback_addresses" {
   default = []
 }
 
+variable "after_kill" { default = false }
+
 provider "nomad" {
+  adopt_existing     = var.after_kill
   fallback_addresses = var.fallback_addresses
   ready_timeout      = "30s"
 }
@@ -64,6 +67,8 @@ type fleet struct {
 	nomad *devnomad.Agent
 	ids   []string
 	rev   int
+	// killed means that Terraform has been killed, so the state may lack jobs that it has created.
+	killed bool
 }
 
 func newFleet(l *lab.Lab, nomad *devnomad.Agent, address, prefix string, jobs int) (*fleet, error) {
@@ -83,7 +88,7 @@ func newFleet(l *lab.Lab, nomad *devnomad.Agent, address, prefix string, jobs in
 func (f *fleet) set(variable, value string) { f.Env = append(f.Env, "TF_VAR_"+variable+"="+value) }
 
 func (f *fleet) args(command []string) []string {
-	return slices.Concat(command, []string{fmt.Sprintf("-var=rev=%d", f.rev)})
+	return slices.Concat(command, []string{fmt.Sprintf("-var=rev=%d", f.rev), fmt.Sprintf("-var=after_kill=%t", f.killed)})
 }
 
 // deploy applies the next revision.

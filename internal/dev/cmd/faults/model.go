@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -122,6 +124,9 @@ func (w *walk) step(ctx context.Context, calm bool) (*step, error) {
 		func() error { return w.apply(ctx, s) },
 		s.check,
 		func() error { return w.checkThings(s) })
+	if err == nil && !s.succeeded {
+		err = w.dropDeposedTwins(ctx)
+	}
 	if err == nil && s.succeeded && len(s.unseen) == 0 && !s.blind {
 		_, err = w.Run(ctx, tfcli.PlanNothing...)
 	}
@@ -242,6 +247,56 @@ func (w *walk) followAdvice(s *step) (err error) {
 		w.note("stop %s, as advised", match[1])
 		_, _, stopErr := w.nomad.API.Jobs().Deregister(match[1], false, nil)
 		err = errors.Join(err, stopErr)
+	}
+	return err
+}
+
+// dropDeposedTwins follows the advice for a replacement that was cut short, and has left the state with one job twice.
+func (w *walk) dropDeposedTwins(ctx context.Context) error {
+	var state struct {
+		Resources []struct {
+			Type, Name string
+			Instances  []struct {
+				Key        json.RawMessage `json:"index_key"`
+				Attributes struct{ ID json.RawMessage }
+			}
+		}
+	}
+	data, err := os.ReadFile(w.StateFile())
+	if err := errors.Join(err, json.Unmarshal(data, &state)); err != nil {
+		return err
+	}
+	for _, resource := range state.Resources {
+		held := map[string][]string{}
+		for _, instance := range resource.Instances {
+			address := resource.Type + "." + resource.Name
+			if instance.Key != nil {
+				address += "[" + string(instance.Key) + "]"
+			}
+			held[address] = append(held[address], strings.Trim(string(instance.Attributes.ID), `"`))
+		}
+		for address, ids := range held {
+			slices.Sort(ids)
+			if resource.Type == "nomad_job" && len(slices.Compact(slices.Clone(ids))) < len(ids) {
+				err = errors.Join(err, w.importAgain(ctx, address, ids))
+			}
+		}
+	}
+	return err
+}
+
+// importAgain also stops the other jobs of that address, since "state rm" drops each of its copies.
+func (w *walk) importAgain(ctx context.Context, address string, ids []string) error {
+	w.note("state rm and import of %s, as advised", address)
+	_, err := w.Run(ctx, "state", "rm", address)
+	for _, id := range slices.Compact(ids) {
+		var stepErr error
+		if w.addresses()[id] == address {
+			_, stepErr = w.Run(ctx, "import", address, id)
+		} else {
+			_, _, stepErr = w.nomad.API.Jobs().Deregister(id, false, nil)
+		}
+		err = errors.Join(err, stepErr)
 	}
 	return err
 }
