@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -100,5 +101,30 @@ func TestAccAdvice_RoleWhoseAnswerWasLostIsImported(t *testing.T) {
 	s.Proxy.Inject(nil)
 	s.AddAdvisedImport(s.Fail("plan"), "this")
 	s.Apply()
+	s.want("one")
+}
+
+func TestAccAdvice_StateThatCannotBeMovedIsImported(t *testing.T) {
+	s := newFamily(t, conformanceCases["nomad_csi_volume"].agent, "nomad_external_volume").members[0]
+	s.prepareCluster()
+	s.Apply()
+	id := s.importID(s.Project)
+	s.Edit("nomad_external_volume", "nomad_csi_volume")
+	s.Write("moved.tf", "moved {\nfrom = nomad_external_volume.this\nto = nomad_csi_volume.this\n}")
+	whole := s.Read("terraform.tfstate")
+	editInstance(s.Project, func(_, attributes map[string]json.RawMessage) { attributes["mount_options"] = json.RawMessage("7") })
+	s.Fail("plan").Has("The state cannot be moved", "Use a removed block and an import block")
+
+	s.Write("terraform.tfstate", whole)
+	s.Write("moved.tf", fmt.Sprintf(`
+		removed {
+		  from = nomad_external_volume.this
+		  lifecycle { destroy = false }
+		}
+		import {
+		  to = nomad_csi_volume.this
+		  id = %q
+		}`, id))
+	s.Apply().Has("1 imported", "0 destroyed")
 	s.want("one")
 }

@@ -117,7 +117,7 @@ func TestAccConnection_BadSettingsShowTheRightForm(t *testing.T) {
 		p.Provider(settings)
 		p.Fail("plan").Has(advice).Lacks("hunter2")
 	}
-	p.Provider("address = var.address", fmt.Sprintf("connect_to = %q", strings.TrimPrefix(p.Proxy.Address, "http://")), `ready_timeout = "1s"`)
+	p.Provider("address = var.address", `connect_to = trimprefix(var.address, "http://")`, `ready_timeout = "1s"`)
 	p.Plan().Lacks(acctest.UnreachableWarning)
 }
 

@@ -186,7 +186,8 @@ func TestPlanner(t *testing.T) {
 		"an unknown name":     {"method", methodState, edit(methodConfig, "sso", "?"), nil, "id=? modify_index=? name=?; replaced by name"},
 		"a name that is kept": {"method", methodState, methodConfig, blind(phase.Unknown), "modify_index=?"},
 		"with a leftover": {
-			"method", methodState, methodConfig, map[string][]byte{"object": []byte(`{"leftovers": [{"key": {"Name": "old"}}]}`)}, "modify_index=?",
+			"method", methodState, methodConfig, map[string][]byte{"object": []byte(`{"leftovers": [{"key": {"Name": "old"}}]}`)},
+			"modify_index=?",
 		},
 		"hidden drift":                     {"method", methodState, methodConfig, outdated, "modify_index=?"},
 		"hidden drift of an ignored value": {"method", methodState, edit(methodConfig, `"hush"`, "null"), outdated, ""},

@@ -97,7 +97,9 @@ func (t *objectType[M, T]) refreshLeftovers(ctx context.Context, client cluster.
 }
 
 // deleteLeftovers gives those that remain, because they are still in use or because of the error.
-func (r *objectResource[M, T]) deleteLeftovers(ctx context.Context, h held, patience time.Duration) (remaining []record.LeftObject, failure error) {
+func (r *objectResource[M, T]) deleteLeftovers(
+	ctx context.Context, h held, patience time.Duration,
+) (remaining []record.LeftObject, failure error) {
 	client, wait := r.Cluster.ForApply(), wait{deadline: time.Now().Add(patience)}
 	remaining = slices.DeleteFunc(h.Leftovers, func(leftover record.LeftObject) bool {
 		err := wait.while(ctx, cluster.ErrInUse, func() error {

@@ -71,7 +71,8 @@ func (r *objectResource[M, T]) stillInUse(name string, h held, cause error) erro
 		advice = "Stop the jobs that use it"
 	}
 	return r.notice("The %s is still in use", "Nomad will not delete %s, which is still in use after %s. "+
-		"%s, or raise timeouts.delete.\n\n%s", name, session.Brief(r.waitFor("delete", h.state).limit), advice, notice.Sentence(cause.Error()))
+		"%s, or raise timeouts.delete.\n\n%s",
+		name, session.Brief(r.waitFor("delete", h.state).limit), advice, notice.Sentence(cause.Error()))
 }
 
 // deleteUnlessWanted holds the lock for one attempt only, so that a resource that wants the object can step in during the wait.

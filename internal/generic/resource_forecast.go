@@ -72,7 +72,7 @@ func (r *objectResource[M, T]) forecastFinding(
 	ctx context.Context, config, plan tftypes.Value, thing ledger.Thing, live *store.Object[T],
 ) diag.Diagnostics {
 	found, err := r.examine(ctx, config, plan, live)
-	found.isPredecessor = hasKey(r.LeftObjects.Peek(thing), live.Key)
+	found.isPredecessor = hasKey(append(r.LeftObjects.Peek(thing), r.LeftObjects.Peek(r.unnamedThing())...), live.Key)
 	switch verdict := decideCreate(found); {
 	case err != nil:
 		return session.Explain(err)

@@ -152,7 +152,7 @@ func (l *Ledger) keptBesideTainted(p *nameEntries) *Conflict {
 
 // refreshedSince finds a tainted resource that may have been planned at that call and again now, as under -minimal-refresh.
 func (l *Ledger) refreshedSince(call int) *unplannedCopy {
-	for _, p := range l.byName {
+	for _, p := range l.withUnplanned {
 		for _, held := range p.unplanned {
 			if held.refreshedAt > call {
 				return held

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 )
@@ -15,8 +16,8 @@ type Ledger struct {
 	mu     sync.Mutex
 	calls  int
 	byName map[string]*nameEntries
-	// heldTwice has the names of the things that the state has more than once.
-	heldTwice map[string]*nameEntries
+	// withUnplanned has at least each name that has unplanned copies. Most copies are planned right after they are opened.
+	withUnplanned map[string]*nameEntries
 	// These three go by the IDs of holders. Planned has the things in the plan of each.
 	planned                         map[string][]Thing
 	refreshed, plannedBeforeRefresh map[string]bool
@@ -28,7 +29,7 @@ type Ledger struct {
 func (l *Ledger) lock() (unlock func()) {
 	l.mu.Lock()
 	if l.calls == 0 {
-		l.byName, l.heldTwice, l.planned = map[string]*nameEntries{}, map[string]*nameEntries{}, map[string][]Thing{}
+		l.byName, l.withUnplanned, l.planned = map[string]*nameEntries{}, map[string]*nameEntries{}, map[string][]Thing{}
 		l.refreshed, l.plannedBeforeRefresh, l.typesCreated = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
 	l.calls++
@@ -46,9 +47,7 @@ func (l *Ledger) entriesOf(thing Thing) *nameEntries {
 func (l *Ledger) Opened(held Copy) {
 	defer l.lock()()
 	p := l.entriesOf(held.Thing)
-	if slices.Contains(p.places, held.Place) {
-		l.heldTwice[held.Name] = p
-	}
+	l.withUnplanned[held.Name] = p
 	p.places, p.unplanned = append(p.places, held.Place), append(p.unplanned, &unplannedCopy{Copy: held})
 }
 
@@ -118,13 +117,12 @@ func (l *Ledger) PlanCreate(holder Holder, resourceType string, takes ...Entry) 
 	defer l.lock()()
 	l.typesCreated[resourceType] = l.OnePlan
 	conflict := l.add(holder, takes)
-	for _, p := range l.heldTwice {
+	maps.DeleteFunc(l.withUnplanned, func(_ string, p *nameEntries) bool { return len(p.unplanned) == 0 })
+	for _, p := range l.withUnplanned {
 		conflict = cmp.Or(conflict, l.keptBesideTainted(p))
 	}
-	for _, take := range takes {
-		for _, held := range l.entriesOf(take.Thing).replacedBy(take.Thing) {
-			l.Notes.Set(replacedNote(held.Thing), conflict == nil)
-		}
+	for _, held := range l.mayBeReplaced(resourceType, takes) {
+		l.Notes.Set(replacedNote(held.Thing), conflict == nil)
 	}
 	return conflict
 }

@@ -235,7 +235,7 @@ func TestAdmitCreateOver_LetsOnlyTheApplyOfAReplacementPass(t *testing.T) {
 	replace := func(l *Ledger) {
 		l.Opened(Copy{Thing: api})
 		l.Plan(holder, Entry{Thing: api, Intent: Keeps})
-		l.PlanReplacement(holder, api)
+		l.PlanReplacement(holder)
 	}
 	keep := func(l *Ledger) {
 		l.Opened(Copy{Thing: api})
@@ -245,21 +245,28 @@ func TestAdmitCreateOver_LetsOnlyTheApplyOfAReplacementPass(t *testing.T) {
 		l.Opened(Copy{Thing: api})
 		l.PlanCreate(NewHolder(), "any", Entry{Thing: api, Intent: Takes})
 	}
+	rename := func(intent Intent) func(*Ledger) {
+		return func(l *Ledger) { taint(l); l.Plan(holder, Entry{Thing: api, Intent: intent}) }
+	}
 	for name, c := range map[string]struct {
 		// Each step has a process of its own.
 		steps []func(*Ledger)
 		want  bool
 	}{
-		"no plan":                  {nil, false},
-		"a replacement":            {[]func(*Ledger){replace}, true},
-		"a tainted resource":       {[]func(*Ledger){taint}, true},
+		"no plan":            {nil, false},
+		"a replacement":      {[]func(*Ledger){replace}, true},
+		"a tainted resource": {[]func(*Ledger){taint}, true},
+		"that, with an unknown name": {[]func(*Ledger){func(l *Ledger) {
+			l.Opened(Copy{Thing: api, ResourceType: "any"})
+			l.PlanCreate(NewHolder(), "any")
+		}}, true},
 		"an unknown address":       {[]func(*Ledger){func(l *Ledger) { l.Notes.Cluster = ""; replace(l) }}, true},
 		"another cluster":          {[]func(*Ledger){func(l *Ledger) { l.Notes.Cluster = "other"; replace(l) }}, false},
 		"another workspace":        {[]func(*Ledger){func(l *Ledger) { l.Notes.State = "other"; replace(l) }}, false},
 		"a later plan without one": {[]func(*Ledger){replace, keep}, false},
 		"one that was applied":     {[]func(*Ledger){replace, func(l *Ledger) { l.Claim(holder, api) }}, false},
-		"a rename that leaves it":  {[]func(*Ledger){func(l *Ledger) { taint(l); l.Plan(holder, Entry{Thing: api, Intent: Leaves}) }}, false},
-		"a rename":                 {[]func(*Ledger){func(l *Ledger) { taint(l); l.Plan(holder, Entry{Thing: api, Intent: GivesUp}) }}, false},
+		"a rename that leaves it":  {[]func(*Ledger){rename(Leaves)}, false},
+		"a rename":                 {[]func(*Ledger){rename(GivesUp)}, false},
 	} {
 		notes := Notes{Dir: t.TempDir(), Cluster: "ours"}
 		for _, step := range c.steps {

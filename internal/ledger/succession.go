@@ -81,20 +81,34 @@ func (l *Ledger) IsDeposed(holder Holder) bool {
 	return l.OnePlan && len(l.planned[holder.ID]) > 0
 }
 
-// PlanReplacement notes the second plan call of a replacement, which takes this thing. The first call has told all its intents.
-func (l *Ledger) PlanReplacement(holder Holder, takes Thing) {
+// PlanReplacement notes the second plan call of a replacement. The first call has told all its intents.
+// If that call keeps a thing, the create has the same name, or a name that is not known yet.
+func (l *Ledger) PlanReplacement(holder Holder) {
 	defer l.lock()()
-	p := l.entriesOf(takes)
-	for i, entry := range p.entries {
-		if entry.holder.ID != holder.ID || entry.Intent != Keeps {
-			continue
-		}
-		l.Notes.Set(replacedNote(entry.Thing), p.places != nil)
-		if !l.OnePlan {
-			// The apply comes in this process, and plans the create again under another holder.
-			p.entries[i].Intent = Leaves
+	for _, thing := range l.planned[holder.ID] {
+		p := l.entriesOf(thing)
+		for i, entry := range p.entries {
+			if entry.holder.ID != holder.ID || entry.Intent != Keeps {
+				continue
+			}
+			l.Notes.Set(replacedNote(entry.Thing), p.places != nil)
+			if !l.OnePlan {
+				// The apply comes in this process, and plans the create again under another holder.
+				p.entries[i].Intent = Leaves
+			}
 		}
 	}
+}
+
+// mayBeReplaced gives the copies that this create replaces under the same name, if they turn out to be tainted.
+func (l *Ledger) mayBeReplaced(resourceType string, takes []Entry) (copies []*unplannedCopy) {
+	if hasIntent(takes, Takes) {
+		return l.entriesOf(takes[0].Thing).replacedBy(takes[0].Thing)
+	}
+	for _, p := range l.withUnplanned {
+		copies = append(copies, p.unplanned...)
+	}
+	return slices.DeleteFunc(copies, func(held *unplannedCopy) bool { return held.ResourceType != resourceType })
 }
 
 // Holds reports whether the state has the thing, as far as this process or the plan before it has seen.

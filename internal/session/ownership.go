@@ -33,9 +33,7 @@ func (s *Session) NotePlannedCreate(private record.Private, resourceType string,
 	if !private.HasHolder() {
 		return explainConflict(s.Ledger.PlanCreate(private.KeepHolder(), resourceType, intents...))
 	}
-	for _, intent := range intents {
-		s.Ledger.PlanReplacement(private.Holder(), intent.Thing)
-	}
+	s.Ledger.PlanReplacement(private.Holder())
 	return nil
 }
 

@@ -32,7 +32,8 @@ type nodePools struct{ Named[NodePool] }
 
 func (nodePools) IsUnset(p NodePool) bool {
 	schedules := p.SchedulerConfiguration != nil && *p.SchedulerConfiguration != api.NodePoolSchedulerConfiguration{}
-	return p.Description == "" && len(p.Meta) == 0 && !schedules && cmp.Or(p.NodeIdentityTTL, DefaultNodeIdentityTTL) == DefaultNodeIdentityTTL
+	hasOwnTTL := p.NodeIdentityTTL != 0 && p.NodeIdentityTTL != DefaultNodeIdentityTTL
+	return p.Description == "" && len(p.Meta) == 0 && !schedules && !hasOwnTTL
 }
 
 // Delete only drops the settings of a pool that has nodes.

@@ -46,7 +46,7 @@ func (a *application) awaitIfAsked(ctx context.Context, job *stored.Job) error {
 	return a.catchUp(ctx)
 }
 
-// followUnconfirmed is for a new job that Nomad has accepted, but not shown. That fails only an apply that was to wait for it.
+// followUnconfirmed is for a new job that Nomad has accepted, but not shown. Only an apply that waits for the rollout fails then.
 func (a *application) followUnconfirmed(ctx context.Context) error {
 	remembered := &a.Status.Record
 	remembered.Applied = nil

@@ -85,7 +85,7 @@ func (a *application) makeRoom(ctx context.Context, unplaced map[string]*api.All
 	return false, nil
 }
 
-// oldJobRuns reports whether this apply is to stop a job that has a running allocation. One that cannot be read is taken to have one.
+// oldJobRuns reports whether this apply is to stop a job that has a running allocation. A failed read counts as a yes.
 func (a *application) oldJobRuns(ctx context.Context) bool {
 	return slices.ContainsFunc(a.live.Predecessors, func(old Predecessor) bool {
 		isLeft := old.Spared || old.Key == a.Prior.Key && !a.StopOld

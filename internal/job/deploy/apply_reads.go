@@ -73,7 +73,7 @@ func (a *application) findTarget(ctx context.Context) (err error) {
 	edited, canTell := a.editedKeysOver(a.live)
 	change.Preserve.Edited, a.lacksEarlierJobspec = edited, !canTell
 	if a.findsAnother(a.live) && change.Key.Region == "" {
-		// Even if it is refused, this resource wants that job, so another's delete has to spare it.
+		// Even if this create is refused, no other resource's delete may stop the job that it has found.
 		a.Ledger.Locate(Thing(target.Job.Key()))
 	}
 	return err

@@ -67,7 +67,7 @@ func (a *application) recordOf(registered *stored.Job) record.OfJob {
 	return remembered
 }
 
-// noteDoubt lets the state know of a run that may have begun. Once Nomad has collected it, nothing else would.
+// noteDoubt records a register whose answer was lost. Once Nomad has collected the job, nothing else shows that it may have run.
 func (a *application) noteDoubt(err error) {
 	change := a.live.Change
 	switch {

@@ -17,13 +17,13 @@ type Arguments struct {
 	// ShownFields are the paths whose values changes may show.
 	ShownFields []string
 
-	// HasHCL2Block is true even of an empty one.
+	// HasHCL2Block is also true of an empty hcl2 block.
 	HasHCL2Block bool
 	// HidesValues means that there are write-only variables, or a version of them.
 	HidesValues bool
 	// SecretVersion stands for their values wherever two jobspecs are compared.
 	SecretVersion string
-	// SecretsToHash is those values as one text. It is empty if there are none, or if one is not known.
+	// SecretsToHash is the write-only variables as one text. It is empty without such variables, and while any is unknown.
 	SecretsToHash string
 	// ReadingOf is what, beside the files, a record.AppliedReading is made from. It is empty without allow_fs.
 	ReadingOf string
@@ -35,7 +35,7 @@ type Arguments struct {
 type Unknowns struct {
 	// Any is about the resource's own arguments, and Region about the provider's.
 	Any, Region bool
-	// Text is the jobspec itself. Reading adds all that says how to read it.
+	// Text is the jobspec itself. Reading also covers the arguments that say how to read the jobspec.
 	Text, Reading bool
 
 	// SecretNames means that vars_wo is unknown as a whole.

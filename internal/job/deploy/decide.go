@@ -27,7 +27,7 @@ const (
 	// Replace is for a create, and first purges a job that has been stopped.
 	Replace Action = "replace"
 
-	// These ask for a part of Live, so that no request is made for a decision that needs none.
+	// Each of these actions asks for one part of Live, so that an apply makes only the requests that its decision needs.
 	readHeld    Action = "read the job that the state holds"
 	parse       Action = "parse, and read the predecessors"
 	readTarget  Action = "read the job under the new key"
@@ -70,11 +70,11 @@ type Progress struct {
 	AwaitsPromotion bool
 }
 
-// A Decision is an action, with what goes with it.
+// A Decision is what Decide gives: an action and its details.
 type Decision struct {
 	Action  Action
 	Refusal *notice.Notice
-	// Restart means that the refusal comes after this apply has stopped the target, and has to undo that.
+	// Restart means that the refusal comes after this apply has stopped the target, which then has to be started again.
 	Restart bool
 	// Carried are the counts that a register brings along, and Force makes it a new version even of an identical job.
 	Carried  stored.Counts

@@ -114,7 +114,7 @@ func (in Inputs) findsAnother(live Live) bool {
 	return !isPredecessor && !in.updates(key)
 }
 
-// adopts is true of a create that finds a running job. A failure then leaves no state: as a tainted one, the next apply would stop it.
+// adopts is true of a create that finds a running job. A failure then saves no state, since a tainted job would be stopped.
 func (in Inputs) adopts(live Live) bool { return in.Prior == nil && in.findsAnother(live) }
 
 // mayRegisterUnread reports whether a create can skip its first read, and let Nomad refuse the register if the name is taken.
@@ -125,7 +125,7 @@ func (in Inputs) mayRegisterUnread(live Live) bool {
 	return in.Prior == nil && len(live.Predecessors) == 0 && !in.Wait && !job.Finite() && !job.IsMultiregion()
 }
 
-// clusterIsInDoubt is true of a job that runs once in each cluster, if nothing tells whether it has run on this one.
+// clusterIsInDoubt is true of a job that runs once in each cluster, if nothing tells whether the cluster is a new one.
 func (in Inputs) clusterIsInDoubt() bool {
 	return in.OnceByDefault && in.Prior.Record.Run.Site == record.UnknownCluster
 }

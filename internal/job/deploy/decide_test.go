@@ -171,7 +171,8 @@ func TestDecide(t *testing.T) {
 		"equal but for a preserved count":    {scene{asked: plain, live: &sample{count: 10}, settings: preserve}, adopts},
 		"a create over a job that never ran": {scene{asked: edit, live: plain, found: neverRan}, takesOver},
 		"that job, unchanged": {
-			scene{asked: plain, live: plain, settings: wait, found: neverRan, progress: Progress{State: rollout.Failed}}, takesOver + ", forced",
+			scene{asked: plain, live: plain, settings: wait, found: neverRan, progress: Progress{State: rollout.Failed}},
+			takesOver + ", forced",
 		},
 		"a create over a stopped job": {scene{asked: edit, live: &sample{stopped: true}}, "register at 1"},
 		"a create over its predecessor": {scene{asked: edit, live: plain, found: func(l *Live) {

@@ -14,7 +14,7 @@ type Removal struct {
 	Next *record.Replacement
 	// Deposed means that the delete is the second half of a replacement, under create_before_destroy, and has not been refused yet.
 	Deposed bool
-	// EncodedState is for Result.Resumed. Only a delete with a Next needs it.
+	// EncodedState is for Result.Resumed. It is set only in a replacement.
 	EncodedState []byte
 }
 
@@ -46,11 +46,11 @@ func (d *Deployer) RemovalOf(state State, private record.Private) (Removal, erro
 	return removal, err
 }
 
-// admit is the rule for a delete. Next are the sizes of its successor, if it has one. It gives a refusal, or nil.
+// admit is the rule for a delete. It gives a refusal, or nil. Next has the sizes of the new job in a replacement.
 func (r Removal) admit(predecessors []Predecessor, next stored.Sizes) *notice.Notice {
 	for _, predecessor := range predecessors {
 		writes := r.Deregister && (predecessor.Job.Runs() || r.Purge || r.StopChildren)
-		// A successor writes over it, or takes its counts.
+		// A replacement is checked even if it stops nothing, since the new job overwrites the old job or takes its counts.
 		if predecessor.Spared || !writes && r.Next == nil {
 			continue
 		}

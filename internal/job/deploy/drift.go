@@ -58,7 +58,7 @@ func (a Arguments) noteLive(remembered record.OfJob, live *stored.Job) json.RawM
 	return json.RawMessage(diff.NoteLive(live, fields, values, remembered.Source.Secret))
 }
 
-// checkRestart takes a restart for undone only if an allocation from before it still runs. A deploy by hand leaves none.
+// checkRestart takes a restart for undone only if an allocation from before the restart still runs, unlike after a deploy by hand.
 func checkRestart(ctx context.Context, client cluster.Client, remembered *record.OfJob, key stored.Key) error {
 	if !remembered.RestartUndone {
 		return nil

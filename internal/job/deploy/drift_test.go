@@ -50,7 +50,8 @@ func TestDriftOf(t *testing.T) {
 		"a batch job, collected": {was: batch, settings: byDefault},
 		"a batch job, stopped":   {was: batch, live: &sample{kind: "batch", stopped: true}, settings: byDefault},
 		"a batch job on another cluster": {
-			was: batch, settings: byDefault, record: func(r *record.OfJob) { r.Run.Site = record.OtherCluster }, want: "job: not found in Nomad",
+			was: batch, settings: byDefault, record: func(r *record.OfJob) { r.Run.Site = record.OtherCluster },
+			want: "job: not found in Nomad",
 		},
 		"run_once on another cluster": {
 			was: batch, settings: Settings{RunOnce: true}, record: func(r *record.OfJob) { r.Run.Site = record.OtherCluster },

@@ -22,7 +22,7 @@ func changedFiles(before, now map[string]string) (changed []string) {
 	return changed
 }
 
-// checkFilesAreAsSeen refuses a disk that is not as the plan saw it.
+// checkFilesAreAsSeen refuses an apply if a file that the jobspec reads has changed since the plan.
 func checkFilesAreAsSeen(changed []string) error {
 	if len(changed) == 0 {
 		return nil

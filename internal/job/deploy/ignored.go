@@ -9,7 +9,8 @@ import (
 )
 
 // A provider cannot see ignore_changes. But for an ignored argument, a plan gets the refreshed state's value as the configuration's.
-// So a refresh that finds something to undo puts a mark at the end of the state's jobspec. If the mark comes back, the user ignores it.
+// So a refresh that finds something to undo puts a mark at the end of the state's jobspec.
+// A plan that gets the mark back has the jobspec under ignore_changes.
 // An ignored write-only argument comes as null, and has its value again only in the apply itself.
 
 // MarkJobspec ends a refresh, and gives the jobspec for the state.
@@ -35,13 +36,13 @@ func (in Inputs) ignoresJobspec() bool {
 	return in.Prior.IsMarked() && in.Jobspec.Text == in.Prior.Jobspec.Text
 }
 
-// ignoresOutsideEdit reports whether someone has changed the job, and the user has said to leave that.
+// ignoresOutsideEdit reports whether someone has changed the job, and ignore_changes lets that edit stand.
 func (in Inputs) ignoresOutsideEdit() bool {
 	return in.ignoresJobspec() && in.Prior.Record.ChangedOutside
 }
 
 // omitsSecretsOf reports whether the write-only variables have gone while their block and their version stay.
-// They may be ignored, and like any other change of their values, that is no edit.
+// The variables may be under ignore_changes. Like any change of write-only values, their absence is no edit.
 func (a Arguments) omitsSecretsOf(prior *Prior) bool {
 	hadSecrets := prior != nil && prior.Record.Source.Known && prior.Record.Source.Secret
 	return hadSecrets && a.HasHCL2Block && len(a.Jobspec.SecretVars) == 0 && a.SecretVersion == prior.SecretVersion

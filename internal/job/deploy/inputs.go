@@ -32,7 +32,7 @@ func PlannedInputs(arguments Arguments, prior *Prior, during phase.Phase) (Input
 }
 
 // UneditedInputs is PlannedInputs for arguments that the CLI has found to be as they were.
-// It loads the jobspec only if that may give another job all the same, by its files or its write-only variables.
+// It loads the jobspec only if files or write-only variables may still make the job differ.
 func UneditedInputs(arguments Arguments, prior *Prior, during phase.Phase) (Inputs, error) {
 	source := prior.Record.Source
 	selfContained := source.Known && len(source.Files) == 0 && !source.Secret && len(arguments.Jobspec.SecretVars) == 0
@@ -127,7 +127,7 @@ func (in Inputs) asksTheSame() bool {
 		source = sourceOf(in.Spec)
 	}
 	edited := in.Edited
-	// The files that an ignored jobspec reads are a part of it.
+	// If the jobspec is ignored, so are the files that it reads.
 	edited.Source = edited.Source && !in.ignoresJobspec()
 	preservesTheSame := prior.Preserve.Resources == in.Preserve.Resources && slices.Equal(prior.Preserve.Fields, in.Preserve.Fields)
 	sameJob := edited.SameSource() && preservesTheSame && staysUnder(source, prior.Key, in.Settings)
@@ -156,7 +156,7 @@ func (in Inputs) needsNoRequest() bool {
 	return in.asksTheSame() && !in.blind() && !needsRepair
 }
 
-// checksOnly reports whether an update is there just because its plan could not see Nomad.
+// checksOnly reports whether an update is planned only because its plan could not see Nomad.
 func (in Inputs) checksOnly() bool { return in.blind() && in.asksTheSame() }
 
 // waits reports whether the apply follows the rollout. An old job that runs is stopped only once its successor does.

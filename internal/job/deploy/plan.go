@@ -18,9 +18,9 @@ const (
 	isNew situation = iota
 	// isUnchanged means that there is nothing to do in Nomad.
 	isUnchanged
-	// isUnchecked means that it has no edit, but that its refresh could not see Nomad.
+	// isUnchecked means that the job has no edit, but that its refresh could not see Nomad.
 	isUnchecked
-	// isEdited means that it has an edit or drift, or may turn out to.
+	// isEdited means that the job has an edit or drift, or an argument that is unknown.
 	isEdited
 )
 

@@ -71,7 +71,7 @@ func (in Inputs) knowsSomeChanges(readings Readings) bool {
 	return readings.areComplete() && !in.Unknown.Switches
 }
 
-// knownChangesNotice is for an update whose changes has to stay unknown. It is nil if there is nothing to add to that.
+// knownChangesNotice is for an update whose changes has to stay unknown. It is nil if no change is known yet.
 func (in Inputs) knownChangesNotice(key stored.Key, readings Readings) *notice.Notice {
 	if !in.knowsSomeChanges(readings) {
 		return nil
@@ -126,7 +126,8 @@ func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found
 	add(in.Edited.Triggers && mayRestart, min(restarted, diff.MayReplace), "restart_triggers: may have changed")
 	add(in.Edited.Triggers && !mayRestart, restarted, "restart_triggers: changed")
 	add(remembered.RestartUndone, restarted, "job: was reverted to before its last restart, so it is restarted again")
-	add(!registers && in.clusterIsInDoubt(), diff.NoEffect, "job: not found in Nomad, which may be a new cluster, so apply asks you to choose")
+	add(!registers && in.clusterIsInDoubt(), diff.NoEffect,
+		"job: not found in Nomad, which may be a new cluster, so apply asks you to choose")
 	add(registers && remembered.Seen.Missing, diff.Starts, "job: not found in Nomad, so it is registered again")
 	add(registers && remembered.Seen.Stop && !remembered.Stopped, diff.Starts, "job: stopped outside Terraform, so it is started again")
 	add(remembered.Stopped && runs, diff.Stops, "job: started outside Terraform, so it is stopped again")

@@ -46,7 +46,7 @@ type ValueSource int
 const (
 	FromApply ValueSource = iota
 	FromJobspec
-	// FromState is for what the server chooses, as long as the jobspec says the same about it.
+	// FromState is for what the server chooses, as long as that part of the jobspec has no edit.
 	FromState
 )
 

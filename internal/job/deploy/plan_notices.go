@@ -66,7 +66,7 @@ func (in Inputs) secretsNotice(applied record.Digest) *notice.Notice {
 			"Change vars_wo_version to see which.", in.Prior.Key)
 }
 
-// problemsNotice is for a plan in which Nomad has not seen the jobspec. It is nil if the local reading has found none.
+// problemsNotice is for a plan in which Nomad has not seen the jobspec. It is nil if the local reading has found no problem.
 func problemsNotice(local *diff.Reading) *notice.Notice {
 	if local == nil || len(local.Problems) == 0 {
 		return nil

@@ -14,11 +14,11 @@ type Found struct {
 	Stopped *stored.Job
 	// ToPurge means that the delete of a replacement has left its purge to the create.
 	ToPurge bool
-	// History holds the job's versions, where it takes them to recognise it.
+	// History holds the job's versions. It is read only if the job has changed since the state saw it.
 	History []*stored.Job
 }
 
-// before is the job, had this apply not stopped it.
+// before is the job as it was before any stop by this apply.
 func (f Found) before() *stored.Job {
 	if f.Stopped != nil && !f.Job.Runs() {
 		return f.Stopped
@@ -40,9 +40,9 @@ type Predecessor struct {
 	Blind bool
 	// Spared means that another resource holds the job now, so it is not to be stopped.
 	Spared bool
-	// Released means that the delete of a replacement has checked the job, and dealt with it.
+	// Released means that the delete of a replacement has checked the job, and has stopped it or left it on purpose.
 	Released bool
-	// lost means that no job in Nomad is left to give the counts, should that create fail.
+	// lost means that Nomad no longer has the job's counts under the new key, so a failed create has to save them.
 	lost bool
 	// removal is the delete that has released the job. It is nil for a leftover.
 	removal *Removal

@@ -98,7 +98,7 @@ func resized(change stored.Change) []string {
 	})
 }
 
-// sizesAfter settles which counts a successor keeps of the job that it replaces. A jobspec that is not known is taken to edit none.
+// sizesAfter settles which counts a successor keeps of the job that it replaces. An unknown jobspec is taken to edit no count.
 func sizesAfter(s stored.Sizes, predecessor Predecessor) stored.Sizes {
 	if s.Stated == nil {
 		s.Preserve.Kept = predecessor.Job.Scalable()

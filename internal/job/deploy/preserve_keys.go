@@ -10,7 +10,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// editedKeys are the preserved keys that this deploy sets, as told by the two jobspecs. Plan and apply both go by that, and so agree.
+// editedKeys are the preserved keys that this deploy sets, as told by the two jobspecs. Plan and apply compare the same two.
 // It reports false if there is no earlier jobspec to compare with. All keys then keep their values.
 func (in Inputs) editedKeys(readings Readings) (edited []stored.Field, canTell bool) {
 	if len(in.Preserve.Fields) == 0 || in.Prior == nil || in.Prior.Record.Imported {

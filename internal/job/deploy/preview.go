@@ -32,7 +32,7 @@ func (in Inputs) Question() Question {
 		Parse: true,
 		// An apply is about to send the job itself, which Nomad judges in the same way.
 		DryRun: in.Phase != phase.Apply,
-		// The first plan of an update may have learnt of a replacement from Nomad, so a second cannot do without it.
+		// The first plan of an update may have learnt of a replacement from Nomad, so its second plan needs Nomad's answer too.
 		Optional: in.Prior == nil || in.Phase == phase.Plan,
 	}
 }

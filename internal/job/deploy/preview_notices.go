@@ -14,7 +14,7 @@ import (
 
 // Expected is what the plan creates, so far. Terraform turns to a job only after all that it depends on.
 type Expected interface {
-	// Thing takes the name of one, as the ledger has it.
+	// Thing takes the ledger's name for a namespace or a node pool.
 	Thing(name string) bool
 	// Volume takes the type of a jobspec's volume block.
 	Volume(kind, namespace, name string) bool
@@ -57,7 +57,7 @@ func isMended(change stored.Change, group string, metric *api.AllocationMetric, 
 	}
 	if asked := change.Job.Group(group); asked != nil {
 		for _, volume := range asked.Volumes {
-			// With per_alloc, the first allocation asks for the second of these.
+			// With per_alloc, the first allocation asks for the source with [0] at its end.
 			for _, name := range []string{volume.Source, volume.Source + "[0]"} {
 				if expected.Volume(volume.Type, change.Key.Namespace, name) {
 					return true

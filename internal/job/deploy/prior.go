@@ -38,7 +38,7 @@ type Prior struct {
 	Sight phase.Sight
 	// Finished means that the job had ended of itself at that refresh.
 	Finished bool
-	// marked means that the jobspec ends in the mark of a refresh. filesChanged is set by this one.
+	// marked means that the jobspec ends in the mark of a refresh. filesChanged means that this refresh has found a side file edited.
 	marked, filesChanged bool
 	// keptReading is nil for a jobspec that reads no files.
 	keptReading *record.AppliedReading

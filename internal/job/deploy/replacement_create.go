@@ -78,7 +78,7 @@ func (a *application) resumeInterrupted(private record.Private) {
 	}
 }
 
-// noteReleasedTarget adds to the target what the delete has done to it.
+// noteReleasedTarget adds to the target whether the delete has stopped that job, or has left its purge to the create.
 func (a *application) noteReleasedTarget() {
 	key, target := a.live.Change.Key, &a.live.Target
 	if target.Job != nil {

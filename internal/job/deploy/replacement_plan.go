@@ -68,7 +68,7 @@ func admitRerun(plan Plan, next record.Replacement) error {
 	for _, held := range next.Candidates {
 		switch last := held.Record; {
 		case plan.Key.Region == "" && last.Source.OwnRegion:
-			// That is the same job in another region, which names its region where this one does not.
+			// The candidate names its region and the planned job does not, so the candidate is another resource's.
 		case plan.Preview != nil:
 			sameJob := last.Parsed == plan.Preview.digest && maps.Equal(last.Written, plan.Preview.Sizes.Counts)
 			if sameJob && last.OutcomeIsLost() {

@@ -25,7 +25,7 @@ func TestAdmitRerun(t *testing.T) {
 	}{
 		"still running":            {record: open, asked: &batch},
 		"collected unseen":         {record: collected, asked: &batch, want: lost},
-		"stopped unseen":           {record: func(r *record.OfJob) { r.Run.Outcome, r.Seen.Stop = record.Open, true }, asked: &batch, want: lost},
+		"stopped unseen":           {record: func(r *record.OfJob) { open(r); r.Seen.Stop = true }, asked: &batch, want: lost},
 		"collected after success":  {record: func(r *record.OfJob) { r.Seen.Missing = true }, asked: &batch},
 		"collected after failure":  {record: func(r *record.OfJob) { collected(r); r.Run.Outcome = record.Failed }, asked: &batch},
 		"on another cluster":       {record: func(r *record.OfJob) { collected(r); r.Run.Site = record.OtherCluster }, asked: &batch},

@@ -90,7 +90,7 @@ func (s Settings) Locate(jobspec *spec.Spec, parsed *stored.Job, currentRegion s
 	return key, nil
 }
 
-// CheckNamespace takes the jobspec's, which is empty if that names none.
+// CheckNamespace takes the namespace that the jobspec names, or an empty text.
 func (s Settings) CheckNamespace(named string) error {
 	if named == "" || s.Namespace == "" || named == s.Namespace {
 		return nil

@@ -92,7 +92,7 @@ func (r *run) cordon(ctx context.Context) error {
 	}
 	for _, n := range nodes {
 		if n.Drain {
-			// An earlier apply has begun with it, so it counts against MaxParallel first.
+			// An earlier apply has begun this node's drain, so the node counts against MaxParallel first.
 			r.queue = slices.Insert(r.queue, 0, &nodeDrain{id: n.ID, facts: facts{following: true}})
 		} else {
 			r.queue = append(r.queue, &nodeDrain{id: n.ID})

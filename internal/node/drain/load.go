@@ -15,7 +15,7 @@ type load struct {
 	owed []allocation
 	// blocked are the groups of either for which the scheduler finds no place.
 	blocked []taskGroup
-	// inDoubt are the other groups that are owed an allocation and have none on its way. Their jobs may no longer want one.
+	// inDoubt are the other groups that are owed an allocation that is not on its way. Their jobs may have been scaled down.
 	inDoubt []taskGroup
 	// starting are the replacements that Nomad calls running, and whose tasks may not all have started.
 	starting []allocation
@@ -25,11 +25,11 @@ type load struct {
 type loadQuery struct {
 	nodeID       string
 	ignoreSystem bool
-	// since is when the drain began. It is zero before that.
+	// since is when the drain began. It is zero until the drain begins.
 	since time.Time
 	// counts has what the jobs ask for now, for the groups that were in doubt.
 	counts map[taskGroup]int
-	// started has the IDs of the replacements that were starting, and have been seen to be past that.
+	// started has the IDs of the replacements that have been seen to finish starting.
 	started map[string]bool
 }
 

@@ -41,7 +41,7 @@ func force(ctx context.Context, client cluster.Client, id string, s Settings) er
 	})
 }
 
-// cancel also serves a node that has no drain, or a complete one. It is eligible afterwards.
+// cancel makes the node eligible, even if it has no drain or its drain is complete.
 func cancel(ctx context.Context, client cluster.Client, id string) error {
 	return send(ctx, client, id, cluster.Freely, api.NodeUpdateDrainRequest{MarkEligible: true})
 }

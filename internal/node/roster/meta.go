@@ -22,7 +22,7 @@ import (
 // a create nothing of the resource that it replaces, so only the node itself can. The prefix keeps it out of the node's class.
 const MarkKey = "unique.terraform.owner"
 
-// MarkOf goes by the machine if there is one, so that a create that was cut off finds its node again.
+// MarkOf goes by the argument machine if that is set, so that a create that was cut off finds its node again.
 func MarkOf(machine, holderID string) string {
 	if machine == "" {
 		return "resource-" + holderID

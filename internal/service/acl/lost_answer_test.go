@@ -158,6 +158,7 @@ func TestAccLostAnswer_NextPlanNamesWhatAKilledCreateLeft(t *testing.T) {
 			acctest.Equal(t, "the apply was killed", apply.Wait() != nil, true)
 
 			// The state may not have had time to note the auth method.
+			p.Provider("address = var.address", "adopt_existing = true")
 			p.Plan("-lock=false").Has("An interrupted create has left something behind", a.live(p)[0])
 		})
 	}

@@ -82,13 +82,15 @@ func TestAccHolders_NewIDOverwritesNoJob(t *testing.T) {
 	p.WantStatus("running")
 }
 
-func TestAccHolders_DeleteSparesAJobWhoseNameThePlanDidNotKnow(t *testing.T) {
+func TestAccOwnership_DeleteSparesAJobWhoseNameThePlanDidNotKnow(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, acctest.ScaledJob)
 	p.WithArguments("lifecycle { create_before_destroy = true }")
 	p.Write("name.tf", `resource "terraform_data" "name" { input = var.id }`)
 	p.Edit("${var.id}", "${terraform_data.name.output}")
 	p.Apply()
 	p.Apply("-replace=terraform_data.name", "-replace="+acctest.ThisJob).Has("The job was left running")
+	p.Run("taint", acctest.ThisJob)
+	p.Apply("-replace=terraform_data.name").Has("The job was left running")
 	p.WantStatus("running")
 	p.WantVersion(0)
 }

@@ -2,12 +2,15 @@ package job_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
 const createdFirst = `
@@ -138,4 +141,18 @@ func TestAccOwnership_JobWaitsForItsNamespaceAndItsPool(t *testing.T) {
 			p.PlanNothing()
 		})
 	}
+}
+
+func TestAccOwnership_ReplacementThatHasLostItsNoteLeavesAWayOut(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob).WithCLI(tools.Tofu)
+	p.WithArguments("lifecycle { create_before_destroy = true }")
+	p.Apply()
+	saved := p.Plan(replaceThis)
+	acctest.Check(t, os.RemoveAll(filepath.Join(p.Dir, ".terraform")))
+	p.AddAdvisedImport(saved.ApplyFails().Has("The job exists already"), "this")
+	p.Fail("plan").Has("a deposed copy without a successor", "terraform state rm")
+	p.Run("state", "rm", acctest.ThisJob)
+	p.Apply()
+	p.PlanNothing()
+	p.WantNoRequests("^DELETE")
 }

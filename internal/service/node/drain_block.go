@@ -124,7 +124,7 @@ func (s *Shared) drainForDestroy(ctx context.Context, block types.Object, limit 
 	return s.drainer.Drain(ctx, drain.Request{Settings: settings, NodeIDs: ids, Limit: limit, Progress: progress})
 }
 
-// warnOfDrain is for the plan of a destroy or a replacement. It never fails that.
+// warnOfDrain is for the plan of a destroy or a replacement. It gives only warnings.
 func (s *Shared) warnOfDrain(
 	ctx context.Context, block types.Object, sight phase.Sight, find func() (roster.Nodes, error),
 ) diag.Diagnostics {

@@ -43,8 +43,8 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	r.NoteHeld(private, nodeThing(held.ID.ValueString()))
 }
 
-// locate gives the resource's node, or the one that it has come back as, which has no mark or one of these.
-// It is nil if there is neither.
+// locate gives the resource's node, which may have come back under a new ID, unmarked or with one of the given marks.
+// It is nil if Nomad has no such node.
 func locate(ctx context.Context, client cluster.Client, watch *roster.Watch, held heldNode, marks []string) (*api.Node, error) {
 	live, err := store.FindNode(ctx, client, held.ID.ValueString())
 	if err != nil || live != nil && !roster.IsAway(live.Status) || !held.NodeID.IsNull() {
@@ -57,10 +57,10 @@ func locate(ctx context.Context, client cluster.Client, watch *roster.Watch, hel
 	return live, err
 }
 
-// marks are those that its own node may carry.
+// marks are the values of roster.MarkKey that the resource's own node may carry.
 func (h heldNode) marks() []string { return []string{h.mark(h.holder), h.record.Mark} }
 
-// mayWriteOver lets an import take the node from whatever held it.
+// mayWriteOver reports whether the resource may replace that mark. After an import it may replace any.
 func (h heldNode) mayWriteOver(mark string) bool {
 	return mark == "" || h.record.Mark == "" || slices.Contains(h.marks(), mark)
 }

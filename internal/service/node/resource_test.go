@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -48,6 +49,9 @@ func TestAccNode_CreateWaitsForExactlyOneLivingNode(t *testing.T) {
 	p.WantDrainEvents(first.NodeID, "")
 	second := p.StartMachine("worker", "")
 	p.ApplyFails().Has("Several nodes match", first.NodeID, second.NodeID).Lacks(dead.NodeID)
+	p.Edit(`name    = "worker"`, fmt.Sprintf("node_id = %q", second.NodeID))
+	p.Apply()
+	wantMeta(p, second, "disk", "ssd")
 }
 
 func TestAccNode_ReplacementNeverTakesItsPredecessor(t *testing.T) {
@@ -270,6 +274,10 @@ func TestAccNode_BadArgumentsFailBeforeAnyRequest(t *testing.T) {
 func TestAccAdvice_NodeIsSetUpOnceWhatWasInTheWayHasGone(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{}, workerNode)
 	machine := p.StartMachine("worker", "")
+	p.Fail("import", thisNode, "wroker").Has("No node matches")
+	p.Run("import", thisNode, "worker")
+	p.Run("state", "rm", thisNode)
+
 	p.Edit("# more", `timeouts { create = "3s" }`+"\n# more")
 	p.Proxy.Inject(devnomad.Refuse("No path to node").On("^(PUT|POST) /v1/client/metadata"))
 	p.ApplyFails().Has("The node's meta is not as configured", "Check its Nomad agent")

@@ -208,7 +208,7 @@ func (w nodeWrite) accepts(mark string) bool {
 	return mark == w.mark() || w.held.mayWriteOver(mark)
 }
 
-// abandon frees the node for the next create. If that fails too, that create's error names the way out.
+// abandon takes the mark off the node. If that fails too, the error of the next create names the way out.
 func (w nodeWrite) abandon(ctx context.Context, n roster.Node, wasMarked bool) {
 	w.Ledger.Gone(nodeThing(n.ID))
 	if !wasMarked {

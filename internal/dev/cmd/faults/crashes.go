@@ -116,7 +116,8 @@ func killTerraform(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, 
 			return "", err
 		}
 	}
-	return fmt.Sprintf("%d creates and %[1]d updates of %d jobs killed; each next apply, with adopt_existing, converged and kept the counts", rounds, jobs), nil
+	return fmt.Sprintf("%d creates and %[1]d updates of %d jobs killed; each next apply, with adopt_existing, converged and kept the counts",
+		rounds, jobs), nil
 }
 
 // killedDeploy ends the CLI and its provider as a power cut would.
