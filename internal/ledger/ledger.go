@@ -55,18 +55,25 @@ func (l *Ledger) Opened(held Copy) {
 func (l *Ledger) Refreshed(holder Holder, thing Thing) {
 	defer l.lock()()
 	p := l.entriesOf(thing)
-	own := slices.IndexFunc(p.entries, func(e Entry) bool {
-		bothLackHolder := holder.madeUp && e.holder.madeUp && e.Intent != Takes && e.Intent != wrote && e.Thing.is(thing)
-		return e.holder.ID == holder.ID || bothLackHolder
-	})
+	earlier := holder
+	for _, e := range p.entries {
+		if holder.madeUp && e.holder.madeUp && e.Intent != Takes && e.Intent != wrote && e.Thing.is(thing) {
+			earlier = e.holder
+		}
+	}
+	wasPlanned := len(l.planned[earlier.ID]) > 0
+	hasWritten := slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID })
 	switch {
-	case !l.OnePlan && (own >= 0 || l.refreshed[holder.ID]):
+	case !l.OnePlan && (wasPlanned || hasWritten || l.refreshed[holder.ID]):
 		p.beginAnew(holder)
 		p.unplanned = []*unplannedCopy{{Copy: Copy{Thing: thing}}}
-	case own >= 0:
+	case wasPlanned:
 		// Under -minimal-refresh, a resource with an edit is planned, refreshed, and planned again.
-		l.withdrawPlan(p.entries[own].holder)
+		l.withdrawPlan(earlier)
 		l.plannedBeforeRefresh[holder.ID] = true
+	case p.places == nil:
+		// Only jobs and objects are opened.
+		p.unplanned, l.withUnplanned[thing.Name] = append(p.unplanned, &unplannedCopy{Copy: Copy{Thing: thing}, refreshedAt: l.calls}), p
 	default:
 		awaitsRefresh := func(held *unplannedCopy) bool { return held.Place == thing.Place && held.refreshedAt == 0 }
 		if at := slices.IndexFunc(p.unplanned, awaitsRefresh); at >= 0 {
@@ -74,6 +81,12 @@ func (l *Ledger) Refreshed(holder Holder, thing Thing) {
 		}
 	}
 	l.refreshed[holder.ID] = true
+}
+
+// PlansTwice reports whether the CLI plans resources before their refresh, and so drops the warnings of those calls.
+func (l *Ledger) PlansTwice() bool {
+	defer l.lock()()
+	return len(l.plannedBeforeRefresh) > 0
 }
 
 // beginAnew drops what earlier plans have noted. In a process that serves many, a holder that comes again begins a new plan.
@@ -101,7 +114,7 @@ func (l *Ledger) Plan(holder Holder, intents ...Entry) *Conflict {
 		if !l.OnePlan && slices.ContainsFunc(p.entries, func(e Entry) bool { return e.holder.ID == holder.ID }) {
 			p.beginAnew(holder)
 		}
-		if entry.Intent == Takes || p.places == nil || l.plannedBeforeRefresh[holder.ID] {
+		if entry.Intent == Takes || len(p.unplanned) == 0 || l.plannedBeforeRefresh[holder.ID] {
 			continue
 		}
 		excused = cmp.Or(excused, p.notePlanned(entry, l.refreshed[holder.ID]))

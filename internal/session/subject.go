@@ -16,8 +16,9 @@ func withSubject(summary, subject string) string { return fmt.Sprintf("%s (%s)",
 
 // News leaves out each notice whose topic the run has had. A process that serves several runs cannot tell, and keeps all.
 func (s *Session) News(notices ...*notice.Notice) []*notice.Notice {
+	seesAllWarnings := s.Ledger.OnePlan && !s.Ledger.PlansTwice()
 	return slices.DeleteFunc(slices.Clone(notices), func(n *notice.Notice) bool {
-		return n != nil && n.Topic != "" && s.Ledger.OnePlan && !s.FirstTime(n.Summary+": "+n.Topic)
+		return n != nil && n.Topic != "" && seesAllWarnings && !s.FirstTime(n.Summary+": "+n.Topic)
 	})
 }
 

@@ -251,13 +251,16 @@ func TestQuestion(t *testing.T) {
 		"a new job":                 {planCase{isNew: true, phase: phase.PlanWithoutRefresh}, all},
 		"a new job, at apply":       {planCase{isNew: true, phase: phase.Apply}, Question{Parse: true, Optional: true}},
 		"an edit":                   {planCase{edit: editMeta}, all},
-		"an edit, with no refresh":  {planCase{edit: editMeta, phase: phase.PlanWithoutRefresh}, required},
-		"an edit, in a second plan": {planCase{edit: editMeta, phase: phase.SecondPlan}, required},
-		"an edit, at apply":         {planCase{edit: editMeta, phase: phase.Apply}, Question{Parse: true}},
-		"no edit":                   {planCase{}, Question{}},
-		"an edit in an outage":      {planCase{edit: editMeta, prior: inOutage}, Question{}},
-		"an unknown setting":        {planCase{edit: editMeta, arguments: unknownSetting}, Question{}},
-		"a plan that fails anyway":  {planCase{edit: []string{`"api"`, `"a/scale"`}}, Question{}},
+		"an edit, with no refresh":  {planCase{edit: editMeta, phase: phase.PlanWithoutRefresh}, all},
+		"an edit, in a second plan": {planCase{edit: editMeta, phase: phase.SecondPlan}, all},
+		"a type that only Nomad can tell": {
+			planCase{edit: []string{`job "api" {`, `job "api" {` + "\ntype = uuidv4()"}, phase: phase.PlanWithoutRefresh}, required,
+		},
+		"an edit, at apply":        {planCase{edit: editMeta, phase: phase.Apply}, Question{Parse: true}},
+		"no edit":                  {planCase{}, Question{}},
+		"an edit in an outage":     {planCase{edit: editMeta, prior: inOutage}, Question{}},
+		"an unknown setting":       {planCase{edit: editMeta, arguments: unknownSetting}, Question{}},
+		"a plan that fails anyway": {planCase{edit: []string{`"api"`, `"a/scale"`}}, Question{}},
 	} {
 		if got := c.inputs(t).Question(); got != c.want {
 			t.Errorf("%s: got %+v", name, got)

@@ -24,16 +24,17 @@ type Question struct {
 
 // Question is empty for a job that has no edit, or that Nomad could not be asked about.
 func (in Inputs) Question() Question {
-	_, err := in.checkLocally()
+	key, err := in.checkLocally()
 	if err != nil || !in.situation().isEdit() || !in.allKnown() || in.Unknown.SecretNames || in.blind() {
 		return Question{}
 	}
+	fateIsKnown := key.IsNamed() && in.localKind() != "" && in.Spec.Region.Known && !in.Spec.Multiregion
 	return Question{
 		Parse: true,
 		// An apply is about to send the job itself, which Nomad judges in the same way.
 		DryRun: in.Phase != phase.Apply,
-		// The first plan of an update may have learnt of a replacement from Nomad, so its second plan needs Nomad's answer too.
-		Optional: in.Prior == nil || in.Phase == phase.Plan,
+		// Without a refresh this may be either plan. If only Nomad can tell a replacement, both need its answer in order to agree.
+		Optional: in.Prior == nil || in.Phase == phase.Plan || in.Phase != phase.Apply && fateIsKnown,
 	}
 }
 

@@ -118,7 +118,7 @@ func TestAccOwnership_DeposedCopyNeverStopsTheJob(t *testing.T) {
 	p.WantStatus("running")
 	p.WantCounts("g=6")
 	p.WantNoRequests("^DELETE")
-	p.PlanNothing()
+	p.Plan().Does("no-op", acctest.ThisJob)
 }
 
 func TestAccHolders_JobCanBeLeftToAnotherResource(t *testing.T) {

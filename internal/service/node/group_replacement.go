@@ -64,7 +64,8 @@ func successorsOf(group heldGroup, arrivals []arrival, deposed bool) []record.Gr
 
 // needing is for a group without an update, which gets no call at apply.
 func (r *groupResource) needing(ctx context.Context, group heldGroup) []ledger.Entry {
-	if !group.isNew() {
+	isNew := group.record.New || group.record.WasNew && r.Ledger.WasRefreshed(group.holder)
+	if !isNew {
 		return nil
 	}
 	nodes, err := roster.Filtered(ctx, r.Cluster.ForPlan(), group.Filter.ValueString())

@@ -124,9 +124,6 @@ func holdGroup(ctx context.Context, source modelSource, private record.Private, 
 	return group
 }
 
-// isNew is true in the first plan after the group's create.
-func (g heldGroup) isNew() bool { return g.record.New || g.record.WasNew }
-
 func (r *groupResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	private := session.Private(ctx, resp.Private, &resp.Diagnostics)
 	group := holdGroup(ctx, req.State, private, &resp.Diagnostics)

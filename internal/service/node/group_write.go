@@ -53,7 +53,7 @@ func (r *groupResource) Update(ctx context.Context, req resource.UpdateRequest, 
 		resp.Diagnostics.Append(session.Explain(err)...)
 		return
 	}
-	if plan.isNew() && r.Ledger.OnePlan {
+	if isNew := plan.record.New || plan.record.WasNew; isNew && r.Ledger.OnePlan {
 		r.arrivals.Leave(allGroups, arrival{plan.asSuccessor(), plan.holder, true})
 	}
 	out.Private.SetSight(phase.Sighted)
