@@ -71,7 +71,7 @@ func conflictError(conflict ledger.Conflict) error {
 			`it from the other. "terraform show" lists both. Keep one resource, take the other out of the configuration, `+
 			"and drop its copy from the state %s.\n\n"+
 			`If one copy is deposed, after a replacement that was cut short, run "terraform state rm" with that resource's address, `+
-			"which drops both copies. Then import it again.", thing, dropFromState)
+			"which drops all its copies. Then import it again, and remove by hand anything else that those copies have held.", thing, dropFromState)
 	}
 	return conflict.Refusal
 }

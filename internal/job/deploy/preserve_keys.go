@@ -16,6 +16,10 @@ func (in Inputs) editedKeys(readings Readings) (edited []stored.Field, canTell b
 	if len(in.Preserve.Fields) == 0 || in.Prior == nil || in.Prior.Record.Imported {
 		return nil, false
 	}
+	// After "terraform import", the state's jobspec may be one that CI has deployed, until this resource first applies its own.
+	if mayBeImported := in.Prior.Record.Parsed == "" && len(in.Prior.Preserve.Fields) == 0; mayBeImported {
+		return nil, false
+	}
 	edited = in.Prior.Record.RevertedKeys()
 	if !readings.areComplete() {
 		return edited, in.Edited.SameSource()

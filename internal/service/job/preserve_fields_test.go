@@ -251,3 +251,16 @@ func TestAccSharing_DeployDuringTheRolloutIsFollowed(t *testing.T) {
 	acctest.Equal(t, "the deployment", fmt.Sprint(deployment(p).JobVersion, " ", deployment(p).Status), "2 successful")
 	p.PlanNothing()
 }
+
+func TestAccSharing_ImportCommandKeepsWhatCIHasDeployed(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, imageJob)
+	p.Apply()
+	deployImage(p, "api:2")
+	p.Run("state", "rm", acctest.ThisJob)
+	p.Run("import", acctest.ThisJob, p.ID)
+	p.Apply()
+	wantImage(p, "api:2")
+	p.Edit("api:1", "api:3")
+	p.Apply()
+	wantImage(p, "api:3")
+}

@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -243,60 +241,14 @@ func (w *walk) liveJobs() (map[string]*api.Job, error) {
 
 // followAdvice is for the refusal that a new plan does not lift: it stops a job that is in the way of its own replacement.
 func (w *walk) followAdvice(s *step) (err error) {
+	if strings.Contains(s.output, "Error: One resource would") {
+		// The job is another resource's, and the step has undone its edits.
+		return nil
+	}
 	for _, match := range inTheWay.FindAllStringSubmatch(flatten(s.output), -1) {
 		w.note("stop %s, as advised", match[1])
 		_, _, stopErr := w.nomad.API.Jobs().Deregister(match[1], false, nil)
 		err = errors.Join(err, stopErr)
-	}
-	return err
-}
-
-// dropDeposedTwins follows the advice for a replacement that was cut short, and has left the state with one job twice.
-func (w *walk) dropDeposedTwins(ctx context.Context) error {
-	var state struct {
-		Resources []struct {
-			Type, Name string
-			Instances  []struct {
-				Key        json.RawMessage `json:"index_key"`
-				Attributes struct{ ID json.RawMessage }
-			}
-		}
-	}
-	data, err := os.ReadFile(w.StateFile())
-	if err := errors.Join(err, json.Unmarshal(data, &state)); err != nil {
-		return err
-	}
-	for _, resource := range state.Resources {
-		held := map[string][]string{}
-		for _, instance := range resource.Instances {
-			address := resource.Type + "." + resource.Name
-			if instance.Key != nil {
-				address += "[" + string(instance.Key) + "]"
-			}
-			held[address] = append(held[address], strings.Trim(string(instance.Attributes.ID), `"`))
-		}
-		for address, ids := range held {
-			slices.Sort(ids)
-			if resource.Type == "nomad_job" && len(slices.Compact(slices.Clone(ids))) < len(ids) {
-				err = errors.Join(err, w.importAgain(ctx, address, ids))
-			}
-		}
-	}
-	return err
-}
-
-// importAgain also stops the other jobs of that address, since "state rm" drops each of its copies.
-func (w *walk) importAgain(ctx context.Context, address string, ids []string) error {
-	w.note("state rm and import of %s, as advised", address)
-	_, err := w.Run(ctx, "state", "rm", address)
-	for _, id := range slices.Compact(ids) {
-		var stepErr error
-		if w.addresses()[id] == address {
-			_, stepErr = w.Run(ctx, "import", address, id)
-		} else {
-			_, _, stepErr = w.nomad.API.Jobs().Deregister(id, false, nil)
-		}
-		err = errors.Join(err, stepErr)
 	}
 	return err
 }

@@ -108,6 +108,8 @@ func (s *step) nothingRestartsUnasked() (err error) {
 			continue
 		}
 		asked := strings.HasPrefix(address, s.replaced) && s.replaced != "" || s.hasFailedBefore(id) || s.unseen[id] || j.waits
+		// An import has none of the arguments, so its first apply registers the job.
+		asked = asked || isJustImported(s.state[address])
 		if !asked && (after == nil || *after.Version != *before.Version || *after.CreateIndex != *before.CreateIndex) {
 			err = errors.Join(err, fmt.Errorf("%s was stopped or got a new version, and no edit asked for that", id))
 		}

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
 )
 
 // CI owns meta.image in each job of the model, and all of one more job.
@@ -34,6 +36,11 @@ func (w *walk) deployAsCI(now bool) error {
 	if err != nil || !running(live) {
 		return err
 	}
+	state, err := w.State()
+	// Without preserve_fields in the state, CI's deploy would be an outside edit.
+	if err != nil || isJustImported(state[w.addresses()[id]]) {
+		return err
+	}
 	w.note("CI deploys %s to %s", image, id)
 	live.Meta["image"] = image
 	_, _, err = w.nomad.API.Jobs().Register(live, nil)
@@ -52,4 +59,8 @@ func (s *step) noDeployOfCIIsUndone() (err error) {
 		}
 	}
 	return err
+}
+
+func isJustImported(job tfcli.Instance) bool {
+	return string(job.Attributes["preserve_fields"]) == "null"
 }
