@@ -112,6 +112,7 @@ func TestAccOwnership_DeposedCopyNeverStopsTheJob(t *testing.T) {
 	p.Fail(append(tfcli.Apply, replaceThis)...)
 	p.Remove("fail")
 	p.Fail("plan").Has("Two resources manage the same thing", "If one copy is deposed")
+	p.Plan("-destroy", "-refresh=false")
 	p.Run("state", "rm", acctest.ThisJob)
 	p.AddAdvisedImport(p.Fail("plan"), "this")
 	p.Apply()
