@@ -76,8 +76,13 @@ func TestAccConformance_CreateTakesNothingOfAnotherState(t *testing.T) {
 func TestAccConformance_AdvisedImportTakesOverWhatExists(t *testing.T) {
 	forEachType(t, func(c conformanceCase) bool { return named(c) && !c.madeElsewhere }, func(s subject) {
 		s.another(s.Read("main.tf")).Apply()
-		s.Write("main.tftest.hcl", `run "apply" {}`)
-		s.Fail("test").Has("exists already")
+		tester := s.another(s.Read("main.tf"))
+		if tester.Name == tools.Terraform.Name {
+			// The oldest release has another command of that name.
+			tester.WithCLI(tools.Terraform.AtLeast("1.6"))
+		}
+		tester.Write("main.tftest.hcl", `run "apply" {}`)
+		tester.Fail("test").Has("exists already")
 		s.want("one")
 		s.AddAdvisedImport(s.Fail("plan"), "this")
 		s.Apply().Has("1 imported, 0 added")
