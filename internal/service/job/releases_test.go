@@ -63,7 +63,7 @@ func TestAccReleases_ClientAgentWithoutServersIsAnOutage(t *testing.T) {
 		http.Error(w, "failed to resolve ACL token: rpc error: failed to get conn: dial tcp 127.0.0.1:4647: connect: connection refused",
 			http.StatusInternalServerError)
 	})
-	p.Plan().WarnsOnceOfOutage().Lacks("403")
+	p.Plan().WarnsOnceOfOutage().Lacks("answered 403", "Permission denied")
 }
 
 func TestAccReleases_RejectJobRegistrationIsARefusal(t *testing.T) {

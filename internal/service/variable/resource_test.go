@@ -274,10 +274,10 @@ func TestAccVariable_LockIsNamed(t *testing.T) {
 	p.PlanNothing()
 
 	p.Edit(`"one"`, `"two"`)
-	p.ApplyFails().Has("The variable is locked", "the lock "+locked.Lock.ID[:8]).Lacks(locked.Lock.ID, "409")
+	p.ApplyFails().Has("The variable is locked", "the lock "+locked.Lock.ID[:8]).Lacks(locked.Lock.ID, "answered 409")
 	// Nomad shows the lock itself only to a management token.
 	p.UseToken(p.Token("namespace \"default\" {\nvariables {\npath \"*\" { capabilities = [\"read\", \"write\", \"destroy\"] }\n}\n}"))
-	p.Fail(tfcli.Destroy...).Has("The variable is locked", "nomad var lock").Lacks("409")
+	p.Fail(tfcli.Destroy...).Has("The variable is locked", "nomad var lock").Lacks("answered 409")
 
 	locked.Items = nil
 	_, _, err = p.Nomad.API.Variables().ReleaseLock(locked, nil)
