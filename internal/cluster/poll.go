@@ -39,6 +39,18 @@ func PollAt(ctx context.Context, pace *Pace, try func() (done bool, err error)) 
 	return cmp.Or(failure, err)
 }
 
+// Await repeats a blocking query until its answer is as wanted, or the context ends.
+func Await[T any](ctx context.Context, client Client, request Request, wanted func(T) bool) error {
+	request.Wait = 5 * time.Second
+	pace := NewPace(NoLimit)
+	return PollAt(ctx, pace, func() (bool, error) {
+		answer, meta, err := Query[T](ctx, client, request)
+		request.After = meta.Index
+		pace.Hurry()
+		return err == nil && wanted(answer), err
+	})
+}
+
 // A Pace spaces the tries of a poll, with jitter so that parallel resources spread out.
 type Pace struct {
 	backoff.ExponentialBackOff

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -95,6 +96,15 @@ func Query[T any](ctx context.Context, client Client, request Request) (T, Meta,
 		}
 	}
 	return value, got.Meta, err
+}
+
+// Find is Call for a thing that may be missing. It is nil only if Nomad itself says that there is none.
+func Find[T any](ctx context.Context, client Client, request Request) (*T, error) {
+	found, err := Call[*T](ctx, client, request)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	}
+	return found, err
 }
 
 // Text is Call for an answer that is not JSON. Of a longer one, it gives the first MaxBytes.

@@ -1,17 +1,18 @@
 package generic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -37,51 +38,37 @@ Terraform reads a data source during plan unless it depends on a pending change.
 
 %s`
 
-// A DataSourceDefinition states what is a data source's own. M is its model.
-type DataSourceDefinition[M any] struct {
-	// Name lacks the prefix "nomad_".
-	Name string
-	// Schema gets the block timeouts unless it has one, and then the model leaves that out.
-	Schema func(context.Context) schema.Schema
-	// Read fills in the model, which holds the configuration. It may give a warning, or a NotFoundError.
-	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
-	// ReadWith takes the place of Read where a family has a session of its own.
-	ReadWith func(context.Context, session.ProviderData, cluster.Client, *M) (*notice.Notice, error)
-	// Subject is the argument by which warnings name what was asked for.
-	Subject string
-	// Alternative is another remedy to name when Nomad is unavailable.
-	Alternative string
-
-	// nullIfMissing and plain are as in a Lookup.
-	nullIfMissing, plain bool
+// NewLookup makes a data source, with deferral, a time-out and diagnostics.
+func NewLookup[M any](l Lookup[M]) func() datasource.DataSource {
+	built := sync.OnceValue(l.dataSourceSchema)
+	return func() datasource.DataSource { return &dataSource[M]{Lookup: l, schema: built} }
 }
 
-// NewDataSource adds deferral, a time-out and diagnostics to the definition.
-func NewDataSource[M any](definition DataSourceDefinition[M]) datasource.DataSource {
-	return &dataSource[M]{definition: definition}
+func (l Lookup[M]) dataSourceSchema() schema.Schema {
+	opts := timeouts.Opts{ReadDescription: cmp.Or(l.Timeout, "How long to wait for Nomad. Default: `1m`.")}
+	block, _ := timeouts.BlockWithOpts(context.Background(), opts).(schema.SingleNestedBlock)
+	block.MarkdownDescription = tfschema.AboutTimeouts
+
+	s := schema.Schema{MarkdownDescription: l.Description, Attributes: l.attributes(), Blocks: map[string]schema.Block{timeoutsBlock: block}}
+	maps.Copy(s.Blocks, l.Blocks)
+	if l.NullIfMissing {
+		s.MarkdownDescription += " If Nomad has none, each attribute is null, and a warning says so."
+	}
+	return s
 }
 
 type dataSource[M any] struct {
-	definition DataSourceDefinition[M]
-	data       session.ProviderData
+	Lookup[M]
+	schema func() schema.Schema
+	data   session.ProviderData
 }
 
 func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
-	resp.TypeName = typePrefix + d.definition.Name
+	resp.TypeName = typePrefix + d.Name
 }
 
-func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	resp.Schema = d.definition.Schema(ctx)
-	blocks := ReadTimeout(ctx, "How long to wait for Nomad. Default: `1m`.")
-	maps.Copy(blocks, resp.Schema.Blocks)
-	resp.Schema.Blocks = blocks
-}
-
-// ReadTimeout is the blocks of a data source.
-func ReadTimeout(ctx context.Context, description string) map[string]schema.Block {
-	block, _ := timeouts.BlockWithOpts(ctx, timeouts.Opts{ReadDescription: description}).(schema.SingleNestedBlock)
-	block.MarkdownDescription = tfschema.AboutTimeouts
-	return map[string]schema.Block{timeoutsBlock: block}
+func (d *dataSource[M]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = d.schema()
 }
 
 func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
@@ -89,47 +76,26 @@ func (d *dataSource[M]) Configure(_ context.Context, req datasource.ConfigureReq
 }
 
 func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	defer nameWarnings(&resp.Diagnostics, d.definition.Name, []string{d.definition.Subject}, &req.Config.Raw)
+	defer nameWarnings(&resp.Diagnostics, d.Name, []string{d.Subject}, &req.Config.Raw)
 	if d.data.Session().DeferIfUnknown(req.ClientCapabilities.DeferralAllowed) != nil {
 		resp.Deferred = &datasource.Deferred{Reason: datasource.DeferredReasonProviderConfigUnknown}
 		return
 	}
-	own, config := d.definition.Schema(ctx), req.Config.Raw
-	state := tfsdk.State{Schema: own, Raw: tfvalue.Narrowed(config, own.Type().TerraformType(ctx))}
-	if d.definition.plain {
-		state.Raw = withZeros(state.Raw)
-	}
-	var model M
-	resp.Diagnostics.Append(state.Get(ctx, &model)...)
-	if resp.Diagnostics.HasError() {
-		return
-	}
-	warning, err := d.read(ctx, d.data.Session().Cluster.Within(timeoutOf(config, "read", DefaultReadTimeout)), &model)
+	config := req.Config.Raw
+	result, warning, err := d.read(ctx, d.data, d.data.Session().Cluster.Within(TimeoutOf(config, "read", DefaultReadTimeout)), req.Config)
 	resp.Diagnostics.Append(session.Warnings(warning)...)
 	switch missing, isMissing := errors.AsType[session.NotFoundError](err); {
-	case isMissing && d.definition.nullIfMissing:
+	case isMissing && d.NullIfMissing:
 		resp.Diagnostics.AddWarning(session.DoesNotExist, missing.Error()+", so each attribute of this data source is null.")
 		resp.State.Raw = tfvalue.WithOnly(config, timeoutsBlock)
 	case isMissing:
 		resp.Diagnostics.AddError(session.DoesNotExist, missing.Advice())
 	case cluster.IsUnavailable(err):
-		advice := fmt.Sprintf(deferralAdvice, notice.Sentence(err.Error()), typePrefix+d.definition.Name, d.definition.Alternative)
+		advice := fmt.Sprintf(deferralAdvice, notice.Sentence(err.Error()), typePrefix+d.Name, d.Alternative)
 		resp.Diagnostics.AddError("Nomad cannot be read yet", strings.TrimSpace(advice))
 	case err != nil:
 		resp.Diagnostics.Append(session.Explain(err)...)
 	default:
-		resp.Diagnostics.Append(state.Set(ctx, model)...)
-		results := tfvalue.MembersOf(state.Raw)
-		if d.definition.plain {
-			results = plainResults(own, results)
-		}
-		resp.State.Raw = tfvalue.WithMembers(config, results)
+		resp.State.Raw = result
 	}
-}
-
-func (d *dataSource[M]) read(ctx context.Context, client cluster.Client, model *M) (*notice.Notice, error) {
-	if d.definition.ReadWith != nil {
-		return d.definition.ReadWith(ctx, d.data, client, model)
-	}
-	return d.definition.Read(ctx, client, model)
 }

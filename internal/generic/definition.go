@@ -1,4 +1,4 @@
-// Package generic is the resource, data source, list and ephemeral resource that a type fills in. It knows nothing of jobs.
+// Package generic is the resource, data source, list, ephemeral resource and action that a type fills in. It knows nothing of jobs.
 package generic
 
 import (

@@ -8,43 +8,34 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-// EphemeralAdvice ends the description of each ephemeral resource.
-const EphemeralAdvice = " In a plan that cannot reach Nomad, the values are unknown. " +
-	"OpenTofu then needs a `nomad_endpoint` in `depends_on`."
-
-// An EphemeralDefinition states what is an ephemeral resource's own. M is its model. None is renewed or closed.
-type EphemeralDefinition[M any] struct {
-	// Name lacks the prefix "nomad_".
-	Name   string
-	Schema schema.Schema
-	// Open fills in the model, which holds the configuration. It may give a warning, or a NotFoundError.
-	Open func(context.Context, cluster.Client, *M) (*notice.Notice, error)
-}
-
-// NewEphemeral adds deferral and diagnostics to the definition.
-func NewEphemeral[M any](definition EphemeralDefinition[M]) func() ephemeral.EphemeralResource {
-	return func() ephemeral.EphemeralResource { return &ephemeralResource[M]{definition: definition} }
+// NewEphemeral makes an ephemeral resource, with deferral and diagnostics. It is neither renewed nor closed.
+func NewEphemeral[M any](l Lookup[M]) func() ephemeral.EphemeralResource {
+	return func() ephemeral.EphemeralResource { return &ephemeralResource[M]{Lookup: l} }
 }
 
 type ephemeralResource[M any] struct {
-	definition EphemeralDefinition[M]
-	session    *session.Session
+	Lookup[M]
+	session *session.Session
 }
 
 func (e *ephemeralResource[M]) Metadata(_ context.Context, _ ephemeral.MetadataRequest, resp *ephemeral.MetadataResponse) {
-	resp.TypeName = typePrefix + e.definition.Name
+	resp.TypeName = typePrefix + e.Name
 }
 
 func (e *ephemeralResource[M]) Schema(_ context.Context, _ ephemeral.SchemaRequest, resp *ephemeral.SchemaResponse) {
-	resp.Schema = e.definition.Schema
+	resp.Schema.MarkdownDescription = e.Description +
+		" In a plan that cannot reach Nomad, the values are unknown. OpenTofu then needs a `nomad_endpoint` in `depends_on`."
+	resp.Schema.Attributes = map[string]schema.Attribute{}
+	for name, attribute := range e.attributes() {
+		// The two kinds of schema share the interface of an attribute.
+		resp.Schema.Attributes[name] = attribute
+	}
 }
 
 func (e *ephemeralResource[M]) Configure(_ context.Context, req ephemeral.ConfigureRequest, _ *ephemeral.ConfigureResponse) {
@@ -55,22 +46,17 @@ func (e *ephemeralResource[M]) Configure(_ context.Context, req ephemeral.Config
 
 // Open is called in the plan, whatever depends_on says, and again in the apply.
 func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenRequest, resp *ephemeral.OpenResponse) {
-	defer nameWarnings(&resp.Diagnostics, e.definition.Name, nil, &req.Config.Raw)
-	var model M
-	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
-	if resp.Diagnostics.HasError() {
-		return
-	}
+	defer nameWarnings(&resp.Diagnostics, e.Name, nil, &req.Config.Raw)
 	client := e.session.Cluster.ForPlan()
 	if e.session.Phase() == phase.Apply {
 		client = e.session.Cluster.ForApply()
 	}
-	warning, err := e.definition.Open(ctx, client, &model)
+	result, warning, err := e.read(ctx, nil, client, req.Config)
 	resp.Diagnostics.Append(session.Warnings(warning)...)
 	missing, isMissing := errors.AsType[session.NotFoundError](err)
 	switch {
 	case err == nil:
-		resp.Diagnostics.Append(resp.Result.Set(ctx, model)...)
+		resp.Result.Raw = result
 	case e.waitsForApply(err):
 		resp.Diagnostics.Append(e.session.WarnUnreachable(err)...)
 		resp.Result.Raw = e.withUnknownResults(req.Config.Raw)
@@ -83,7 +69,7 @@ func (e *ephemeralResource[M]) Open(ctx context.Context, req ephemeral.OpenReque
 
 func (e *ephemeralResource[M]) withUnknownResults(config tftypes.Value) tftypes.Value {
 	all := tfvalue.MembersOf(config)
-	for name, attribute := range e.definition.Schema.Attributes {
+	for name, attribute := range e.attributes() {
 		if attribute.IsComputed() {
 			all[name] = tfvalue.Unknown(all[name])
 		}

@@ -6,14 +6,12 @@ import (
 	"hash/crc32"
 	"maps"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -32,21 +30,28 @@ const (
 	AmbientNamespace = "`NOMAD_NAMESPACE`, or else `default`"
 )
 
-// A Lookup is a data source whose model has plain Go types. An omitted argument comes as its zero value, and no result is null.
+// A Lookup states what is a data source's or an ephemeral resource's own. Its model M has a field for each attribute, and may embed
+// Nomad's own struct: see lookup_fields.go.
 type Lookup[M any] struct {
 	// Name lacks the prefix "nomad_".
 	Name, Description string
-	// Results describes the computed attributes. Attributes has all others.
+	// Results describes the computed attributes, and Sets names those of them that are no lists. Attributes has all others.
 	Results    Results
+	Sets       []string
 	Attributes map[string]schema.Attribute
+	Blocks     map[string]schema.Block
 	// Subject is the argument by which warnings name what was asked for.
 	Subject string
-	// Timeout describes timeouts.read, if the model has that block.
+	// Timeout describes timeouts.read, for a model that has that block.
 	Timeout string
-	// Read fills in the model. It may give a warning, or a NotFoundError.
+	// Read fills in the model, which holds the configuration. It may give a warning, or a NotFoundError.
 	Read func(context.Context, cluster.Client, *M) (*notice.Notice, error)
-	// NullIfMissing turns that error into a warning and nulls, for a type that the official provider treats so.
+	// ReadWith takes the place of Read where a family has a session of its own.
+	ReadWith func(context.Context, session.ProviderData, cluster.Client, *M) (*notice.Notice, error)
+	// NullIfMissing turns a NotFoundError into a warning and nulls, for a type that the official provider treats so.
 	NullIfMissing bool
+	// Alternative is another remedy to name when Nomad is unavailable.
+	Alternative string
 }
 
 // Find gives a NotFoundError for an object that is missing.
@@ -58,36 +63,37 @@ func Find[T any](ctx context.Context, client cluster.Client, objects store.Store
 	return live.Value, nil
 }
 
-// NewLookup adds deferral, a time-out and diagnostics.
-func NewLookup[M any](l Lookup[M]) func() datasource.DataSource {
-	built := sync.OnceValue(l.schema)
-	definition := DataSourceDefinition[M]{
-		Name: l.Name, Schema: func(context.Context) schema.Schema { return built() }, Read: l.Read,
-		Subject: l.Subject, nullIfMissing: l.NullIfMissing, plain: true,
-	}
-	return func() datasource.DataSource { return NewDataSource(definition) }
+func (l Lookup[M]) attributes() map[string]schema.Attribute {
+	attributes := l.Results.attributes("", reflect.TypeFor[M](), l.Sets)
+	maps.Copy(attributes, l.Attributes)
+	return attributes
 }
 
-func (l Lookup[M]) schema() schema.Schema {
-	s := schema.Schema{MarkdownDescription: l.Description, Attributes: l.Results.attributes(reflect.TypeFor[M]())}
-	maps.Copy(s.Attributes, l.Attributes)
-	if l.NullIfMissing {
-		s.MarkdownDescription += " If Nomad has none, each attribute is null, and a warning says so."
+// read gives the configuration with its computed attributes and its blocks filled in.
+func (l Lookup[M]) read(
+	ctx context.Context, data session.ProviderData, client cluster.Client, config tfsdk.Config,
+) (result tftypes.Value, warning *notice.Notice, err error) {
+	var model M
+	fields := reflect.ValueOf(&model).Elem()
+	if err := decodeFields(ctx, config, fields); err != nil {
+		return result, nil, err
 	}
-	if l.Timeout != "" {
-		s.Blocks = ReadTimeout(context.Background(), l.Timeout)
+	if l.ReadWith != nil {
+		warning, err = l.ReadWith(ctx, data, client, &model)
+	} else {
+		warning, err = l.Read(ctx, client, &model)
 	}
-	return s
-}
+	if err != nil {
+		return result, warning, err
+	}
 
-// Needed is a lookup's required string.
-func Needed(description string, validators ...validator.String) schema.Attribute {
-	return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
-}
-
-// Optional is a lookup's string that stays null when it is omitted.
-func Optional(description string, validators ...validator.String) schema.Attribute {
-	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
+	all := tfvalue.MembersOf(config.Raw)
+	for name, configured := range all {
+		if attribute, ok := config.Schema.GetAttributes()[name]; ok && attribute.IsComputed() || l.Blocks[name] != nil {
+			all[name] = encodeField(ctx, configured.Type(), fieldOf(fields, name))
+		}
+	}
+	return tftypes.NewValue(config.Raw.Type(), all), warning, nil
 }
 
 // Defaulted is a lookup's string that Read fills in when it is omitted.
@@ -104,51 +110,3 @@ func Switch(description string) schema.Attribute {
 func Checksum(arguments ...string) string {
 	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(strings.Join(arguments, "")))), 10)
 }
-
-// withZeros fills in each string, boolean and number of the object that is null.
-func withZeros(object tftypes.Value) tftypes.Value {
-	all := tfvalue.MembersOf(object)
-	for name, member := range all {
-		for _, zero := range []tftypes.Value{
-			tftypes.NewValue(tftypes.String, ""), tftypes.NewValue(tftypes.Bool, false), tftypes.NewValue(tftypes.Number, 0),
-		} {
-			if member.IsNull() && member.Type().Equal(zero.Type()) {
-				all[name] = zero
-			}
-		}
-	}
-	return tftypes.NewValue(object.Type(), all)
-}
-
-// plainResults keeps what is computed, with an empty collection for each nil one.
-func plainResults(s schema.Schema, all tfvalue.Members) tfvalue.Members {
-	results := tfvalue.Members{}
-	for name, attribute := range s.Attributes {
-		if attribute.IsComputed() {
-			results[name] = withEmpties(all[name])
-		}
-	}
-	return results
-}
-
-// withEmpties takes no null object, which a model cannot hold.
-func withEmpties(value tftypes.Value) tftypes.Value {
-	switch value.Type().(type) {
-	case tftypes.List, tftypes.Set:
-		elements := []tftypes.Value{}
-		for _, element := range tfvalue.ElementsOf(value) {
-			elements = append(elements, withEmpties(element))
-		}
-		return tftypes.NewValue(value.Type(), elements)
-	case tftypes.Map, tftypes.Object:
-		all := tfvalue.Members{}
-		for name, member := range tfvalue.MembersOf(value) {
-			all[name] = withEmpties(member)
-		}
-		return tftypes.NewValue(value.Type(), all)
-	}
-	return value
-}
-
-// Distinct sorts the texts, and gives each once.
-func Distinct(texts []string) Set[string] { return slices.Compact(slices.Sorted(slices.Values(texts))) }

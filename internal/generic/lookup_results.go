@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // Results are the descriptions of a lookup's computed attributes, whose types are those of the model's fields.
@@ -30,61 +34,63 @@ func (r Results) WithNested(name, description string, members Results) Results {
 	return all
 }
 
-// A Set is a slice that Terraform sees as a set.
-type Set[T any] []T
-
-func (Set[T]) isSet() {}
-
-func isSet(t reflect.Type) bool { return t.Implements(reflect.TypeFor[interface{ isSet() }]()) }
-
-// attributes has those of the model that are described.
-func (r Results) attributes(model reflect.Type) map[string]schema.Attribute {
+// attributes are those whose paths continue the prefix by one name.
+func (r Results) attributes(prefix string, model reflect.Type, sets []string) map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{}
-	for _, field := range reflect.VisibleFields(model) {
-		if name := field.Tag.Get("tfsdk"); r[name] != "" {
-			attributes[name] = r.attribute(name, field.Type)
+	for path := range r {
+		if name, isWithin := strings.CutPrefix(path, prefix); isWithin && !strings.Contains(name, ".") {
+			field, found := findField(model, name)
+			if !found {
+				panic(fmt.Sprintf("%s has no field for the result %s", model, path))
+			}
+			attributes[name] = r.attribute(path, indirect(field.Type), sets)
 		}
 	}
 	return attributes
 }
 
-func (r Results) attribute(path string, t reflect.Type) schema.Attribute {
-	about := r[path]
-	holdsObjects := t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct
+func (r Results) attribute(path string, t reflect.Type, sets []string) schema.Attribute {
+	about, isSet, element := r[path], slices.Contains(sets, path), t
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		element = indirect(t.Elem())
+	}
+
+	if element.Kind() == reflect.Struct {
+		object := schema.NestedAttributeObject{Attributes: r.attributes(path+".", element, sets)}
+		switch {
+		case isSet:
+			return schema.SetNestedAttribute{Computed: true, MarkdownDescription: about, NestedObject: object}
+		case t.Kind() == reflect.Map:
+			return schema.MapNestedAttribute{Computed: true, MarkdownDescription: about, NestedObject: object}
+		}
+		return schema.ListNestedAttribute{Computed: true, MarkdownDescription: about, NestedObject: object}
+	}
 	switch {
-	case holdsObjects && isSet(t):
-		return schema.SetNestedAttribute{Computed: true, MarkdownDescription: about, NestedObject: r.object(path, t.Elem())}
-	case holdsObjects:
-		return schema.ListNestedAttribute{Computed: true, MarkdownDescription: about, NestedObject: r.object(path, t.Elem())}
-	case isSet(t):
-		return schema.SetAttribute{Computed: true, MarkdownDescription: about, ElementType: elementType(t.Elem())}
+	case isSet:
+		return schema.SetAttribute{Computed: true, MarkdownDescription: about, ElementType: elementType(element)}
 	case t.Kind() == reflect.Slice:
-		return schema.ListAttribute{Computed: true, MarkdownDescription: about, ElementType: elementType(t.Elem())}
+		return schema.ListAttribute{Computed: true, MarkdownDescription: about, ElementType: elementType(element)}
 	case t.Kind() == reflect.Map:
-		return schema.MapAttribute{Computed: true, MarkdownDescription: about, ElementType: elementType(t.Elem())}
+		return schema.MapAttribute{Computed: true, MarkdownDescription: about, ElementType: elementType(element)}
 	}
 	return map[attr.Type]schema.Attribute{
-		types.StringType: schema.StringAttribute{Computed: true, MarkdownDescription: about},
-		types.BoolType:   schema.BoolAttribute{Computed: true, MarkdownDescription: about},
-		types.Int64Type:  schema.Int64Attribute{Computed: true, MarkdownDescription: about},
+		types.StringType: tfschema.ComputedString(about), types.BoolType: tfschema.ComputedBool(about),
+		types.Int64Type: tfschema.ComputedNumber(about),
 	}[elementType(t)]
 }
 
-func (r Results) object(path string, model reflect.Type) schema.NestedAttributeObject {
-	attributes := map[string]schema.Attribute{}
-	for _, field := range reflect.VisibleFields(model) {
-		if name := field.Tag.Get("tfsdk"); name != "" {
-			attributes[name] = r.attribute(path+"."+name, field.Type)
-		}
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
 	}
-	return schema.NestedAttributeObject{Attributes: attributes}
+	return t
 }
 
 func elementType(t reflect.Type) attr.Type {
 	switch zero := reflect.Zero(t); {
-	case t.Kind() == reflect.String, t == reflect.TypeFor[types.String]():
+	case t.Kind() == reflect.String:
 		return types.StringType
-	case t.Kind() == reflect.Bool, t == reflect.TypeFor[types.Bool]():
+	case t.Kind() == reflect.Bool:
 		return types.BoolType
 	case zero.CanInt(), zero.CanUint():
 		return types.Int64Type

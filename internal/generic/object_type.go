@@ -13,11 +13,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -66,18 +66,12 @@ func (s Definition[M, T]) wholeSchema(ctx context.Context) schema.Schema {
 	if s.Identity.bare && s.Identity.namespaced {
 		aboutID = "The resource's ID. An import takes it as `ID@NAMESPACE`."
 	}
-	whole.Attributes[idAttribute] = schema.StringAttribute{Computed: true, MarkdownDescription: aboutID}
-	whole.Attributes[modifyIndexAttribute] = schema.Int64Attribute{
-		Computed: true,
-		MarkdownDescription: "The Raft index of the last write in Nomad. A plan made without Nomad leaves it unknown, so that the apply " +
-			"checks the resource.",
-	}
+	whole.Attributes[idAttribute] = tfschema.ComputedString(aboutID)
+	whole.Attributes[modifyIndexAttribute] = tfschema.ComputedNumber("The Raft index of the last write in Nomad. " +
+		"A plan made without Nomad leaves it unknown, so that the apply checks the resource.")
 	if s.Reports.Changes != nil {
-		whole.Attributes[ChangesAttribute] = schema.ListAttribute{
-			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "What this plan's update adds, removes or changes. It has no values but those that you choose to show. " +
-				"The next refresh empties it.",
-		}
+		whole.Attributes[ChangesAttribute] = tfschema.ComputedStrings("What this plan's update adds, removes or changes. " +
+			"It has no values but those that you choose to show. The next refresh empties it.")
 	}
 	return whole
 }

@@ -16,13 +16,8 @@ type objectResource[M, T any] struct {
 	*objectType[M, T]
 }
 
-// The framework finds all but the first by type assertion, so a misspelt method would only go missing.
 var _ interface {
-	resource.Resource
-	resource.ResourceWithConfigure
-	resource.ResourceWithIdentity
-	resource.ResourceWithImportState
-	resource.ResourceWithModifyPlan
+	Complete
 	resource.ResourceWithMoveState
 	resource.ResourceWithUpgradeState
 } = &objectResource[struct{}, struct{}]{}

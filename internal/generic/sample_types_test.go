@@ -113,7 +113,7 @@ var methodSpec = Definition[method, api.ACLAuthMethod]{
 				"token_name_format": schema.StringAttribute{Optional: true, Computed: true},
 			},
 			Blocks: map[string]schema.Block{
-				"timeouts": tfschema.DeleteTimeout(ctx, ""),
+				"timeouts": tfschema.Timeouts(ctx, "", "", "How long to wait."),
 				"config": schema.SingleNestedBlock{Attributes: map[string]schema.Attribute{
 					"client_id": tfschema.OptionalString(""), "scopes": tfschema.OptionalList(""),
 					"secret_wo":         schema.StringAttribute{Optional: true, WriteOnly: true},

@@ -20,7 +20,8 @@ type wait struct {
 	deadline  time.Time
 }
 
-func timeoutOf(raw tftypes.Value, operation string, fallback time.Duration) time.Duration {
+// TimeoutOf reads the block timeouts of a plan, a state or a configuration. The schema has validated it.
+func TimeoutOf(raw tftypes.Value, operation string, fallback time.Duration) time.Duration {
 	timeout, err := time.ParseDuration(tfvalue.StringOf(tfvalue.MembersOf(tfvalue.MembersOf(raw)[timeoutsBlock])[operation]))
 	if err != nil {
 		return fallback
@@ -33,7 +34,7 @@ func (t *objectType[M, T]) waitFor(operation string, raw tftypes.Value) wait {
 	if t.Storage != nil {
 		fallback = storageTimeout
 	}
-	limit := timeoutOf(raw, operation, fallback)
+	limit := TimeoutOf(raw, operation, fallback)
 	return wait{operation, limit, time.Now().Add(limit)}
 }
 

@@ -11,7 +11,7 @@ import (
 func (s *Session) Listed(ctx context.Context, catalog *store.Catalog, key store.ObjectKey) (store.ListVersion, bool) {
 	source := ListSource[store.ObjectKey, store.ListVersion]{Whole: catalog.List}
 	switch {
-	case catalog.ByPrefix:
+	case catalog.Whole && catalog.ByPrefix:
 		source.Prefixed = func(key store.ObjectKey) string { return key.Name }
 	case catalog.Whole:
 		source.Prefixed = func(store.ObjectKey) string { return "" }

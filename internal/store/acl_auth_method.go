@@ -22,10 +22,7 @@ var (
 var namedAuthMethods = Named[AuthMethod]{
 	Noun: "ACL auth method", Route: "/v1/acl/auth-method", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
 	Secrets: func(m AuthMethod) []string { return slices.Collect(maps.Values(m.Secrets())) },
-	Vary: func(m AuthMethod) AuthMethod {
-		m.TokenNameFormat += " "
-		return m
-	},
+	Text:    func(m *AuthMethod) *string { return &m.TokenNameFormat },
 }
 
 // An AuthMethod is written with its whole Config, secrets included.

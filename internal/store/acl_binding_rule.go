@@ -14,13 +14,9 @@ import (
 var BindingRules Store[BindingRule] = labelled[BindingRule]{
 	Named: Named[BindingRule]{
 		Noun: "ACL binding rule", Route: "/v1/acl/binding-rule", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
-		Vary: func(r BindingRule) BindingRule {
-			r.Description = variant(r.Description)
-			return r
-		},
+		Text: func(r *BindingRule) *string { return &r.Description },
 	},
-	id:   func(r BindingRule) string { return r.ID },
-	text: func(r *BindingRule) *string { return &r.Description },
+	id: func(r BindingRule) string { return r.ID },
 	list: func(ctx context.Context, client cluster.Client, _ string) ([]BindingRule, error) {
 		return cluster.Call[[]BindingRule](ctx, client, cluster.Request{Path: "/v1/acl/binding-rules", Needs: needsManagement})
 	},

@@ -30,10 +30,7 @@ const (
 var Policies Store[Policy] = Named[Policy]{
 	Noun: "ACL policy", Route: "/v1/acl/policy", ReadNeeds: needsManagement + ", or this policy", WriteNeeds: needsManagement,
 	Unsent: []string{"RulesJSON"},
-	Vary: func(p Policy) Policy {
-		p.Description = variant(p.Description)
-		return p
-	},
+	Text:   func(p *Policy) *string { return &p.Description },
 }
 
 // A Policy with a JobACL applies to the identities of those workloads.

@@ -16,10 +16,7 @@ import (
 // Roles is their store, and a NameIndex.
 var Roles Store[Role] = roles{Named[Role]{
 	Noun: "ACL role", Route: "/v1/acl/role", ReadNeeds: needsManagement + ", or this role", WriteNeeds: needsManagement,
-	Vary: func(r Role) Role {
-		r.Description = variant(r.Description)
-		return r
-	},
+	Text: func(r *Role) *string { return &r.Description },
 }}
 
 // A Role has an ID, and a name that is unique too.

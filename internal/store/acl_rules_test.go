@@ -117,13 +117,13 @@ func TestAuthMethod_HoldsWhatNomadShowsAsRedacted(t *testing.T) {
 func TestPublicKey_PEM(t *testing.T) {
 	public, _, err := ed25519.GenerateKey(nil)
 	acctest.Check(t, err)
-	text, err := PublicKey{Type: "OKP", Curve: "Ed25519", X: base64.RawURLEncoding.EncodeToString(public)}.PEM()
+	text, err := PublicKey{KeyType: "OKP", Curve: "Ed25519", X: base64.RawURLEncoding.EncodeToString(public)}.PEM()
 	acctest.Check(t, err)
 	parsed, err := jwt.ParseEdPublicKeyFromPEM([]byte(text))
 	acctest.Check(t, err)
 	acctest.Equal(t, "the same key", public.Equal(parsed), true)
 
-	for _, bad := range []PublicKey{{Type: "EC", Curve: "P-256"}, {Type: "RSA", Modulus: "!", Exponent: "AQAB"}} {
+	for _, bad := range []PublicKey{{KeyType: "EC", Curve: "P-256"}, {KeyType: "RSA", Modulus: "!", Exponent: "AQAB"}} {
 		if _, err := bad.PEM(); err == nil {
 			t.Errorf("%+v is accepted", bad)
 		}

@@ -19,13 +19,9 @@ var Tokens Store[Token] = labelled[Token]{
 		DeleteNeedsCopy: true,
 		// With its secret, an update would bring back a token that was revoked a moment ago, from Nomad 2.0.3 on.
 		Unsent: []string{"SecretID"},
-		Vary: func(t Token) Token {
-			t.Name = variant(t.Name)
-			return t
-		},
+		Text:   func(t *Token) *string { return &t.Name },
 	},
-	id:   func(t Token) string { return t.AccessorID },
-	text: func(t *Token) *string { return &t.Name },
+	id: func(t Token) string { return t.AccessorID },
 	list: func(ctx context.Context, client cluster.Client, label string) ([]Token, error) {
 		return cluster.Call[[]Token](ctx, client, tokenList(fmt.Sprintf("Name contains %q", label)))
 	},

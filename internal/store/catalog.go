@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -13,7 +14,8 @@ import (
 )
 
 const (
-	catalogPage = 1000
+	needsAnyCapability = "some capability in a namespace"
+	catalogPage        = 1000
 	// wholeListLimit is about a page, and ends the download of a list that Nomad does not page.
 	wholeListLimit = 256 << 10
 )
@@ -23,31 +25,34 @@ const (
 // CSI volumes have none, because their health changes under one index. Nor have the types
 // of Nomad Enterprise, whose lists nobody could check.
 type Catalog struct {
-	route string
-	key   func(stub) ObjectKey
-	// Whole is true of a list that Nomad does not page. ByPrefix adds that it takes a prefix of the key's name.
+	route, needs, since string
+	key                 func(stub) ObjectKey
+	// Whole is true of a list that Nomad does not page, and ByPrefix of one that takes a prefix of the key's name.
 	Whole, ByPrefix bool
 	namespaced      bool
 	query           url.Values
 }
 
 func nameKey(s stub) ObjectKey { return ObjectKey{Name: s.Name} }
-func idKey(s stub) ObjectKey   { return ObjectKey{s.ID, s.Namespace} }
+func idKey(s stub) ObjectKey   { return ObjectKey{cmp.Or(s.ID, s.AccessorID), s.Namespace} }
 
 // The catalogs.
 var (
 	VariableCatalog = &Catalog{
-		route: "/v1/vars", namespaced: true, key: func(s stub) ObjectKey { return ObjectKey{s.Path, s.Namespace} },
+		route: "/v1/vars", needs: "list on the variables' paths", namespaced: true, ByPrefix: true,
+		key: func(s stub) ObjectKey { return ObjectKey{s.Path, s.Namespace} },
 	}
-	HostVolumeCatalog  = &Catalog{route: "/v1/volumes", namespaced: true, key: idKey, query: query("type", "host")}
-	TokenCatalog       = &Catalog{route: "/v1/acl/tokens", key: func(s stub) ObjectKey { return ObjectKey{Name: s.AccessorID} }}
+	HostVolumeCatalog = &Catalog{
+		route: "/v1/volumes", needs: "host-volume-read", since: hostVolumesSince, namespaced: true, key: idKey, query: query("type", "host"),
+	}
+	TokenCatalog       = &Catalog{route: "/v1/acl/tokens", needs: needsManagement, key: idKey}
 	NodeCatalog        = &Catalog{route: "/v1/nodes", key: idKey}
-	NodePoolCatalog    = &Catalog{route: "/v1/node/pools", key: nameKey}
-	NamespaceCatalog   = &Catalog{route: "/v1/namespaces", key: nameKey, Whole: true, ByPrefix: true}
-	PolicyCatalog      = &Catalog{route: "/v1/acl/policies", key: nameKey, Whole: true, ByPrefix: true}
-	AuthMethodCatalog  = &Catalog{route: "/v1/acl/auth-methods", key: nameKey, Whole: true}
-	RoleCatalog        = &Catalog{route: "/v1/acl/roles", key: idKey, Whole: true}
-	BindingRuleCatalog = &Catalog{route: "/v1/acl/binding-rules", key: idKey, Whole: true}
+	NodePoolCatalog    = &Catalog{route: "/v1/node/pools", needs: "read on a node pool", key: nameKey}
+	NamespaceCatalog   = &Catalog{route: "/v1/namespaces", needs: needsAnyCapability, key: nameKey, Whole: true, ByPrefix: true}
+	PolicyCatalog      = &Catalog{route: "/v1/acl/policies", needs: needsManagement, key: nameKey, Whole: true, ByPrefix: true}
+	AuthMethodCatalog  = &Catalog{route: "/v1/acl/auth-methods", needs: needsManagement, key: nameKey, Whole: true}
+	RoleCatalog        = &Catalog{route: "/v1/acl/roles", needs: needsManagement, key: idKey, Whole: true}
+	BindingRuleCatalog = &Catalog{route: "/v1/acl/binding-rules", needs: needsManagement, key: idKey, Whole: true}
 )
 
 // A ListVersion is the same for an object and for its entry in a list, until the object changes. It is empty where that would not hold.

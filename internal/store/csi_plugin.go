@@ -27,7 +27,8 @@ func (h PluginHealth) Healthy() bool {
 
 // FindPlugin is nil only if there is no such plugin.
 func FindPlugin(ctx context.Context, client cluster.Client, id string) (*Plugin, error) {
-	return find[Plugin](ctx, client, cluster.Request{Path: "/v1/plugin/csi/" + url.PathEscape(id), Needs: `plugin { policy = "read" }`})
+	request := cluster.Request{Path: "/v1/plugin/csi/" + url.PathEscape(id), Needs: `plugin { policy = "read" }`}
+	return cluster.Find[Plugin](ctx, client, request)
 }
 
 // ListPlugins gives the newest first.

@@ -12,11 +12,13 @@ import (
 
 // putByDetour is for an update that leaves Nomad's hash as it is. It writes a variant first, which every region has to have seen.
 func (n Named[T]) putByDetour(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error) {
-	varied, err := n.put(ctx, client, live.Key, live, n.Vary(value))
+	between := value
+	*n.Text(&between) = variant(*n.Text(&value))
+	varied, err := n.put(ctx, client, live.Key, live, between)
 	if err != nil {
 		return nil, err
 	}
-	if err := n.awaitEverywhere(ctx, client, live.Key, n.Vary(value)); err != nil {
+	if err := n.awaitEverywhere(ctx, client, live.Key, between); err != nil {
 		return varied, err
 	}
 	stored, err := n.put(ctx, client, live.Key, varied, value)

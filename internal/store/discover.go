@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -26,52 +27,6 @@ type stub struct {
 	Lock                                  *struct{}
 }
 
-func discover(
-	ctx context.Context, client cluster.Client, request cluster.Request, identify func(stub) ListedObject, leftOut func(stub) bool,
-) (found []ListedObject, err error) {
-	stubs, err := cluster.List(ctx, client, request, func(s stub) string {
-		key := identify(s).ObjectKey
-		return key.Name + "@" + key.Namespace
-	})
-	if leftOut != nil {
-		stubs = slices.DeleteFunc(stubs, leftOut)
-	}
-	for _, s := range stubs {
-		found = append(found, identify(s))
-	}
-	return found, err
-}
-
-func byName(s stub) ListedObject { return ListedObject{ObjectKey{Name: s.Name}, s.Name} }
-func byID(s stub) ListedObject   { return ListedObject{ObjectKey{s.ID, s.Namespace}, s.Name} }
-
-// global is the Finder of a type that is in no namespace.
-func global(path, needs string, identify func(stub) ListedObject, leftOut func(stub) bool) Finder {
-	return func(ctx context.Context, client cluster.Client, _, _ string) ([]ListedObject, error) {
-		return discover(ctx, client, cluster.Request{Path: path, Needs: needs}, identify, leftOut)
-	}
-}
-
-// The Finders that are in no namespace.
-var (
-	FindNamespaces   = global("/v1/namespaces", "some capability in a namespace", byName, nil)
-	FindNodePools    = global("/v1/node/pools", "read on a node pool", byName, nil)
-	FindPolicies     = global("/v1/acl/policies", needsManagement, byName, nil)
-	FindAuthMethods  = global("/v1/acl/auth-methods", needsManagement, byName, nil)
-	FindRoles        = global("/v1/acl/roles", needsManagement, byID, nil)
-	FindBindingRules = global("/v1/acl/binding-rules", needsManagement,
-		func(s stub) ListedObject { return ListedObject{ObjectKey{Name: s.ID}, s.AuthMethod} }, nil)
-)
-
-// FindVariables leaves out those that a process holds a lock on, which nobody else may write.
-func FindVariables(ctx context.Context, client cluster.Client, namespace, prefix string) ([]ListedObject, error) {
-	return discover(ctx, client,
-		cluster.Request{Path: "/v1/vars", Namespace: namespace, Query: query("prefix", prefix), Needs: "list on the variables' paths"},
-		func(s stub) ListedObject { return ListedObject{ObjectKey{s.Path, s.Namespace}, s.Path} }, func(s stub) bool {
-			return s.Lock != nil
-		})
-}
-
 // FindCSIVolumes cannot tell those that were created from those that were registered.
 func FindCSIVolumes(ctx context.Context, client cluster.Client, namespace, _ string) (found []ListedObject, err error) {
 	volumes, err := ListCSIVolumes(ctx, client, namespace, "", "")
@@ -81,17 +36,31 @@ func FindCSIVolumes(ctx context.Context, client cluster.Client, namespace, _ str
 	return found, err
 }
 
-// The Finders of host volumes.
-var (
-	FindCreatedHostVolumes    = findHostVolumes(true)
-	FindRegisteredHostVolumes = findHostVolumes(false)
-)
+// Find is the type's Finder. It leaves out the variables that a process holds a lock on, which nobody else may write.
+func (c *Catalog) Find(ctx context.Context, client cluster.Client, namespace, prefix string) ([]ListedObject, error) {
+	return c.findExcept(ctx, client, namespace, prefix, func(s stub) bool { return s.Lock != nil })
+}
 
-func findHostVolumes(created bool) Finder {
-	return func(ctx context.Context, client cluster.Client, namespace, _ string) ([]ListedObject, error) {
-		request := cluster.Request{
-			Path: "/v1/volumes", Namespace: namespace, Query: query("type", "host"), Needs: "host-volume-read", Since: hostVolumesSince,
-		}
-		return discover(ctx, client, request, byID, func(s stub) bool { return (s.PluginID != "") != created })
+func (c *Catalog) findExcept(
+	ctx context.Context, client cluster.Client, namespace, prefix string, leftOut func(stub) bool,
+) (found []ListedObject, err error) {
+	request := cluster.Request{Path: c.route, Query: c.query, Needs: c.needs, Since: c.since}
+	if c.namespaced {
+		request.Namespace = namespace
+	}
+	if c.ByPrefix {
+		request.Query = query("prefix", prefix)
+	}
+	stubs, err := cluster.List(ctx, client, request, func(s stub) string { return c.key(s).Name + "@" + s.Namespace })
+	for _, s := range slices.DeleteFunc(stubs, leftOut) {
+		found = append(found, ListedObject{c.key(s), cmp.Or(s.Name, s.Path, s.AuthMethod)})
+	}
+	return found, err
+}
+
+// FindHostVolumes is the Finder of those that a plugin has created, or of those that were registered.
+func FindHostVolumes(created bool) Finder {
+	return func(ctx context.Context, client cluster.Client, namespace, prefix string) ([]ListedObject, error) {
+		return HostVolumeCatalog.findExcept(ctx, client, namespace, prefix, func(s stub) bool { return (s.PluginID != "") != created })
 	}
 }

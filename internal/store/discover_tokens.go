@@ -22,14 +22,12 @@ func FindTokens(ctx context.Context, client cluster.Client, _, _ string) ([]List
 	if err != nil {
 		return nil, err
 	}
-	return discover(ctx, client, cluster.Request{Path: "/v1/acl/tokens", Needs: needsManagement},
-		func(s stub) ListedObject { return ListedObject{ObjectKey{Name: s.AccessorID}, s.Name} },
-		func(s stub) bool { return !s.isAdoptableToken(time.Now(), logins) })
+	return TokenCatalog.findExcept(ctx, client, "", "", func(s stub) bool { return !s.isAdoptableToken(time.Now(), logins) })
 }
 
 // loginNames match the names that the auth methods give. Nomad records no other sign of where a token came from.
 func loginNames(ctx context.Context, client cluster.Client) ([]*regexp.Regexp, error) {
-	methods, err := FindAuthMethods(ctx, client, "", "")
+	methods, err := AuthMethodCatalog.Find(ctx, client, "", "")
 	if err != nil {
 		return nil, err
 	}

@@ -18,9 +18,9 @@ import (
 
 // A PublicKey verifies workload identities. It is a JSON Web Key, whose numbers are in base64url.
 type PublicKey struct {
-	ID        string `json:"kid"`
-	Use       string `json:"use"`
-	Type      string `json:"kty"`
+	KeyID     string `json:"kid"`
+	KeyUse    string `json:"use"`
+	KeyType   string `json:"kty"`
 	Algorithm string `json:"alg"`
 	Modulus   string `json:"n"`
 	Exponent  string `json:"e"`
@@ -51,17 +51,18 @@ func (k PublicKey) PEM() (string, error) {
 	}
 	var key crypto.PublicKey
 	switch {
-	case k.Type == "RSA":
+	case k.KeyType == "RSA":
 		key = &rsa.PublicKey{N: new(big.Int).SetBytes(bytesOf(k.Modulus)), E: int(new(big.Int).SetBytes(bytesOf(k.Exponent)).Int64())}
-	case k.Type == "OKP" && k.Curve == "Ed25519":
+	case k.KeyType == "OKP" && k.Curve == "Ed25519":
 		key = ed25519.PublicKey(bytesOf(k.X))
 	default:
-		return "", fmt.Errorf("the key %s is of the type %q, which this release of the provider cannot write as PEM", k.ID, k.Type+k.Curve)
+		return "", fmt.Errorf("the key %s is of the type %q, which this release of the provider cannot write as PEM",
+			k.KeyID, k.KeyType+k.Curve)
 	}
 	der, err := x509.MarshalPKIXPublicKey(key)
 	err = cmp.Or(append(errs, err)...)
 	if err != nil {
-		return "", fmt.Errorf("decoding the key %s: %w", k.ID, err)
+		return "", fmt.Errorf("decoding the key %s: %w", k.KeyID, err)
 	}
 	return string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der})), nil
 }

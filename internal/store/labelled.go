@@ -24,8 +24,6 @@ var ownLabels sync.Map
 type labelled[T any] struct {
 	Named[T]
 	id func(T) string
-	// text points to the field that holds the label.
-	text func(*T) *string
 	// list gives at least those whose text begins with the label, in whatever part Nomad lists of them.
 	list func(ctx context.Context, client cluster.Client, label string) ([]T, error)
 }
@@ -48,7 +46,7 @@ func (l labelled[T]) Get(ctx context.Context, client cluster.Client, key ObjectK
 func (l labelled[T]) search(ctx context.Context, client cluster.Client, label string) (found []ObjectKey, err error) {
 	listed, err := l.list(ctx, client, label)
 	for _, value := range listed {
-		if *l.text(&value) == label {
+		if *l.Text(&value) == label {
 			found = append(found, ObjectKey{Name: l.id(value)})
 		}
 	}
@@ -57,7 +55,7 @@ func (l labelled[T]) search(ctx context.Context, client cluster.Client, label st
 
 func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ ObjectKey, value T) (*Object[T], error) {
 	label, draft := labelPrefix+strings.ToLower(rand.Text()), value
-	*l.text(&draft) = label
+	*l.Text(&draft) = label
 	ownLabels.Store(label, true)
 
 	var found *Object[T]
@@ -88,7 +86,7 @@ func (l labelled[T]) Create(ctx context.Context, client cluster.Client, _ Object
 		return &Object[T]{Key: created.Key, Value: created.Value, Unconfirmed: err}, fmt.Errorf("Nomad has stored it, but still as %q: %w",
 			label, err)
 	}
-	stored := l.readBack(ctx, client, cmp.Or(renamed, created), func(live *Object[T]) bool { return *l.text(&live.Value) != label })
+	stored := l.readBack(ctx, client, cmp.Or(renamed, created), func(live *Object[T]) bool { return *l.Text(&live.Value) != label })
 	if lost {
 		err = l.deleteCopies(ctx, client, label, stored.Key)
 	}
@@ -119,7 +117,7 @@ func (l labelled[T]) Strays(ctx context.Context, client cluster.Client) *notice.
 	listed, _ := l.list(ctx, client, labelPrefix)
 	var strays []string
 	for _, value := range listed {
-		label := *l.text(&value)
+		label := *l.Text(&value)
 		if _, own := ownLabels.Load(label); !own && strings.HasPrefix(label, labelPrefix) {
 			strays = append(strays, fmt.Sprintf("  - %s, as %q", l.Describe(ObjectKey{Name: l.id(value)}), label))
 		}

@@ -46,15 +46,6 @@ func listByUUID[T any](ctx context.Context, client cluster.Client, request clust
 	return slices.DeleteFunc(entries, func(entry T) bool { return !strings.HasPrefix(id(entry), prefix) }), err
 }
 
-// find is nil only if Nomad itself says that there is no such thing.
-func find[T any](ctx context.Context, client cluster.Client, request cluster.Request) (*T, error) {
-	found, err := cluster.Call[*T](ctx, client, request)
-	if errors.Is(err, cluster.ErrNotFound) {
-		return nil, nil
-	}
-	return found, err
-}
-
 // CheckPathSegment refuses a name that Nomad would take for another route, even if it is escaped.
 func CheckPathSegment(name string) error {
 	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {

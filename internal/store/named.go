@@ -39,9 +39,9 @@ type Named[T any] struct {
 	Merge func(live, body map[string]json.RawMessage)
 	// Secrets gives the values that no error may repeat.
 	Secrets func(T) []string
-	// Vary makes a harmless change. Nomad's hash of an object joins its fields without separators, so it misses a value that moves
-	// from one to the next. No other region then takes the update, and for some types not even the first.
-	Vary func(T) T
+	// Text points to a field of free text, in which a change is harmless. Nomad's hash of an object joins its fields without separators,
+	// so it misses a value that moves from one to the next. No other region then takes the update, and for some types not even the first.
+	Text func(*T) *string
 }
 
 // Describe implements Store.
@@ -71,11 +71,11 @@ func (n Named[T]) Create(ctx context.Context, client cluster.Client, key ObjectK
 
 // Update implements Store.
 func (n Named[T]) Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error) {
-	if n.Vary != nil && onlyMovesTexts(asShown(live.Value), asShown(value)) {
+	if n.Text != nil && onlyMovesTexts(asShown(live.Value), asShown(value)) {
 		return n.putByDetour(ctx, client, live, value)
 	}
 	stored, err := n.put(ctx, client, live.Key, live, value)
-	if err != nil || n.Vary == nil || stored.Stamp != live.Stamp || stored.holds(value) {
+	if err != nil || n.Text == nil || stored.Stamp != live.Stamp || stored.holds(value) {
 		return stored, err
 	}
 	return n.putByDetour(ctx, client, stored, value)

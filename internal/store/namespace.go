@@ -15,10 +15,7 @@ import (
 var Namespaces Store[Namespace] = namespaces{Named[Namespace]{
 	Noun: "namespace", Route: "/v1/namespace", ReadNeeds: "some capability in the namespace", WriteNeeds: "the type management",
 	Origins: map[string]Provenance{api.DefaultNamespace: BuiltIn},
-	Vary: func(n Namespace) Namespace {
-		n.Description = variant(n.Description)
-		return n
-	},
+	Text:    func(n *Namespace) *string { return &n.Description },
 }}
 
 type namespaces struct{ Named[Namespace] }

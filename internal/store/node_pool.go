@@ -21,10 +21,7 @@ const DefaultNodeIdentityTTL = Duration(24 * time.Hour)
 var NodePools Store[NodePool] = nodePools{Named[NodePool]{
 	Noun: "node pool", Route: "/v1/node/pool", ReadNeeds: "read on the node pool", WriteNeeds: "write and delete on the node pool",
 	Origins: map[string]Provenance{api.NodePoolAll: ReadOnly, api.NodePoolDefault: ReadOnly},
-	Vary: func(p NodePool) NodePool {
-		p.Description = variant(p.Description)
-		return p
-	},
+	Text:    func(p *NodePool) *string { return &p.Description },
 }}
 
 // nodePools allow for clients, each of which makes its pool as it joins, and keeps Nomad from deleting that pool.

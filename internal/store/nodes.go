@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,14 +34,7 @@ func FindNode(ctx context.Context, client cluster.Client, id string) (*api.Node,
 	if !cluster.IsUUID(id) {
 		return nil, nil
 	}
-	return find[api.Node](ctx, client, cluster.Request{Path: "/v1/node/" + strings.ToLower(id), Needs: needsNodeRead})
-}
-
-// ListRegions gives them in alphabetical order.
-func ListRegions(ctx context.Context, client cluster.Client) ([]string, error) {
-	regions, err := client.Regions(ctx)
-	slices.Sort(regions)
-	return regions, err
+	return cluster.Find[api.Node](ctx, client, cluster.Request{Path: "/v1/node/" + strings.ToLower(id), Needs: needsNodeRead})
 }
 
 // NodeIsGone is true only on Nomad's own word, which takes a token that may read nodes.

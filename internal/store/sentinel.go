@@ -5,10 +5,7 @@ var SentinelPolicies Store[SentinelPolicy] = Named[SentinelPolicy]{
 	Noun: "Sentinel policy", Route: "/v1/sentinel/policy", ListRoute: "/v1/sentinel/policies", ReadNeeds: needsManagement,
 	WriteNeeds: needsManagement,
 	Unsent:     []string{"Hash"},
-	Vary: func(p SentinelPolicy) SentinelPolicy {
-		p.Description = variant(p.Description)
-		return p
-	},
+	Text:       func(p *SentinelPolicy) *string { return &p.Description },
 }
 
 // A SentinelPolicy is a rule that Nomad Enterprise holds each submission in its scope to.

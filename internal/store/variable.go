@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -24,16 +25,6 @@ type Variable struct {
 	Lock *struct{ ID string }
 }
 
-type storedVariable struct {
-	Variable
-	CreateIndex, ModifyIndex uint64
-	CreateTime, ModifyTime   int64
-}
-
-func (s storedVariable) object(key ObjectKey) *Object[Variable] {
-	return &Object[Variable]{Key: key, Value: s.Variable, Stamp: ObjectStamp{s.CreateIndex, s.ModifyIndex, s.CreateTime, s.ModifyTime}}
-}
-
 type variableStore struct{}
 
 func (variableStore) Describe(key ObjectKey) string {
@@ -50,14 +41,7 @@ func variableRequest(key ObjectKey, capability string) cluster.Request {
 }
 
 func (variableStore) Get(ctx context.Context, client cluster.Client, key ObjectKey) (*Object[Variable], error) {
-	stored, err := cluster.Call[storedVariable](ctx, client, variableRequest(key, "read"))
-	if errors.Is(err, cluster.ErrNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return stored.object(key), nil
+	return Read[Variable](ctx, client, key, variableRequest(key, "read"))
 }
 
 func (v variableStore) Create(ctx context.Context, client cluster.Client, key ObjectKey, value Variable) (*Object[Variable], error) {
@@ -80,9 +64,9 @@ func (v variableStore) put(
 	request := variableRequest(key, "write")
 	request.Method, request.Query, request.Repeat = http.MethodPut, base.checkAndSet(), cluster.Freely
 	request.Body = struct{ Items map[string]string }{value.Items}
-	stored, err := cluster.Call[storedVariable](ctx, client, request)
+	stored, err := cluster.Call[json.RawMessage](ctx, client, request)
 	if err == nil {
-		return stored.object(key), nil
+		return decode[Variable](key, stored)
 	}
 	if !errors.Is(err, cluster.ErrConflict) {
 		return nil, err

@@ -53,7 +53,8 @@ func FindScalingPolicy(ctx context.Context, client cluster.Client, id string) (*
 	if !cluster.IsUUID(id) {
 		return nil, nil
 	}
-	return find[ScalingPolicy](ctx, client, listing(client, "/v1/scaling/policy/"+strings.ToLower(id), "", "read-scaling-policy", nil))
+	request := listing(client, "/v1/scaling/policy/"+strings.ToLower(id), "", "read-scaling-policy", nil)
+	return cluster.Find[ScalingPolicy](ctx, client, request)
 }
 
 // A Registration has the tags of all its registrations.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
@@ -22,6 +23,16 @@ import (
 // RequiredString is an argument that has to be set.
 func RequiredString(description string, validators ...validator.String) schema.StringAttribute {
 	return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
+}
+
+// PlainString is an argument that stays null when it is omitted.
+func PlainString(description string, validators ...validator.String) schema.StringAttribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
+}
+
+// PlainBool is an argument that stays null when it is omitted.
+func PlainBool(description string) schema.BoolAttribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
 }
 
 // OptionalString is "" when it is omitted, as in the official provider.
@@ -56,6 +67,12 @@ func (nullString) DefaultString(_ context.Context, _ defaults.StringRequest, res
 // OptionalBool is false when it is omitted.
 func OptionalBool(description string) schema.BoolAttribute {
 	return schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(false), MarkdownDescription: description}
+}
+
+// PlainNumber is null when it is omitted, and may not be below least.
+func PlainNumber(description string, least int64) schema.Attribute {
+	atLeast := []validator.Int64{int64validator.AtLeast(least)}
+	return schema.Int64Attribute{Optional: true, MarkdownDescription: description, Validators: atLeast}
 }
 
 // AssignedString is a value that Nomad gives an object at its creation, and keeps.
@@ -113,6 +130,26 @@ func AtMostOneBlock(description string, attributes map[string]schema.Attribute) 
 	}
 }
 
+// ComputedString is a result. Like the others here, it serves the schema of a data source too.
+func ComputedString(description string) schema.Attribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+// ComputedBool is a result.
+func ComputedBool(description string) schema.Attribute {
+	return schema.BoolAttribute{Computed: true, MarkdownDescription: description}
+}
+
+// ComputedNumber is a result.
+func ComputedNumber(description string) schema.Attribute {
+	return schema.Int64Attribute{Computed: true, MarkdownDescription: description}
+}
+
+// ComputedStrings is a result that is a list.
+func ComputedStrings(description string) schema.Attribute {
+	return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
 // ComputedObjects is a list of objects. Unlike a list with an element type, it has a description for each of their attributes.
 func ComputedObjects(description string, attributes map[string]schema.Attribute) schema.Attribute {
 	return schema.ListNestedAttribute{
@@ -123,14 +160,12 @@ func ComputedObjects(description string, attributes map[string]schema.Attribute)
 // AboutTimeouts describes the block timeouts, which its library does not.
 const AboutTimeouts = "How long to wait, as durations such as `90s` or `10m`."
 
-// Timeouts is the block of that name.
-func Timeouts(ctx context.Context, opts timeouts.Opts) schema.Block {
-	block, _ := timeouts.Block(ctx, opts).(schema.SingleNestedBlock)
+// Timeouts is the block of that name. It has an argument for each operation whose wait is described.
+func Timeouts(ctx context.Context, aboutCreate, aboutUpdate, aboutDelete string) schema.Block {
+	block, _ := timeouts.Block(ctx, timeouts.Opts{
+		Create: aboutCreate != "", Update: aboutUpdate != "", Delete: aboutDelete != "",
+		CreateDescription: aboutCreate, UpdateDescription: aboutUpdate, DeleteDescription: aboutDelete,
+	}).(schema.SingleNestedBlock)
 	block.MarkdownDescription = AboutTimeouts
 	return block
-}
-
-// DeleteTimeout is the block timeouts, for a type whose delete waits while the object is in use.
-func DeleteTimeout(ctx context.Context, description string) schema.Block {
-	return Timeouts(ctx, timeouts.Opts{Delete: true, DeleteDescription: description + " Default: `5m`."})
 }

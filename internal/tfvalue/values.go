@@ -84,6 +84,14 @@ func MapValue(entries map[string]string) types.Map {
 	return types.MapValueMust(types.StringType, values)
 }
 
+// MapOrNull is null for a map without entries.
+func MapOrNull(entries map[string]string) types.Map {
+	if len(entries) == 0 {
+		return types.MapNull(types.StringType)
+	}
+	return MapValue(entries)
+}
+
 func stringValues(texts []string) []attr.Value {
 	values := make([]attr.Value, len(texts))
 	for i, text := range texts {

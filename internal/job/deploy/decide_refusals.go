@@ -111,24 +111,21 @@ func (in Inputs) admitCounts(live Live, sizes stored.Sizes) (refusal *notice.Not
 	if in.findsAnother(live) {
 		return nil, fallsByAdoption(live, sizes)
 	}
-	if in.updates(key) {
-		held := in.Prior.asPredecessor(live.Target)
-		// A state from another provider has no counts until it has been refreshed.
-		unseen := held.countsUnseen() || held.Seen.Counts == nil
-		for _, fall := range fallsTo(sizes, live.Target.before()) {
-			refusal = cmp.Or(refusal, fall.refusal(held.Seen.Counts, unseen))
+	judge := func(running *stored.Job, seen stored.Counts, unseen bool) {
+		for _, fall := range fallsTo(sizes, running) {
+			refusal = cmp.Or(refusal, fall.refusal(seen, unseen))
 			if !in.planHasNamed(fall) {
 				warnings = append(warnings, fall.warning(key))
 			}
 		}
 	}
+	if in.updates(key) {
+		held := in.Prior.asPredecessor(live.Target)
+		// A state from another provider has no counts until it has been refreshed.
+		judge(live.Target.before(), held.Seen.Counts, held.countsUnseen() || held.Seen.Counts == nil)
+	}
 	for _, predecessor := range in.countSources(live) {
-		for _, fall := range fallsTo(sizes, predecessor.Job) {
-			refusal = cmp.Or(refusal, fall.refusal(predecessor.Seen.Counts, predecessor.countsUnseen()))
-			if !in.planHasNamed(fall) {
-				warnings = append(warnings, fall.warning(key))
-			}
-		}
+		judge(predecessor.Job, predecessor.Seen.Counts, predecessor.countsUnseen())
 	}
 	return refusal, warnings
 }

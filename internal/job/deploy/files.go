@@ -5,21 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 )
 
 // changedFiles names the entries that differ between two readings of the disk, or that only one of them has.
-func changedFiles(before, now map[string]string) (changed []string) {
-	all := map[string]string{}
-	maps.Copy(all, before)
-	maps.Copy(all, now)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if before[name] != now[name] {
-			changed = append(changed, name)
-		}
-	}
-	return changed
+func changedFiles(before, now map[string]string) []string {
+	return slices.DeleteFunc(stored.KeysOfBoth(before, now), func(name string) bool { return before[name] == now[name] })
 }
 
 // checkFilesAreAsSeen refuses an apply if a file that the jobspec reads has changed since the plan.

@@ -67,8 +67,8 @@ func (c Comparison) Report() Report {
 const unnamedGroups = "*"
 
 func groupOf(c fieldChange) string {
-	if c.path[0].name == "group" {
-		return c.path[0].key
+	if c.path[0].Name == "group" {
+		return c.path[0].Key
 	}
 	return ""
 }
@@ -79,7 +79,7 @@ func (c Comparison) edits() []fieldChange {
 	inTasks := map[string]bool{}
 	for _, edit := range all {
 		if len(edit.path) > 2 && len(ownerOf(edit.path)) == 2 {
-			inTasks[edit.path[2].name] = true
+			inTasks[edit.path[2].Name] = true
 		}
 	}
 	return slices.DeleteFunc(all, func(edit fieldChange) bool {
@@ -105,7 +105,7 @@ func (c Comparison) countChanges() (changes []fieldChange) {
 	for _, group := range c.After.root.all("group") {
 		if before, after := c.LiveCounts[group.Label], c.Counts[group.Label]; c.hasCounts(group.Label) && before != after {
 			changes = append(changes, fieldChange{
-				path: []pathStep{{"group", group.Label}, {name: "count"}}, verb: changed,
+				path: stored.Path{{Name: "group", Key: group.Label}, {Name: "count"}}, verb: changed,
 				before: newSetting(count, cty.NumberIntVal(int64(before))), after: newSetting(count, cty.NumberIntVal(int64(after))),
 			})
 		}
@@ -117,18 +117,18 @@ func (c Comparison) countChanges() (changes []fieldChange) {
 func driftOf(edits []stored.Edit) (changes []fieldChange) {
 	for _, edit := range edits {
 		d, owner := fieldChange{verb: verb(edit.Verb), outside: true}, jobSchema()
-		for _, s := range []pathStep{{"group", edit.Group}, {"task", edit.Task}} {
-			if s.key != "" {
-				d.path, owner = append(d.path, s), owner.named(s.name)
+		for _, s := range (stored.Path{{Name: "group", Key: edit.Group}, {Name: "task", Key: edit.Task}}) {
+			if s.Key != "" {
+				d.path, owner = append(d.path, s), owner.named(s.Name)
 			}
 		}
 		if f := owner.inAPI(edit.Field); f != nil && f.form != serverField && f.form != opaque {
-			d.path = append(d.path, pathStep{name: f.nodeName()})
+			d.path = append(d.path, stored.Step{Name: f.nodeName()})
 		} else if edit.Field != "" {
-			d.path, d.foreign = append(d.path, pathStep{name: edit.Field}), true
+			d.path, d.foreign = append(d.path, stored.Step{Name: edit.Field}), true
 		}
 		if edit.Key != "" {
-			d.path = append(d.path, pathStep{name: edit.Key})
+			d.path = append(d.path, stored.Step{Name: edit.Key})
 		}
 		if at := slices.IndexFunc(changes, func(other fieldChange) bool { return slices.Equal(other.path, d.path) }); at >= 0 {
 			changes[at].verb = changed
@@ -185,9 +185,9 @@ func (c Comparison) effectOn(name string, all []fieldChange) (effect Effect) {
 }
 
 // overlap is true if one path may lie within the other.
-func overlap(a, b []pathStep) bool {
+func overlap(a, b stored.Path) bool {
 	for i := range min(len(a), len(b)) {
-		if a[i].name != b[i].name || a[i].key != b[i].key && a[i].key != "" && b[i].key != "" {
+		if a[i].Name != b[i].Name || a[i].Key != b[i].Key && a[i].Key != "" && b[i].Key != "" {
 			return false
 		}
 	}

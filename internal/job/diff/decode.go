@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 var null = cty.NullVal(cty.DynamicPseudoType)
@@ -82,7 +83,7 @@ func (o *objects) byLabel(nodes []*node, in lineage, object func(*node) cty.Valu
 	entries := map[string]cty.Value{}
 	for _, n := range nodes {
 		if _, twice := entries[n.Label]; twice {
-			o.problems = append(o.problems, pathText(append(in.path(), pathStep{n.Name, n.Label}))+" is there more than once.")
+			o.problems = append(o.problems, append(in.path(), stored.Step{Name: n.Name, Key: n.Label}).String()+" is there more than once.")
 			entries[n.Label] = null
 		} else {
 			entries[n.Label] = object(n)

@@ -1,15 +1,19 @@
 package diff
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+)
 
 // A lineage is the job, and each block down to the one at hand.
 type lineage []*node
 
 func (l lineage) block() *node { return l[len(l)-1] }
 
-func (l lineage) path() (path []pathStep) {
+func (l lineage) path() (path stored.Path) {
 	for _, n := range l[1:] {
-		path = append(path, pathStep{n.Name, n.Label})
+		path = append(path, stored.Step{Name: n.Name, Key: n.Label})
 	}
 	return path
 }

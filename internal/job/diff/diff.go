@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // A verb says how a field differs.
@@ -18,12 +20,9 @@ const (
 	uncertain verb = "may have changed"
 )
 
-// A pathStep leads to a child. Its key is a label, or the position among blocks that have none.
-type pathStep struct{ name, key string }
-
 // A fieldChange is one difference between two jobs. Either node may be nil.
 type fieldChange struct {
-	path          []pathStep
+	path          stored.Path
 	verb          verb
 	before, after *node
 	// foreign is true in or below a field that is not known.
@@ -87,10 +86,10 @@ func byName(n *node) map[string][]*node {
 
 // diffNamesakes compares the blocks of one type. One that has only moved is not an edit.
 func diffNamesakes(parent fieldChange, name string, before, after []*node) (changes []fieldChange) {
-	at := func(n *node, position int) []pathStep {
-		last := pathStep{name, n.Label}
+	at := func(n *node, position int) stored.Path {
+		last := stored.Step{Name: name, Key: n.Label}
 		if n.Label == "" && !n.isUnknown() && max(len(before), len(after)) > 1 {
-			last.key = fmt.Sprint(position)
+			last.Key = fmt.Sprint(position)
 		}
 		return append(slices.Clone(parent.path), last)
 	}
@@ -122,7 +121,7 @@ func diffNamesakes(parent fieldChange, name string, before, after []*node) (chan
 	}
 	if !slices.IsSorted(order) {
 		changes = append(changes, fieldChange{
-			path: append(slices.Clone(parent.path), pathStep{name: name}), verb: reordered, foreign: parent.foreign,
+			path: append(slices.Clone(parent.path), stored.Step{Name: name}), verb: reordered, foreign: parent.foreign,
 		})
 	}
 	return changes

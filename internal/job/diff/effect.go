@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // An Effect is what a register does to the allocations of a group. Of two, the higher holds.
@@ -78,10 +80,10 @@ var effects = map[string]Effect{
 	"group.task.volume_mount":   Replaces,
 }
 
-func namesIn(path []pathStep) []string {
+func namesIn(path stored.Path) []string {
 	names := make([]string, len(path))
 	for i, s := range path {
-		names[i] = s.name
+		names[i] = s.Name
 	}
 	return names
 }
@@ -146,11 +148,11 @@ func (g groupPair) effectIfReal(c fieldChange) Effect {
 }
 
 // ownerOf is the part of a path that leads to a group or a task.
-func ownerOf(path []pathStep) []pathStep {
+func ownerOf(path stored.Path) stored.Path {
 	switch {
-	case path[0].name != "group":
+	case path[0].Name != "group":
 		return nil
-	case len(path) > 1 && path[1].name == "task":
+	case len(path) > 1 && path[1].Name == "task":
 		return path[:2]
 	}
 	return path[:1]

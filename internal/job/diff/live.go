@@ -46,8 +46,8 @@ func (r *Reading) note(edits []stored.Edit, values Visibility, secret, sinceNoma
 	for _, d := range driftOf(edits) {
 		if isPart(d.path) {
 			siblings := slices.Clone(d.path)
-			siblings[len(siblings)-1].key = ""
-			note[pathText(siblings)] = liveField{Nodes: headsOf(root.at(siblings))}
+			siblings[len(siblings)-1].Key = ""
+			note[siblings.String()] = liveField{Nodes: headsOf(root.at(siblings))}
 		}
 		if d.foreign || d.verb == reordered {
 			continue
@@ -63,7 +63,7 @@ func (r *Reading) note(edits []stored.Edit, values Visibility, secret, sinceNoma
 				field.Nodes = append(field.Nodes, kept.toKeep(d.path, n))
 			}
 		}
-		note[pathText(d.path)] = field
+		note[d.path.String()] = field
 	}
 	encoded, _ := json.Marshal(note) // Nodes always encode.
 	return encoded
@@ -104,7 +104,7 @@ func sumOfAll(nodes []*node) string {
 }
 
 // isPart is true of the path of a group or a task, and of all of them.
-func isPart(path []pathStep) bool { return len(ownerOf(path)) == len(path) }
+func isPart(path stored.Path) bool { return len(ownerOf(path)) == len(path) }
 
 // A rebase turns a comparison with the applied job into one with the live job.
 type rebase struct {
@@ -135,9 +135,9 @@ func (c Comparison) fromLive() (_ Comparison, remaining []fieldChange) {
 	for _, d := range drift {
 		remaining = append(remaining, r.settle(d, touching(edits, d))...)
 	}
-	r.takeLiveOrder([]pathStep{{name: "group"}})
+	r.takeLiveOrder(stored.Path{{Name: "group"}})
 	for _, group := range r.before.all("group") {
-		r.takeLiveOrder([]pathStep{{"group", group.Label}, {name: "task"}})
+		r.takeLiveOrder(stored.Path{{Name: "group", Key: group.Label}, {Name: "task"}})
 	}
 	r.before.seal()
 	r.after.seal()
@@ -155,7 +155,7 @@ func touching(edits []fieldChange, d fieldChange) []fieldChange {
 
 // settle puts one drifted field into the two jobs, and gives what is left to say of it.
 func (r *rebase) settle(d fieldChange, edits []fieldChange) []fieldChange {
-	live, noted := r.live[pathText(d.path)]
+	live, noted := r.live[d.path.String()]
 	wanted, canTell := r.wantedAt(d.path)
 	isAsWanted := canTell && live.Sum == sumOfAll(wanted)
 	switch {
@@ -184,8 +184,8 @@ func (r *rebase) settle(d fieldChange, edits []fieldChange) []fieldChange {
 }
 
 // wantedAt is the new job's field, and whether that can be compared with the note.
-func (r *rebase) wantedAt(path []pathStep) (wanted []*node, canTell bool) {
-	_, noted := r.live[pathText(path)]
+func (r *rebase) wantedAt(path stored.Path) (wanted []*node, canTell bool) {
+	_, noted := r.live[path.String()]
 	wanted = r.plain.at(path)
 	// What the jobspec spells out, and Nomad could have added too, cannot be compared.
 	return wanted, noted && !slices.ContainsFunc(wanted, (*node).hasUnknown) && sumOfAll(wanted) == sumOfAll(r.spelt.at(path))
@@ -196,7 +196,7 @@ func (f liveField) hasNodes() bool { return len(f.Nodes) > 0 || f.Sum == sumOfAl
 
 // inDetail takes a drifted field that no edit touches, and names each value within it, from the live one to the jobspec's.
 func (r *rebase) inDetail(d fieldChange) []fieldChange {
-	live := r.live[pathText(d.path)]
+	live := r.live[d.path.String()]
 	wanted, canTell := r.wantedAt(d.path)
 	if canTell && d.alsoEdited && live.Sum == sumOfAll(wanted) {
 		return nil
@@ -209,7 +209,7 @@ func (r *rebase) inDetail(d fieldChange) []fieldChange {
 		n.seal()
 	}
 	last := len(d.path) - 1
-	details := diffNamesakes(fieldChange{path: d.path[:last]}, d.path[last].name, live.Nodes, wanted)
+	details := diffNamesakes(fieldChange{path: d.path[:last]}, d.path[last].Name, live.Nodes, wanted)
 	if len(details) == 0 {
 		return []fieldChange{d}
 	}
@@ -224,10 +224,10 @@ func (r *rebase) inDetail(d fieldChange) []fieldChange {
 }
 
 // set names an inherited block where it takes effect, since the live job no longer shows where it was written.
-func (r *rebase) set(path []pathStep, before, after []*node) {
+func (r *rebase) set(path stored.Path, before, after []*node) {
 	r.before.replace(path, before)
 	r.after.replace(path, after)
-	name := path[len(path)-1].name
+	name := path[len(path)-1].Name
 	if len(path) != len(ownerOf(path))+1 || !slices.Contains(unstored["job"], name) {
 		return
 	}
@@ -243,8 +243,8 @@ func (r *rebase) set(path []pathStep, before, after []*node) {
 }
 
 // takeLiveOrder leaves the groups or tasks of the two jobs in another order only if the live job and the new one have them so.
-func (r *rebase) takeLiveOrder(siblings []pathStep) {
-	live, noted := r.live[pathText(siblings)]
+func (r *rebase) takeLiveOrder(siblings stored.Path) {
+	live, noted := r.live[siblings.String()]
 	if !noted {
 		return
 	}
@@ -266,37 +266,38 @@ func (r *rebase) takeLiveOrder(siblings []pathStep) {
 	r.before.replace(siblings, parts)
 }
 
-// leadsTo is true of a block whose label is unknown too.
-func (s pathStep) leadsTo(n *node) bool {
-	return n.Name == s.name && (s.key == "" || n.Label == s.key || n.isUnknown() && n.Label == "")
+// isAt is true of a block whose label is unknown too.
+func (n *node) isAt(s stored.Step) bool {
+	return n.Name == s.Name && (s.Key == "" || n.Label == s.Key || n.isUnknown() && n.Label == "")
 }
 
-func (n *node) at(path []pathStep) []*node {
+func (n *node) at(path stored.Path) []*node {
 	for _, step := range path[:len(path)-1] {
-		n = n.labelled(step.name, step.key)
+		n = n.labelled(step.Name, step.Key)
 	}
-	return slices.DeleteFunc(slices.Clone(n.children()), func(child *node) bool { return !path[len(path)-1].leadsTo(child) })
+	return slices.DeleteFunc(slices.Clone(n.children()), func(child *node) bool { return !child.isAt(path[len(path)-1]) })
 }
 
 // replace keeps the place of a group or a task among the others, and leaves no map empty.
-func (n *node) replace(path []pathStep, nodes []*node) {
+func (n *node) replace(path stored.Path, nodes []*node) {
 	step := path[0]
 	if len(path) == 1 {
-		place := slices.IndexFunc(n.Children, step.leadsTo)
-		n.Children = slices.DeleteFunc(n.Children, step.leadsTo)
+		isReplaced := func(child *node) bool { return child.isAt(step) }
+		place := slices.IndexFunc(n.Children, isReplaced)
+		n.Children = slices.DeleteFunc(n.Children, isReplaced)
 		if place < 0 {
 			place = len(n.Children)
 		}
 		n.Children = slices.Insert(n.Children, place, nodes...)
 		return
 	}
-	inner := n.labelled(step.name, step.key)
-	if inner == nil && step.key == "" {
-		inner = &node{Name: step.name, Kind: keyed}
+	inner := n.labelled(step.Name, step.Key)
+	if inner == nil && step.Key == "" {
+		inner = &node{Name: step.Name, Kind: keyed}
 		n.Children = append(n.Children, inner)
 	}
 	if inner != nil {
 		inner.replace(path[1:], nodes)
-		n.drop(step.name, func(child *node) bool { return child.Kind == keyed && len(child.Children) == 0 })
+		n.drop(step.Name, func(child *node) bool { return child.Kind == keyed && len(child.Children) == 0 })
 	}
 }

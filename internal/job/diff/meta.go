@@ -1,6 +1,10 @@
 package diff
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+)
 
 // mergedMeta is what a task gets from the job, its group and itself.
 func mergedMeta(root, group, task *node) *node {
@@ -21,8 +25,8 @@ func mergedMeta(root, group, task *node) *node {
 	return merged
 }
 
-func metaPath(group, task *node) []pathStep {
-	return []pathStep{{"group", group.Label}, {"task", task.Label}, {name: "meta"}}
+func metaPath(group, task *node) stored.Path {
+	return stored.Path{{Name: "group", Key: group.Label}, {Name: "task", Key: task.Label}, {Name: "meta"}}
 }
 
 // metaChanges are those that reach the tasks of a group, from edits and from drift.
@@ -56,7 +60,7 @@ func (c Comparison) metaChanges(before, after *node, drift []fieldChange) (chang
 func driftInMeta(d fieldChange, group, task *node) (fieldChange, bool) {
 	owner := ownerOf(d.path)
 	own := d.path[len(owner):]
-	if len(own) == 0 || own[0].name != "meta" || len(owner) == 2 && owner[1].key != task.Label {
+	if len(own) == 0 || own[0].Name != "meta" || len(owner) == 2 && owner[1].Key != task.Label {
 		return d, false
 	}
 	d.path = append(metaPath(group, task), own[1:]...)
@@ -65,5 +69,5 @@ func driftInMeta(d fieldChange, group, task *node) (fieldChange, bool) {
 		return d, true
 	}
 	below := []*node{group, task}[len(owner):]
-	return d, !slices.ContainsFunc(below, func(n *node) bool { return n.child("meta").child(own[1].name) != nil })
+	return d, !slices.ContainsFunc(below, func(n *node) bool { return n.child("meta").child(own[1].Name) != nil })
 }

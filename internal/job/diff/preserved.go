@@ -10,21 +10,21 @@ import (
 var keyedBlocks = map[string]string{"config": "Config", "env": "Env", "meta": "Meta"}
 
 // keeps reports whether the path lies within a field that keeps its live value.
-func (c Comparison) keeps(path []pathStep) bool {
+func (c Comparison) keeps(path stored.Path) bool {
 	owner := ownerOf(path)
 	own := path[len(owner):]
 	var f stored.Field
 	if len(owner) > 0 {
-		f.Group = owner[0].key
+		f.Group = owner[0].Key
 	}
 	if len(owner) > 1 {
-		f.Task = owner[1].key
+		f.Task = owner[1].Key
 	}
 	switch {
-	case len(own) > 0 && own[0].name == "resources":
+	case len(own) > 0 && own[0].Name == "resources":
 		f.Name = "Resources"
 	case len(own) > 1:
-		f.Name, f.Key = keyedBlocks[own[0].name], own[1].name
+		f.Name, f.Key = keyedBlocks[own[0].Name], own[1].Name
 	}
 	return c.Preserve.Keeps(f)
 }
@@ -61,10 +61,10 @@ func EditedKeys(before, after *Reading) (edited []stored.Field) {
 	visitParts(before.root, after.root, func(owner stored.Field, former, part *node) {
 		for name, apiName := range keyedBlocks {
 			owner.Name = apiName
-			for _, change := range diff(fieldChange{path: []pathStep{{name: name}}, before: former.child(name), after: part.child(name)}) {
+			for _, change := range diff(fieldChange{path: stored.Path{{Name: name}}, before: former.child(name), after: part.child(name)}) {
 				owner.Key = ""
 				if len(change.path) > 1 {
-					owner.Key = change.path[1].name
+					owner.Key = change.path[1].Name
 				}
 				edited = append(edited, owner)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/agext/levenshtein"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // A Problem names blocks and attributes, and never a value.
@@ -42,13 +43,13 @@ func (d *decoder) noteUndeclared(body spec.Body) {
 }
 
 // gapsIn leaves out an undeclared name, which is a problem already.
-func gapsIn(body spec.Body, path []pathStep) (gaps []Problem) {
+func gapsIn(body spec.Body, path stored.Path) (gaps []Problem) {
 	add := func(line int, name string, needs []string) {
 		reason := "cannot be worked out; check it, and the locals behind it, for an error"
 		if len(needs) > 0 {
 			reason = "cannot be worked out without " + strings.Join(needs, " and ")
 		}
-		gaps = append(gaps, Problem{line, pathText(append(slices.Clone(path), pathStep{name: name})) + " " + reason + "."})
+		gaps = append(gaps, Problem{line, append(slices.Clone(path), stored.Step{Name: name}).String() + " " + reason + "."})
 	}
 	for _, a := range body.Attributes {
 		switch {
@@ -67,7 +68,7 @@ func gapsIn(body spec.Body, path []pathStep) (gaps []Problem) {
 		if b.Unknown {
 			add(b.Line, b.Type, b.Needs)
 		} else {
-			gaps = append(gaps, gapsIn(b.Body, append(slices.Clone(path), pathStep{b.Type, strings.Join(b.Labels, ".")}))...)
+			gaps = append(gaps, gapsIn(b.Body, append(slices.Clone(path), stored.Step{Name: b.Type, Key: strings.Join(b.Labels, ".")}))...)
 		}
 	}
 	return gaps

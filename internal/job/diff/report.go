@@ -3,6 +3,8 @@ package diff
 import (
 	"slices"
 	"strings"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 // A Report is what an update does.
@@ -33,7 +35,7 @@ func (r *Report) group(name string) *GroupReport {
 
 // isNew is true of a group whose one entry says all.
 func (g *GroupReport) isNew() bool {
-	return len(g.Entries) == 1 && g.Entries[0] == pathText([]pathStep{{"group", g.Name}})+": "+string(added)
+	return len(g.Entries) == 1 && g.Entries[0] == stored.Path{{Name: "group", Key: g.Name}}.String()+": "+string(added)
 }
 
 // Lines gives each group's effect after its entries. So that one edit of the job stays short,
@@ -69,7 +71,7 @@ func (r Report) Lines() []string {
 func effectLine(groups ...*GroupReport) string {
 	names := make([]string, len(groups))
 	for i, group := range groups {
-		names[i] = pathText([]pathStep{{"group", group.Name}})
+		names[i] = stored.Path{{Name: "group", Key: group.Name}}.String()
 	}
 	return strings.Join(names, ", ") + ": " + groups[0].Effect.String()
 }

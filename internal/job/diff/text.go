@@ -7,17 +7,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
-func pathText(path []pathStep) string {
-	parts := make([]string, len(path))
-	for i, s := range path {
-		parts[i] = s.name
-		if s.key != "" {
-			parts[i] += "[" + s.key + "]"
-		}
-	}
-	return strings.Join(parts, ".")
-}
-
 // showsValues is false of drift that has no nodes, and so only a name.
 func (c fieldChange) showsValues(values Visibility) bool {
 	hides := func(n *node) bool { return n != nil && !values.shows(c.path, n) }
@@ -29,9 +18,9 @@ func (c fieldChange) text(values Visibility) string {
 	switch {
 	case c.showsValues(values):
 	case c.undoesDrift():
-		return fmt.Sprintf("%s: %s outside Terraform, which is undone", pathText(c.path), c.verb)
+		return fmt.Sprintf("%s: %s outside Terraform, which is undone", c.path.String(), c.verb)
 	default:
-		return fmt.Sprintf("%s: %s", pathText(c.path), c.verb)
+		return fmt.Sprintf("%s: %s", c.path.String(), c.verb)
 	}
 	before, after := notice.Unset, notice.Unset
 	switch {
@@ -42,7 +31,7 @@ func (c fieldChange) text(values Visibility) string {
 	default:
 		before, after = differingLines(c.before.Text, c.after.Text)
 	}
-	return fmt.Sprintf("%s: %s -> %s", pathText(c.path), before, after)
+	return fmt.Sprintf("%s: %s -> %s", c.path.String(), before, after)
 }
 
 // differingLines leaves out the lines that both texts begin and end with.

@@ -29,37 +29,26 @@ func (v Visibility) Choosing(patterns stored.Patterns) Visibility {
 	return v
 }
 
-func (v Visibility) chooses(path []pathStep) bool {
-	if len(v.chosen) == 0 {
-		return false
-	}
-	steps := make([]stored.Step, len(path))
-	for i, step := range path {
-		steps[i] = stored.Step{Name: step.name, Key: step.key}
-	}
-	return v.chosen.Match(steps)
-}
-
 // shows is false of a value that a memo has left out.
-func (v Visibility) shows(path []pathStep, n *node) bool {
+func (v Visibility) shows(path stored.Path, n *node) bool {
 	switch {
 	case n.Kind != leaf:
 		return false
 	case v.Level >= PublicValues && n.Public:
 		return true
 	}
-	return (n.Text != "" || n.is("")) && (v.Level == AllValues || v.chooses(path))
+	return (n.Text != "" || n.is("")) && (v.Level == AllValues || v.chosen.Match(path))
 }
 
 // toKeep is a copy of the node at that path for private state. The copy holds only the values that a plan may show.
-func (v Visibility) toKeep(path []pathStep, n *node) *node {
+func (v Visibility) toKeep(path stored.Path, n *node) *node {
 	twin := *n
 	if !v.shows(path, n) {
 		twin.Text, twin.Public = "", false
 	}
 	twin.Children = make([]*node, len(n.Children))
 	for i, child := range n.Children {
-		twin.Children[i] = v.toKeep(append(slices.Clone(path), pathStep{child.Name, child.Label}), child)
+		twin.Children[i] = v.toKeep(append(slices.Clone(path), stored.Step{Name: child.Name, Key: child.Label}), child)
 	}
 	return &twin
 }

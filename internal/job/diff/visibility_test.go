@@ -7,14 +7,15 @@ import (
 )
 
 func TestVisibility_Chooses(t *testing.T) {
-	inTask := func(steps ...pathStep) []pathStep {
-		return append([]pathStep{{"group", "api"}, {"task", "web.1"}}, steps...)
+	inTask := func(steps ...stored.Step) stored.Path {
+		return append(stored.Path{{Name: "group", Key: "api"}, {Name: "task", Key: "web.1"}}, steps...)
 	}
-	source, level := inTask(pathStep{"artifact", "1"}, pathStep{name: "source"}), inTask(pathStep{name: "env"}, pathStep{name: "LOG_LEVEL"})
-	dotted := []pathStep{{name: "meta"}, {name: "app.password"}}
+	source := inTask(stored.Step{Name: "artifact", Key: "1"}, stored.Step{Name: "source"})
+	level := inTask(stored.Step{Name: "env"}, stored.Step{Name: "LOG_LEVEL"})
+	dotted := stored.Path{{Name: "meta"}, {Name: "app.password"}}
 	for _, c := range []struct {
 		pattern string
-		path    []pathStep
+		path    stored.Path
 		want    bool
 	}{
 		{"artifact.source", source, true},
@@ -32,13 +33,13 @@ func TestVisibility_Chooses(t *testing.T) {
 		{"group[cache].task.env", level, false},
 		{"meta.app.password", dotted, true},
 		{"meta.app", dotted, false},
-		{"meta.rev", []pathStep{{"group", "api"}, {name: "service"}, {name: "meta"}, {name: "rev"}}, false},
+		{"meta.rev", stored.Path{{Name: "group", Key: "api"}, {Name: "service"}, {Name: "meta"}, {Name: "rev"}}, false},
 	} {
 		if err := stored.CheckPattern(c.pattern); err != nil {
 			t.Errorf("%q: %v", c.pattern, err)
 		}
-		if got := (Visibility{}).Choosing([]string{c.pattern}).chooses(c.path); got != c.want {
-			t.Errorf("%q chooses %s: %t", c.pattern, pathText(c.path), got)
+		if got := (Visibility{}).Choosing([]string{c.pattern}).chosen.Match(c.path); got != c.want {
+			t.Errorf("%q chooses %s: %t", c.pattern, c.path.String(), got)
 		}
 	}
 	for _, pattern := range []string{"", "env.", ".env", "env..A", "task[web", "task[].env", " env"} {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -18,18 +17,10 @@ func AwaitStopped(ctx context.Context, client cluster.Client, key stored.Key) er
 	if err := stored.AwaitScheduler(ctx, client, key); err != nil {
 		return err
 	}
-	request := key.Request(string(allocationFeed))
-	request.Wait = 5 * time.Second
 	var running []api.AllocationListStub
-	pace := cluster.NewPace(cluster.NoLimit)
-	err := cluster.PollAt(ctx, pace, func() (bool, error) {
-		allocations, meta, err := cluster.Query[[]api.AllocationListStub](ctx, client, request)
-		if err != nil {
-			return false, err
-		}
-		running, request.After = slices.DeleteFunc(allocations, ended), meta.Index
-		pace.Hurry()
-		return len(running) == 0, nil
+	err := cluster.Await(ctx, client, key.Request(string(allocationFeed)), func(all []api.AllocationListStub) bool {
+		running = slices.DeleteFunc(all, ended)
+		return len(running) == 0
 	})
 	if err == nil || ctx.Err() == nil || len(running) == 0 {
 		return err

@@ -81,27 +81,16 @@ func (c Change) Digest(live *Job) string {
 	for _, group := range children(document, "TaskGroups") {
 		setField(group, "Count", nil)
 	}
-	dropUnset(document)
+	eachBlock("Job", document, dropUnset)
 	return hash(document)
 }
 
 // dropUnset removes what is only another way to omit a field.
-func dropUnset(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, element := range value {
-			dropUnset(element)
-		}
-	case jsonObject:
-		for key, child := range value {
-			switch entries, isMap := child.(jsonObject); {
-			case child == nil, isMap && len(entries) == 0 && isFreeMap(key):
-				delete(value, key)
-			case !isFreeMap(key):
-				dropUnset(child)
-			}
-		}
-	}
+func dropUnset(_ string, block jsonObject) {
+	maps.DeleteFunc(block, func(key string, child any) bool {
+		entries, isMap := child.(jsonObject)
+		return child == nil || isMap && len(entries) == 0 && isFreeMap(key)
+	})
 }
 
 // withValuesOf copies resources by hand too, because Nomad's PreserveResources makes a version at each register,

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // An Edit is a difference between two versions of a job, in the API's names. Its JSON is part of the state's format.
@@ -24,13 +23,9 @@ func (e Edit) At() Field { return Field{e.Group, e.Task, e.Field, e.Key} }
 func (f Field) Changed() Edit { return Edit{f.Group, f.Task, f.Name, f.Key, verb(true, true)} }
 
 func (e Edit) String() string {
-	var path []string
-	for _, part := range [][2]string{{"group[%s]", e.Group}, {"task[%s]", e.Task}, {"%s", e.Field}, {"%s", e.Key}} {
-		if part[1] != "" {
-			path = append(path, fmt.Sprintf(part[0], part[1]))
-		}
-	}
-	return strings.Join(path, ".") + ": " + e.Verb
+	path := slices.DeleteFunc(Path{{"group", e.Group}, {"task", e.Task}}, func(s Step) bool { return s.Key == "" })
+	path = slices.DeleteFunc(append(path, Step{Name: e.Field}, Step{Name: e.Key}), func(s Step) bool { return s.Name == "" })
+	return path.String() + ": " + e.Verb
 }
 
 // Edits name what differs in live, apart from counts and being stopped. They hold no values.
@@ -50,7 +45,7 @@ func (f Fingerprint) Edits(live *Job, preserve Preserve) []Edit {
 // edits takes the group and the task from at.
 func (h Hashes) edits(now Hashes, at Edit, ignored []string) (found []Edit) {
 	sameParts := slices.Equal(slices.Sorted(maps.Keys(h.Parts)), slices.Sorted(maps.Keys(now.Parts)))
-	for _, name := range keysOfBoth(h.Fields, now.Fields) {
+	for _, name := range KeysOfBoth(h.Fields, now.Fields) {
 		before, after := h.Fields[name], now.Fields[name]
 		edit := Edit{Group: at.Group, Task: at.Task, Field: name, Verb: verb(before != "", after != "")}
 		switch {
@@ -62,7 +57,7 @@ func (h Hashes) edits(now Hashes, at Edit, ignored []string) (found []Edit) {
 			found = append(found, edit)
 		}
 	}
-	for _, name := range keysOfBoth(h.Parts, now.Parts) {
+	for _, name := range KeysOfBoth(h.Parts, now.Parts) {
 		before, was := h.Parts[name]
 		after, is := now.Parts[name]
 		part := Edit{Group: name, Verb: verb(was, is)}
@@ -80,7 +75,7 @@ func (h Hashes) edits(now Hashes, at Edit, ignored []string) (found []Edit) {
 
 // byKey gives the edit itself where no keys were noted.
 func (e Edit) byKey(before, after map[string]string) (found []Edit) {
-	for _, key := range keysOfBoth(before, after) {
+	for _, key := range KeysOfBoth(before, after) {
 		if before[key] != after[key] {
 			found = append(found, Edit{e.Group, e.Task, e.Field, key, verb(before[key] != "", after[key] != "")})
 		}
@@ -101,7 +96,8 @@ func verb(was, is bool) string {
 	return "changed"
 }
 
-func keysOfBoth[V any](a, b map[string]V) []string {
+// KeysOfBoth are in order.
+func KeysOfBoth[V any](a, b map[string]V) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
 	return slices.Compact(keys)

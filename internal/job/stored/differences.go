@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -140,19 +139,12 @@ func covers(name string, ours, live any) bool {
 			return name != "Lifecycle" && name != "CSIPluginConfig"
 		}
 		// Nomad expands variables in a name, and its diff shows another one.
-		return !slices.ContainsFunc(keysOfBoth(sent, stored), func(key string) bool {
+		return !slices.ContainsFunc(KeysOfBoth(sent, stored), func(key string) bool {
 			return key != "Name" && !covers(key, field[any](sent, key), stored[key])
 		})
 	}
 	return isUnset(ours) || hash(ours) == hash(live)
 }
 
-func isUnset(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) == 0
-	case jsonObject:
-		return len(value) == 0
-	}
-	return value == nil || reflect.ValueOf(value).IsZero() || fmt.Sprint(value) == "0"
-}
+// isUnset also takes a count that the provider has put in.
+func isUnset(value any) bool { return isZero(value) || fmt.Sprint(value) == "0" }

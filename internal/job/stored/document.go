@@ -69,3 +69,20 @@ func childNamed(parent jsonObject, list, name string) jsonObject {
 	}
 	return nil
 }
+
+// eachBlock visits the value's blocks, the outer ones first, with the names of their fields. It stays out of the user's own maps.
+func eachBlock(name string, value any, visit func(name string, block jsonObject)) {
+	switch value := value.(type) {
+	case []any:
+		for _, element := range value {
+			eachBlock(name, element, visit)
+		}
+	case jsonObject:
+		if !isFreeMap(name) {
+			visit(name, value)
+			for key, child := range value {
+				eachBlock(key, child, visit)
+			}
+		}
+	}
+}

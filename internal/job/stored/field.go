@@ -33,7 +33,7 @@ func (f Field) isWithin(other Field) bool {
 }
 
 // Path is that of a key, in the jobspec's names.
-func (f Field) Path() (path []Step) {
+func (f Field) Path() (path Path) {
 	if f.Group != "" {
 		path = append(path, Step{"group", f.Group})
 	}
@@ -44,16 +44,7 @@ func (f Field) Path() (path []Step) {
 }
 
 // String is the path of a key, as changes has it.
-func (f Field) String() string {
-	var steps []string
-	for _, step := range f.Path() {
-		if step.Key != "" {
-			step.Name += "[" + step.Key + "]"
-		}
-		steps = append(steps, step.Name)
-	}
-	return strings.Join(steps, ".")
-}
+func (f Field) String() string { return f.Path().String() }
 
 // SortedFields gives the fields of a map in the order of their paths.
 func SortedFields[V any](fields map[Field]V) []Field {

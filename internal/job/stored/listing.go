@@ -22,16 +22,12 @@ type Stamp struct {
 // Stamp is the job's.
 func (j *Job) Stamp() Stamp { return Stamp{j.CreateIndex, j.JobModifyIndex, j.SubmitTime, j.Stop} }
 
-// A Liveness is what can change about a job while its stamp stays.
-type Liveness struct {
-	Status, StatusDescription string
-	Stable                    bool
-}
-
 // A Listed job is an entry of Nomad's list.
 type Listed struct {
 	Stamp
-	Liveness
+	// These can change while the stamp stays.
+	Status, StatusDescription string
+	Stable                    bool
 }
 
 // ListPages has a part for the stable jobs and one for the others, since an entry does not say which it is.
@@ -52,7 +48,7 @@ func ListPages(region string) (parts []cluster.Pages[Key, Listed]) {
 			Size: pageSize, Key: func(s stub) Key { return Key{ID: s.ID, Namespace: s.Namespace, Region: region} },
 		}
 		parts = append(parts, cluster.PagesOf(pager, func(s stub) Listed {
-			return Listed{Stamp{s.CreateIndex, s.JobModifyIndex, s.SubmitTime, s.Stop}, Liveness{s.Status, s.StatusDescription, stable}}
+			return Listed{Stamp{s.CreateIndex, s.JobModifyIndex, s.SubmitTime, s.Stop}, s.Status, s.StatusDescription, stable}
 		}))
 	}
 	return parts

@@ -2,7 +2,6 @@ package stored
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,16 +26,11 @@ func GetScale(ctx context.Context, client cluster.Client, key Key) (*Scale, erro
 	}
 	request := key.Request("/scale")
 	request.Needs = "read-job-scaling or read-job"
-	scale, err := cluster.Call[Scale](ctx, client, request)
-	switch {
-	case errors.Is(err, cluster.ErrNotFound):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case scale.JobID != key.ID:
+	scale, err := cluster.Find[Scale](ctx, client, request)
+	if err == nil && scale != nil && scale.JobID != key.ID {
 		return nil, wrongJob(key)
 	}
-	return &scale, nil
+	return scale, err
 }
 
 // Desired is the count of a group. The name may be empty if the job has only one.

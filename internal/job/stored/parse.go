@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -88,7 +89,7 @@ func fromJSON(raw []byte) (*Job, error) {
 		return nil, err
 	}
 	document := written.document()
-	if path := nullElement(document, "Job"); path != "" {
+	if path := listWithNull(document); path != "" {
 		return nil, Invalid(fmt.Sprintf("the list %q in the JSON jobspec holds a null; remove it", path))
 	}
 	for _, group := range children(document, "TaskGroups") {
@@ -120,28 +121,16 @@ func spellOutCount(group jsonObject) {
 	}
 }
 
-// nullElement finds what would crash Nomad's handler, which a client sees only as a lost connection.
-func nullElement(value any, name string) string {
-	switch value := value.(type) {
-	case jsonObject:
-		for key, child := range value {
-			if !isFreeMap(key) {
-				if path := nullElement(child, key); path != "" {
-					return path
-				}
+// listWithNull finds what would crash Nomad's handler, which a client sees only as a lost connection.
+func listWithNull(document jsonObject) (name string) {
+	eachBlock("Job", document, func(_ string, block jsonObject) {
+		for key, child := range block {
+			if list, _ := child.([]any); slices.Contains(list, nil) && !isFreeMap(key) {
+				name = key
 			}
 		}
-	case []any:
-		for _, element := range value {
-			if element == nil {
-				return name
-			}
-			if path := nullElement(element, name); path != "" {
-				return path
-			}
-		}
-	}
-	return ""
+	})
+	return name
 }
 
 // withDefaults returns a job that nomad/api cannot handle as it is: the cluster may know better.

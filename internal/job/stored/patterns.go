@@ -11,6 +11,21 @@ import (
 // A Step leads to a part of a job, by the jobspec's name. Its Key is a label, or the position among blocks that have none.
 type Step struct{ Name, Key string }
 
+// A Path leads from the job to one of its parts.
+type Path []Step
+
+// String is the path as changes has it.
+func (p Path) String() string {
+	parts := make([]string, len(p))
+	for i, step := range p {
+		parts[i] = step.Name
+		if step.Key != "" {
+			parts[i] += "[" + step.Key + "]"
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
 // Patterns are the user's paths, as in shown_fields and preserve_fields. Each covers its fields, and all within them.
 type Patterns []string
 

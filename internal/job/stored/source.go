@@ -152,26 +152,13 @@ func (j *Job) AsJobspec() string {
 			delete(group, "Count")
 		}
 	}
-	tidy("Job", document)
+	eachBlock("Job", document, dropBookkeeping)
 	text, _ := json.MarshalIndent(document, "", "  ") // It came from JSON.
 	return string(text) + "\n"
 }
 
-func tidy(name string, value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, element := range value {
-			tidy(name, element)
-		}
-	case jsonObject:
-		if slices.Contains(freeMaps, name) {
-			return
-		}
-		for key, child := range value {
-			if child == nil || key != "Count" && slices.Contains(bookkeeping[name], key) {
-				delete(value, key)
-			}
-			tidy(key, child)
-		}
-	}
+func dropBookkeeping(name string, block jsonObject) {
+	maps.DeleteFunc(block, func(key string, child any) bool {
+		return child == nil || key != "Count" && slices.Contains(bookkeeping[name], key)
+	})
 }

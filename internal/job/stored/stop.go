@@ -93,15 +93,7 @@ func Scheduling(evaluations []api.Evaluation) bool {
 
 // AwaitScheduler waits until the scheduler has dealt with all changes to the job so far.
 func AwaitScheduler(ctx context.Context, client cluster.Client, key Key) error {
-	request := key.Request("/evaluations")
-	request.Wait = 5 * time.Second
-	pace := cluster.NewPace(cluster.NoLimit)
-	err := cluster.PollAt(ctx, pace, func() (bool, error) {
-		evaluations, meta, err := cluster.Query[[]api.Evaluation](ctx, client, request)
-		request.After = meta.Index
-		pace.Hurry()
-		return !Scheduling(evaluations), err
-	})
+	err := cluster.Await(ctx, client, key.Request("/evaluations"), func(all []api.Evaluation) bool { return !Scheduling(all) })
 	if err != nil {
 		return fmt.Errorf("waiting for Nomad's scheduler to finish with %s: %w", key, err)
 	}

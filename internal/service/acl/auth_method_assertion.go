@@ -101,7 +101,7 @@ func (m *assertion) with(a *api.OIDCClientAssertion) *assertion {
 	}
 	shown := &assertion{
 		KeySource: tfvalue.TextOrNull(string(a.KeySource)), KeyAlgorithm: types.StringValue(a.KeyAlgorithm),
-		Audience: tfvalue.ListValue(a.Audience), ExtraHeaders: mapOrNull(a.ExtraHeaders),
+		Audience: tfvalue.ListValue(a.Audience), ExtraHeaders: tfvalue.MapOrNull(a.ExtraHeaders),
 	}
 	if k := a.PrivateKey; k != nil {
 		ours := cmp.Or(cmp.Or(m, shown).Key, &assertionKey{})

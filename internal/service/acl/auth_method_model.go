@@ -105,7 +105,7 @@ func (m *methodConfig) fromAPI(c api.ACLAuthMethodConfig) {
 		RedirectURIs: listOrNull(c.AllowedRedirectURIs), SigningAlgorithms: listOrNull(c.SigningAlgs),
 		ExpirationLeeway: types.StringValue(c.ExpirationLeeway.String()), NotBeforeLeeway: types.StringValue(c.NotBeforeLeeway.String()),
 		ClockSkewLeeway: types.StringValue(c.ClockSkewLeeway.String()),
-		Claims:          mapOrNull(c.ClaimMappings), ListClaims: mapOrNull(c.ListClaimMappings),
+		Claims:          tfvalue.MapOrNull(c.ClaimMappings), ListClaims: tfvalue.MapOrNull(c.ListClaimMappings),
 		VerboseLogging: types.BoolValue(c.VerboseLogging), Assertion: m.Assertion.with(c.OIDCClientAssertion),
 	}
 }
@@ -159,11 +159,4 @@ func listOrNull(texts []string) types.List {
 		return types.ListNull(types.StringType)
 	}
 	return tfvalue.ListValue(texts)
-}
-
-func mapOrNull(entries map[string]string) types.Map {
-	if len(entries) == 0 {
-		return types.MapNull(types.StringType)
-	}
-	return tfvalue.MapValue(entries)
 }

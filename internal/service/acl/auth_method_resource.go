@@ -27,7 +27,9 @@ var AuthMethodResource = generic.NewResource(generic.Definition[authMethodModel,
 		NotInState: authMethodModel.hasSecrets, Secrets: authMethodModel.secrets, Loses: lostSecrets, Differences: incomparableSecrets,
 	},
 	Catalog: store.AuthMethodCatalog,
-	Listing: &generic.Listing{Find: store.FindAuthMethods, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets."},
+	Listing: &generic.Listing{
+		Find: store.AuthMethodCatalog.Find, PrefixOf: "name", Description: "Finds ACL auth methods, without their secrets.",
+	},
 })
 
 func authMethodSchema(context.Context) schema.Schema {

@@ -18,7 +18,7 @@ var BindingRuleResource = generic.NewResource(generic.Definition[bindingRuleMode
 	Name: "acl_binding_rule", Schema: bindingRuleSchema, Store: store.BindingRules, Identity: generic.ServerAssigned(),
 	Catalog: store.BindingRuleCatalog,
 	Rules:   generic.Rules[bindingRuleModel, store.BindingRule]{Check: store.CheckBindingRule, Replaces: becomesManagement},
-	Listing: &generic.Listing{Find: store.FindBindingRules, Description: "Finds ACL binding rules."},
+	Listing: &generic.Listing{Find: store.BindingRuleCatalog.Find, Description: "Finds ACL binding rules."},
 })
 
 func bindingRuleSchema(context.Context) schema.Schema {

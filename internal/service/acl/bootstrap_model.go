@@ -8,11 +8,9 @@ import (
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -43,18 +41,13 @@ func bootstrapSchema(ctx context.Context) schema.Schema {
 			"secret_id_wo_version": schema.Int64Attribute{
 				Optional: true, MarkdownDescription: "Change this with `secret_id_wo`, whose own changes Terraform cannot see.",
 			},
-			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `accessor_id`."},
-			"accessor_id": schema.StringAttribute{
-				Computed: true, MarkdownDescription: "The token's public ID. It stays once the token is revoked.",
-			},
-			"modify_index": schema.Int64Attribute{
-				Computed: true,
-				MarkdownDescription: "The Raft index of the token's last write. A plan made without Nomad leaves it unknown, so that " +
-					"the apply checks the token.",
-			},
+			"id":          tfschema.ComputedString("The same as `accessor_id`."),
+			"accessor_id": tfschema.ComputedString("The token's public ID. It stays once the token is revoked."),
+			"modify_index": tfschema.ComputedNumber("The Raft index of the token's last write. " +
+				"A plan made without Nomad leaves it unknown, so that the apply checks the token."),
 		},
 		Blocks: map[string]schema.Block{
-			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{Create: true, Update: true, CreateDescription: wait, UpdateDescription: wait}),
+			"timeouts": tfschema.Timeouts(ctx, wait, wait, ""),
 		},
 	}
 }
@@ -67,10 +60,6 @@ type bootstrap struct {
 	SecretWO      types.String   `tfsdk:"secret_id_wo"`
 	SecretVersion types.Int64    `tfsdk:"secret_id_wo_version"`
 	Timeouts      timeouts.Value `tfsdk:"timeouts"`
-}
-
-type bootstrapIdentity struct {
-	ID string `tfsdk:"id"`
 }
 
 // secret is empty if it is unknown, or write-only and not in a configuration. It is trimmed as the provider's is.
@@ -124,8 +113,4 @@ func (m *bootstrap) set(token *api.ACLToken) {
 		m.AccessorID = types.StringValue(token.AccessorID)
 		m.ModifyIndex = types.Int64Value(int64(token.ModifyIndex))
 	}
-}
-
-func (m bootstrap) save(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceIdentity) diag.Diagnostics {
-	return append(state.Set(ctx, m), identity.Set(ctx, bootstrapIdentity{m.ID.ValueString()})...)
 }

@@ -5,12 +5,11 @@ import (
 	"context"
 
 	"github.com/hashicorp/nomad/api"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
@@ -18,28 +17,20 @@ import (
 )
 
 // BootstrapResource is nomad_acl_bootstrap. It stands for an event, not for the token, which may be revoked.
-func BootstrapResource() resource.Resource { return &bootstrapResource{} }
-
-type bootstrapResource struct{ session.Connected }
-
-var _ interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithIdentity
-	resource.ResourceWithImportState
-	resource.ResourceWithModifyPlan
-} = &bootstrapResource{}
-
-func (*bootstrapResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = "nomad_acl_bootstrap"
-	// On a new cluster the same secret gets another accessor.
-	resp.ResourceBehavior.MutableIdentity = true
-}
-
-func (*bootstrapResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
-		"id": identityschema.StringAttribute{RequiredForImport: true, Description: "The accessor ID of the bootstrap token."},
+func BootstrapResource() resource.Resource {
+	return &bootstrapResource{Frame: generic.Frame{
+		TypeName: "nomad_acl_bootstrap", Identity: "id", AboutIdentity: "The accessor ID of the bootstrap token.",
+		// On a new cluster the same secret gets another accessor.
+		MutableIdentity: true,
 	}}
 }
+
+type bootstrapResource struct {
+	generic.Frame
+	session.Connected
+}
+
+var _ generic.Complete = &bootstrapResource{}
 
 func (*bootstrapResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = bootstrapSchema(ctx)
@@ -62,7 +53,7 @@ func (r *bootstrapResource) Read(ctx context.Context, req resource.ReadRequest, 
 		state.set(token)
 		return err
 	})
-	resp.Diagnostics.Append(state.save(ctx, &resp.State, resp.Identity)...)
+	resp.Diagnostics.Append(generic.Save(ctx, state, &resp.State, resp.Identity)...)
 }
 
 func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -105,16 +96,15 @@ func (*bootstrapResource) Delete(context.Context, resource.DeleteRequest, *resou
 func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, planned tfsdk.Plan, state *bootstrap, out session.Outcome) {
 	var config, plan bootstrap
 	out.Diagnostics.Append(append(configured.Get(ctx, &config), planned.Get(ctx, &plan)...)...)
-	timeoutOf := plan.Timeouts.Update
-	if state == nil {
-		timeoutOf = plan.Timeouts.Create
-	}
-	timeout, problems := timeoutOf(ctx, r.Cluster.ReadyTimeout())
-	out.Diagnostics.Append(problems...)
 	if out.Diagnostics.HasError() {
 		return
 	}
+	operation := "update"
+	if state == nil {
+		operation = "create"
+	}
 	if plan.ModifyIndex.IsUnknown() {
+		timeout := generic.TimeoutOf(planned.Raw, operation, r.Cluster.ReadyTimeout())
 		warning, err := plan.bringAbout(ctx, r.Cluster.Within(timeout), cmp.Or(plan.secret(), config.secret()), state)
 		out.Diagnostics.Append(session.Explain(err)...)
 		if err != nil {
@@ -123,22 +113,18 @@ func (r *bootstrapResource) apply(ctx context.Context, configured tfsdk.Config, 
 		out.Warn(warning)
 	}
 	r.ExpectBootstrap(false)
-	out.Diagnostics.Append(plan.save(ctx, out.State, out.Identity)...)
+	out.Diagnostics.Append(generic.Save(ctx, plan, out.State, out.Identity)...)
 	out.Private.SetSight(phase.Sighted)
 }
 
 // ImportState leaves the secret out of the state, since the configuration may keep it write-only.
 func (r *bootstrapResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	given := bootstrapIdentity{req.ID}
-	if req.ID == "" && req.Identity != nil {
-		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
-	}
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), given.ID)...)
+	given := r.BeginImport(ctx, req, resp)
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	if resp.Deferred != nil {
 		return
 	}
-	live, err := store.Tokens.Get(ctx, r.Cluster.ForPlan(), store.ObjectKey{Name: given.ID})
+	live, err := store.Tokens.Get(ctx, r.Cluster.ForPlan(), store.ObjectKey{Name: given})
 	if err == nil && (live == nil || live.Value.Type != store.Management) {
 		err = notice.New("Invalid import ID",
 			"The import ID of nomad_acl_bootstrap is the accessor ID of a management token, and Nomad has none with this one.")
@@ -147,6 +133,6 @@ func (r *bootstrapResource) ImportState(ctx context.Context, req resource.Import
 	resp.Diagnostics.Append(append(session.Explain(err), resp.State.Get(ctx, &state)...)...)
 	if err == nil {
 		state.set(&api.ACLToken{AccessorID: live.Value.AccessorID, ModifyIndex: live.Stamp.ModifyIndex})
-		resp.Diagnostics.Append(state.save(ctx, &resp.State, resp.Identity)...)
+		resp.Diagnostics.Append(generic.Save(ctx, state, &resp.State, resp.Identity)...)
 	}
 }

@@ -30,31 +30,20 @@ var KeysDataSource = generic.NewLookup(generic.Lookup[keySet]{
 })
 
 type keySet struct {
-	ID   string           `tfsdk:"id"`
-	Keys []publicKeyModel `tfsdk:"keys"`
-	PEMs []string         `tfsdk:"pem_keys"`
-}
-
-type publicKeyModel struct {
-	ID        string `tfsdk:"key_id"`
-	Use       string `tfsdk:"key_use"`
-	Type      string `tfsdk:"key_type"`
-	Algorithm string `tfsdk:"algorithm"`
-	Modulus   string `tfsdk:"modulus"`
-	Exponent  string `tfsdk:"exponent"`
-	Curve     string `tfsdk:"curve"`
-	X         string `tfsdk:"x"`
+	ID      string
+	Keys    []store.PublicKey
+	PEMKeys []string
 }
 
 func readKeys(ctx context.Context, client cluster.Client, m *keySet) (*notice.Notice, error) {
 	keys, err := store.PublicKeys(ctx, client)
-	m.ID = "nomad-jwks"
+	m.ID, m.Keys = "nomad-jwks", keys
 	for _, key := range keys {
 		pem, err := key.PEM()
 		if err != nil {
 			return nil, err
 		}
-		m.Keys, m.PEMs = append(m.Keys, publicKeyModel(key)), append(m.PEMs, pem)
+		m.PEMKeys = append(m.PEMKeys, pem)
 	}
 	return nil, err
 }

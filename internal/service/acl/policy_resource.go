@@ -23,7 +23,7 @@ var PolicyResource = generic.NewResource(generic.Definition[policyModel, store.P
 	Name: "acl_policy", Schema: policySchema, Store: store.Policies, Identity: generic.Named("name"),
 	Catalog: store.PolicyCatalog,
 	Rules:   generic.Rules[policyModel, store.Policy]{Check: store.CheckPolicy, Vet: store.VetPolicy},
-	Listing: &generic.Listing{Find: store.FindPolicies, PrefixOf: "name", Description: "Finds ACL policies."},
+	Listing: &generic.Listing{Find: store.PolicyCatalog.Find, PrefixOf: "name", Description: "Finds ACL policies."},
 })
 
 func policySchema(context.Context) schema.Schema {

@@ -2,6 +2,7 @@ package acl
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
@@ -14,12 +15,12 @@ import (
 )
 
 // RoleDataSource is nomad_acl_role.
-var RoleDataSource = generic.NewLookup(generic.Lookup[roleLookup]{
+var RoleDataSource = generic.NewLookup(generic.Lookup[store.Role]{
 	Name: "acl_role", Subject: "id", Description: "Reads an ACL role.", Read: readRole, NullIfMissing: true,
 	Attributes: map[string]schema.Attribute{
-		"id": generic.Needed("The role's ID, which is not its name.", tfschema.StringRule("Invalid role ID", store.CheckUUID)),
+		"id": tfschema.RequiredString("The role's ID, which is not its name.", tfschema.StringRule("Invalid role ID", store.CheckUUID)),
 	},
-	Results: aboutRole,
+	Results: aboutRole, Sets: []string{"policies"},
 })
 
 var aboutRole = generic.Results{
@@ -27,22 +28,8 @@ var aboutRole = generic.Results{
 	"policies": "The role's policies.", "policies.name": "The policy's name.",
 }
 
-type roleLookup struct {
-	ID          string                  `tfsdk:"id"`
-	Name        string                  `tfsdk:"name"`
-	Description string                  `tfsdk:"description"`
-	Policies    generic.Set[policyLink] `tfsdk:"policies"`
-}
-
-func lookupOf(r store.Role) roleLookup {
-	var m roleModel
-	m.FromAPI(r)
-	return roleLookup{r.ID, r.Name, r.Description, m.Policies}
-}
-
-func readRole(ctx context.Context, client cluster.Client, m *roleLookup) (*notice.Notice, error) {
-	r, err := generic.Find(ctx, client, store.Roles, store.ObjectKey{Name: m.ID})
-	*m = lookupOf(r)
+func readRole(ctx context.Context, client cluster.Client, m *store.Role) (_ *notice.Notice, err error) {
+	*m, err = generic.Find(ctx, client, store.Roles, store.ObjectKey{Name: m.ID})
 	return nil, err
 }
 
@@ -50,15 +37,15 @@ func readRole(ctx context.Context, client cluster.Client, m *roleLookup) (*notic
 var RolesDataSource = generic.NewLookup(generic.Lookup[roleList]{
 	Name: "acl_roles", Subject: "prefix", Description: "Lists ACL roles." + ownOnly, Read: readRoles,
 	Attributes: map[string]schema.Attribute{
-		"prefix": generic.Optional("What the roles' IDs, not their names, begin with. Default: anything."),
+		"prefix": tfschema.PlainString("What the roles' IDs, not their names, begin with. Default: anything."),
 	},
 	Results: generic.Results{"id": generic.AboutFixedID}.WithNested("acl_roles", "The roles, in the order of their IDs.", aboutRole),
+	Sets:    []string{"acl_roles.policies"},
 })
 
 type roleList struct {
-	ID     string       `tfsdk:"id"`
-	Prefix string       `tfsdk:"prefix"`
-	Roles  []roleLookup `tfsdk:"acl_roles"`
+	ID, Prefix string
+	ACLRoles   []store.Role
 }
 
 func readRoles(ctx context.Context, client cluster.Client, m *roleList) (*notice.Notice, error) {
@@ -67,10 +54,6 @@ func readRoles(ctx context.Context, client cluster.Client, m *roleList) (*notice
 		return nil, err
 	}
 	m.ID = "nomad-roles"
-	for _, r := range roles {
-		if strings.HasPrefix(r.ID, m.Prefix) {
-			m.Roles = append(m.Roles, lookupOf(r))
-		}
-	}
+	m.ACLRoles = slices.DeleteFunc(roles, func(r store.Role) bool { return !strings.HasPrefix(r.ID, m.Prefix) })
 	return warnIfShortened(ctx, client, "roles")
 }

@@ -17,7 +17,7 @@ var RoleResource = generic.NewResource(generic.Definition[roleModel, store.Role]
 	Name: "acl_role", Schema: roleSchema, Store: store.Roles, Identity: generic.ServerAssigned(),
 	Rules:   generic.Rules[roleModel, store.Role]{Check: store.CheckRole},
 	Catalog: store.RoleCatalog,
-	Listing: &generic.Listing{Find: store.FindRoles, PrefixOf: "name", Description: "Finds ACL roles."},
+	Listing: &generic.Listing{Find: store.RoleCatalog.Find, PrefixOf: "name", Description: "Finds ACL roles."},
 })
 
 func roleSchema(context.Context) schema.Schema {

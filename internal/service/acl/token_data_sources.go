@@ -5,8 +5,6 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
@@ -16,67 +14,68 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
-// These descriptions serve the data source and the ephemeral resource.
-const (
-	aboutAccessor = "The token's public ID, or `self` for the provider's own token."
-	aboutName     = "The token's name."
-	aboutType     = "The token's type: `client` or `management`."
-	aboutPolicies = "The names of the token's policies."
-	aboutRoles    = "The token's roles."
-	aboutGlobal   = "Whether the token is valid in every region."
-	aboutTTL      = "How long the token was made to be valid, or `0s`."
-)
+const aboutTTL = "How long the token was made to be valid, or `0s`."
 
 var aboutToken = generic.Results{
-	"name": aboutName, "type": aboutType, "global": aboutGlobal,
-	"roles": aboutRoles, "roles.id": "The role's ID.", "roles.name": "The role's name.",
+	"name": "The token's name.", "type": "The token's type: `client` or `management`.",
+	"policies": "The names of the token's policies.", "global": "Whether the token is valid in every region.",
+	"roles": "The token's roles.", "roles.id": "The role's ID.", "roles.name": "The role's name.",
 	"create_time": aboutCreateTime, "expiration_time": aboutExpiry + " Empty if it never does.",
 }
 
-var isAccessor = []validator.String{tfschema.StringRule("Invalid accessor ID", func(text string) error {
+var tokenAttributes = map[string]schema.Attribute{
+	"accessor_id": tfschema.RequiredString("The token's public ID, or `self` for the provider's own token.",
+		tfschema.StringRule("Invalid accessor ID", checkAccessor)),
+	"secret_id": schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: aboutSecret},
+}
+
+func checkAccessor(text string) error {
 	if text == store.OwnToken {
 		return nil
 	}
 	return store.CheckUUID(text)
-})}
+}
 
 // TokenDataSource is nomad_acl_token.
-var TokenDataSource = generic.NewLookup(generic.Lookup[tokenLookup]{
+var TokenDataSource = generic.NewLookup(generic.Lookup[foundToken]{
 	Name: "acl_token", Subject: "accessor_id", Read: readToken, NullIfMissing: true,
 	Description: "Reads an ACL token, and puts its secret into the state, which the ephemeral `nomad_acl_token` avoids.",
-	Attributes: map[string]schema.Attribute{
-		"accessor_id": generic.Needed(aboutAccessor, isAccessor...),
-		"secret_id":   schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: aboutSecret},
-		"policies":    schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: aboutPolicies},
-	},
+	Attributes:  tokenAttributes, Sets: []string{"policies", "roles"},
 	Results: aboutToken.With(generic.Results{"id": "The token's accessor ID.", "expiration_ttl": aboutTTL}),
 })
 
-// A foundToken serves the data source and the ephemeral resource.
+// EphemeralToken is the ephemeral nomad_acl_token.
+var EphemeralToken = generic.NewEphemeral(generic.Lookup[foundToken]{
+	Name: "acl_token", Read: openToken,
+	Description: "Reads an ACL token, whose secret reaches neither state nor plan. It makes none, and fails if the token does not exist.",
+	Attributes:  tokenAttributes, Sets: []string{"policies", "roles"},
+	Results: aboutToken.With(generic.Results{"expiration_ttl": aboutTTL, "expiration_time": aboutExpiry + " Null if it never does."}),
+})
+
 type foundToken struct {
-	tokenFields
-	Roles generic.Set[roleLink] `tfsdk:"roles"`
+	store.Token
+	ID, CreateTime, ExpirationTTL string
+	ExpirationTime                *string
 }
 
-type tokenLookup struct {
-	ID string `tfsdk:"id"`
-	foundToken
+func foundTokenOf(t store.Token) foundToken {
+	return foundToken{t, t.AccessorID, createTime(t), t.ExpirationTTL.String(), new(expirationTime(t))}
 }
 
-// find leaves the accessor ID as it was written.
-func (m *foundToken) find(ctx context.Context, client cluster.Client) (accessor string, err error) {
-	given := m.AccessorID
-	live, err := store.LookUpToken(ctx, client, given.ValueString())
+func readToken(ctx context.Context, client cluster.Client, m *foundToken) (*notice.Notice, error) {
+	live, err := store.LookUpToken(ctx, client, m.AccessorID)
 	if live == nil {
-		return "", cmp.Or[error](err, session.NotFoundError(store.Tokens.Describe(store.ObjectKey{Name: given.ValueString()})))
+		return nil, cmp.Or[error](err, session.NotFoundError(store.Tokens.Describe(store.ObjectKey{Name: m.AccessorID})))
 	}
-	m.set(live.Value)
-	m.AccessorID, m.Roles = given, roleLinks(live.Value)
-	return live.Value.AccessorID, nil
+	*m = foundTokenOf(live.Value)
+	return nil, nil
 }
 
-func readToken(ctx context.Context, client cluster.Client, m *tokenLookup) (_ *notice.Notice, err error) {
-	m.ID, err = m.find(ctx, client)
+func openToken(ctx context.Context, client cluster.Client, m *foundToken) (*notice.Notice, error) {
+	_, err := readToken(ctx, client, m)
+	if m.Token.ExpirationTime.IsZero() {
+		m.ExpirationTime = nil
+	}
 	return nil, err
 }
 
@@ -84,37 +83,24 @@ func readToken(ctx context.Context, client cluster.Client, m *tokenLookup) (_ *n
 var TokensDataSource = generic.NewLookup(generic.Lookup[tokenList]{
 	Name: "acl_tokens", Description: "Lists ACL tokens, without their secrets.", Read: readTokens,
 	Attributes: map[string]schema.Attribute{
-		"prefix": generic.Optional("What the tokens' accessor IDs, not their names, begin with. Default: anything."),
+		"prefix": tfschema.PlainString("What the tokens' accessor IDs, not their names, begin with. Default: anything."),
 	},
 	Results: generic.Results{"id": generic.AboutFixedID}.
 		WithNested("acl_tokens", "The tokens. An expired one is listed until Nomad collects it.",
-			aboutToken.With(generic.Results{"accessor_id": "The token's public ID.", "policies": aboutPolicies})),
+			aboutToken.With(generic.Results{"accessor_id": "The token's public ID."})),
+	Sets: []string{"acl_tokens.roles"},
 })
 
 type tokenList struct {
-	ID     string        `tfsdk:"id"`
-	Prefix string        `tfsdk:"prefix"`
-	Tokens []listedToken `tfsdk:"acl_tokens"`
-}
-
-type listedToken struct {
-	AccessorID     string                `tfsdk:"accessor_id"`
-	Name           string                `tfsdk:"name"`
-	Type           string                `tfsdk:"type"`
-	Policies       []string              `tfsdk:"policies"`
-	Roles          generic.Set[roleLink] `tfsdk:"roles"`
-	Global         bool                  `tfsdk:"global"`
-	CreateTime     string                `tfsdk:"create_time"`
-	ExpirationTime string                `tfsdk:"expiration_time"`
+	ID, Prefix string
+	ACLTokens  []foundToken
 }
 
 func readTokens(ctx context.Context, client cluster.Client, m *tokenList) (*notice.Notice, error) {
 	tokens, err := store.ListTokens(ctx, client, m.Prefix)
 	m.ID = "nomad-tokens"
 	for _, t := range tokens {
-		m.Tokens = append(m.Tokens, listedToken{
-			t.AccessorID, t.Name, t.Type, t.Policies, roleLinks(t), t.Global, createTime(t), expirationTime(t),
-		})
+		m.ACLTokens = append(m.ACLTokens, foundTokenOf(t))
 	}
 	return nil, err
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-// tokenFields are what the resource and the lookups of one token share.
-type tokenFields struct {
+type tokenModel struct {
 	AccessorID     types.String `tfsdk:"accessor_id"`
 	SecretID       types.String `tfsdk:"secret_id"`
 	Name           types.String `tfsdk:"name"`
@@ -22,11 +21,7 @@ type tokenFields struct {
 	CreateTime     types.String `tfsdk:"create_time"`
 	ExpirationTTL  types.String `tfsdk:"expiration_ttl"`
 	ExpirationTime types.String `tfsdk:"expiration_time"`
-}
-
-type tokenModel struct {
-	tokenFields
-	Roles []roleLink `tfsdk:"role"`
+	Roles          []roleLink   `tfsdk:"role"`
 }
 
 type roleLink struct {
@@ -47,26 +42,17 @@ func (m *tokenModel) ToAPI() (store.Token, error) {
 }
 
 func (m *tokenModel) FromAPI(t store.Token) {
-	m.set(t)
-	m.Roles = roleLinks(t)
-}
-
-func (m *tokenFields) set(t store.Token) {
 	m.Name, m.Type, m.Global = types.StringValue(t.Name), types.StringValue(t.Type), types.BoolValue(t.Global)
 	m.Policies, m.ExpirationTTL = tfvalue.SetValue(t.Policies), types.StringValue(t.ExpirationTTL.String())
+	m.Roles = []roleLink{}
+	for _, link := range t.Roles {
+		m.Roles = append(m.Roles, roleLink{types.StringValue(link.ID), types.StringValue(link.Name)})
+	}
 	// What was only sent has none of these.
 	if t.AccessorID != "" {
 		m.AccessorID, m.SecretID = types.StringValue(t.AccessorID), types.StringValue(t.SecretID)
 		m.CreateTime, m.ExpirationTime = types.StringValue(createTime(t)), types.StringValue(expirationTime(t))
 	}
-}
-
-func roleLinks(t store.Token) []roleLink {
-	links := []roleLink{}
-	for _, link := range t.Roles {
-		links = append(links, roleLink{types.StringValue(link.ID), types.StringValue(link.Name)})
-	}
-	return links
 }
 
 // The two formats are those of the official provider.

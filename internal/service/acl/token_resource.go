@@ -64,7 +64,7 @@ func tokenSchema(context.Context) schema.Schema {
 			MarkdownDescription: "A role of the token. Any number of blocks, in any order.",
 			NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 				"id":   tfschema.RequiredString("The ID of the role, which has to exist."),
-				"name": schema.StringAttribute{Computed: true, MarkdownDescription: "The name of the role."},
+				"name": tfschema.ComputedString("The name of the role."),
 			}},
 		}},
 	}

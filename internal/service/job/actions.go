@@ -3,7 +3,6 @@ package job
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
@@ -12,12 +11,13 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 // Actions are nomad_job_dispatch, _run_periodic, _restart, _promote and _wait.
 func Actions() []func() action.Action {
-	return []func() action.Action{dispatchAction.fresh, runPeriodicAction.fresh, restartAction.fresh, promoteAction.fresh, waitAction.fresh}
+	return []func() action.Action{dispatchAction.build, runPeriodicAction.build, restartAction.build, promoteAction.build, waitAction.build}
 }
 
 // SecretActionArguments are those that a plan must not print.
@@ -30,7 +30,7 @@ type waiting struct {
 func (w waiting) waits() bool { return w.Wait.IsNull() || w.Wait.ValueBool() }
 
 func waitAttribute(until string) schema.Attribute {
-	return schema.BoolAttribute{Optional: true, MarkdownDescription: "Wait until " + until + ", and fail if it does not. Default: true."}
+	return tfschema.PlainBool("Wait until " + until + ", and fail if it does not. Default: true.")
 }
 
 // launching holds the arguments of an action that starts a run.
@@ -48,11 +48,8 @@ func (l launching) operator(o rollout.Operator) (rollout.Operator, error) {
 	return o, nil
 }
 
-var showOutputAttribute = schema.BoolAttribute{
-	Optional: true,
-	MarkdownDescription: "Print the run's stderr and stdout as they come, up to 256 KiB. The token needs `read-logs`. " +
-		"Secrets are hidden only as far as the provider knows them. Default: false.",
-}
+var showOutputAttribute = tfschema.PlainBool("Print the run's stderr and stdout as they come, up to 256 KiB. " +
+	"The token needs `read-logs`. Secrets are hidden only as far as the provider knows them. Default: false.")
 
 type grouped struct {
 	Groups types.Set `tfsdk:"groups"`
@@ -92,11 +89,8 @@ var dispatchAction = jobAction[dispatchModel]{
 			MarkdownDescription: "Values for the keys in the job's `meta_required` and `meta_optional`. " +
 				"They are never printed, but Nomad stores them with the child job.",
 		},
-		"payload": schema.StringAttribute{
-			Optional: true,
-			MarkdownDescription: "The text for the tasks' `dispatch_payload`, of at most 16 KiB. " +
-				"It is never printed, but Nomad stores it with the child job.",
-		},
+		"payload": tfschema.PlainString("The text for the tasks' `dispatch_payload`, of at most 16 KiB. " +
+			"It is never printed, but Nomad stores it with the child job."),
 		"wait": waitAttribute("the run succeeds"), "show_output": showOutputAttribute,
 	},
 	run: func(ctx context.Context, o rollout.Operator, m dispatchModel) error {
@@ -141,16 +135,10 @@ var restartAction = jobAction[restartModel]{
 		"Each batch of allocations has to be running again before the next begins. " +
 		"The restart stops at the first batch that is not.",
 	attributes: map[string]schema.Attribute{
-		"groups": groupsAttribute("to restart"),
-		"batch_size": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
-			MarkdownDescription: "How many allocations restart at once. Default: 1.",
-		},
-		"ignore_checks": schema.BoolAttribute{
-			Optional: true,
-			MarkdownDescription: "Go by the tasks' states alone. Without this, a batch has to pass its checks after the restart, " +
-				"and a group whose health rests on Consul's checks is refused. Default: false.",
-		},
+		"groups":     groupsAttribute("to restart"),
+		"batch_size": tfschema.PlainNumber("How many allocations restart at once. Default: 1.", 1),
+		"ignore_checks": tfschema.PlainBool("Go by the tasks' states alone. Without this, a batch has to pass its checks after the " +
+			"restart, and a group whose health rests on Consul's checks is refused. Default: false."),
 	},
 	run: func(ctx context.Context, o rollout.Operator, m restartModel) error {
 		groups, err := m.groups()

@@ -5,44 +5,31 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
-type (
-	attributeTypes  = map[string]attr.Type
-	attributeValues = map[string]attr.Value
-)
-
-func listOf(attributes attributeTypes) types.ListType {
-	return types.ListType{ElemType: types.ObjectType{AttrTypes: attributes}}
-}
+type attributeValues = map[string]attr.Value
 
 var (
-	metaType        = types.MapType{ElemType: types.StringType}
-	constraintsType = listOf(attributeTypes{"ltarget": types.StringType, "operand": types.StringType, "rtarget": types.StringType})
-	periodicType    = listOf(attributeTypes{
-		"enabled": types.BoolType, "prohibit_overlap": types.BoolType, "spec": types.StringType, "spec_type": types.StringType,
-		"timezone": types.StringType,
-	})
-	updateType = listOf(attributeTypes{
-		"auto_revert": types.BoolType, "canary": types.Int64Type, "health_check": types.StringType, "healthy_deadline": types.StringType,
-		"max_parallel": types.Int64Type, "min_healthy_time": types.StringType, "stagger": types.StringType,
-	})
-	mountsType  = listOf(attributeTypes{"destination": types.StringType, "read_only": types.BoolType, "volume": types.StringType})
-	volumesType = listOf(attributeTypes{
-		"name": types.StringType, "read_only": types.BoolType, "source": types.StringType, "type": types.StringType,
-	})
-	tasksType = listOf(attributeTypes{
-		"driver": types.StringType, "meta": metaType, "name": types.StringType, "volume_mounts": mountsType,
-	})
-	groupsType = listOf(attributeTypes{
-		"count": types.Int64Type, "meta": metaType, "name": types.StringType, "task": tasksType, "update_strategy": updateType,
-		"volumes": volumesType,
-	})
+	computedType    = schema.Schema{Attributes: computedAttributes(false)}.Type()
+	constraintsType = listAt(computedType, "constraints")
+	periodicType    = listAt(computedType, "periodic_config")
+	updateType      = listAt(computedType, "update_strategy")
+	groupsType      = listAt(computedType, "task_groups")
+	volumesType     = listAt(groupsType.ElemType, "volumes")
+	tasksType       = listAt(groupsType.ElemType, "task")
+	mountsType      = listAt(tasksType.ElemType, "volume_mounts")
 )
+
+func listAt(parent attr.Type, name string) types.ListType {
+	object, _ := parent.(types.ObjectType)
+	list, _ := object.AttrTypes[name].(types.ListType)
+	return list
+}
 
 func objects[T any](typ types.ListType, items []T, attributes func(T) attributeValues) types.List {
 	element, _ := typ.ElemType.(types.ObjectType)

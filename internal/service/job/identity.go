@@ -32,11 +32,7 @@ func (i jobIdentity) key() stored.Key {
 }
 
 func (*jobResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = identitySchema()
-}
-
-func identitySchema() identityschema.Schema {
-	return identityschema.Schema{Attributes: map[string]identityschema.Attribute{
+	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
 		"id":        identityschema.StringAttribute{RequiredForImport: true, Description: "The job's ID."},
 		"namespace": identityschema.StringAttribute{OptionalForImport: true, Description: "The job's namespace. Default: `default`."},
 		"region":    identityschema.StringAttribute{OptionalForImport: true, Description: "The job's region. Default: the provider's."},

@@ -14,6 +14,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // ParserDataSource is nomad_job_parser.
@@ -21,10 +22,10 @@ var ParserDataSource = generic.NewLookup(generic.Lookup[parsing]{
 	Name: "job_parser", Description: "Has Nomad turn a jobspec into JSON, and registers nothing. The file functions cannot be used.",
 	Read: readParsing,
 	Attributes: map[string]schema.Attribute{
-		"hcl": generic.Needed("The text of the jobspec, in HCL."),
-		"variables": generic.Optional("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +
+		"hcl": tfschema.RequiredString("The text of the jobspec, in HCL."),
+		"variables": tfschema.PlainString("Values for the jobspec's variables, in the form of a var file, such as `replicas = 3`. " +
 			"As in `nomad_job`, each has to be declared and of its type, and no error repeats one."),
-		"namespace": generic.Optional("The namespace, for a jobspec that names none. The token needs `parse-job` there. " +
+		"namespace": tfschema.PlainString("The namespace, for a jobspec that names none. The token needs `parse-job` there. " +
 			"A conflict between the two is an error. Default: `default`."),
 		"canonicalize": generic.Switch("Whether to fill in the defaults."),
 	},
@@ -32,12 +33,8 @@ var ParserDataSource = generic.NewLookup(generic.Lookup[parsing]{
 })
 
 type parsing struct {
-	ID           string `tfsdk:"id"`
-	HCL          string `tfsdk:"hcl"`
-	Variables    string `tfsdk:"variables"`
-	Namespace    string `tfsdk:"namespace"`
-	Canonicalize bool   `tfsdk:"canonicalize"`
-	JSON         string `tfsdk:"json"`
+	ID, HCL, Variables, Namespace, JSON string
+	Canonicalize                        bool
 }
 
 func readParsing(ctx context.Context, client cluster.Client, m *parsing) (*notice.Notice, error) {

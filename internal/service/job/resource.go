@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate"
 )
 
@@ -15,12 +16,8 @@ func Resource() resource.Resource { return &jobResource{} }
 // jobResource has nothing shared until the provider is configured.
 type jobResource struct{ *Shared }
 
-// The framework finds these by type assertion, so a misspelt method would only go missing.
 var _ interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithIdentity
-	resource.ResourceWithImportState
-	resource.ResourceWithModifyPlan
+	generic.Complete
 	resource.ResourceWithMoveState
 	resource.ResourceWithValidateConfig
 } = &jobResource{}

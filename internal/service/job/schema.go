@@ -4,9 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -86,13 +83,10 @@ func resourceSchema() schema.Schema {
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{
 			"hcl2": hcl2Block(),
-			"timeouts": tfschema.Timeouts(context.Background(), timeouts.Opts{
-				Create: true, CreateDescription: "How long to wait for the first rollout. Default: until it has made no progress for `5m`.",
-				Update: true, UpdateDescription: "How long to wait for a later rollout. Default: until it has made no progress for `5m`.",
-				Delete: true,
-				DeleteDescription: "How long to wait for the job to stop. Default: " +
-					"`5m` more than its own `kill_timeout` and `shutdown_delay`.",
-			}),
+			"timeouts": tfschema.Timeouts(context.Background(),
+				"How long to wait for the first rollout. Default: until it has made no progress for `5m`.",
+				"How long to wait for a later rollout. Default: until it has made no progress for `5m`.",
+				"How long to wait for the job to stop. Default: `5m` more than its own `kill_timeout` and `shutdown_delay`."),
 		},
 	}
 }
@@ -103,6 +97,9 @@ func otherAttributes() map[string]schema.Attribute {
 			Optional: true, Sensitive: true, DeprecationMessage: TokenDeprecation,
 			MarkdownDescription: "A " + product + " token to submit with the job, for Nomad 1.9 and earlier. Default: the provider's.",
 		}
+	}
+	paths := func(rule func(string) error) []validator.Set {
+		return []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", rule))}
 	}
 	return map[string]schema.Attribute{
 		"jobspec": schema.StringAttribute{
@@ -130,36 +127,25 @@ func otherAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "Groups that take the jobspec's count at each deploy, whatever `preserve_counts` says.",
 		},
 		"preserve_fields": schema.SetAttribute{
-			Optional: true, ElementType: types.StringType,
-			Validators: []validator.Set{
-				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", stored.CheckKeyPattern)),
-			},
+			Optional: true, ElementType: types.StringType, Validators: paths(stored.CheckKeyPattern),
 			MarkdownDescription: "Keys of `config`, `env` and `meta` that someone else owns, such as `task[server].config.image`, " +
 				"as paths like those of `shown_fields`. A change of one is no drift, and a deploy keeps its live value, " +
 				"unless the deploy edits it in the jobspec.",
 		},
-		"on_healthy_canaries": schema.StringAttribute{
-			Optional:   true,
-			Validators: []validator.String{stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)},
-			MarkdownDescription: "With `detach = false`, what to do when canaries are healthy: " +
-				"`wait` for someone to promote them (the default), " +
-				"`promote` them and wait on, or `leave` them and succeed.",
-		},
+		"on_healthy_canaries": tfschema.PlainString("With `detach = false`, what to do when canaries are healthy: "+
+			"`wait` for someone to promote them (the default), "+
+			"`promote` them and wait on, or `leave` them and succeed.",
+			stringvalidator.OneOf(rollout.CanariesWait, rollout.CanariesPromote, rollout.CanariesLeave)),
 		"restart_triggers": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,
 			MarkdownDescription: "Any change of this map replaces the allocations under the job's `update` rules, " +
 				"or runs a batch job again. " +
 				"Setting it for the first time, or removing it, restarts nothing. The values are kept in state, and never sent to Nomad.",
 		},
-		"failure_log_lines": schema.Int64Attribute{
-			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
-			MarkdownDescription: AboutFailureLogLines + " It needs `detach = false` or `wait_for_completion`. Default: the provider's.",
-		},
+		"failure_log_lines": tfschema.PlainNumber(AboutFailureLogLines+" It needs `detach = false` or `wait_for_completion`. "+
+			"Default: the provider's.", 0),
 		"shown_fields": schema.SetAttribute{
-			Optional: true, ElementType: types.StringType,
-			Validators: []validator.Set{
-				setvalidator.NoNullValues(), setvalidator.ValueStringsAre(tfschema.StringRule("Invalid field path", stored.CheckPattern)),
-			},
+			Optional: true, ElementType: types.StringType, Validators: paths(stored.CheckPattern),
 			MarkdownDescription: "Fields that hold no secret, and whose values `changes` shows, " +
 				"such as `artifact.source` or `env.LOG_*`. " +
 				"A path starts at the job, a group or a task, and `*` stands for any part of a name.",
@@ -167,68 +153,47 @@ func otherAttributes() map[string]schema.Attribute {
 		"consul_token": oldToken("Consul"),
 		"vault_token":  oldToken("Vault"),
 
-		"name":         computedString("The job's ID, as in the official provider."),
-		"modify_index": computedString(jobModifyIndexDescription),
+		"name":         tfschema.ComputedString("The job's ID, as in the official provider."),
+		"modify_index": tfschema.ComputedString(jobModifyIndexDescription),
 		"datacenters":  schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: datacentersDescription},
-		"drift": schema.ListAttribute{
-			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "What differs from what was last applied, as paths and reasons without values. Empty when nothing does.",
-		},
-		"changes": schema.ListAttribute{
-			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "What this plan's update does: each field that changes, and whether a group's allocations are replaced. " +
-				"It shows only images, numbers, switches and durations, unless `shown_fields` or `show_values` allows more. " +
-				"The next refresh empties it.",
-		},
+		"drift": tfschema.ComputedStrings("What differs from what was last applied, as paths and reasons without values. " +
+			"Empty when nothing does."),
+		"changes": tfschema.ComputedStrings("What this plan's update does: each field that changes, and whether a group's allocations " +
+			"are replaced. It shows only images, numbers, switches and durations, unless `shown_fields` or `show_values` allows more. " +
+			"The next refresh empties it."),
 		"files": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "The SHA-256 of each file that the jobspec reads, and of the result of each call such as `fileset()`. " +
 				"A plan shows an edit here, and apply registers nothing if the files are not as the plan saw them.",
 		},
-		"replacement_warning": computedString("A fixed text, which is here so that the plan of a replacement prints it. It says that " +
-			"every allocation stops first, which is so unless `create_before_destroy` is set or `deregister_on_destroy` is false."),
-		"deployment_id": schema.StringAttribute{
-			Computed: true, MarkdownDescription: "With `detach = false`, the deployment that apply last waited for.",
-		},
-		"deployment_status": schema.StringAttribute{
-			Computed: true, MarkdownDescription: "The status of the deployment in `deployment_id`, when the wait for it ended.",
-		},
-		"allocation_ids": schema.ListAttribute{
-			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "With `read_allocation_ids`, the IDs of the job's allocations.",
-		},
+		"replacement_warning": tfschema.ComputedString("A fixed text, which is here so that the plan of a replacement prints it. " +
+			"It says that every allocation stops first, which is so unless `create_before_destroy` is set or `deregister_on_destroy` is " +
+			"false."),
+		"deployment_id":     tfschema.ComputedString("With `detach = false`, the deployment that apply last waited for."),
+		"deployment_status": tfschema.ComputedString("The status of the deployment in `deployment_id`, when the wait for it ended."),
+		"allocation_ids":    tfschema.ComputedStrings("With `read_allocation_ids`, the IDs of the job's allocations."),
 	}
 }
 
 func hcl2Block() schema.Block {
-	return schema.ListNestedBlock{
-		MarkdownDescription: "Variables and files for an HCL jobspec. At most one block.",
-		Validators:          []validator.List{listvalidator.SizeAtMost(1)},
-		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
-			"vars": schema.MapAttribute{
-				Optional: true, Computed: true, ElementType: types.StringType,
-				MarkdownDescription: "Values for the jobspec's variables, read as `nomad job run -var` reads them. " +
-					"Use `jsonencode()` for a list or a map. " +
-					"A null value counts as unset.",
-			},
-			"vars_wo": schema.MapAttribute{
-				Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
-				MarkdownDescription: "Secret values for the jobspec's variables. " +
-					"Unlike `vars`, they reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
-			},
-			"vars_wo_version": schema.Int64Attribute{
-				Optional:            true,
-				MarkdownDescription: "Change this to deploy new values of `vars_wo`, whose own changes Terraform cannot see.",
-			},
-			"allow_fs": schema.BoolAttribute{
-				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
-				MarkdownDescription: "Allow `file()` and the other file functions. An edit of a file that they read plans an update. " +
-					"Default: false.",
-			},
-			"base_dir": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "What the file functions are relative to, such as `path.module`. Default: the working directory.",
-			},
-		}},
-	}
+	return tfschema.AtMostOneBlock("Variables and files for an HCL jobspec.", map[string]schema.Attribute{
+		"vars": schema.MapAttribute{
+			Optional: true, Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "Values for the jobspec's variables, read as `nomad job run -var` reads them. " +
+				"Use `jsonencode()` for a list or a map. " +
+				"A null value counts as unset.",
+		},
+		"vars_wo": schema.MapAttribute{
+			Optional: true, WriteOnly: true, Sensitive: true, ElementType: types.StringType,
+			MarkdownDescription: "Secret values for the jobspec's variables. " +
+				"Unlike `vars`, they reach neither state, plan nor Nomad's stored source. Attributes that could repeat one stay null.",
+		},
+		"vars_wo_version": schema.Int64Attribute{
+			Optional:            true,
+			MarkdownDescription: "Change this to deploy new values of `vars_wo`, whose own changes Terraform cannot see.",
+		},
+		"allow_fs": tfschema.OptionalBool("Allow `file()` and the other file functions. " +
+			"An edit of a file that they read plans an update. Default: false."),
+		"base_dir": tfschema.PlainString("What the file functions are relative to, such as `path.module`. Default: the working directory."),
+	})
 }

@@ -69,3 +69,8 @@ func NewShared(s *session.Session, defaults Defaults) *Shared {
 
 // A SharedSource is what the provider hands to the types of this package.
 type SharedSource interface{ Jobs() *Shared }
+
+func sharedIn(data session.ProviderData) *Shared {
+	source, _ := data.(SharedSource) // The provider has only one kind.
+	return source.Jobs()
+}

@@ -16,7 +16,7 @@ import (
 var DataSource = generic.NewLookup(generic.Lookup[namespaceLookup]{
 	Name: "namespace", Description: "Reads a namespace. It fails if there is none.", Read: read,
 	Attributes: map[string]schema.Attribute{
-		"name": generic.Needed("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName)),
+		"name": tfschema.RequiredString("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName)),
 	},
 	Results: generic.Results{
 		"id":          generic.AboutFixedID,
@@ -32,25 +32,16 @@ var DataSource = generic.NewLookup(generic.Lookup[namespaceLookup]{
 		With(aboutChoice("node_pool_config", "node pool")).
 		With(aboutChoice("vault_config", "Vault cluster")).
 		With(aboutChoice("consul_config", "Consul cluster")),
+	Sets: []string{
+		"capabilities", "node_pool_config.allowed", "node_pool_config.denied", "vault_config.allowed", "vault_config.denied",
+		"consul_config.allowed", "consul_config.denied",
+	},
 })
 
 type namespaceLookup struct {
-	ID           string                         `tfsdk:"id"`
-	Name         string                         `tfsdk:"name"`
-	Description  string                         `tfsdk:"description"`
-	Quota        string                         `tfsdk:"quota"`
-	Meta         map[string]string              `tfsdk:"meta"`
-	NodePools    []foundChoice                  `tfsdk:"node_pool_config"`
-	Vault        []foundChoice                  `tfsdk:"vault_config"`
-	Consul       []foundChoice                  `tfsdk:"consul_config"`
-	Capabilities generic.Set[foundCapabilities] `tfsdk:"capabilities"`
-}
-
-type foundCapabilities struct {
-	EnabledTaskDrivers   []string `tfsdk:"enabled_task_drivers"`
-	DisabledTaskDrivers  []string `tfsdk:"disabled_task_drivers"`
-	EnabledNetworkModes  []string `tfsdk:"enabled_network_modes"`
-	DisabledNetworkModes []string `tfsdk:"disabled_network_modes"`
+	store.Namespace
+	ID                                        string
+	NodePoolConfig, VaultConfig, ConsulConfig *store.Choice
 }
 
 func aboutChoice(name, noun string) generic.Results {
@@ -62,31 +53,11 @@ func aboutChoice(name, noun string) generic.Results {
 	}
 }
 
-type foundChoice struct {
-	Default string              `tfsdk:"default"`
-	Allowed generic.Set[string] `tfsdk:"allowed"`
-	Denied  generic.Set[string] `tfsdk:"denied"`
-}
-
 func read(ctx context.Context, client cluster.Client, m *namespaceLookup) (*notice.Notice, error) {
 	n, err := generic.Find(ctx, client, store.Namespaces, store.ObjectKey{Name: m.Name})
-	*m = namespaceLookup{
-		ID: client.Cluster().Address() + "/namespace/" + n.Name, Name: n.Name, Description: n.Description, Quota: n.Quota, Meta: n.Meta,
-		NodePools: found(n.NodePoolConfiguration), Vault: found(n.VaultConfiguration), Consul: found(n.ConsulConfiguration),
-	}
-	if c := n.Capabilities; c != nil {
-		m.Capabilities = append(m.Capabilities, foundCapabilities{
-			c.EnabledTaskDrivers, c.DisabledTaskDrivers, c.EnabledNetworkModes, c.DisabledNetworkModes,
-		})
-	}
+	id := client.Cluster().Address() + "/namespace/" + n.Name
+	*m = namespaceLookup{n, id, n.NodePoolConfiguration, n.VaultConfiguration, n.ConsulConfiguration}
 	return nil, err
-}
-
-func found(c *store.Choice) []foundChoice {
-	if c == nil {
-		return nil
-	}
-	return []foundChoice{{c.Default, generic.Distinct(c.Allowed), generic.Distinct(c.Denied)}}
 }
 
 // ListDataSource is nomad_namespaces.
@@ -96,15 +67,15 @@ var ListDataSource = generic.NewLookup(generic.Lookup[list]{
 })
 
 type list struct {
-	ID    string   `tfsdk:"id"`
-	Names []string `tfsdk:"namespaces"`
+	ID         string
+	Namespaces []string
 }
 
 func readList(ctx context.Context, client cluster.Client, m *list) (*notice.Notice, error) {
 	m.ID = client.Cluster().Address() + "/namespaces"
 	listed, err := store.ListNamespaces(ctx, client)
 	for _, n := range listed {
-		m.Names = append(m.Names, n.Name)
+		m.Namespaces = append(m.Namespaces, n.Name)
 	}
 	return nil, err
 }

@@ -16,7 +16,7 @@ var Resource = generic.NewResource(generic.Definition[namespaceModel, store.Name
 	Rules:   generic.Rules[namespaceModel, store.Namespace]{Check: store.CheckNamespace},
 	Catalog: store.NamespaceCatalog,
 	Listing: &generic.Listing{
-		Find: store.FindNamespaces, PrefixOf: "name",
+		Find: store.NamespaceCatalog.Find, PrefixOf: "name",
 		Description: "Finds the namespaces in which the token has some capability, except `default`.",
 	},
 })
@@ -44,8 +44,8 @@ func resourceSchema(ctx context.Context) schema.Schema {
 			"node_pool_config": choiceBlock("node pool"),
 			"vault_config":     choiceBlock("Vault cluster"),
 			"consul_config":    choiceBlock("Consul cluster"),
-			"timeouts": tfschema.DeleteTimeout(ctx,
-				"How long to wait for the namespace's jobs to finish stopping, and for its variables and volumes to go."),
+			"timeouts": tfschema.Timeouts(ctx, "", "",
+				"How long to wait for the namespace's jobs to finish stopping, and for its variables and volumes to go. Default: `5m`."),
 		},
 	}
 }

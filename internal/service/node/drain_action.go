@@ -5,9 +5,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/action/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -15,18 +15,23 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
-const drainActionName = "nomad_node_drain"
-
-// DrainAction is nomad_node_drain. It makes no request before it is invoked, so its plan needs no cluster.
-func DrainAction() action.Action { return &drainAction{} }
-
-type drainAction struct{ shared *Shared }
-
-var _ interface {
-	action.ActionWithConfigure
-	action.ActionWithModifyPlan
-	action.ActionWithValidateConfig
-} = &drainAction{}
+// DrainAction is nomad_node_drain.
+func DrainAction() action.Action {
+	attributes := map[string]schema.Attribute{
+		"name":    tfschema.PlainString("The name of one node. A node of this name that is down is passed over."),
+		"node_id": tfschema.PlainString("The ID of one node."),
+		"filter":  tfschema.PlainString(aboutNodeFilter + " All nodes that match are drained."),
+		"timeout": tfschema.PlainString(aboutDrainLimit, tfschema.IsDuration),
+	}
+	for name, attribute := range drainAttributes(true) {
+		attributes[name] = attribute
+	}
+	return &generic.Action[drainActionModel]{
+		TypeName: "nomad_node_drain", Attributes: attributes, Disrupts: true, Check: drainActionModel.check, Run: invokeDrain,
+		Description: "Drains nodes, and waits until they run nothing and their services run elsewhere. They stay ineligible. " +
+			"Set one of `name`, `node_id` and `filter`.",
+	}
+}
 
 type drainActionModel struct {
 	selection
@@ -34,69 +39,22 @@ type drainActionModel struct {
 	Timeout types.String `tfsdk:"timeout"`
 }
 
-func (*drainAction) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
-	resp.TypeName = drainActionName
-}
-
-func (*drainAction) Schema(_ context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
-	text := func(description string, validators ...validator.String) schema.Attribute {
-		return schema.StringAttribute{Optional: true, Validators: validators, MarkdownDescription: description}
-	}
-	resp.Schema = schema.Schema{
-		MarkdownDescription: "Drains nodes, and waits until they run nothing and their services run elsewhere. They stay ineligible. " +
-			"Set one of `name`, `node_id` and `filter`.",
-		Attributes: map[string]schema.Attribute{
-			"name":               text("The name of one node. A node of this name that is down is passed over."),
-			"node_id":            text("The ID of one node."),
-			"filter":             text(aboutNodeFilter + " All nodes that match are drained."),
-			"deadline":           text(aboutDeadline, deadlineRule...),
-			"on_no_room":         text(aboutOnNoRoom, onNoRoomRule...),
-			"timeout":            text(aboutDrainLimit, tfschema.IsDuration),
-			"ignore_system_jobs": schema.BoolAttribute{Optional: true, MarkdownDescription: aboutIgnoreSystem},
-			"max_parallel":       schema.Int64Attribute{Optional: true, Validators: maxParallelRule, MarkdownDescription: aboutMaxParallel},
-		},
-	}
-}
-
-func (a *drainAction) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
-	if data, ok := req.ProviderData.(SharedSource); ok {
-		a.shared = data.Nodes()
-	}
-}
-
-func (*drainAction) ValidateConfig(ctx context.Context, req action.ValidateConfigRequest, resp *action.ValidateConfigResponse) {
-	var model drainActionModel
-	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
-	if !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(session.Explain(model.check())...)
-	}
-}
-
-func (a *drainAction) ModifyPlan(_ context.Context, _ action.ModifyPlanRequest, resp *action.ModifyPlanResponse) {
-	if a.shared != nil {
-		resp.Diagnostics.Append(a.shared.NoteAction(drainActionName)...)
-	}
-}
-
-func (a *drainAction) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
-	var model drainActionModel
-	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
-	if resp.Diagnostics.HasError() {
-		return
-	}
-	warnings, err := a.drain(ctx, model, func(text string) { resp.SendProgress(action.InvokeProgressEvent{Message: text}) })
+func invokeDrain(ctx context.Context, data session.ProviderData, model drainActionModel, resp *action.InvokeResponse) {
+	source, _ := data.(SharedSource) // The provider has only one kind.
+	progress := func(text string) { resp.SendProgress(action.InvokeProgressEvent{Message: text}) }
+	warnings, err := source.Nodes().drainSelected(ctx, model, progress)
 	resp.Diagnostics.Append(session.Warnings(warnings...)...)
 	resp.Diagnostics.Append(session.Explain(err)...)
 	session.NameSubject(&resp.Diagnostics, model.selector().String)
 }
 
-func (a *drainAction) drain(ctx context.Context, model drainActionModel, progress func(string)) ([]*notice.Notice, error) {
+func (s *Shared) drainSelected(ctx context.Context, model drainActionModel, progress func(string)) ([]*notice.Notice, error) {
 	request, err := model.request()
 	if err != nil {
 		return nil, err
 	}
 	selector := model.selector()
-	matching, err := a.shared.roster.Watch(a.shared.Cluster.ForApply()).Find(ctx, selector)
+	matching, err := s.roster.Watch(s.Cluster.ForApply()).Find(ctx, selector)
 	present := matching.Present()
 	switch {
 	case err != nil:
@@ -110,7 +68,7 @@ func (a *drainAction) drain(ctx context.Context, model drainActionModel, progres
 		return nil, roster.Ambiguous(selector, present)
 	}
 	request.NodeIDs, request.Progress = present.IDs(), progress
-	return a.shared.drainer.Drain(ctx, request)
+	return s.drainer.Drain(ctx, request)
 }
 
 // request checks again what may have been unknown in the plan.

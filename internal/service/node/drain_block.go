@@ -5,10 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -24,23 +22,13 @@ import (
 const (
 	invalidDrain    = "Invalid drain settings"
 	defaultDeadline = time.Hour
-
-	aboutDeadline     = "When Nomad stops what is still on a node, counted from the start of its drain. Default: `1h`."
-	aboutIgnoreSystem = "Leave system jobs running. Default: false."
-	aboutOnNoRoom     = "What to do if a service finds no place while the pool has other nodes. `fail` cancels the drain, " +
-		"and `proceed` accepts the outage. Default: `fail`."
-	aboutMaxParallel = "How many nodes are drained at a time. Default: 1."
-	aboutDrainLimit  = "How long to wait for the drain. Default: for each node, its `deadline` and `10m`."
+	aboutDrainLimit = "How long to wait for the drain. Default: for each node, its `deadline` and `10m`."
 )
 
-var (
-	deadlineRule = []validator.String{tfschema.StringRule(invalidDrain, func(text string) error {
-		_, err := parseDeadline(text)
-		return err
-	})}
-	onNoRoomRule    = []validator.String{tfschema.StringRule(invalidDrain, checkOnNoRoom)}
-	maxParallelRule = []validator.Int64{int64validator.AtLeast(1)}
-)
+var isDeadline = tfschema.StringRule(invalidDrain, func(text string) error {
+	_, err := parseDeadline(text)
+	return err
+})
 
 // parseDeadline refuses 0, which to Nomad means never.
 func parseDeadline(text string) (time.Duration, error) {
@@ -66,19 +54,25 @@ type drainArguments struct {
 	MaxParallel      types.Int64  `tfsdk:"max_parallel"`
 }
 
-func drainBlock(forGroup bool) schema.Block {
+// drainAttributes are those of drainArguments.
+func drainAttributes(severalNodes bool) map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{
-		"deadline":           schema.StringAttribute{Optional: true, Validators: deadlineRule, MarkdownDescription: aboutDeadline},
-		"ignore_system_jobs": schema.BoolAttribute{Optional: true, MarkdownDescription: aboutIgnoreSystem},
-		"on_no_room":         schema.StringAttribute{Optional: true, Validators: onNoRoomRule, MarkdownDescription: aboutOnNoRoom},
+		"deadline": tfschema.PlainString("When Nomad stops what is still on a node, counted from the start of its drain. Default: `1h`.",
+			isDeadline),
+		"ignore_system_jobs": tfschema.PlainBool("Leave system jobs running. Default: false."),
+		"on_no_room": tfschema.PlainString("What to do if a service finds no place while the pool has other nodes. "+
+			"`fail` cancels the drain, and `proceed` accepts the outage. Default: `fail`.",
+			tfschema.StringRule(invalidDrain, checkOnNoRoom)),
 	}
-	if forGroup {
-		attributes["max_parallel"] = schema.Int64Attribute{
-			Optional: true, Validators: maxParallelRule, MarkdownDescription: aboutMaxParallel,
-		}
+	if severalNodes {
+		attributes["max_parallel"] = tfschema.PlainNumber("How many nodes are drained at a time. Default: 1.", 1)
 	}
+	return attributes
+}
+
+func drainBlock(forGroup bool) schema.Block {
 	return schema.SingleNestedBlock{
-		Attributes: attributes,
+		Attributes: drainAttributes(forGroup),
 		MarkdownDescription: "Makes a destroy drain, and wait until the services run elsewhere. Without it nothing is drained. " +
 			"A destroy goes by the block as it was last applied.",
 	}

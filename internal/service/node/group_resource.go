@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/int64default"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -16,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
@@ -30,16 +30,16 @@ const (
 )
 
 // GroupResource is nomad_node_group.
-func GroupResource() resource.Resource { return &groupResource{} }
+func GroupResource() resource.Resource {
+	return &groupResource{Frame: generic.Frame{TypeName: groupTypeName, Identity: "filter", AboutIdentity: "The group's filter."}}
+}
 
-type groupResource struct{ connected }
+type groupResource struct {
+	generic.Frame
+	connected
+}
 
-var _ interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithIdentity
-	resource.ResourceWithImportState
-	resource.ResourceWithModifyPlan
-} = &groupResource{}
+var _ generic.Complete = &groupResource{}
 
 // groupModel has no nodes, so that scaling changes nothing.
 type groupModel struct {
@@ -51,27 +51,13 @@ type groupModel struct {
 	Changes  types.List     `tfsdk:"changes"`
 }
 
-type groupIdentity struct {
-	Filter string `tfsdk:"filter"`
-}
-
-func (*groupResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = groupTypeName
-}
-
-func (*groupResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
-		"filter": identityschema.StringAttribute{RequiredForImport: true, Description: "The group's filter."},
-	}}
-}
-
 func (*groupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	const wait = "How long to wait for `min_ready` nodes. Default: `10m`."
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Waits for enough Nomad clients of an instance group to be ready, and can drain them before the group is " +
 			"destroyed. A node that the replacing group's filter matches too is not drained.",
 		Attributes: map[string]schema.Attribute{
-			"id": schema.StringAttribute{Computed: true, MarkdownDescription: "The same as `filter`."},
+			"id": tfschema.ComputedString("The same as `filter`."),
 			"filter": tfschema.RequiredString(aboutNodeFilter+" A change replaces the resource.",
 				tfschema.StringRule(invalidSelection, roster.CheckFilter)),
 			"min_ready": schema.Int64Attribute{
@@ -82,11 +68,8 @@ func (*groupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 			"changes": changesAttribute,
 		},
 		Blocks: map[string]schema.Block{
-			"drain": drainBlock(true),
-			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{
-				Create: true, Update: true, Delete: true,
-				CreateDescription: wait, UpdateDescription: wait, DeleteDescription: aboutDrainLimit,
-			}),
+			"drain":    drainBlock(true),
+			"timeouts": tfschema.Timeouts(ctx, wait, wait, aboutDrainLimit),
 		},
 	}
 }
@@ -104,7 +87,7 @@ func (m groupModel) save(ctx context.Context, state *tfsdk.State, identity *tfsd
 	if !tfvalue.IsSet(m.Changes) {
 		m.Changes = tfvalue.ListValue(nil)
 	}
-	return append(state.Set(ctx, m), identity.Set(ctx, groupIdentity{m.Filter.ValueString()})...)
+	return generic.Save(ctx, m, state, identity)
 }
 
 // A heldGroup is a state or a plan, with its private state.
@@ -145,16 +128,11 @@ func (r *groupResource) Read(ctx context.Context, req resource.ReadRequest, resp
 
 // ImportState takes the filter. The refresh that follows has Nomad check it.
 func (r *groupResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	given := groupIdentity{req.ID}
-	if req.ID == "" && req.Identity != nil {
-		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
-	}
-	if err := roster.CheckFilter(given.Filter); err != nil {
+	if err := roster.CheckFilter(r.BeginImport(ctx, req, resp)); err != nil {
 		resp.Diagnostics.AddError("Invalid import ID", "The import ID is the group's filter, and this one "+err.Error()+".")
 		return
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("filter"), given.Filter)...)
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("min_ready"), defaultMinReady)...)
 	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.NewHolder())
 }

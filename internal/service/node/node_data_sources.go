@@ -24,7 +24,7 @@ import (
 var DataSource = generic.NewLookup(generic.Lookup[nodeLookup]{
 	Name: "node", Description: "Reads a client node. It fails if there is none.", Read: readNode,
 	Attributes: map[string]schema.Attribute{
-		"node_id": generic.Needed("The node's whole ID.", tfschema.StringRule("Invalid node ID", store.CheckUUID)),
+		"node_id": tfschema.RequiredString("The node's whole ID.", tfschema.StringRule("Invalid node ID", store.CheckUUID)),
 	},
 	Results: aboutSummary.With(generic.Results{
 		"id":        "The same as `node_id`.",
@@ -40,17 +40,14 @@ var DataSource = generic.NewLookup(generic.Lookup[nodeLookup]{
 
 type nodeLookup struct {
 	summary
-	NodeID      string            `tfsdk:"node_id"`
-	HTTPAddr    string            `tfsdk:"http_addr"`
-	Meta        map[string]string `tfsdk:"meta"`
-	HostVolumes []nodeVolume      `tfsdk:"host_volumes"`
+	NodeID, HTTPAddr string
+	Meta             map[string]string
+	HostVolumes      []nodeVolume
 }
 
 type nodeVolume struct {
-	ID       string `tfsdk:"id"`
-	Name     string `tfsdk:"name"`
-	Path     string `tfsdk:"path"`
-	ReadOnly bool   `tfsdk:"read_only"`
+	api.HostVolumeInfo
+	Name string
 }
 
 func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notice.Notice, error) {
@@ -65,8 +62,7 @@ func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notic
 		NodeResources: n.NodeResources, ReservedResources: n.ReservedResources,
 	})
 	for _, name := range slices.Sorted(maps.Keys(n.HostVolumes)) {
-		v := cmp.Or(n.HostVolumes[name], &api.HostVolumeInfo{})
-		m.HostVolumes = append(m.HostVolumes, nodeVolume{v.ID, name, v.Path, v.ReadOnly})
+		m.HostVolumes = append(m.HostVolumes, nodeVolume{*cmp.Or(n.HostVolumes[name], &api.HostVolumeInfo{}), name})
 	}
 	return nil, nil
 }
@@ -75,8 +71,8 @@ func readNode(ctx context.Context, client cluster.Client, m *nodeLookup) (*notic
 var ListDataSource = generic.NewLookup(generic.Lookup[nodeList]{
 	Name: "nodes", Description: "Lists client nodes, those that are down included.", Read: readNodes,
 	Attributes: map[string]schema.Attribute{
-		"prefix":    generic.Optional("What the nodes' IDs, not their names, begin with. Default: anything."),
-		"filter":    generic.Optional(generic.AboutFilter),
+		"prefix":    tfschema.PlainString("What the nodes' IDs, not their names, begin with. Default: anything."),
+		"filter":    tfschema.PlainString(generic.AboutFilter),
 		"os":        generic.Switch("Whether each node's `attributes` has `os.name`."),
 		"resources": generic.Switch("Whether each node has `node_resources` and `reserved_resources`."),
 	},
@@ -92,25 +88,16 @@ var ListDataSource = generic.NewLookup(generic.Lookup[nodeList]{
 })
 
 type nodeList struct {
-	ID        string       `tfsdk:"id"`
-	Prefix    string       `tfsdk:"prefix"`
-	Filter    string       `tfsdk:"filter"`
-	OS        bool         `tfsdk:"os"`
-	Resources bool         `tfsdk:"resources"`
-	Nodes     []listedNode `tfsdk:"nodes"`
-}
-
-type listedNode struct {
-	summary
-	Address string `tfsdk:"address"`
-	Version string `tfsdk:"version"`
+	ID, Prefix, Filter string
+	OS, Resources      bool
+	Nodes              []summary
 }
 
 func readNodes(ctx context.Context, client cluster.Client, m *nodeList) (*notice.Notice, error) {
 	m.ID = generic.Checksum(m.Prefix, m.Filter, strconv.FormatBool(m.OS), strconv.FormatBool(m.Resources))
 	listed, err := store.ListNodes(ctx, client, store.NodeQuery{Prefix: m.Prefix, Filter: m.Filter, OS: m.OS, Resources: m.Resources})
 	for _, n := range listed {
-		m.Nodes = append(m.Nodes, listedNode{summaryOf(n), n.Address, n.Version})
+		m.Nodes = append(m.Nodes, summaryOf(n))
 	}
 	return nil, err
 }
@@ -119,26 +106,25 @@ func readNodes(ctx context.Context, client cluster.Client, m *nodeList) (*notice
 var DatacentersDataSource = generic.NewLookup(generic.Lookup[datacenterList]{
 	Name: "datacenters", Description: "Lists the datacenters that have a client node.", Read: readDatacenters,
 	Attributes: map[string]schema.Attribute{
-		"prefix":            generic.Optional("What the datacenters' names begin with. Default: anything."),
+		"prefix":            tfschema.PlainString("What the datacenters' names begin with. Default: anything."),
 		"ignore_down_nodes": generic.Switch("Whether to leave out a datacenter whose nodes are all down."),
 	},
 	Results: generic.Results{"id": generic.AboutFixedID, "datacenters": "The datacenters' names, in alphabetical order."},
 })
 
 type datacenterList struct {
-	ID         string   `tfsdk:"id"`
-	Prefix     string   `tfsdk:"prefix"`
-	IgnoreDown bool     `tfsdk:"ignore_down_nodes"`
-	Names      []string `tfsdk:"datacenters"`
+	ID, Prefix      string
+	IgnoreDownNodes bool
+	Datacenters     []string
 }
 
 func readDatacenters(ctx context.Context, client cluster.Client, m *datacenterList) (*notice.Notice, error) {
 	listed, err := store.ListNodes(ctx, client, store.NodeQuery{})
 	for _, n := range listed {
-		if strings.HasPrefix(n.Datacenter, m.Prefix) && (n.Status != api.NodeStatusDown || !m.IgnoreDown) {
-			m.Names = append(m.Names, n.Datacenter)
+		if strings.HasPrefix(n.Datacenter, m.Prefix) && (n.Status != api.NodeStatusDown || !m.IgnoreDownNodes) {
+			m.Datacenters = append(m.Datacenters, n.Datacenter)
 		}
 	}
-	m.ID, m.Names = "nomad-datacenters", generic.Distinct(m.Names)
+	m.ID, m.Datacenters = "nomad-datacenters", slices.Compact(slices.Sorted(slices.Values(m.Datacenters)))
 	return nil, err
 }

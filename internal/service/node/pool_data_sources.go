@@ -13,18 +13,13 @@ import (
 )
 
 // PoolDataSource is nomad_node_pool.
-var PoolDataSource = generic.NewLookup(generic.Lookup[poolLookup]{
+var PoolDataSource = generic.NewLookup(generic.Lookup[foundPool]{
 	Name: "node_pool", Description: "Reads a node pool. It fails if there is none.", Read: readPool,
 	Attributes: map[string]schema.Attribute{
-		"name": generic.Needed("The pool's name.", tfschema.StringRule("Invalid node pool name", store.CheckNodePoolName)),
+		"name": tfschema.RequiredString("The pool's name.", tfschema.StringRule("Invalid node pool name", store.CheckNodePoolName)),
 	},
-	Results: aboutPool.With(generic.Results{"id": "The same as `name`."}),
+	Results: aboutPool.With(generic.Results{"id": "The same as `name`."}), Sets: []string{"scheduler_config"},
 })
-
-type poolLookup struct {
-	ID string `tfsdk:"id"`
-	foundPool
-}
 
 var aboutPool = generic.Results{
 	"name":        "The pool's name.",
@@ -38,22 +33,26 @@ var aboutPool = generic.Results{
 })
 
 type foundPool struct {
-	Name        string                     `tfsdk:"name"`
-	Description string                     `tfsdk:"description"`
-	Meta        map[string]string          `tfsdk:"meta"`
-	IdentityTTL string                     `tfsdk:"node_identity_ttl"`
-	Scheduler   generic.Set[poolScheduler] `tfsdk:"scheduler_config"`
+	store.NodePool
+	ID, NodeIdentityTTL string
+	SchedulerConfig     []foundScheduler
 }
+
+type foundScheduler struct{ SchedulerAlgorithm, MemoryOversubscription string }
 
 func foundPoolOf(p store.NodePool) foundPool {
 	var m pool
 	m.FromAPI(p)
-	return foundPool{p.Name, p.Description, p.Meta, m.NodeIdentityTTL.ValueString(), m.SchedulerConfig}
+	found := foundPool{NodePool: p, ID: p.Name, NodeIdentityTTL: m.NodeIdentityTTL.ValueString()}
+	for _, s := range m.SchedulerConfig {
+		found.SchedulerConfig = []foundScheduler{{s.Algorithm.ValueString(), s.MemoryOversubscription.ValueString()}}
+	}
+	return found
 }
 
-func readPool(ctx context.Context, client cluster.Client, m *poolLookup) (*notice.Notice, error) {
+func readPool(ctx context.Context, client cluster.Client, m *foundPool) (*notice.Notice, error) {
 	p, err := generic.Find(ctx, client, store.NodePools, store.ObjectKey{Name: m.Name})
-	*m = poolLookup{p.Name, foundPoolOf(p)}
+	*m = foundPoolOf(p)
 	return nil, err
 }
 
@@ -61,24 +60,23 @@ func readPool(ctx context.Context, client cluster.Client, m *poolLookup) (*notic
 var PoolsDataSource = generic.NewLookup(generic.Lookup[poolList]{
 	Name: "node_pools", Description: "Lists the node pools that the token may read.", Read: readPools,
 	Attributes: map[string]schema.Attribute{
-		"prefix": generic.Optional("What the pools' names begin with. Default: anything."),
-		"filter": generic.Optional(generic.AboutFilter),
+		"prefix": tfschema.PlainString("What the pools' names begin with. Default: anything."),
+		"filter": tfschema.PlainString(generic.AboutFilter),
 	},
 	Results: generic.Results{"id": generic.AboutChecksumID}.WithNested("node_pools", "The pools, in the order of their names.", aboutPool),
+	Sets:    []string{"node_pools.scheduler_config"},
 })
 
 type poolList struct {
-	ID     string      `tfsdk:"id"`
-	Prefix string      `tfsdk:"prefix"`
-	Filter string      `tfsdk:"filter"`
-	Pools  []foundPool `tfsdk:"node_pools"`
+	ID, Prefix, Filter string
+	NodePools          []foundPool
 }
 
 func readPools(ctx context.Context, client cluster.Client, m *poolList) (*notice.Notice, error) {
 	m.ID = generic.Checksum(m.Prefix, m.Filter)
 	listed, err := store.ListNodePools(ctx, client, m.Prefix, m.Filter)
 	for _, p := range listed {
-		m.Pools = append(m.Pools, foundPoolOf(p))
+		m.NodePools = append(m.NodePools, foundPoolOf(p))
 	}
 	return nil, err
 }

@@ -17,7 +17,7 @@ var PoolResource = generic.NewResource(generic.Definition[pool, store.NodePool]{
 	Name: "node_pool", Schema: poolSchema, Store: store.NodePools, Identity: generic.Named("name"),
 	Catalog: store.NodePoolCatalog,
 	Listing: &generic.Listing{
-		Find: store.FindNodePools, PrefixOf: "name",
+		Find: store.NodePoolCatalog.Find, PrefixOf: "name",
 		Description: "Finds the node pools that the token may read, except `all` and `default`.",
 	},
 })
@@ -47,7 +47,7 @@ func poolSchema(ctx context.Context) schema.Schema {
 						"`enabled` or `disabled`. Default: as in the cluster.",
 						stringvalidator.OneOf(enabled, disabled, "")),
 				}),
-			"timeouts": tfschema.DeleteTimeout(ctx, "How long to wait for the pool's jobs to finish stopping."),
+			"timeouts": tfschema.Timeouts(ctx, "", "", "How long to wait for the pool's jobs to finish stopping. Default: `5m`."),
 		},
 	}
 }

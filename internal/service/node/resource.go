@@ -13,12 +13,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -30,75 +30,49 @@ import (
 const nodeTypeName = "nomad_node"
 
 // Resource is nomad_node. Terraform does not make the node, so it does not fit the generic resource.
-func Resource() resource.Resource { return &nodeResource{} }
+func Resource() resource.Resource { return &nodeResource{Frame: nodeFrame} }
 
-type nodeResource struct{ connected }
+// A node may come back under a new ID.
+var nodeFrame = generic.Frame{TypeName: nodeTypeName, Identity: "id", AboutIdentity: "The node's ID.", MutableIdentity: true}
+
+type nodeResource struct {
+	generic.Frame
+	connected
+}
 
 var _ interface {
-	resource.ResourceWithConfigure
-	resource.ResourceWithIdentity
-	resource.ResourceWithImportState
-	resource.ResourceWithModifyPlan
+	generic.Complete
 	resource.ResourceWithValidateConfig
 } = &nodeResource{}
 
-func (*nodeResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
-	resp.TypeName = nodeTypeName
-	// A node may come back under a new ID.
-	resp.ResourceBehavior.MutableIdentity = true
-}
-
-type nodeIdentity struct {
-	ID string `tfsdk:"id"`
-}
-
-func (*nodeResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
-		"id": identityschema.StringAttribute{RequiredForImport: true, Description: "The node's ID."},
-	}}
-}
-
 func (*nodeResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	optional := func(description string) schema.Attribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
-	}
-	computed := func(description string) schema.Attribute {
-		return schema.StringAttribute{Computed: true, MarkdownDescription: description}
-	}
 	const wait = "How long to wait for the node and its meta. Default: `10m`."
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Waits for the Nomad client of one machine to be ready, sets its meta, and can drain it before the machine " +
 			"is destroyed. Set one of `name`, `node_id` and `filter`. A value that means another node replaces the resource.",
 		Attributes: map[string]schema.Attribute{
-			"name":    optional("The node's name. A node of this name is passed over if it is down, or if another resource manages it."),
-			"node_id": optional("The node's ID. Unlike a name or a filter, it does not find a node that has come back under a new one."),
-			"filter":  optional(aboutNodeFilter + " One node has to match."),
-			"machine": schema.StringAttribute{
-				Optional: true, Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
-				MarkdownDescription: "Any value that is new for each machine, such as its ID. A change replaces the resource, " +
-					"but adding or removing the argument does not.",
-			},
+			"name": tfschema.PlainString("The node's name. A node of this name is passed over if it is down, or if another resource " +
+				"manages it."),
+			"node_id": tfschema.PlainString("The node's ID. Unlike a name or a filter, it does not find a node that has come back under " +
+				"a new one."),
+			"filter": tfschema.PlainString(aboutNodeFilter + " One node has to match."),
+			"machine": tfschema.PlainString("Any value that is new for each machine, such as its ID. A change replaces the resource, "+
+				"but adding or removing the argument does not.", stringvalidator.LengthAtLeast(1)),
 			"meta": schema.MapAttribute{
 				Optional: true, ElementType: types.StringType, Validators: []validator.Map{mapvalidator.NoNullValues()},
 				MarkdownDescription: "Keys of the node's meta. Others are left alone. One that is removed gets its static value back.",
 			},
-			"eligible": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "Whether the node takes new work. `true` is set after `meta`. Default: it is left as it is.",
-			},
-			"id":         computed("The node's ID."),
-			"address":    computed("The node's IP address."),
-			"datacenter": computed("The node's datacenter."),
-			"node_pool":  computed("The node's pool."),
-			"node_class": computed("The node's class."),
+			"eligible":   tfschema.PlainBool("Whether the node takes new work. `true` is set after `meta`. Default: it is left as it is."),
+			"id":         tfschema.ComputedString("The node's ID."),
+			"address":    tfschema.ComputedString("The node's IP address."),
+			"datacenter": tfschema.ComputedString("The node's datacenter."),
+			"node_pool":  tfschema.ComputedString("The node's pool."),
+			"node_class": tfschema.ComputedString("The node's class."),
 			"changes":    changesAttribute,
 		},
 		Blocks: map[string]schema.Block{
-			"drain": drainBlock(false),
-			"timeouts": tfschema.Timeouts(ctx, timeouts.Opts{
-				Create: true, Update: true, Delete: true,
-				CreateDescription: wait, UpdateDescription: wait, DeleteDescription: aboutDrainLimit,
-			}),
+			"drain":    drainBlock(false),
+			"timeouts": tfschema.Timeouts(ctx, wait, wait, aboutDrainLimit),
 		},
 	}
 }
@@ -178,5 +152,5 @@ func (m nodeModel) save(ctx context.Context, state *tfsdk.State, identity *tfsdk
 	if m.Changes.IsUnknown() {
 		m.Changes = tfvalue.ListValue(nil)
 	}
-	return append(state.Set(ctx, m), identity.Set(ctx, nodeIdentity{m.ID.ValueString()})...)
+	return generic.Save(ctx, m, state, identity)
 }

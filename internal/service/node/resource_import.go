@@ -21,11 +21,7 @@ import (
 
 // ImportState takes a node's ID or its name. It takes no keys of meta: those that the configuration lacks would be removed.
 func (r *nodeResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	given, byIdentity := nodeIdentity{req.ID}, req.ID == "" && req.Identity != nil
-	if byIdentity {
-		resp.Diagnostics.Append(req.Identity.Get(ctx, &given)...)
-	}
-	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), given.ID)...)
+	given, byIdentity := r.BeginImport(ctx, req, resp), req.ID == ""
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	if resp.Deferred != nil {
 		return
@@ -33,13 +29,13 @@ func (r *nodeResource) ImportState(ctx context.Context, req resource.ImportState
 	all, err := r.watchForPlan().Look(ctx)
 	var n roster.Node
 	if err == nil {
-		n, err = toImport(all, given.ID)
+		n, err = toImport(all, given)
 	}
 	resp.Diagnostics.Append(session.Explain(err)...)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	byName := given.ID == n.Name || byIdentity && hasOwnName(all, n)
+	byName := given == n.Name || byIdentity && hasOwnName(all, n)
 	resp.Diagnostics.Append(describe(ctx, &resp.State, resp.Identity, n, byName)...)
 	session.Private(ctx, resp.Private, &resp.Diagnostics).SetHolder(ledger.NewHolder())
 }
@@ -81,7 +77,7 @@ func describe(ctx context.Context, state *tfsdk.State, identity *tfsdk.ResourceI
 }
 
 // List is nomad_node in a query.
-func List() list.ListResource { return &nodeResource{} }
+func List() list.ListResource { return &nodeResource{Frame: nodeFrame} }
 
 var nodeListing = generic.Listing{Description: "Finds client nodes, except those that are down.", PrefixOf: "name"}
 

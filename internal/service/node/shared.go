@@ -5,13 +5,12 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // joinTimeout leaves a machine the time to boot.
@@ -57,7 +56,5 @@ func (s *Shared) watchForPlan() *roster.Watch {
 	return s.roster.WatchAfter(s.Cluster.ForPlan(), s.earliestForPlan())
 }
 
-var changesAttribute = schema.ListAttribute{
-	Computed: true, ElementType: types.StringType,
-	MarkdownDescription: "Why this plan updates the resource although no argument has changed. The next refresh empties it.",
-}
+var changesAttribute = tfschema.ComputedStrings("Why this plan updates the resource although no argument has changed. " +
+	"The next refresh empties it.")

@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -25,21 +26,15 @@ var SchedulerDataSource = generic.NewLookup(generic.Lookup[schedulerLookup]{
 })
 
 type schedulerLookup struct {
-	ID                     string          `tfsdk:"id"`
-	Algorithm              string          `tfsdk:"scheduler_algorithm"`
-	MemoryOversubscription bool            `tfsdk:"memory_oversubscription_enabled"`
-	Preemption             map[string]bool `tfsdk:"preemption_config"`
+	store.SchedulerConfig
+	ID               string
+	PreemptionConfig map[string]*bool
 }
 
 func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLookup) (*notice.Notice, error) {
 	c, err := generic.Find(ctx, client, store.Scheduler, store.ObjectKey{})
-	*m = schedulerLookup{
-		"nomad-scheduler-configuration", string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)), c.MemoryOversubscriptionEnabled,
-		map[string]bool{},
-	}
-	for name, enabled := range preemptionSwitches(cmp.Or(c.PreemptionConfig, &api.PreemptionConfig{})) {
-		m.Preemption[name] = *enabled
-	}
+	c.SchedulerAlgorithm = cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)
+	*m = schedulerLookup{c, "nomad-scheduler-configuration", preemptionSwitches(cmp.Or(c.PreemptionConfig, &api.PreemptionConfig{}))}
 	return nil, err
 }
 
@@ -50,13 +45,14 @@ var RegionsDataSource = generic.NewLookup(generic.Lookup[regionList]{
 })
 
 type regionList struct {
-	ID    string   `tfsdk:"id"`
-	Names []string `tfsdk:"regions"`
+	ID      string
+	Regions []string
 }
 
 func readRegions(ctx context.Context, client cluster.Client, m *regionList) (_ *notice.Notice, err error) {
 	m.ID = client.Cluster().Address() + "/regions"
-	m.Names, err = store.ListRegions(ctx, client)
+	m.Regions, err = client.Regions(ctx)
+	slices.Sort(m.Regions)
 	return nil, err
 }
 
@@ -79,27 +75,12 @@ var ServersDataSource = generic.NewLookup(generic.Lookup[serverList]{
 })
 
 type serverList struct {
-	ID               string   `tfsdk:"id"`
-	Healthy          bool     `tfsdk:"healthy"`
-	FailureTolerance int64    `tfsdk:"failure_tolerance"`
-	Servers          []server `tfsdk:"servers"`
-}
-
-type server struct {
-	ID      string `tfsdk:"id"`
-	Name    string `tfsdk:"name"`
-	Address string `tfsdk:"address"`
-	Version string `tfsdk:"version"`
-	Healthy bool   `tfsdk:"healthy"`
-	Voter   bool   `tfsdk:"voter"`
-	Leader  bool   `tfsdk:"leader"`
+	cluster.Health
+	ID string
 }
 
 func readServers(ctx context.Context, client cluster.Client, m *serverList) (*notice.Notice, error) {
 	health, err := client.Health(ctx)
-	m.ID, m.Healthy, m.FailureTolerance = "nomad-servers", health.Healthy, health.FailureTolerance
-	for _, each := range health.Servers {
-		m.Servers = append(m.Servers, server(each))
-	}
+	*m = serverList{health, "nomad-servers"}
 	return nil, err
 }

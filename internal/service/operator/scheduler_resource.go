@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -35,10 +34,7 @@ func schedulerSchema(context.Context) schema.Schema {
 			"scheduler_algorithm": tfschema.StringWithDefault(string(defaultAlgorithm),
 				"How allocations are placed: `binpack` (the default) or `spread`.",
 				tfschema.StringRule("Invalid scheduler algorithm", store.CheckSchedulerAlgorithm)),
-			"memory_oversubscription_enabled": schema.BoolAttribute{
-				Optional: true, Computed: true, Default: booldefault.StaticBool(false),
-				MarkdownDescription: "Whether tasks may set `memory_max`. Default: false.",
-			},
+			"memory_oversubscription_enabled": tfschema.OptionalBool("Whether tasks may set `memory_max`. Default: false."),
 			"preemption_config": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.BoolType,
 				Validators:    []validator.Map{mapvalidator.KeysAre(stringvalidator.OneOf(switches...))},

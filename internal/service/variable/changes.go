@@ -1,11 +1,11 @@
 package variable
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -21,9 +21,7 @@ func changes(before, after variableModel) (entries []string) {
 		return []string{"items: replace those of items_wo"}
 	}
 	old, now := tfvalue.StringMap(before.Items), tfvalue.StringMap(after.Items)
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
+	for _, key := range stored.KeysOfBoth(old, now) {
 		oldValue, existed := old[key]
 		value, exists := now[key]
 		change := "changed"

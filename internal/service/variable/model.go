@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -62,13 +61,15 @@ func contents(v store.Variable) string {
 
 // key is where the id says, for a variable in the state. That may be a path that no configuration can name: see package migrate.
 func (m variableModel) key() store.ObjectKey {
-	key := store.ObjectKey{
-		Name: store.TrimVariablePath(m.Path.ValueString()), Namespace: cmp.Or(m.Namespace.ValueString(), api.DefaultNamespace),
-	}
+	key := keyOf(m.Path.ValueString(), m.Namespace.ValueString())
 	if tfvalue.IsSet(m.ID) {
 		key.Name, _, _ = strings.Cut(m.ID.ValueString(), "@")
 	}
 	return key
+}
+
+func keyOf(path, namespace string) store.ObjectKey {
+	return store.ObjectKey{Name: store.TrimVariablePath(path), Namespace: cmp.Or(namespace, api.DefaultNamespace)}
 }
 
 func parseItems(text string) (items map[string]string, err error) {
@@ -80,12 +81,9 @@ func parseItems(text string) (items map[string]string, err error) {
 }
 
 func differingKeys(live, planned store.Variable) (names []string) {
-	both := map[string]string{}
-	maps.Copy(both, live.Items)
-	maps.Copy(both, planned.Items)
-	for _, key := range slices.Sorted(maps.Keys(both)) {
-		stored, isStored := live.Items[key]
-		if wanted, isWanted := planned.Items[key]; isStored != isWanted || stored != wanted {
+	for _, key := range stored.KeysOfBoth(live.Items, planned.Items) {
+		value, isStored := live.Items[key]
+		if wanted, isWanted := planned.Items[key]; isStored != isWanted || value != wanted {
 			names = append(names, "the key "+strconv.Quote(key))
 		}
 	}

@@ -19,6 +19,16 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
+const (
+	aboutPath      = "The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped."
+	aboutNamespace = "The variable's namespace. Default: `default`."
+)
+
+var (
+	isPath      = tfschema.StringRule("Invalid variable path", store.CheckVariablePath)
+	isNamespace = tfschema.StringRule("Invalid namespace name", store.CheckVariableNamespace)
+)
+
 // Resource is nomad_variable.
 var Resource = generic.NewResource(generic.Definition[variableModel, store.Variable]{
 	Name: "variable", Schema: resourceSchema, Store: store.Variables, Identity: generic.Named("path").InNamespace(),
@@ -28,7 +38,7 @@ var Resource = generic.NewResource(generic.Definition[variableModel, store.Varia
 		NotInState: variableModel.contentIsWriteOnly, Contents: contents, Differences: differingKeys,
 	},
 	Listing: &generic.Listing{
-		Find: store.FindVariables, PrefixOf: "path",
+		Find: store.VariableCatalog.Find, PrefixOf: "path",
 		Description: "Finds variables, except those that are locked. Their items are never listed.",
 	},
 })
@@ -41,11 +51,9 @@ func resourceSchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A Nomad variable: items that jobs can read, which Nomad stores encrypted.",
 		Attributes: map[string]schema.Attribute{
-			"path": tfschema.RequiredString("The variable's path, such as `nomad/jobs/api`. Spaces and slashes at its ends are dropped.",
-				tfschema.StringRule("Invalid variable path", store.CheckVariablePath)),
-			"namespace": tfschema.StringWithDefault(api.DefaultNamespace, "The variable's namespace. Default: `default`.",
-				tfschema.StringRule("Invalid namespace name", store.CheckVariableNamespace)),
-			"items": items,
+			"path":      tfschema.RequiredString(aboutPath, isPath),
+			"namespace": tfschema.StringWithDefault(api.DefaultNamespace, aboutNamespace, isNamespace),
+			"items":     items,
 			"items_wo": schema.StringAttribute{
 				Optional: true, Sensitive: true, WriteOnly: true,
 				Validators: []validator.String{tfschema.StringRule("Invalid items_wo", checkItemsJSON)},

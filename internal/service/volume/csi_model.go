@@ -72,7 +72,8 @@ func (m *csiFields) toAPI() (v store.CSIVolume, err error) {
 func (m *csiFields) fromAPI(v store.CSIVolume) {
 	m.VolumeID, m.Namespace, m.Name = types.StringValue(v.ID), types.StringValue(v.Namespace), types.StringValue(v.Name)
 	m.PluginID, m.ExternalID = types.StringValue(v.PluginID), types.StringValue(v.ExternalID)
-	m.Parameters, m.Context, m.Secrets = mapOrNull(v.Parameters), tfvalue.MapValue(v.Context), mapOrNull(tfvalue.StringMap(m.Secrets))
+	m.Parameters, m.Context = tfvalue.MapOrNull(v.Parameters), tfvalue.MapValue(v.Context)
+	m.Secrets = tfvalue.MapOrNull(tfvalue.StringMap(m.Secrets))
 	m.Capabilities = capabilitiesFromAPI(distinct(v.RequestedCapabilities))
 	m.setMountOptions(v.Mount().FSType)
 

@@ -140,12 +140,10 @@ func csiSchema(ctx context.Context) schema.Schema {
 		},
 		"secrets_wo_version": tfschema.WriteOnlyVersion("secrets_wo"),
 
-		"capacity": number("The volume's size in bytes, if the plugin has told it."),
-		"schedulable": schema.BoolAttribute{
-			Computed: true, MarkdownDescription: "Whether the plugin is healthy enough for a job to use the volume.",
-		},
-		"plugin_provider":         text(aboutProvider),
-		"plugin_provider_version": text(aboutProviderVersion),
+		"capacity":                tfschema.ComputedNumber("The volume's size in bytes, if the plugin has told it."),
+		"schedulable":             tfschema.ComputedBool("Whether the plugin is healthy enough for a job to use the volume."),
+		"plugin_provider":         tfschema.ComputedString(aboutProvider),
+		"plugin_provider_version": tfschema.ComputedString(aboutProviderVersion),
 		"controller_required":     schema.BoolAttribute{Computed: true, MarkdownDescription: aboutHealth["controller_required"]},
 		"topologies": schema.ListNestedAttribute{
 			Computed: true, MarkdownDescription: aboutTopologies,
@@ -159,7 +157,7 @@ func csiSchema(ctx context.Context) schema.Schema {
 		},
 	})
 	for _, name := range []string{"controllers_healthy", "controllers_expected", "nodes_healthy", "nodes_expected"} {
-		attributes[name] = number(aboutHealth[name])
+		attributes[name] = tfschema.ComputedNumber(aboutHealth[name])
 	}
 	return schema.Schema{Attributes: attributes, Blocks: map[string]schema.Block{
 		"capability": schema.SetNestedBlock{

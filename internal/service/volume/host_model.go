@@ -40,7 +40,7 @@ func (m *hostFields) toAPI() store.HostVolume {
 func (m *hostFields) fromAPI(v store.HostVolume) {
 	m.Name, m.Namespace, m.PluginID = types.StringValue(v.Name), types.StringValue(v.Namespace), types.StringValue(v.PluginID)
 	m.NodeID, m.NodePool, m.HostPath = types.StringValue(v.NodeID), types.StringValue(v.NodePool), types.StringValue(v.HostPath)
-	m.Parameters, m.Capabilities = mapOrNull(v.Parameters), capabilitiesFromAPI(v.RequestedCapabilities)
+	m.Parameters, m.Capabilities = tfvalue.MapOrNull(v.Parameters), capabilitiesFromAPI(v.RequestedCapabilities)
 	m.CapacityBytes, m.State = bytesOf(v.CapacityBytes), types.StringValue(v.State)
 }
 

@@ -17,36 +17,26 @@ import (
 )
 
 // HostResource is nomad_dynamic_host_volume.
-var HostResource = generic.NewResource(generic.Definition[createdHost, store.HostVolume]{
+var HostResource = generic.NewResource(hostDefinition(generic.Definition[createdHost, store.HostVolume]{
 	Name: "dynamic_host_volume", Schema: createdHostSchema, Store: store.CreatedHostVolumes,
-	Identity: generic.ServerAssigned().InNamespace(),
-	Rules:    generic.Rules[createdHost, store.HostVolume]{Check: store.CheckHostVolume},
-	Reports:  generic.Reports[createdHost, store.HostVolume]{Forecast: generic.Asking(store.ForecastHostWrite)},
-	Catalog:  store.HostVolumeCatalog,
-	Listing: &generic.Listing{
-		Find: store.FindCreatedHostVolumes, PrefixOf: "name",
-		Description: "Finds the host volumes that a plugin has made. It needs Nomad 1.10 or later.",
-	},
-	Storage: &generic.Storage[store.HostVolume]{
-		Obstacles: store.CreatedHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, NodeAttribute: "node_id", OwnsData: true,
-	},
-})
+	Storage: &generic.Storage[store.HostVolume]{Obstacles: store.CreatedHostObstacles, OwnsData: true},
+}, "Finds the host volumes that a plugin has made."))
 
 // HostRegistrationResource is nomad_dynamic_host_volume_registration.
-var HostRegistrationResource = generic.NewResource(generic.Definition[registeredHost, store.HostVolume]{
+var HostRegistrationResource = generic.NewResource(hostDefinition(generic.Definition[registeredHost, store.HostVolume]{
 	Name: "dynamic_host_volume_registration", Schema: registeredHostSchema, Store: store.RegisteredHostVolumes,
-	Identity: generic.ServerAssigned().InNamespace(),
-	Rules:    generic.Rules[registeredHost, store.HostVolume]{Check: store.CheckHostVolume},
-	Reports:  generic.Reports[registeredHost, store.HostVolume]{Forecast: generic.Asking(store.ForecastHostWrite)},
-	Catalog:  store.HostVolumeCatalog,
-	Listing: &generic.Listing{
-		Find: store.FindRegisteredHostVolumes, PrefixOf: "name",
-		Description: "Finds the host volumes that were registered. It needs Nomad 1.10 or later.",
-	},
-	Storage: &generic.Storage[store.HostVolume]{
-		Obstacles: store.RegisteredHostObstacles, Pending: store.HostPending, Disk: store.HostDisk, NodeAttribute: "node_id",
-	},
-})
+	Storage: &generic.Storage[store.HostVolume]{Obstacles: store.RegisteredHostObstacles},
+}, "Finds the host volumes that were registered."))
+
+func hostDefinition[M any](d generic.Definition[M, store.HostVolume], aboutList string) generic.Definition[M, store.HostVolume] {
+	d.Identity, d.Catalog = generic.ServerAssigned().InNamespace(), store.HostVolumeCatalog
+	d.Rules.Check, d.Reports.Forecast = store.CheckHostVolume, generic.Asking(store.ForecastHostWrite)
+	d.Storage.Pending, d.Storage.Disk, d.Storage.NodeAttribute = store.HostPending, store.HostDisk, "node_id"
+	d.Listing = &generic.Listing{
+		Find: store.FindHostVolumes(d.Storage.OwnsData), PrefixOf: "name", Description: aboutList + " It needs Nomad 1.10 or later.",
+	}
+	return d
+}
 
 const (
 	aboutHostName  = "The name by which jobs ask for the volume, which is unique on its node."
@@ -59,8 +49,8 @@ func hostSchema(ctx context.Context, description string, attributes map[string]s
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"name":           tfschema.RequiredString(aboutHostName+aboutFixed, notEmpty),
 		"namespace":      tfschema.StringWithDefault(api.DefaultNamespace, aboutNamespace+aboutFixed, isNamespace),
-		"capacity_bytes": number(aboutHostBytes),
-		"state":          text(aboutHostState),
+		"capacity_bytes": tfschema.ComputedNumber(aboutHostBytes),
+		"state":          tfschema.ComputedString(aboutHostState),
 	})
 	return schema.Schema{MarkdownDescription: description + aboutHostLimit, Attributes: attributes, Blocks: map[string]schema.Block{
 		"capability": schema.ListNestedBlock{
@@ -91,7 +81,7 @@ func createdHostSchema(ctx context.Context) schema.Schema {
 			Computed: true, MarkdownDescription: "Where the volume is on its node.",
 			PlanModifiers: []planmodifier.String{pathOfThePlugin{}},
 		},
-		"capacity": text("The volume's size as a rounded text, such as `10 GiB`."),
+		"capacity": tfschema.ComputedString("The volume's size as a rounded text, such as `10 GiB`."),
 	})
 	s := hostSchema(ctx,
 		"A volume that a plugin creates on one node. **Destroying or replacing it deletes its data**, once no allocation uses it.",
@@ -116,10 +106,10 @@ func registeredHostSchema(ctx context.Context) schema.Schema {
 			"capacity":   tfschema.NullableString("The volume's size, such as `10GiB`, which Nomad does not check.", isSize),
 			"parameters": tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the volume."),
 
-			"node_pool":          text("The node's pool."),
-			"plugin_id":          text("Empty, unless a plugin made the volume."),
-			"capacity_min_bytes": number("Zero, unless a plugin made the volume."),
-			"capacity_max_bytes": number("Zero, unless a plugin made the volume."),
+			"node_pool":          tfschema.ComputedString("The node's pool."),
+			"plugin_id":          tfschema.ComputedString("Empty, unless a plugin made the volume."),
+			"capacity_min_bytes": tfschema.ComputedNumber("Zero, unless a plugin made the volume."),
+			"capacity_max_bytes": tfschema.ComputedNumber("Zero, unless a plugin made the volume."),
 			// Not a nested attribute, on which older CLIs crash when they generate a configuration.
 			"constraint": schema.ListAttribute{
 				Computed: true, ElementType: constraintType, MarkdownDescription: "Empty, unless a plugin made the volume.",

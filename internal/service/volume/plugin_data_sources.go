@@ -18,6 +18,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 const (
@@ -53,7 +54,7 @@ var PluginDataSource = generic.NewLookup(generic.Lookup[pluginLookup]{
 	Read:        readPlugin,
 	Timeout:     "How long to wait. Default: `1m` for Nomad, and `20m` for the plugin.",
 	Attributes: map[string]schema.Attribute{
-		"plugin_id":             generic.Needed("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
+		"plugin_id":             tfschema.RequiredString("The plugin's ID, as in its job's `csi_plugin` block.", isPluginID),
 		"wait_for_registration": generic.Switch("Whether to wait until the plugin exists."),
 		"wait_for_healthy": generic.Switch("Whether to wait until the plugin has at least one instance, " +
 			"and all its instances are healthy."),
@@ -68,26 +69,16 @@ var PluginDataSource = generic.NewLookup(generic.Lookup[pluginLookup]{
 })
 
 type pluginLookup struct {
-	PluginID            string         `tfsdk:"plugin_id"`
-	WaitForRegistration bool           `tfsdk:"wait_for_registration"`
-	WaitForHealthy      bool           `tfsdk:"wait_for_healthy"`
-	Timeouts            timeouts.Value `tfsdk:"timeouts"`
-
-	ID                  string       `tfsdk:"id"`
-	Provider            string       `tfsdk:"plugin_provider"`
-	Version             string       `tfsdk:"plugin_provider_version"`
-	ControllerRequired  bool         `tfsdk:"controller_required"`
-	ControllersHealthy  int64        `tfsdk:"controllers_healthy"`
-	ControllersExpected int64        `tfsdk:"controllers_expected"`
-	NodesHealthy        int64        `tfsdk:"nodes_healthy"`
-	NodesExpected       int64        `tfsdk:"nodes_expected"`
-	Nodes               []pluginNode `tfsdk:"nodes"`
+	store.PluginHealth
+	ID, PluginID, PluginProvider, PluginProviderVersion string
+	WaitForRegistration, WaitForHealthy                 bool
+	Timeouts                                            timeouts.Value
+	Nodes                                               []pluginNode
 }
 
 type pluginNode struct {
-	Name        string `tfsdk:"name"`
-	Healthy     bool   `tfsdk:"healthy"`
-	Description string `tfsdk:"healthy_description"`
+	Name, HealthyDescription string
+	Healthy                  bool
 }
 
 func readPlugin(ctx context.Context, client cluster.Client, m *pluginLookup) (*notice.Notice, error) {
@@ -95,13 +86,9 @@ func readPlugin(ctx context.Context, client cluster.Client, m *pluginLookup) (*n
 	if err != nil {
 		return nil, err
 	}
-	m.ID, m.Provider, m.Version, m.ControllerRequired = p.ID, p.Provider, p.Version, p.ControllerRequired
-	m.ControllersHealthy = p.ControllersHealthy
-	m.ControllersExpected = p.ControllersExpected
-	m.NodesHealthy = p.NodesHealthy
-	m.NodesExpected = p.NodesExpected
+	m.ID, m.PluginProvider, m.PluginProviderVersion, m.PluginHealth = p.ID, p.Provider, p.Version, p.PluginHealth
 	for _, id := range slices.Sorted(maps.Keys(p.Nodes)) {
-		m.Nodes = append(m.Nodes, pluginNode{id, p.Nodes[id].Healthy, p.Nodes[id].HealthDescription})
+		m.Nodes = append(m.Nodes, pluginNode{id, p.Nodes[id].HealthDescription, p.Nodes[id].Healthy})
 	}
 	return nil, nil
 }
@@ -144,9 +131,8 @@ var PluginsDataSource = generic.NewLookup(generic.Lookup[pluginList]{
 })
 
 type pluginList struct {
-	ID      string              `tfsdk:"id"`
-	Type    string              `tfsdk:"type"`
-	Plugins []map[string]string `tfsdk:"plugins"`
+	ID, Type string
+	Plugins  []map[string]string
 }
 
 func readPlugins(ctx context.Context, client cluster.Client, m *pluginList) (*notice.Notice, error) {

@@ -7,14 +7,12 @@ import (
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
-	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const (
@@ -48,14 +46,6 @@ func namespaceOf(argument types.String) string {
 	return cmp.Or(argument.ValueString(), api.DefaultNamespace)
 }
 
-func text(description string) schema.Attribute {
-	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
-}
-
-func number(description string) schema.Attribute {
-	return schema.Int64Attribute{Computed: true, MarkdownDescription: description}
-}
-
 func capabilityObject(accessModes ...string) schema.NestedBlockObject {
 	return schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 		"access_mode": tfschema.RequiredString("Who may use the volume at once: `"+strings.Join(accessModes, "`, `")+"`.",
@@ -68,13 +58,9 @@ const aboutAttachmentMode = "How a task sees the volume: `file-system` or `block
 
 func timeoutsBlock(ctx context.Context, awaited string) schema.Block {
 	const fallback = " Default: `10m`."
-	return tfschema.Timeouts(ctx, timeouts.Opts{
-		Create: true, CreateDescription: "How long to wait for " + awaited + ", and for the volume to be ready." + fallback,
-		Update: true,
-		UpdateDescription: "How long to wait for the volume to be ready again, and for a job that is stopping to let go of the volume." +
-			fallback,
-		Delete: true, DeleteDescription: "How long to wait until nothing uses the volume." + fallback,
-	})
+	return tfschema.Timeouts(ctx, "How long to wait for "+awaited+", and for the volume to be ready."+fallback,
+		"How long to wait for the volume to be ready again, and for a job that is stopping to let go of the volume."+fallback,
+		"How long to wait until nothing uses the volume."+fallback)
 }
 
 type capabilityModel struct {
@@ -110,8 +96,8 @@ func sizeAttributes(aboutMin string) map[string]schema.Attribute {
 		"capacity_min": tfschema.NullableString("The smallest size of the volume, such as `10GiB` or `500MB`."+aboutShrinking+
 			aboutMin, isSize),
 		"capacity_max":       tfschema.NullableString("The largest size that the plugin may give the volume, such as `20GiB`.", isSize),
-		"capacity_min_bytes": number("`capacity_min` in bytes."),
-		"capacity_max_bytes": number("`capacity_max` in bytes."),
+		"capacity_min_bytes": tfschema.ComputedNumber("`capacity_min` in bytes."),
+		"capacity_max_bytes": tfschema.ComputedNumber("`capacity_max` in bytes."),
 	}
 }
 
@@ -134,10 +120,3 @@ func sizeText(size store.Size) types.String {
 
 func sizeOf(bytes types.Int64) store.Size { return store.Size(bytes.ValueInt64()) }
 func bytesOf(size store.Size) types.Int64 { return types.Int64Value(int64(size)) }
-
-func mapOrNull(entries map[string]string) types.Map {
-	if len(entries) == 0 {
-		return types.MapNull(types.StringType)
-	}
-	return tfvalue.MapValue(entries)
-}

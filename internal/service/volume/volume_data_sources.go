@@ -19,7 +19,8 @@ import (
 var HostDataSource = generic.NewLookup(generic.Lookup[hostLookup]{
 	Name: "dynamic_host_volume", Description: "Reads a dynamic host volume. It fails if there is none.", Read: readHost,
 	Attributes: map[string]schema.Attribute{
-		"id":        generic.Needed("The volume's ID, which is not its name.", tfschema.StringRule("Invalid volume ID", store.CheckUUID)),
+		"id": tfschema.RequiredString("The volume's ID, which is not its name.",
+			tfschema.StringRule("Invalid volume ID", store.CheckUUID)),
 		"namespace": generic.Defaulted(aboutNamespace),
 	},
 	Results: generic.Results{
@@ -40,34 +41,23 @@ var HostDataSource = generic.NewLookup(generic.Lookup[hostLookup]{
 })
 
 type hostLookup struct {
-	ID           string            `tfsdk:"id"`
-	Namespace    string            `tfsdk:"namespace"`
-	Name         string            `tfsdk:"name"`
-	State        string            `tfsdk:"state"`
-	PluginID     string            `tfsdk:"plugin_id"`
-	NodeID       string            `tfsdk:"node_id"`
-	NodePool     string            `tfsdk:"node_pool"`
-	HostPath     string            `tfsdk:"host_path"`
-	Parameters   map[string]string `tfsdk:"parameters"`
-	Capabilities []capabilityModel `tfsdk:"capability"`
-	Constraints  []constraintModel `tfsdk:"constraint"`
-	Capacity     string            `tfsdk:"capacity"`
-	Min          string            `tfsdk:"capacity_min"`
-	Max          string            `tfsdk:"capacity_max"`
-	Bytes        int64             `tfsdk:"capacity_bytes"`
-	MinBytes     int64             `tfsdk:"capacity_min_bytes"`
-	MaxBytes     int64             `tfsdk:"capacity_max_bytes"`
+	store.HostVolume
+	Capacity, CapacityMin, CapacityMax string
+	CapacityMinBytes, CapacityMaxBytes store.Size
+	Capability                         []store.Capability
+	Constraint                         []foundConstraint
 }
+
+type foundConstraint struct{ Attribute, Operator, Value string }
 
 func readHost(ctx context.Context, client cluster.Client, m *hostLookup) (*notice.Notice, error) {
 	v, err := generic.Find(ctx, client, store.CreatedHostVolumes, store.ObjectKey{
 		Name: m.ID, Namespace: cmp.Or(m.Namespace, api.DefaultNamespace),
 	})
-	actual, least, most := v.CapacityBytes, v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes
-	*m = hostLookup{
-		v.ID, v.Namespace, v.Name, v.State, v.PluginID, v.NodeID, v.NodePool, v.HostPath, v.Parameters,
-		capabilitiesFromAPI(v.RequestedCapabilities), constraintsFromAPI(v.Constraints),
-		actual.Rounded(), least.Rounded(), most.Rounded(), int64(actual), int64(least), int64(most),
+	least, most := v.RequestedCapacityMinBytes, v.RequestedCapacityMaxBytes
+	*m = hostLookup{v, v.CapacityBytes.Rounded(), least.Rounded(), most.Rounded(), least, most, v.RequestedCapabilities, nil}
+	for _, c := range v.Constraints {
+		m.Constraint = append(m.Constraint, foundConstraint{c.LTarget, c.Operand, c.RTarget})
 	}
 	return nil, err
 }
@@ -78,8 +68,8 @@ var ListDataSource = generic.NewLookup(generic.Lookup[volumeList]{
 	Attributes: map[string]schema.Attribute{
 		"type":      generic.Defaulted(aboutType),
 		"namespace": generic.Defaulted("The namespace, or `*` for all. Default: `default`."),
-		"plugin_id": generic.Optional("Only the volumes of this plugin."),
-		"node_id":   generic.Optional("Only the volumes that this node's allocations use."),
+		"plugin_id": tfschema.PlainString("Only the volumes of this plugin."),
+		"node_id":   tfschema.PlainString("Only the volumes that this node's allocations use."),
 	},
 	Results: generic.Results{
 		"id": generic.AboutFixedID,
@@ -91,12 +81,8 @@ var ListDataSource = generic.NewLookup(generic.Lookup[volumeList]{
 })
 
 type volumeList struct {
-	ID        string              `tfsdk:"id"`
-	Type      string              `tfsdk:"type"`
-	Namespace string              `tfsdk:"namespace"`
-	PluginID  string              `tfsdk:"plugin_id"`
-	NodeID    string              `tfsdk:"node_id"`
-	Volumes   []map[string]string `tfsdk:"volumes"`
+	ID, Type, Namespace, PluginID, NodeID string
+	Volumes                               []map[string]string
 }
 
 func readVolumes(ctx context.Context, client cluster.Client, m *volumeList) (*notice.Notice, error) {

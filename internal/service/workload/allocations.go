@@ -5,12 +5,14 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 const aboutNamespace = "The namespace, or `*` for all. Default: " + generic.AmbientNamespace + "."
@@ -19,19 +21,16 @@ const aboutNamespace = "The namespace, or `*` for all. Default: " + generic.Ambi
 var AllocationsDataSource = generic.NewLookup(generic.Lookup[allocationList]{
 	Name: "allocations", Description: "Lists allocations, those that have ended included.", Read: readAllocations,
 	Attributes: map[string]schema.Attribute{
-		"namespace": generic.Optional(aboutNamespace),
-		"prefix":    generic.Optional("What the allocations' IDs begin with. Default: anything."),
-		"filter":    generic.Optional(generic.AboutFilter),
+		"namespace": tfschema.PlainString(aboutNamespace),
+		"prefix":    tfschema.PlainString("What the allocations' IDs begin with. Default: anything."),
+		"filter":    tfschema.PlainString(generic.AboutFilter),
 	},
 	Results: generic.Results{"id": generic.AboutChecksumID}.WithNested("allocations", "The allocations, newest first.", aboutAllocation),
 })
 
 type allocationList struct {
-	ID          string       `tfsdk:"id"`
-	Namespace   string       `tfsdk:"namespace"`
-	Prefix      string       `tfsdk:"prefix"`
-	Filter      string       `tfsdk:"filter"`
-	Allocations []allocation `tfsdk:"allocations"`
+	ID, Namespace, Prefix, Filter string
+	Allocations                   []api.AllocationListStub
 }
 
 var aboutAllocation = generic.Results{
@@ -56,37 +55,9 @@ var aboutAllocation = generic.Results{
 	"modify_time":             "When the allocation last changed, in nanoseconds since 1970.",
 }
 
-type allocation struct {
-	ID            string `tfsdk:"id"`
-	Name          string `tfsdk:"name"`
-	Namespace     string `tfsdk:"namespace"`
-	JobID         string `tfsdk:"job_id"`
-	JobType       string `tfsdk:"job_type"`
-	JobVersion    uint64 `tfsdk:"job_version"`
-	Group         string `tfsdk:"task_group"`
-	NodeID        string `tfsdk:"node_id"`
-	NodeName      string `tfsdk:"node_name"`
-	DesiredStatus string `tfsdk:"desired_status"`
-	ClientStatus  string `tfsdk:"client_status"`
-	EvalID        string `tfsdk:"eval_id"`
-	FollowupEval  string `tfsdk:"followup_eval_id"`
-	Next          string `tfsdk:"next_allocation"`
-	PreemptedBy   string `tfsdk:"preempted_by_allocation"`
-	CreateIndex   uint64 `tfsdk:"create_index"`
-	ModifyIndex   uint64 `tfsdk:"modify_index"`
-	CreateTime    int64  `tfsdk:"create_time"`
-	ModifyTime    int64  `tfsdk:"modify_time"`
-}
-
-func readAllocations(ctx context.Context, client cluster.Client, m *allocationList) (*notice.Notice, error) {
+func readAllocations(ctx context.Context, client cluster.Client, m *allocationList) (_ *notice.Notice, err error) {
 	m.ID = generic.Checksum(m.Prefix, m.Filter)
-	listed, err := store.ListAllocations(ctx, client, m.Namespace, m.Prefix, m.Filter)
-	for _, a := range listed {
-		m.Allocations = append(m.Allocations, allocation{
-			a.ID, a.Name, a.Namespace, a.JobID, a.JobType, a.JobVersion, a.TaskGroup, a.NodeID, a.NodeName, a.DesiredStatus, a.ClientStatus,
-			a.EvalID, a.FollowupEvalID, a.NextAllocation, a.PreemptedByAllocation, a.CreateIndex, a.ModifyIndex, a.CreateTime, a.ModifyTime,
-		})
-	}
+	m.Allocations, err = store.ListAllocations(ctx, client, m.Namespace, m.Prefix, m.Filter)
 	return nil, err
 }
 
@@ -101,8 +72,8 @@ var DeploymentsDataSource = generic.NewLookup(generic.Lookup[deploymentList]{
 })
 
 type deploymentList struct {
-	ID          string              `tfsdk:"id"`
-	Deployments []map[string]string `tfsdk:"deployments"`
+	ID          string
+	Deployments []map[string]string
 }
 
 func readDeployments(ctx context.Context, client cluster.Client, m *deploymentList) (*notice.Notice, error) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
@@ -21,18 +22,16 @@ var ScalingPoliciesDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLi
 	Name: "scaling_policies", Description: "Lists the scaling policies in one namespace: " + generic.AmbientNamespace + ".",
 	Read: readPolicies,
 	Attributes: map[string]schema.Attribute{
-		"job_id": generic.Optional("Only the policies of this job."),
-		"type":   generic.Optional("Only the policies of this type, such as `horizontal`."),
+		"job_id": tfschema.PlainString("Only the policies of this job."),
+		"type":   tfschema.PlainString("Only the policies of this type, such as `horizontal`."),
 	},
 	Results: generic.Results{"id": generic.AboutFixedID}.
 		WithNested("policies", "The policies, in the order of their targets.", aboutScalingPolicy),
 })
 
 type scalingPolicyList struct {
-	ID       string                `tfsdk:"id"`
-	JobID    string                `tfsdk:"job_id"`
-	Type     string                `tfsdk:"type"`
-	Policies []listedScalingPolicy `tfsdk:"policies"`
+	ID, JobID, Type string
+	Policies        []api.ScalingPolicyListStub
 }
 
 var aboutScalingPolicy = generic.Results{
@@ -42,19 +41,9 @@ var aboutScalingPolicy = generic.Results{
 	"target":  "What the policy scales: `Namespace`, `Job`, `Group` and, for a task, `Task`.",
 }
 
-type listedScalingPolicy struct {
-	ID      string            `tfsdk:"id"`
-	Enabled bool              `tfsdk:"enabled"`
-	Type    string            `tfsdk:"type"`
-	Target  map[string]string `tfsdk:"target"`
-}
-
-func readPolicies(ctx context.Context, client cluster.Client, m *scalingPolicyList) (*notice.Notice, error) {
+func readPolicies(ctx context.Context, client cluster.Client, m *scalingPolicyList) (_ *notice.Notice, err error) {
 	m.ID = "nomad-scaling-policies"
-	listed, err := store.ListScalingPolicies(ctx, client, m.JobID, m.Type)
-	for _, p := range listed {
-		m.Policies = append(m.Policies, listedScalingPolicy{p.ID, p.Enabled, p.Type, p.Target})
-	}
+	m.Policies, err = store.ListScalingPolicies(ctx, client, m.JobID, m.Type)
 	return nil, err
 }
 
@@ -62,7 +51,7 @@ func readPolicies(ctx context.Context, client cluster.Client, m *scalingPolicyLi
 var ScalingPolicyDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLookup]{
 	Name: "scaling_policy", Subject: "id", Description: "Reads a scaling policy.", Read: readPolicy, NullIfMissing: true,
 	Attributes: map[string]schema.Attribute{
-		"id": generic.Needed("The policy's ID.", tfschema.StringRule("Invalid policy ID", store.CheckUUID)),
+		"id": tfschema.RequiredString("The policy's ID.", tfschema.StringRule("Invalid policy ID", store.CheckUUID)),
 	},
 	Results: aboutScalingPolicy.With(generic.Results{
 		"min":    "The lowest count that the policy scales to.",
@@ -72,10 +61,8 @@ var ScalingPolicyDataSource = generic.NewLookup(generic.Lookup[scalingPolicyLook
 })
 
 type scalingPolicyLookup struct {
-	listedScalingPolicy
-	Min    int64  `tfsdk:"min"`
-	Max    int64  `tfsdk:"max"`
-	Policy string `tfsdk:"policy"`
+	store.ScalingPolicy
+	Policy string
 }
 
 func readPolicy(ctx context.Context, client cluster.Client, m *scalingPolicyLookup) (*notice.Notice, error) {
@@ -84,6 +71,6 @@ func readPolicy(ctx context.Context, client cluster.Client, m *scalingPolicyLook
 		return nil, cmp.Or[error](err, session.NotFoundError(fmt.Sprintf("scaling policy %q", m.ID)))
 	}
 	settings, err := json.Marshal(p.Policy)
-	*m = scalingPolicyLookup{listedScalingPolicy{p.ID, p.Enabled, p.Type, p.Target}, p.Min, p.Max, string(settings)}
+	*m = scalingPolicyLookup{*p, string(settings)}
 	return nil, err
 }

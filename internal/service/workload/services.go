@@ -11,12 +11,13 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
 // ServicesDataSource is nomad_services.
 var ServicesDataSource = generic.NewLookup(generic.Lookup[serviceList]{
 	Name: "services", Description: "Lists the services that have `provider = \"nomad\"`.", Read: readServices,
-	Attributes: map[string]schema.Attribute{"namespace": generic.Optional(aboutNamespace)},
+	Attributes: map[string]schema.Attribute{"namespace": tfschema.PlainString(aboutNamespace)},
 	Results: generic.Results{
 		"services":           "The services, in the order of their namespaces and names.",
 		"services.name":      "The service's name.",
@@ -26,21 +27,12 @@ var ServicesDataSource = generic.NewLookup(generic.Lookup[serviceList]{
 })
 
 type serviceList struct {
-	Namespace string              `tfsdk:"namespace"`
-	Services  []registrationModel `tfsdk:"services"`
+	Namespace string
+	Services  []store.Registration
 }
 
-type registrationModel struct {
-	Name      string   `tfsdk:"name"`
-	Namespace string   `tfsdk:"namespace"`
-	Tags      []string `tfsdk:"tags"`
-}
-
-func readServices(ctx context.Context, client cluster.Client, m *serviceList) (*notice.Notice, error) {
-	listed, err := store.ListServices(ctx, client, m.Namespace)
-	for _, s := range listed {
-		m.Services = append(m.Services, registrationModel(s))
-	}
+func readServices(ctx context.Context, client cluster.Client, m *serviceList) (_ *notice.Notice, err error) {
+	m.Services, err = store.ListServices(ctx, client, m.Namespace)
 	return nil, err
 }
 
@@ -50,10 +42,10 @@ var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 	Description: "Reads where a service with `provider = \"nomad\"` runs. A service that does not run gives an empty `registrations`. " +
 		"To read those of a job in the same apply, depend on it, and set its `detach` to `false`.",
 	Attributes: map[string]schema.Attribute{
-		"service_name": generic.Needed("The service's name."),
+		"service_name": tfschema.RequiredString("The service's name."),
 		"namespace":    generic.Defaulted("The service's namespace. Default: `default`."),
-		"filter":       generic.Optional(generic.AboutFilter),
-		"choose":       generic.Optional("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
+		"filter":       tfschema.PlainString(generic.AboutFilter),
+		"choose":       tfschema.PlainString("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
 	},
 	Results: generic.Results{}.WithNested("registrations", "The service's instances, in the order of their IDs, or as `choose` picks them.",
 		generic.Results{
@@ -67,34 +59,13 @@ var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 })
 
 type serviceLookup struct {
-	Name          string               `tfsdk:"service_name"`
-	Namespace     string               `tfsdk:"namespace"`
-	Filter        string               `tfsdk:"filter"`
-	Choose        string               `tfsdk:"choose"`
-	Registrations []listedRegistration `tfsdk:"registrations"`
+	ServiceName, Namespace, Filter, Choose string
+	Registrations                          []api.ServiceRegistration
 }
 
-type listedRegistration struct {
-	ID          string   `tfsdk:"id"`
-	Namespace   string   `tfsdk:"namespace"`
-	Address     string   `tfsdk:"address"`
-	Port        int      `tfsdk:"port"`
-	Tags        []string `tfsdk:"tags"`
-	JobID       string   `tfsdk:"job_id"`
-	AllocID     string   `tfsdk:"alloc_id"`
-	NodeID      string   `tfsdk:"node_id"`
-	Datacenter  string   `tfsdk:"datacenter"`
-	CreateIndex uint64   `tfsdk:"create_index"`
-	ModifyIndex uint64   `tfsdk:"modify_index"`
-}
-
-func readService(ctx context.Context, client cluster.Client, m *serviceLookup) (*notice.Notice, error) {
+func readService(ctx context.Context, client cluster.Client, m *serviceLookup) (_ *notice.Notice, err error) {
 	m.Namespace = cmp.Or(m.Namespace, api.DefaultNamespace)
-	listed, err := store.ListRegistrations(ctx, client, store.ObjectKey{Name: m.Name, Namespace: m.Namespace}, m.Filter, m.Choose)
-	for _, r := range listed {
-		m.Registrations = append(m.Registrations, listedRegistration{
-			r.ID, r.Namespace, r.Address, r.Port, r.Tags, r.JobID, r.AllocID, r.NodeID, r.Datacenter, r.CreateIndex, r.ModifyIndex,
-		})
-	}
+	service := store.ObjectKey{Name: m.ServiceName, Namespace: m.Namespace}
+	m.Registrations, err = store.ListRegistrations(ctx, client, service, m.Filter, m.Choose)
 	return nil, err
 }
