@@ -53,6 +53,9 @@ func (f Frame) BeginImport(ctx context.Context, req resource.ImportStateRequest,
 // Save sets the state of a resource with a Frame, and the identity that follows from it.
 func Save[M any](ctx context.Context, model M, state *tfsdk.State, identity *tfsdk.ResourceIdentity) diag.Diagnostics {
 	diagnostics := state.Set(ctx, model)
-	identity.Raw = tfvalue.Narrowed(state.Raw, identity.Schema.Type().TerraformType(ctx))
+	for name := range identity.Schema.GetAttributes() {
+		// The framework refuses an identity that is null, even from a read that is deferred.
+		diagnostics.Append(identity.SetAttribute(ctx, path.Root(name), tfvalue.StringOf(tfvalue.MembersOf(state.Raw)[name]))...)
+	}
 	return diagnostics
 }
