@@ -25,6 +25,7 @@ client {
   servers           = ["$SERVER"]
   network_interface = "lo"
   cpu_total_compute = 1000
+  meta { image = "$IMAGE" }
   options = {
     "driver.allowlist"     = "raw_exec"
     "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul,vault"

@@ -1,9 +1,10 @@
-# Replaces two machines under a running service, in one apply. Client agents on loopback stand for the machines, on Linux.
+# Replaces two machines under two running services, in one apply. Client agents on loopback stand for the machines, on Linux.
 #
 #   nomad agent -config=server.hcl -data-dir="$(mktemp -d)" &
 #   terraform init
 #   terraform apply
-#   terraform apply -var generation=2
+#   terraform apply -var generation=2 -var image=bad   # fails, and the old machines go on serving
+#   terraform apply -var generation=3
 #   terraform destroy
 
 terraform {
@@ -18,6 +19,11 @@ variable "generation" {
   default     = 1
 }
 
+variable "image" {
+  description = "What new machines boot from. On a bad one, the web server does not start."
+  default     = "good"
+}
+
 variable "nomad_address" {
   default = "http://127.0.0.1:4646"
 }
@@ -28,9 +34,9 @@ variable "server" {
 }
 
 variable "ports" {
-  description = "One for each agent, of two generations."
+  description = "One for each agent, of three generations."
   type        = list(number)
-  default     = [4701, 4702, 4703, 4704]
+  default     = [4701, 4702, 4703, 4704, 4705, 4706]
 }
 
 variable "web_server" {
@@ -53,8 +59,9 @@ resource "terraform_data" "machine" {
     command = "sh '${path.module}/machine.sh' start"
     environment = {
       DISK   = self.output
+      IMAGE  = var.image
       NAME   = "worker-${each.value}"
-      PORT   = var.ports[var.generation % 2 * 2 + each.value]
+      PORT   = var.ports[var.generation % 3 * 2 + each.value]
       SERVER = var.server
     }
   }
@@ -79,6 +86,9 @@ resource "nomad_node" "worker" {
 
   drain {
     deadline = "5m"
+
+    # This service has one allocation, so it gets a second before the first stops.
+    surge = ["admin"]
   }
 
   lifecycle {
@@ -86,12 +96,13 @@ resource "nomad_node" "worker" {
   }
 }
 
-resource "nomad_job" "web" {
+resource "nomad_job" "service" {
+  for_each   = { web = 2, admin = 1 }
   depends_on = [nomad_node.worker]
   detach     = false
-  jobspec    = file("${path.module}/web.nomad.hcl")
+  jobspec    = file("${path.module}/service.nomad.hcl")
 
   hcl2 {
-    vars = { command = jsonencode(var.web_server) }
+    vars = { name = each.key, count = each.value, command = jsonencode(var.web_server) }
   }
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/nomad/api"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
@@ -28,21 +29,36 @@ func TestAccRotateMachines_NoRequestFails(t *testing.T) {
 	p.Apply()
 	old := []string{p.Attribute("nomad_node.worker[0]", "id"), p.Attribute("nomad_node.worker[1]", "id")}
 
-	traffic := &balancer{nomad: p.Nomad.API, admitted: map[string]bool{}}
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	failure := make(chan error, 1)
-	go func() { failure <- traffic.run(ctx) }()
+	var traffic errgroup.Group
+	services := map[string]int{"web": 2, "admin": 1}
+	for name := range services {
+		traffic.Go(func() error {
+			return (&balancer{nomad: p.Nomad.API, service: name, admitted: map[string]bool{}}).run(ctx)
+		})
+	}
+	wantOnOldNodes := func(want bool) {
+		for name, count := range services {
+			nodeIDs, err := p.Nomad.HealthyOn(name)
+			acctest.Check(t, err)
+			nodeIDs = slices.DeleteFunc(nodeIDs, func(id string) bool { return slices.Contains(old, id) != want })
+			acctest.Equal(t, "healthy allocations of "+name+" where they belong", len(nodeIDs), count)
+		}
+	}
 	p.Set("generation", "2")
-	p.Apply().Has("4 added, 0 changed, 4 destroyed")
+	p.Set("image", "bad")
+	p.ApplyFails().Has("The work is not healthy on the new node").Lacks("Destruction complete")
+	wantOnOldNodes(true)
+
+	p.Set("generation", "3")
+	p.Set("image", "good")
+	p.Apply()
+	wantOnOldNodes(false)
 	p.PlanNothing()
 	stop()
-	acctest.Check(t, <-failure)
-	acctest.Equal(t, "allocations that have served", len(traffic.admitted), 4)
+	acctest.Check(t, traffic.Wait())
 
-	for _, a := range acctest.Answer(p.Nomad.API.Jobs().Allocations("web", true, nil))(t) {
-		acctest.Equal(t, a.ID+" runs", a.ClientStatus == api.AllocClientStatusRunning, !slices.Contains(old, a.NodeID))
-	}
 	p.Until("the old machines are gone", func() bool {
 		return !slices.ContainsFunc(old, func(id string) bool {
 			_, err := p.Nomad.API.Nodes().Meta().Read(id, nil)
@@ -69,7 +85,7 @@ func rotatingProject(t *testing.T) *acctest.Project {
 	acctest.Check(t, os.Symlink(nomad, filepath.Join(bin, "nomad")))
 	acctest.Check(t, tfcli.Compile(t.Context(), "./internal/dev/cmd/webserver", filepath.Join(bin, "webserver")))
 	var ports []string
-	for range 4 {
+	for range 6 {
 		port, err := devnomad.FreePort()
 		acctest.Check(t, err)
 		ports = append(ports, fmt.Sprint(port))
@@ -86,6 +102,7 @@ func rotatingProject(t *testing.T) *acctest.Project {
 // A balancer admits each registered address once it has answered. From then on it may not fail while it is registered.
 type balancer struct {
 	nomad    *api.Client
+	service  string
 	admitted map[string]bool
 }
 
@@ -99,7 +116,7 @@ func (b *balancer) run(ctx context.Context) error {
 }
 
 func (b *balancer) askAll() error {
-	registered, _, err := b.nomad.Services().Get("web", nil)
+	registered, _, err := b.nomad.Services().Get(b.service, nil)
 	if err != nil {
 		return err
 	}
@@ -115,7 +132,7 @@ func (b *balancer) askAll() error {
 		}
 	}
 	if !served {
-		return errors.New("a request had nowhere to go")
+		return errors.New("a request to " + b.service + " had nowhere to go")
 	}
 	return nil
 }

@@ -145,7 +145,7 @@ func (p *nomadProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	// These two tell the phase: see package phase.
 	jobs.MayDefer, jobs.Ledger.OnePlan = req.ClientCapabilities.DeferralAllowed, p.validated.Load()
 	jobs.KeepNotes()
-	data := &configuration{jobs, node.NewShared(jobs.Session)}
+	data := &configuration{jobs, node.NewShared(jobs.Session, int(config.FailureLogLines.ValueInt64()))}
 	p.configured.Store(data)
 	resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = data, data, data
 	resp.ActionData, resp.ListResourceData = data, data

@@ -157,7 +157,7 @@ func (w wrapper) ApplyResourceChange(
 	resp, err := w.Server.ApplyResourceChange(ctx, &opened)
 	if resp != nil {
 		private = private.Updated(resp.Private)
-		record.In(private).DropSuccessor()
+		record.In(private).DropPlanned()
 		resp.Private = private.ForCLI()
 	}
 	return resp, err

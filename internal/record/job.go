@@ -43,7 +43,7 @@ type OfJob struct {
 	RestartUndone bool `json:"restart_undone,omitempty"`
 	// RestartIndex is a Raft index after which no allocation has been created that is from before that restart.
 	RestartIndex uint64 `json:"restart_index,omitempty"`
-	// Stale means that the state holds planned values where the job had others, so the next refresh has to read it.
+	// Stale means that the next refresh has to read the job, as when the state holds planned values where the job had others.
 	Stale     bool       `json:"stale,omitempty"`
 	Run       Run        `json:"run,omitzero"`
 	Leftovers []Leftover `json:"leftovers,omitempty"`

@@ -21,8 +21,9 @@ const (
 	objectKey   = "object"
 	outdatedKey = "outdated"
 
-	nodeKey      = "node"
-	nodeGroupKey = "node_group"
+	nodeKey         = "node"
+	nodeGroupKey    = "node_group"
+	plannedDrainKey = "planned_drain"
 
 	jobKey       = "job"
 	memoKey      = "memo"

@@ -12,9 +12,9 @@ import (
 // and to nothing else. A successor lives in a saved plan and never in state. Under create_before_destroy it is lost.
 type Successor struct {
 	// Thing has no name if the plan did not know it.
-	Thing ledger.Thing   `json:",omitzero"`
-	Job   *Replacement   `json:",omitempty"`
-	Group GroupSuccessor `json:",omitzero"`
+	Thing ledger.Thing  `json:",omitzero"`
+	Job   *Replacement  `json:",omitempty"`
+	Node  NodeSuccessor `json:",omitzero"`
 	// TakesNode means that the node of the old nomad_node is on the new machine already, so the delete leaves it.
 	TakesNode bool `json:",omitempty"`
 }
@@ -32,8 +32,11 @@ func (p Private) EditSuccessor(edit func(*Successor)) {
 	write(p, successorKey, successor)
 }
 
-// DropSuccessor ends each apply, since the private state of a delete that has failed goes into the state.
-func (p Private) DropSuccessor() { p.drop(successorKey) }
+// DropPlanned ends each apply, since the private state of a delete that has failed goes into the state.
+func (p Private) DropPlanned() {
+	p.drop(successorKey)
+	p.drop(plannedDrainKey)
+}
 
 // A Replacement is the part of a Successor that only a job has.
 type Replacement struct {

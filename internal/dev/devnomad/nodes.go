@@ -15,6 +15,9 @@ import (
 // NoHeartbeats is the configuration of a server whose simulated nodes are to stay ready.
 const NoHeartbeats = `server { heartbeat_grace = "2h" }`
 
+// QuickHeartbeats is that of a server that misses a dead machine within seconds.
+const QuickHeartbeats = "server {\nmin_heartbeat_ttl = \"2s\"\nheartbeat_grace = \"6s\"\n}"
+
 type simulatedNode struct {
 	ID, SecretID, Name, Datacenter, NodePool, Status string
 	Attributes, Meta                                 map[string]string
@@ -74,4 +77,16 @@ func (a *Agent) RunningOn(nodeID string) (int, error) {
 		Namespace: "*", Filter: fmt.Sprintf(`NodeID == %q and ClientStatus == "running"`, nodeID),
 	})
 	return len(running), err
+}
+
+// HealthyOn gives the node of each allocation of the job that runs, is meant to, and has been found healthy. Canaries do not count.
+func (a *Agent) HealthyOn(jobID string) (nodeIDs []string, err error) {
+	allocations, _, err := a.API.Allocations().List(&api.QueryOptions{Namespace: "*", Filter: fmt.Sprintf("JobID == %q", jobID)})
+	for _, one := range allocations {
+		runs := one.ClientStatus == api.AllocClientStatusRunning && one.DesiredStatus == api.AllocDesiredStatusRun
+		if status := one.DeploymentStatus; runs && status != nil && status.Healthy != nil && *status.Healthy && !status.Canary {
+			nodeIDs = append(nodeIDs, one.NodeID)
+		}
+	}
+	return nodeIDs, err
 }

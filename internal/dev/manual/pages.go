@@ -53,7 +53,7 @@ var (
 	readNodes  = rule("node", "read")
 	readPlugin = rule("plugin", "read")
 	readPool   = rule(`node_pool "POOL"`, "read")
-	drainNodes = rule("node", "write") + "\n\n" + Access(readJob.For("*", ""))
+	drainNodes = rule("node", "write") + "\n\n" + Access(inNamespace("read-job", "submit-job", "alloc-lifecycle").For("*", ""))
 	// anyCapability lets a token see a namespace.
 	anyCapability = inNamespace("list-jobs")
 
@@ -80,7 +80,9 @@ func hostVolume(verb string) Page {
 	}
 }
 
-const onlyForDrain = "`read-job` is only for a `drain` block. With it, a plan also says what the drain costs."
+const onlyForDrain = "The rule for `\"*\"` is only for a `drain` block, and any other `namespace` rule of the token needs the same. " +
+	"`plan-job` serves in place of `submit-job`, but not for `surge`. Without `submit-job` and `alloc-lifecycle`, " +
+	"work that has failed on a new node comes back later, or has to be moved by hand. With `read-job`, a plan says what the drain does."
 
 const jobExtras = "With `read-job` alone you still get a plan, but Nomad does not check the jobspec.\n\n" +
 	"| Add | For |\n|---|---|\n" +

@@ -67,3 +67,24 @@ func checkRestart(ctx context.Context, client cluster.Client, remembered *record
 	remembered.RestartUndone = runs || err != nil
 	return err
 }
+
+// leaveSurges leaves a count to the drain that has set it, while the group is not all healthy. A lower count could then stop
+// the one allocation that serves.
+func (s *Status) leaveSurges(ctx context.Context, client cluster.Client) error {
+	if len(s.Drift.Scaled) == 0 {
+		return nil
+	}
+	surges, err := s.Live.Surges(ctx, client)
+	if len(surges) == 0 {
+		return err
+	}
+	healthy, err := rollout.HealthyCounts(ctx, client, s.Live.Key())
+	s.Drift.Scaled = slices.DeleteFunc(s.Drift.Scaled, func(group string) bool {
+		_, isSurged := surges[group]
+		isLeft := isSurged && healthy[group] < s.Live.Counts()[group]
+		s.Record.Stale = s.Record.Stale || isLeft
+		return isLeft
+	})
+	s.Record.ChangedOutside = s.Drift.IsOutsideEdit()
+	return err
+}

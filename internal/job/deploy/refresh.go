@@ -102,7 +102,7 @@ func Refresh(ctx context.Context, client cluster.Client, prior Prior) (status St
 		remembered.Run.Site = record.SameCluster
 	}
 	status.noteDrift(prior.Settings)
-	return status, nil
+	return status, status.leaveSurges(ctx, client)
 }
 
 // refreshApplied brings what the record says of the last apply up to date. It looks at a rollout that was left unfinished.

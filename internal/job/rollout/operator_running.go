@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -68,4 +69,11 @@ func (o Operator) Restart(ctx context.Context, batches Batches) error {
 	}
 	o.Progress("the count is 0, so there is nothing to restart")
 	return nil
+}
+
+// Explain says why these allocations are not healthy, as a failed rollout does.
+func (o Operator) Explain(ctx context.Context, live *stored.Job, allocationIDs []string) string {
+	watch := o.watch(live)
+	explainer := &watcher{Watch: watch, culprits: allocationIDs}
+	return strings.Join(explainer.causes(ctx, newLogReader(o.Cluster, watch)), "\n\n")
 }

@@ -60,3 +60,15 @@ func HasHealthy(ctx context.Context, client cluster.Client, key stored.Key) (boo
 		return a.ClientStatus == api.AllocClientStatusRunning && (isApproved || !isJudged)
 	}), err
 }
+
+// HealthyCounts has how many allocations of each group run, and have been found healthy.
+func HealthyCounts(ctx context.Context, client cluster.Client, key stored.Key) (stored.Counts, error) {
+	allocations, err := cluster.Call[[]api.AllocationListStub](ctx, client, key.Request(string(allocationFeed)))
+	counts := stored.Counts{}
+	for _, a := range allocations {
+		if serves(a) && a.DeploymentStatus != nil && a.DeploymentStatus.Healthy != nil && !unhealthy(a) {
+			counts[a.TaskGroup]++
+		}
+	}
+	return counts, err
+}

@@ -13,59 +13,116 @@ import (
 type step string
 
 const (
-	stepWait  step = "wait"
-	stepStart step = "start"
-	// stepForce stops at once what could only wait for the deadline.
-	stepForce    step = "force"
-	stepGiveBack step = "give back"
+	stepWait step = "wait"
+	// stepPause ends Nomad's drain for a while. Nomad would go on to the next allocation after a bad verdict too.
+	stepPause step = "pause"
+	// These four have Nomad drain the node. Only the last stops system jobs.
+	stepMoveServices step = "move services"
+	stepAwaitBatch   step = "await batch jobs"
+	stepMovePlugins  step = "move plugins"
+	stepFinish       step = "finish"
+	// stepCutOff stops at once what is left, but for system jobs and CSI plugins.
+	stepCutOff step = "cut off"
+	// stepDoubt waits for a trouble to pass, such as a lack of room while a node joins. One that lasts ends the drain.
+	stepDoubt step = "doubt"
 	// stepCancelled is someone else's doing.
 	stepCancelled step = "cancelled"
 	stepDone      step = "done"
 )
 
-// roomGrace gives the scheduler time to use a node that has just joined.
-const roomGrace = 5 * time.Second
+// grace is how long a doubt may last.
+const grace = 5 * time.Second
 
 // facts are all that a step depends on.
 type facts struct {
 	// node is nil if it is gone.
 	node *roster.Node
 	load
+	leavingIDs []string
 	// following means that this apply has started the drain, or seen it under way.
-	following bool
-	// blockedFor is how long the load has had a blocked group, with no new node on its way.
-	blockedFor   time.Duration
-	othersRemain bool
-	proceed      bool
+	following    bool
+	pastDeadline bool
+	// acceptsOutage means that work which finds no place is stopped all the same.
+	acceptsOutage bool
+	// held means that the drain as a whole may not go on just now, as while a surge starts.
+	held bool
 }
 
 func decide(f facts) step {
-	if f.node == nil || f.node.IsAway() {
-		return stepDone
-	}
-	if f.following && !f.node.Drain && !isDrained(*f.node) {
-		return stepCancelled
-	}
-	if len(f.blocked) > 0 {
-		switch {
-		case f.othersRemain && f.blockedFor < roomGrace:
-			return stepWait
-		case f.othersRemain && !f.proceed:
-			return stepGiveBack
-		case f.node.Drain && isOurs(*f.node) && f.isStuck():
-			return stepForce
-		}
-	}
 	switch {
-	case f.node.Drain:
-		// A second request would move the deadline.
+	case f.node == nil:
+		return stepDone
+	case f.node.IsAway():
+		return decideAway(f)
+	case f.following && wasCancelled(*f.node):
+		return stepCancelled
+	case f.node.Drain && !isOurs(*f.node) && (len(f.staying) > 0 || f.hasBatch):
 		return stepWait
-	case !isDrained(*f.node), slices.ContainsFunc(f.live, allocation.stays):
-		return stepStart
-	case len(f.live) > 0, f.awaitsReplacement():
+	case len(f.staying) > 0:
+		return decideServices(f)
+	case f.held, f.awaits(f.moves):
+		return stepWait
+	case f.hasBatch && f.pastDeadline:
+		return f.unlessUnderWay(stepCutOff)
+	case f.hasBatch && f.hasPlugin:
+		// Nomad's own deadline would stop the plugin together with its users.
+		return f.unlessUnderWay(stepMoveServices)
+	case f.hasBatch:
+		return f.unlessUnderWay(stepAwaitBatch)
+	case f.isStopping:
+		return stepWait
+	case f.hasPlugin:
+		return f.unlessUnderWay(stepMovePlugins)
+	case f.hasSystem, !isDrained(*f.node):
+		return f.unlessUnderWay(stepFinish)
+	case len(f.live) > 0:
 		return stepWait
 	}
 	return stepDone
+}
+
+// decideAway is for a node that is down or disconnected. The work of one that is down is lost already.
+func decideAway(f facts) step {
+	switch {
+	case len(f.stranded) > 0 && f.acceptsOutage:
+		return stepDone
+	case len(f.stranded) > 0:
+		return stepDoubt
+	case f.awaits(f.moves):
+		return stepWait
+	}
+	return stepDone
+}
+
+func decideServices(f facts) step {
+	lastHealthy := f.lastHealthy(f.node.ID)
+	endangers := len(lastHealthy) > 0 && !f.acceptsOutage
+	mustWait := f.held || f.awaits(f.ahead)
+	switch {
+	case f.node.Drain && (mustWait || endangers):
+		return stepPause
+	case mustWait, endangers && slices.ContainsFunc(lastHealthy, service.isStarting):
+		return stepWait
+	case endangers:
+		return stepDoubt
+	case f.acceptsOutage && f.isStuck() && !f.hasBatch:
+		return f.unlessUnderWay(stepCutOff)
+	case f.pastDeadline && (f.acceptsOutage || f.mayBeCutOff(f.leavingIDs)) && !f.awaits(f.moves):
+		return f.unlessUnderWay(stepCutOff)
+	}
+	return f.unlessUnderWay(stepMoveServices)
+}
+
+// awaits passes over the moves that have no room, if the outage is accepted.
+func (f facts) awaits(moves []move) bool {
+	return slices.ContainsFunc(moves, func(m move) bool { return m.fate != fateBlocked || !f.acceptsOutage })
+}
+
+func (f facts) unlessUnderWay(next step) step {
+	if f.node.Drain && lastStep(*f.node) == next {
+		return stepWait
+	}
+	return next
 }
 
 // isDrained is true of a node whose drain Nomad has completed, and that has taken no work since.
@@ -73,13 +130,8 @@ func isDrained(n roster.Node) bool {
 	return !n.Drain && !n.IsEligible() && n.LastDrain != nil && n.LastDrain.Status == api.DrainStatusComplete
 }
 
-func isOurs(n roster.Node) bool { return WasByTerraform(n.LastDrain) }
+func isPaused(n roster.Node) bool { return !n.Drain && !n.IsEligible() && lastStep(n) == stepPause }
 
-// othersRemain reports whether the node's pool has one that is not on its way out too.
-// One that is only ineligible remains: it may be new, and about to be admitted.
-func othersRemain(all roster.Nodes, n roster.Node, isLeaving func(id string) bool) bool {
-	return slices.ContainsFunc(all, func(other roster.Node) bool {
-		leaves := other.ID == n.ID || isLeaving(other.ID) || other.Drain || isDrained(other)
-		return other.NodePool == n.NodePool && other.Status != api.NodeStatusDown && !leaves
-	})
-}
+func wasCancelled(n roster.Node) bool { return !n.Drain && !isDrained(n) && !isPaused(n) }
+
+func isOurs(n roster.Node) bool { return WasByTerraform(n.LastDrain) }

@@ -2,117 +2,85 @@ package drain
 
 import (
 	"slices"
-	"time"
 
 	"github.com/hashicorp/nomad/api"
 )
 
 // A load is what keeps one node from being drained. Nomad's "complete" means neither that it is empty nor that its work runs elsewhere.
 type load struct {
-	// live are its allocations that have not ended.
+	// live are the node's allocations that have not ended.
 	live []allocation
-	// owed are those of services that a drain has moved, and whose replacements do not run yet.
-	owed []allocation
-	// blocked are the groups of either for which the scheduler finds no place.
-	blocked []taskGroup
-	// inDoubt are the other groups that are owed an allocation that is not on its way. Their jobs may have been scaled down.
-	inDoubt []taskGroup
-	// starting are the replacements that Nomad calls running, and whose tasks may not all have started.
-	starting []allocation
+	// staying are the services that have yet to move, CSI plugins aside.
+	staying []service
+	// stranded are the allocations of a disconnected node that nothing replaces.
+	stranded []allocation
+	// moves are the node's own that have not ended in health.
+	moves []move
+	// ahead are the open moves of the staying services, from any node that leaves.
+	ahead []move
+
+	hasBatch, hasPlugin, hasSystem bool
+	// isStopping means that an allocation other than a system job's has been told to stop, and has not ended.
+	isStopping bool
 }
 
 // A loadQuery says which allocations count.
 type loadQuery struct {
 	nodeID       string
+	leavingIDs   []string
 	ignoreSystem bool
-	// since is when the drain began. It is zero until the drain begins.
-	since time.Time
-	// counts has what the jobs ask for now, for the groups that were in doubt.
-	counts map[taskGroup]int
-	// started has the IDs of the replacements that have been seen to finish starting.
-	started map[string]bool
 }
 
-func (w work) loadOf(q loadQuery) (l load) {
-	for _, a := range w.allocations {
-		if a.NodeID != q.nodeID || q.ignoreSystem && a.JobType == api.JobTypeSystem {
+func loadOf(now work, all services, q loadQuery) (l load) {
+	here := services{}
+	for _, a := range now.on(q.nodeID) {
+		s, isService := all[a.group()]
+		isSystem := a.JobType == api.JobTypeSystem
+		if isService {
+			here[a.group()] = s
+		}
+		if a.isDisconnected() && !isSystem && (!isService || s.latest(a.Name).ID == a.ID) {
+			l.stranded = append(l.stranded, a)
+		}
+		if !a.isLive() || isSystem && q.ignoreSystem {
 			continue
 		}
-		if a.isLive() {
-			l.live = append(l.live, a)
-		}
-		wasMoved := a.DesiredTransition.Migrate && !q.since.IsZero() && a.ModifyTime >= q.since.UnixNano()
-		if a.JobType != api.JobTypeService || !wasMoved && !a.stays() {
-			continue
-		}
-		replacement, running := w.elsewhere(a)
-		count, counted := q.counts[a.group()]
-		if q.runs(replacement) || counted && running >= count {
-			continue
-		}
-		if wasMoved {
-			l.owed = append(l.owed, a)
-		}
-		_, isBlocked := w.blocked[a.group()]
+		l.live = append(l.live, a)
 		switch {
-		case replacement != nil && replacement.ClientStatus == api.AllocClientStatusRunning:
-			l.starting = append(l.starting, *replacement)
-		case replacement != nil:
-		case isBlocked:
-			l.blocked = withGroup(l.blocked, a.group())
-		case a.DesiredStatus != api.AllocDesiredStatusRun:
-			l.inDoubt = withGroup(l.inDoubt, a.group())
+		case !a.stays():
+			l.isStopping = l.isStopping || !isSystem
+		case isSystem:
+			l.hasSystem = true
+		case a.isBatch():
+			l.hasBatch = true
+		case s.isPlugin:
+			l.hasPlugin = true
+		}
+	}
+	for _, s := range here.sorted() {
+		l.moves = append(l.moves, s.openMoves(q.nodeID)...)
+		if len(s.stayingOn(q.nodeID)) > 0 && !s.isPlugin {
+			l.staying = append(l.staying, s)
+			l.ahead = append(l.ahead, s.openMoves(q.leavingIDs...)...)
 		}
 	}
 	return l
 }
 
-// runs also goes by Nomad's verdict on its health, since a poststop task stays pending for good.
-func (q loadQuery) runs(a *allocation) bool {
-	return a != nil && a.ClientStatus == api.AllocClientStatusRunning && (q.started[a.ID] || a.DeploymentStatus.Healthy != nil)
-}
-
-// elsewhere gives the allocation's replacement, if it has one, and how many of its group run on other nodes.
-// A replacement that had to wait for room is not linked to its predecessor, but it has its name.
-func (w work) elsewhere(moved allocation) (replacement *allocation, running int) {
-	for _, a := range w.allocations {
-		if a.group() != moved.group() || a.NodeID == moved.NodeID || !a.stays() {
-			continue
-		}
-		if a.ClientStatus == api.AllocClientStatusRunning {
-			running++
-		}
-		if a.Name == moved.Name && (replacement == nil || replacement.ClientStatus != api.AllocClientStatusRunning) {
-			replacement = &a
-		}
-	}
-	return replacement, running
-}
-
-func withGroup(groups []taskGroup, group taskGroup) []taskGroup {
-	if slices.Contains(groups, group) {
-		return groups
-	}
-	return append(groups, group)
-}
-
-func (l load) isBlocked(a allocation) bool { return slices.Contains(l.blocked, a.group()) }
-
-// isStuck reports whether all that still has to move is waiting for room. Nomad would then wait for the deadline.
+// isStuck reports whether all services that still have to move are waiting for room. Nomad would then move none.
 func (l load) isStuck() bool {
-	stuck := false
-	for _, a := range l.live {
-		if a.stays() && a.JobType != api.JobTypeSystem {
-			if !l.isBlocked(a) {
-				return false
-			}
-			stuck = true
-		}
-	}
-	return stuck
+	return len(l.staying) > 0 && !slices.ContainsFunc(l.staying, func(s service) bool { return s.blocked == nil })
 }
 
-// awaitsReplacement leaves out the groups that have no room.
-func (l load) awaitsReplacement() bool {
-	return slices.ContainsFunc(l.owed, func(a allocation) bool { return !l.isBlocked(a) })
+// lastHealthy gives the services that are short of healthy allocations, and whose others the drain of the node would stop together.
+func (l load) lastHealthy(nodeID string) []service {
+	return where(l.staying, func(s service) bool { return s.serving() < s.count && s.hasOutage(nodeID) })
+}
+
+// mayBeCutOff reports whether each staying service can be stopped at once, since it serves from a node that stays too,
+// has nothing to lose, or cannot be moved in any other way.
+func (l load) mayBeCutOff(leavingIDs []string) bool {
+	return !slices.ContainsFunc(l.staying, func(s service) bool {
+		return s.serving() > 0 && s.serving() == s.servingOn(leavingIDs...) && s.maxParallel > 0
+	})
 }

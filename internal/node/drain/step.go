@@ -1,106 +1,191 @@
 package drain
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
 
 // A nodeDrain is what a run remembers of one node between its looks.
 type nodeDrain struct {
 	id string
 	facts
-	// since is when Nomad began the drain, and blockedSince when a group was first seen to have no room.
-	since, blockedSince time.Time
-	lastReport          string
+	// began is zero until the node's drain begins.
+	began      time.Time
+	lastReport string
 }
 
-func (r *run) takeStep(ctx context.Context, d *nodeDrain) (step, error) {
-	if err := r.gather(ctx, d); err != nil {
-		return "", err
+// advance takes the steps that one look allows.
+func (r *run) advance(ctx context.Context) (done bool, err error) {
+	surges := r.awaited(r.openSurges())
+	open := slices.Concat(r.awaited(r.openMoves()), surges)
+	if failed := withFate(open, fateFailed); len(failed) > 0 {
+		return false, r.notHealthy(ctx, failed)
 	}
-	next := decide(d.facts)
-	r.report(d, next)
-	switch next {
-	case stepStart:
-		d.following = true
-		return next, start(ctx, r.client, d.id, r.Settings)
-	case stepForce:
-		return next, force(ctx, r.client, d.id, r.Settings)
-	case stepGiveBack:
-		return next, errors.Join(r.noRoom(d), r.giveBack(ctx))
-	case stepCancelled:
-		return next, cancelled(*d.node)
-	case stepDone:
-		if len(d.blocked) > 0 {
-			r.warnings = append(r.warnings, r.leftUnplaced(d))
+	if pool := r.poolGivenBack(); pool != "" {
+		return false, otherDrainFailed(pool)
+	}
+	doubt, err := r.findDoubt(ctx, open)
+	if err != nil {
+		return false, err
+	}
+	unsurged := where(r.ownServices(), r.wantsSurge)
+	if doubt == nil {
+		if doubt, err = r.beginSurges(ctx, unsurged); err != nil {
+			return false, err
 		}
 	}
-	return next, nil
+	ofNodes, err := r.advanceNodes(ctx, doubt != nil || len(unsurged) > 0 || len(surges) > 0)
+	if err != nil {
+		return false, err
+	}
+	if doubt = cmp.Or(doubt, ofNodes); doubt != nil {
+		return false, r.tolerate(ctx, doubt, open)
+	}
+	r.doubtSince = time.Time{}
+	if len(r.active) > 0 || len(open) > 0 {
+		return false, nil
+	}
+	return r.newNodesAnswer(ctx)
+}
+
+// findDoubt gives the error that the drain ends with, if things stay as they are.
+func (r *run) findDoubt(ctx context.Context, open []move) (*notice.Notice, error) {
+	if blocked := withFate(open, fateBlocked); len(blocked) > 0 {
+		return r.noRoom(shortagesOf(blocked)), nil
+	}
+	if len(withFate(open, fateRestarting)) > 0 {
+		return notice.New(unhealthySummary, ""), nil
+	}
+	shortages, err := r.proveRoom(ctx)
+	if len(shortages) > 0 {
+		return r.noRoom(shortages), nil
+	}
+	return nil, err
+}
+
+// tolerate gives the doubt once it has lasted, with no new node on its way.
+func (r *run) tolerate(ctx context.Context, doubt *notice.Notice, open []move) error {
+	if r.doubtSince.IsZero() || r.Traffic.expectsNodes() {
+		r.doubtSince = time.Now()
+	}
+	switch {
+	case time.Since(r.doubtSince) < grace:
+		return nil
+	case doubt.Summary == unhealthySummary:
+		return r.notHealthy(ctx, withFate(open, fateRestarting))
+	}
+	return doubt
+}
+
+func (r *run) poolGivenBack() string {
+	for _, n := range r.nodes() {
+		hasService := slices.ContainsFunc(r.now.on(n.ID), func(a allocation) bool { return a.stays() && a.JobType == api.JobTypeService })
+		if r.OneApply && hasService && r.Traffic.wasGivenBack(n.NodePool) {
+			return n.NodePool
+		}
+	}
+	return ""
+}
+
+// advanceNodes takes one step with each active node, and puts the next in the place of one that is done.
+func (r *run) advanceNodes(ctx context.Context, held bool) (doubt *notice.Notice, err error) {
+	for at := 0; at < r.MaxParallel; {
+		if at == len(r.active) {
+			if len(r.queue) == 0 {
+				break
+			}
+			r.active, r.queue = append(r.active, r.queue[0]), r.queue[1:]
+		}
+		d := r.active[at]
+		r.gather(d, held)
+		next := r.inTurn(d, decide(d.facts))
+		r.report(d, next)
+		switch next {
+		case stepDone:
+			r.active = slices.Delete(r.active, at, at+1)
+			continue
+		case stepCancelled:
+			return nil, cancelled(*d.node)
+		case stepDoubt:
+			doubt = d.doubt()
+		case stepWait:
+		default:
+			if err := r.send(ctx, d, next); err != nil {
+				return nil, err
+			}
+		}
+		at++
+	}
+	return doubt, nil
 }
 
 // gather brings the node's facts up to the last look.
-func (r *run) gather(ctx context.Context, d *nodeDrain) error {
-	d.node, d.load, d.proceed = r.all.ByID(d.id), load{}, r.Proceed
-	if d.node == nil || d.node.IsAway() {
-		return nil
+func (r *run) gather(d *nodeDrain, held bool) {
+	d.node, d.leavingIDs, d.held, d.acceptsOutage = r.all.ByID(d.id), r.leavingIDs, held, r.acceptsOutageOn(d.id)
+	d.load = loadOf(r.now, r.services, loadQuery{nodeID: d.id, leavingIDs: r.leavingIDs, ignoreSystem: r.IgnoreSystemJobs})
+	d.following = d.following || d.node != nil && d.node.Drain
+	d.pastDeadline = !d.began.IsZero() && time.Since(d.began) >= r.Deadline
+}
+
+// inTurn holds a node back while another is drained that shares a fragile service with it.
+func (r *run) inTurn(d *nodeDrain, next step) step {
+	var fragile []taskGroup
+	if next == stepMoveServices || d.node != nil && d.node.Drain {
+		for _, s := range where(d.staying, service.isFragile) {
+			fragile = append(fragile, s.taskGroup)
+		}
 	}
-	d.following = d.following || d.node.Drain
-	query := loadQuery{nodeID: d.id, ignoreSystem: r.IgnoreSystemJobs, since: d.since, counts: map[taskGroup]int{}, started: r.started}
-	if query.since.IsZero() && d.node.LastDrain != nil && (d.node.Drain || isDrained(*d.node)) {
-		query.since = d.node.LastDrain.StartedAt
+	if !r.Traffic.takeTurn(d.id, fragile) && next == stepMoveServices {
+		return stepWait
 	}
-	if d.following {
-		d.since = query.since
+	return next
+}
+
+func (r *run) send(ctx context.Context, d *nodeDrain, next step) error {
+	if d.began.IsZero() {
+		d.began = time.Now()
 	}
-	if err := r.resolve(ctx, r.now.loadOf(query), query); err != nil {
-		return err
+	defer r.wrote()
+	if next == stepCutOff && d.hasPlugin {
+		return r.cutOffBesidePlugin(ctx, d)
 	}
-	d.load, d.othersRemain = r.now.loadOf(query), othersRemain(r.all, *d.node, r.Traffic.isLeaving)
-	expectsNodes := r.Traffic.expectsNodes()
-	if d.blockedSince.IsZero() || len(d.blocked) == 0 || expectsNodes {
-		d.blockedSince = time.Now()
+	d.following = true
+	return sendStep(ctx, r.client, d.id, next, specFor(next, r.Settings, time.Until(d.began.Add(r.Deadline))), d.began)
+}
+
+// cutOffBesidePlugin stops each allocation by itself, since a forced drain spares a CSI plugin only if it is a system job.
+func (r *run) cutOffBesidePlugin(ctx context.Context, d *nodeDrain) error {
+	for _, a := range d.live {
+		if a.stays() && a.JobType != api.JobTypeSystem && !r.services[a.group()].isPlugin {
+			if err := stopAllocation(ctx, r.client, a); err != nil {
+				return err
+			}
+		}
 	}
-	d.blockedFor, d.othersRemain = time.Since(d.blockedSince), d.othersRemain || expectsNodes
 	return nil
 }
 
-// resolve reads into the query what the lists leave open.
-func (r *run) resolve(ctx context.Context, open load, query loadQuery) (err error) {
-	for _, group := range open.inDoubt {
-		query.counts[group], err = readCount(ctx, r.client, group)
-		if err != nil {
-			return err
+// newNodesAnswer asks the clients that have taken the work, since a dead machine looks ready, and its work healthy, for a while.
+func (r *run) newNodesAnswer(ctx context.Context) (bool, error) {
+	asked := map[string]bool{}
+	for _, s := range r.ownServices() {
+		for _, moved := range s.allocations {
+			next := s.latest(moved.Name)
+			if !moved.DesiredTransition.Migrate || !slices.Contains(r.NodeIDs, moved.NodeID) || !next.serves() || asked[next.NodeID] {
+				continue
+			}
+			asked[next.NodeID] = true
+			if answers, err := roster.Answers(ctx, r.client, next.NodeID); !answers {
+				return false, err
+			}
 		}
 	}
-	for _, replacement := range open.starting {
-		query.started[replacement.ID], err = readHasStarted(ctx, r.client, replacement)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// giveBack lets all nodes of the run take work again, since all their machines stay.
-// It leaves alone what someone else has drained or barred.
-func (r *run) giveBack(ctx context.Context) error {
-	var failures []error
-	for _, n := range r.all.Where(func(n roster.Node) bool { return slices.Contains(r.NodeIDs, n.ID) && r.mayGiveBack(n) }) {
-		if err := cancel(ctx, r.client, n.ID); err != nil {
-			failures = append(failures, fmt.Errorf("the node %s could not be made eligible again: %w", n, err))
-		}
-	}
-	return errors.Join(failures...)
-}
-
-func (r *run) mayGiveBack(n roster.Node) bool {
-	if n.Drain {
-		return isOurs(n)
-	}
-	return slices.Contains(r.cordoned, n.ID) || isDrained(n) && isOurs(n)
+	return true, nil
 }

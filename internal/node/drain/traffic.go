@@ -2,6 +2,8 @@ package drain
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,14 +19,16 @@ type Traffic struct {
 	arriving  int
 	cordons   int
 	leaving   map[string]int
+	turns     map[taskGroup]string
 	lastEvent time.Time
+	givenBack sync.Map
 }
 
 func (t *Traffic) note(event func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.leaving == nil {
-		t.leaving = map[string]int{}
+		t.leaving, t.turns = map[string]int{}, map[taskGroup]string{}
 	}
 	event()
 	t.lastEvent = time.Now()
@@ -50,10 +54,38 @@ func (t *Traffic) noteLeaving(ids []string, change int) {
 	})
 }
 
-func (t *Traffic) isLeaving(id string) bool {
+func (t *Traffic) leavingIDs() (ids []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.leaving[id] > 0
+	for id, runs := range t.leaving {
+		if runs > 0 {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// noteGivenBack stops the pool's other drains, whose work would meet the same fault, or move to a node that was given back.
+func (t *Traffic) noteGivenBack(pool string) { t.givenBack.Store(pool, true) }
+
+func (t *Traffic) wasGivenBack(pool string) bool {
+	_, was := t.givenBack.Load(pool)
+	return was
+}
+
+// takeTurn keeps the drains of two nodes from each stopping a part of what a service has, unseen by the other.
+// The node has its turn with these services until its next call.
+func (t *Traffic) takeTurn(nodeID string, groups []taskGroup) (granted bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps.DeleteFunc(t.turns, func(_ taskGroup, holder string) bool { return holder == nodeID })
+	if slices.ContainsFunc(groups, func(group taskGroup) bool { return t.leaving[t.turns[group]] > 0 }) {
+		return false
+	}
+	for _, group := range groups {
+		t.turns[group] = nodeID
+	}
+	return true
 }
 
 func (t *Traffic) expectsNodes() bool {

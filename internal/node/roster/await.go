@@ -106,7 +106,7 @@ func (w *Watch) AwaitCount(ctx context.Context, s Selector, wanted int, deadline
 	var matching, ready Nodes
 	err := cluster.Poll(ctx, time.Until(deadline), func() (_ bool, err error) {
 		matching, err = w.Find(ctx, s)
-		ready = matching.Where(func(n Node) bool { return n.Status == api.NodeStatusReady && n.IsEligible() })
+		ready = matching.Where(Node.TakesWork)
 		return len(ready) >= wanted, err
 	})
 	if !errors.Is(err, cluster.ErrTimedOut) {

@@ -103,3 +103,12 @@ func askClient(ctx context.Context, client cluster.Client, id string, write patc
 	}
 	return meta, err
 }
+
+// Answers reports whether the node's client does.
+func Answers(ctx context.Context, client cluster.Client, id string) (bool, error) {
+	_, err := askClient(ctx, client, id, nil)
+	if errors.Is(err, errSilent) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -42,6 +42,12 @@ func IsAway(status string) bool {
 	return status == api.NodeStatusDown || status == api.NodeStatusDisconnected
 }
 
+// IsDown is false of a node that is only disconnected, and so expected back.
+func (n Node) IsDown() bool { return n.Status == api.NodeStatusDown }
+
+// TakesWork is true of a node that is ready and eligible.
+func (n Node) TakesWork() bool { return n.Status == api.NodeStatusReady && n.IsEligible() }
+
 // IsEligible reports whether the scheduler may place work on the node.
 func (n Node) IsEligible() bool { return n.SchedulingEligibility == api.NodeSchedulingEligible }
 
@@ -104,6 +110,11 @@ func Filtered(ctx context.Context, client cluster.Client, filter string) (Nodes,
 		return nil, fmt.Errorf("the list of nodes with %s failed: %w", Selector{Filter: filter}, err)
 	}
 	return matching.nodes, nil
+}
+
+// Marked lists the nodes that a nomad_node holds.
+func Marked(ctx context.Context, client cluster.Client) (Nodes, error) {
+	return Filtered(ctx, client, fmt.Sprintf("%q in Meta", MarkKey))
 }
 
 // A Roster is the list of nodes that the resources of one provider configuration share. Its zero value is ready.

@@ -28,7 +28,7 @@ func DrainAction() action.Action {
 	}
 	return &generic.Action[drainActionModel]{
 		TypeName: "nomad_node_drain", Attributes: attributes, Disrupts: true, Check: drainActionModel.check, Run: invokeDrain,
-		Description: "Drains nodes, and waits until they run nothing and their services run elsewhere. They stay ineligible. " +
+		Description: "Drains nodes, and waits until they run nothing and their services are healthy elsewhere. They stay ineligible. " +
 			"Set one of `name`, `node_id` and `filter`.",
 	}
 }
@@ -55,7 +55,8 @@ func (s *Shared) drainSelected(ctx context.Context, model drainActionModel, prog
 	}
 	selector := model.selector()
 	matching, err := s.roster.Watch(s.Cluster.ForApply()).Find(ctx, selector)
-	present := matching.Present()
+	// A node that is disconnected may still run its work.
+	present := matching.Where(func(n roster.Node) bool { return !n.IsDown() })
 	switch {
 	case err != nil:
 		return nil, err
@@ -68,7 +69,8 @@ func (s *Shared) drainSelected(ctx context.Context, model drainActionModel, prog
 		return nil, roster.Ambiguous(selector, present)
 	}
 	request.NodeIDs, request.Progress = present.IDs(), progress
-	return s.drainer.Drain(ctx, request)
+	warning, err := s.drainer.Drain(ctx, request)
+	return []*notice.Notice{warning}, err
 }
 
 // request checks again what may have been unknown in the plan.
@@ -76,10 +78,10 @@ func (m drainActionModel) request() (request drain.Request, err error) {
 	if err := m.check(); err != nil {
 		return request, err
 	}
-	request.Limit, err = tfschema.ActionTimeout(m.Timeout)
+	request.Settings, err = m.settings()
 	if err != nil {
 		return request, err
 	}
-	request.Settings, err = m.settings()
+	request.Timeout, err = tfschema.ActionTimeout(m.Timeout)
 	return request, err
 }

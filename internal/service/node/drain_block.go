@@ -5,16 +5,15 @@ import (
 	"errors"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/drain"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -52,17 +51,26 @@ type drainArguments struct {
 	IgnoreSystemJobs types.Bool   `tfsdk:"ignore_system_jobs"`
 	OnNoRoom         types.String `tfsdk:"on_no_room"`
 	MaxParallel      types.Int64  `tfsdk:"max_parallel"`
+	Surge            types.List   `tfsdk:"surge"`
 }
 
 // drainAttributes are those of drainArguments.
 func drainAttributes(severalNodes bool) map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{
-		"deadline": tfschema.PlainString("When Nomad stops what is still on a node, counted from the start of its drain. Default: `1h`.",
-			isDeadline),
+		"deadline": tfschema.PlainString("When what is still on a node is stopped, counted from the start of its drain. "+
+			"It never stops the last healthy allocation of a group whose replacements are not healthy. Default: `1h`.", isDeadline),
 		"ignore_system_jobs": tfschema.PlainBool("Leave system jobs running. Default: false."),
-		"on_no_room": tfschema.PlainString("What to do if a service finds no place while the pool has other nodes. "+
-			"`fail` cancels the drain, and `proceed` accepts the outage. Default: `fail`.",
+		"on_no_room": tfschema.PlainString("What to do if the work does not fit on the other nodes, or a pool would be emptied. "+
+			"`fail` stops nothing, and `proceed` accepts the outage. Default: `fail`.",
 			tfschema.StringRule(invalidDrain, checkOnNoRoom)),
+		"surge": schema.ListAttribute{
+			Optional: true, ElementType: types.StringType,
+			Validators: []validator.List{
+				listvalidator.NoNullValues(), listvalidator.ValueStringsAre(tfschema.StringRule(invalidDrain, drain.CheckSurge)),
+			},
+			MarkdownDescription: "Jobs whose groups get more allocations, which are healthy before the old ones stop. " +
+				"Each is `ID` or `ID@NAMESPACE`, where `*` stands for any text. An `ID` alone is in the default namespace.",
+		},
 	}
 	if severalNodes {
 		attributes["max_parallel"] = tfschema.PlainNumber("How many nodes are drained at a time. Default: 1.", 1)
@@ -73,8 +81,8 @@ func drainAttributes(severalNodes bool) map[string]schema.Attribute {
 func drainBlock(forGroup bool) schema.Block {
 	return schema.SingleNestedBlock{
 		Attributes: drainAttributes(forGroup),
-		MarkdownDescription: "Makes a destroy drain, and wait until the services run elsewhere. Without it nothing is drained. " +
-			"A destroy goes by the block as it was last applied.",
+		MarkdownDescription: "Makes a destroy drain, and wait until the services are healthy elsewhere. Without it nothing is drained. " +
+			"A replacement goes by the new block, and any other destroy by the block as it was last applied.",
 	}
 }
 
@@ -85,13 +93,19 @@ func argumentsIn(block types.Object) (a drainArguments) {
 	a.IgnoreSystemJobs, _ = members["ignore_system_jobs"].(types.Bool)
 	a.OnNoRoom, _ = members["on_no_room"].(types.String)
 	a.MaxParallel, _ = members["max_parallel"].(types.Int64)
+	a.Surge, _ = members["surge"].(types.List)
 	return a
 }
 
 func (a drainArguments) settings() (drain.Settings, error) {
 	s := drain.Settings{
 		Deadline: defaultDeadline, IgnoreSystemJobs: a.IgnoreSystemJobs.ValueBool(), Proceed: a.OnNoRoom.ValueString() == "proceed",
-		MaxParallel: max(int(a.MaxParallel.ValueInt64()), 1),
+		MaxParallel: max(int(a.MaxParallel.ValueInt64()), 1), Surge: tfvalue.Strings(a.Surge),
+	}
+	for _, pattern := range s.Surge {
+		if err := drain.CheckSurge(pattern); err != nil {
+			return s, notice.New(invalidDrain, "Each entry of surge %v.", err)
+		}
 	}
 	if tfvalue.IsSet(a.OnNoRoom) {
 		if err := checkOnNoRoom(a.OnNoRoom.ValueString()); err != nil {
@@ -108,28 +122,22 @@ func (a drainArguments) settings() (drain.Settings, error) {
 	return s, nil
 }
 
-// drainForDestroy has only the log for its progress.
-func (s *Shared) drainForDestroy(ctx context.Context, block types.Object, limit time.Duration, ids ...string) ([]*notice.Notice, error) {
-	settings, err := argumentsIn(block).settings()
-	if err != nil {
-		return nil, err
+// settingsIn is nil without a block. An argument that is unknown counts as omitted.
+func settingsIn(ctx context.Context, block types.Object, limits timeouts.Value) (*drain.Settings, error) {
+	if block.IsNull() {
+		return nil, nil
 	}
-	progress := func(text string) { tflog.Info(ctx, "drain: "+text) }
-	return s.drainer.Drain(ctx, drain.Request{Settings: settings, NodeIDs: ids, Limit: limit, Progress: progress})
+	settings, err := argumentsIn(block).settings()
+	settings.Timeout, _ = limits.Delete(ctx, 0) // The schema has validated it.
+	return &settings, err
 }
 
-// warnOfDrain is for the plan of a destroy or a replacement. It gives only warnings.
-func (s *Shared) warnOfDrain(
-	ctx context.Context, block types.Object, sight phase.Sight, find func() (roster.Nodes, error),
-) diag.Diagnostics {
-	if block.IsNull() || s.Phase() == phase.Apply {
-		return nil
+// withDrain adds the resource's block to what a successor tells.
+func withDrain(ctx context.Context, next record.NodeSuccessor, block types.Object, limits timeouts.Value) record.NodeSuccessor {
+	next.Drains = !block.IsNull()
+	value, _ := block.ToTerraformValue(ctx) // It came from Terraform.
+	if settings, err := settingsIn(ctx, block, limits); err == nil && value.IsFullyKnown() {
+		next.Drain = settings
 	}
-	if !sight.Blind() {
-		if nodes, err := find(); err == nil {
-			settings, _ := argumentsIn(block).settings() // They have been applied.
-			return session.Warnings(s.drainer.Cost(ctx, nodes.Present(), settings, s.earliestForPlan()))
-		}
-	}
-	return session.Warnings(notice.New("This plan drains nodes", "Nomad could not be asked which are up, nor what runs on them."))
+	return next
 }

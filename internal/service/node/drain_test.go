@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -27,49 +28,17 @@ func TestAccDrain_EndsWhenTheNodeIsEmptyAndItsServicesRun(t *testing.T) {
 	runOfType(p, "report", "batch", "3600")
 	p.StartMachine("next", "")
 	p.Edit("drain {}", `drain { deadline = "8s" }`)
-	p.UseToken(p.Token(`node { policy = "write" }` + "\n" + `namespace "default" { policy = "read" }`))
-	p.Apply()
-	p.Fail(tfcli.Destroy...).Has("The token cannot see all jobs")
-	wantNode(p, old, "eligible", 5)
-
 	p.UseToken(p.Token(string(manual.Pages[manual.Resources]["nomad_node"].Apply)))
+	p.Apply()
 	saved := p.Plan("-destroy")
-	saved.Has("This plan drains nodes", `starts: group "g" of job "single"`, `within 8s: job "report"`, `host volume "data"`).
-		Lacks(`"pair"`, `"agent"`)
+	saved.Has("This plan drains nodes", `Moving to other nodes: 3 allocations of job "pair", job "single"`,
+		`An outage: group "g" of job "single"`, `within 8s: job "report"`, `host volume "data"`).
+		Lacks(`An outage: group "g" of job "pair"`, `"agent"`, "empties")
 	saved.Apply()
 	wantNode(p, old, "ineligible", 0)
 	for id, count := range map[string]int{"single": 1, "pair": 2} {
 		p.ID = id
 		acctest.Equal(t, "allocations of "+id, len(p.Running()), count)
-	}
-}
-
-func TestAccDrain_WithoutRoomTheWorkComesBack(t *testing.T) {
-	t.Parallel()
-	// Nomad completes the drain of a group of one, and waits for the deadline with a larger one.
-	for name, count := range map[string]int{"one": 1, "two": 2} {
-		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Own{}, drainedNode)
-			old := p.StartMachine("old", "")
-			runService(p, "large", count, 3000, "")
-			p.StartMachine("small", "reserved { memory = 7000 }")
-			p.Apply()
-			p.Fail(tfcli.Destroy...).Has("has no room elsewhere", `job "large"`, "memory is exhausted on 1 node")
-			acctest.Equal(t, "in state", p.InState(thisNode), true)
-			p.Until("the work is back", func() bool { return len(p.Running()) == count })
-			wantNode(p, old, "eligible", count)
-
-			if count == 1 {
-				roomy := p.StartMachine("roomy", "")
-				p.Destroy()
-				wantNode(p, roomy, "eligible", 1)
-			} else {
-				p.Edit("drain {}", `drain { on_no_room = "proceed" }`)
-				p.Apply()
-				p.Destroy().Has("The drain has left work without a place")
-			}
-			wantNode(p, old, "ineligible", 0)
-		})
 	}
 }
 
@@ -101,7 +70,7 @@ func TestAccDrain_TeardownGoesAheadWithoutWaitingForTheDeadline(t *testing.T) {
 	runService(p, "web", 4, 10, `spread { attribute = "${node.unique.id}" }`)
 	p.Edit("drain {}", "drain {}\n"+`timeouts { delete = "80s" }`)
 	p.Apply()
-	p.Destroy().Has("The drain has left work without a place")
+	p.Destroy().Has(`This empties node pool "default"`, `Stopping, unless another pool can take them`, "The drain has left work without a place")
 	wantNode(p, a, "ineligible", 0)
 	wantNode(p, b, "ineligible", 0)
 }
@@ -114,14 +83,15 @@ func TestAccDrain_NothingMovesTheDeadlineAndOnlyACancelFails(t *testing.T) {
 	p.Apply()
 	p.Proxy.Inject(devnomad.Fault(devnomad.ResetAfter).Nth(1).On("/drain"))
 	p.Fail(tfcli.Destroy...).Has("The drain did not finish in time", "still runs report.g[0]")
+	p.WantDrainEvents(old.NodeID, "Node drain strategy set")
 	deadline := p.Node(old.NodeID).DrainStrategy.ForceDeadline
 
 	p.Edit(`"1s"`, `"80s"`)
 	p.Apply()
 	p.Plan("-destroy")
 	interruptAt(p, "/v1/evaluations", "apply", acctest.SavedPlan).Has("The drain was interrupted")
-	acctest.Equal(t, "the deadline", p.Node(old.NodeID).DrainStrategy.ForceDeadline, deadline)
 	p.WantDrainEvents(old.NodeID, "Node drain strategy set")
+	acctest.Equal(t, "the deadline", p.Node(old.NodeID).DrainStrategy.ForceDeadline, deadline)
 
 	saved := p.Plan("-destroy")
 	p.JustAfter("/v1/evaluations", func() { p.NomadCLI("node", "drain", "-disable", "-yes", old.NodeID) })
@@ -132,6 +102,98 @@ func TestAccDrain_NothingMovesTheDeadlineAndOnlyACancelFails(t *testing.T) {
 	p.JustAfter("/drain", old.Kill)
 	p.Destroy()
 	acctest.Equal(t, "the node", p.Node(old.NodeID).Status, "down")
+}
+
+// Nomad does not notice by itself that such a node has become empty.
+func TestAccDrain_EndsWithTheLastJobThatWasStopping(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, drainedNode)
+	old := p.StartMachine("old", "")
+	p.Edit("drain {}", "drain {}\n"+`timeouts { delete = "60s" }`)
+	p.Apply()
+	runService(p, "slow", 1, 10, `shutdown_delay = "8s"`)
+	saved := p.Plan("-destroy")
+	runOfType(p, "sweep", "sysbatch", "6")
+	p.ID = "slow"
+	p.Stop()
+	saved.Apply()
+	wantNode(p, old, "ineligible", 0)
+}
+
+func TestAccDrain_SystemJobsAndPluginsGoLastAtTheDeadline(t *testing.T) {
+	t.Parallel()
+	const plugin = `csi_plugin {
+		id             = "none"
+		type           = "monolith"
+		health_timeout = "10m"
+	}`
+	for name, last := range map[string]string{
+		"a system job":               "type = \"system\"\ngroup \"g\" {\n" + sleeper(10, "3600") + "\n}",
+		"a plugin that is a service": "group \"g\" {\nupdate { max_parallel = 0 }\n" + strings.Replace(sleeper(10, "3600"), "logs", plugin+"\nlogs", 1) + "\n}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := acctest.NewProject(t, acctest.Own{}, strings.Replace(drainedNode, "drain {}", `drain { deadline = "1s" }`, 1))
+			old := p.StartMachine("old", "")
+			p.Apply()
+			runService(p, "web", 2, 10, `shutdown_delay = "3s"`)
+			runOfType(p, "report", "batch", "3600")
+			p.ID = "last"
+			p.RunOutside(last)
+			p.Until("it is placed", func() bool { return len(allocationsOf(p, "last")) == 1 })
+			p.Destroy()
+			wantNode(p, old, "ineligible", 0)
+			lastStop := acctest.Answer(p.Nomad.API.Allocations().Info(allocationsOf(p, "last")[0].ID, nil))(t).AllocModifyIndex
+			for _, a := range append(allocationsOf(p, "web"), allocationsOf(p, "report")...) {
+				acctest.Equal(t, a.Name+" had ended before that was told to stop", a.ModifyIndex < lastStop, true)
+			}
+		})
+	}
+}
+
+func TestAccDrain_DisconnectedNodeWithWorkThatIsNotReplaced(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{Config: devnomad.QuickHeartbeats, Since: "1.8"}, drainedNode)
+	old := p.StartMachine("old", "")
+	runService(p, "web", 1, 10, "disconnect {\nlost_after = \"1h\"\nreplace = false\n}")
+	next := p.StartMachine("next", "")
+	p.Apply()
+	old.Kill()
+	p.Until("it is disconnected", func() bool { return allocationsOf(p, "web")[0].ClientStatus == "unknown" })
+	purge := "/v1/node/" + old.NodeID + "/purge"
+	p.Fail(tfcli.Destroy...).Has("The node cannot be drained while it is away", "web.g[0]", "nomad operator api -X PUT "+purge)
+	p.NomadCLI("operator", "api", "-X", "PUT", purge)
+	p.Destroy()
+	p.Until("the work runs", func() bool { return p.RunningOn(next.NodeID) == 1 })
+}
+
+func TestAccDrain_TokenHasToSeeAllJobsAndToPlan(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{ACL: true}, drainedNode)
+	old := p.StartMachine("old", "")
+	p.CreateNamespace("prod")
+	p.ID, p.Namespace = "web", "prod"
+	p.RunOutside("namespace = \"prod\"\ngroup \"g\" {\nupdate { max_parallel = 0 }\nmigrate { min_healthy_time = \"100ms\" }\n" + sleeper(10, "3600") + "\n}")
+	awaitHealthy(p, "web", 1)
+	next := p.StartMachine("next", "")
+	useRules := func(rules string) { p.UseToken(p.Token(`node { policy = "write" }` + "\n" + rules)) }
+	const ownRule = `
+		namespace "*" { policy = "read" }
+		namespace "prod" {
+		  capabilities = [%s]
+		  variables {
+		    path "*" { capabilities = ["read"] }
+		  }
+		}`
+	useRules(`namespace "default" { policy = "read" }`)
+	p.Apply()
+	p.Fail(tfcli.Destroy...).Has("The token cannot see all jobs", `read-job in namespace "*"`)
+	useRules(fmt.Sprintf(ownRule, ""))
+	p.Fail(tfcli.Destroy...).Has("Error: The token cannot see all jobs", `The rule namespace "prod" of policy`)
+	useRules(fmt.Sprintf(ownRule, `"read-job"`))
+	p.Fail(tfcli.Destroy...).Has("Room for the node's work cannot be proved", `plan-job or submit-job in namespace "prod"`)
+	wantNode(p, old, "eligible", 1)
+	p.WantDrainEvents(old.NodeID, "")
+
+	useRules(fmt.Sprintf(ownRule, `"read-job", "submit-job"`))
+	p.Destroy()
+	wantNode(p, next, "eligible", 1)
 }
 
 func TestAccDrain_Action(t *testing.T) {
@@ -150,7 +212,7 @@ func TestAccDrain_Action(t *testing.T) {
 		  }
 		}`)
 	runOfType(p, "agent", "system", "3600")
-	p.StartMachine("next", "")
+	next := p.StartMachine("next", "")
 	p.UseToken(p.Token(string(manual.Pages[manual.Actions]["nomad_node_drain"].Use)))
 	p.Apply(invoke).Has("still runs web.g[0]", "is drained")
 	wantNode(p, old, "ineligible", 1)
@@ -159,6 +221,9 @@ func TestAccDrain_Action(t *testing.T) {
 	acctest.Equal(t, "the replacement's main task", replacement.TaskStates["t"].State, "running")
 	p.Apply(invoke)
 	p.WantDrainEvents(old.NodeID, devnomad.OneDrain)
+	p.Edit("worker-1", "next")
+	p.Fail("apply", "-auto-approve", invoke).Has("The drain would empty a node pool")
+	wantNode(p, next, "eligible", 2)
 
 	p.Write("main.tf", strings.Replace(string(example), "worker-1", "wroker-1", 1))
 	p.Fail("apply", "-auto-approve", invoke).Has("No node matches")

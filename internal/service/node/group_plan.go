@@ -34,18 +34,21 @@ func (r *groupResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	switch {
 	case resp.Diagnostics.HasError():
 	case req.State.Raw.IsNull():
-		resp.Diagnostics.Append(r.NotePlannedCreate(private, groupTypeName, plan.taking()...)...)
-		private.EditSuccessor(func(next *record.Successor) { next.Group = plan.asSuccessor() })
+		resp.Diagnostics.Append(r.NotePlannedCreate(private, groupTypeName, append(plan.taking(), r.joining(ctx, plan)...)...)...)
+		private.EditSuccessor(func(next *record.Successor) { next.Node = plan.asSuccessor(ctx) })
 	case req.Plan.Raw.IsNull():
 		resp.Diagnostics.Append(r.NotePlan(private, append(state.givingUp(), r.draining(ctx, state)...)...)...)
-		resp.Diagnostics.Append(r.warnOfGroupDrain(ctx, state.groupModel, private.Sight(), state.record.Met...)...)
+		resp.Diagnostics.Append(r.warnOfGroupDrain(ctx, state.groupModel, private, state.record.Met...)...)
 	case !plan.Filter.Equal(state.Filter):
 		resp.RequiresReplace.Append(path.Root("filter"))
 		resp.Diagnostics.Append(r.NotePlan(private, append(state.givingUp(), plan.taking()...)...)...)
-		resp.Diagnostics.Append(r.warnOfGroupDrain(ctx, state.groupModel, private.Sight(), plan.asSuccessor())...)
+		resp.Diagnostics.Append(r.warnOfGroupDrain(ctx, state.groupModel, private, plan.asSuccessor(ctx))...)
 	default:
 		edited := !req.Plan.Raw.Equal(req.State.Raw)
 		plan.ID, plan.Changes = state.ID, groupChanges(state.Changes, edited, private.Sight())
+		if reasons := surgeReasons(state.record.OfDrain); reasons != nil && !private.Sight().Blind() {
+			plan.Changes, edited = tfvalue.ListValue(reasons), true
+		}
 		intents := []ledger.Entry{{Thing: state.thing(), Intent: ledger.Keeps}}
 		if !edited && !private.Sight().Blind() {
 			intents = append(intents, r.needing(ctx, state)...)
@@ -85,10 +88,11 @@ func (g heldGroup) givingUp() []ledger.Entry {
 }
 
 func (r *groupResource) warnOfGroupDrain(
-	ctx context.Context, state groupModel, sight phase.Sight, successors ...record.GroupSuccessor,
+	ctx context.Context, state groupModel, private record.Private, successors ...record.NodeSuccessor,
 ) diag.Diagnostics {
-	return r.warnOfDrain(ctx, state.Drain, sight, func() (roster.Nodes, error) {
-		leaving, _, err := splitGroup(ctx, r.Cluster.ForPlan(), state.Filter.ValueString(), successors)
+	own, _ := settingsIn(ctx, state.Drain, state.Timeouts) // They have been applied.
+	return r.warnOfDrain(ctx, private, own, successors, func() (roster.Nodes, error) {
+		leaving, _, err := r.splitGroup(ctx, r.Cluster.ForPlan(), state.Filter.ValueString(), successors)
 		return leaving, err
 	})
 }

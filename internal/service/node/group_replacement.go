@@ -11,52 +11,11 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 )
 
-// A group's destroy must not drain the nodes that its successor matches too, and Terraform tells neither group of the other.
-
-// allGroups is where a group leaves its arrival, since it cannot know which group it replaces.
+// allGroups stands for the nodes of groups in a plan.
 var allGroups = ledger.Thing{Name: "the groups of nodes"}
 
-// An arrival is a group that this process has created. If updated is set, the group is new, and this process has only updated it.
-type arrival struct {
-	record.GroupSuccessor
-	holder  ledger.Holder
-	updated bool
-}
-
-func (m groupModel) asSuccessor() record.GroupSuccessor {
-	return record.GroupSuccessor{Filter: m.Filter.ValueString(), Drains: !m.Drain.IsNull()}
-}
-
-// successorsOf is the rule for a delete. Arrivals are in the order in which they came.
-func successorsOf(group heldGroup, arrivals []arrival, deposed bool) []record.GroupSuccessor {
-	if group.next != nil {
-		return []record.GroupSuccessor{group.next.Group}
-	}
-	var created, updated []record.GroupSuccessor
-	for _, other := range arrivals {
-		switch {
-		case other.holder.ID == group.holder.ID:
-			// Where one process serves many applies, the groups before this one are older.
-			created, updated = nil, nil
-		case other.updated:
-			updated = append(updated, other.GroupSuccessor)
-		default:
-			created = append(created, other.GroupSuccessor)
-		}
-	}
-	found := created
-	if deposed {
-		found = slices.Concat(group.record.Met, created)
-	}
-	if deposed && len(found) == 0 {
-		found = updated
-	}
-	// A group that only waits for nodes is no successor beside one that drains too.
-	draining := slices.DeleteFunc(slices.Clone(found), func(s record.GroupSuccessor) bool { return !s.Drains })
-	if len(draining) > 0 {
-		return draining
-	}
-	return found
+func (m groupModel) asSuccessor(ctx context.Context) record.NodeSuccessor {
+	return withDrain(ctx, record.NodeSuccessor{Filter: m.Filter.ValueString()}, m.Drain, m.Timeouts)
 }
 
 // An apply that ends between a group's create and the delete of its deposed copy leaves that copy without word of its successor.
@@ -79,7 +38,7 @@ func (r *groupResource) draining(ctx context.Context, group heldGroup) []ledger.
 	if group.Drain.IsNull() || isNotDeposed {
 		return nil
 	}
-	nodes, _, err := splitGroup(ctx, r.Cluster.ForPlan(), group.Filter.ValueString(), group.record.Met)
+	nodes, _, err := r.splitGroup(ctx, r.Cluster.ForPlan(), group.Filter.ValueString(), group.record.Met)
 	return memberIntents(nodes, err, ledger.Entry{Intent: ledger.GivesUp, Refusal: notice.New("The drain would take nodes of a new group",
 		"This plan drains the group with %s, and a group that the last apply created may match some of the same nodes.\n\n"+
 			`If "terraform show" lists the old group as deposed, run "terraform taint" with its resource's address, and apply. `+
@@ -100,19 +59,62 @@ func memberIntents(nodes roster.Nodes, listErr error, intent ledger.Entry) (inte
 	return intents
 }
 
-// splitGroup parts the group's nodes into those that leave and those that a successor matches too.
-func splitGroup(
-	ctx context.Context, client cluster.Client, filter string, successors []record.GroupSuccessor,
+// joining is for a new group. It fails the plan if that takes a node which a nomad_node is about to drain.
+func (r *groupResource) joining(ctx context.Context, plan groupModel) (intents []ledger.Entry) {
+	if plan.Filter.IsUnknown() || !r.IsLonePlan() {
+		return nil
+	}
+	nodes, _ := roster.Filtered(ctx, r.Cluster.ForPlan(), plan.Filter.ValueString()) // The apply checks again.
+	for _, id := range nodes.Present().IDs() {
+		intents = append(intents, ledger.Entry{Thing: newMember(id), Intent: ledger.Needs})
+	}
+	return intents
+}
+
+func newMember(nodeID string) ledger.Thing {
+	return ledger.Thing{Name: "node " + nodeID + " in a new group"}
+}
+
+func joinsNewGroup(nodeID string) *notice.Notice {
+	return notice.New("The drain would take a node of a new group", "This apply destroys the nomad_node of node %s, which drains it, "+
+		"and creates a nomad_node_group that matches the same node.\n\n"+
+		"If the machine stays, keep the nomad_node for one more apply, without its drain block, and remove it after that. "+
+		"If the machine goes, narrow the group's filter.", nodeID)
+}
+
+// splitGroup parts the group's nodes into those that leave, and those that a successor matches too or a nomad_node holds.
+func (s *Shared) splitGroup(
+	ctx context.Context, client cluster.Client, filter string, successors []record.NodeSuccessor,
 ) (leaving, spared roster.Nodes, err error) {
-	leaving, err = roster.Filtered(ctx, client, filter)
-	for _, successor := range successors {
-		if err != nil || successor.Filter == "" {
+	members, err := roster.Filtered(ctx, client, filter)
+	if err != nil {
+		return nil, nil, err
+	}
+	staying, err := roster.Marked(ctx, client)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The servers show a mark for some seconds after its resource has gone.
+	events := s.events.Peek(allNodes)
+	staying = staying.Where(func(n roster.Node) bool {
+		return !slices.ContainsFunc(events, func(e event) bool { return e.kind == removed && e.NodeID == n.ID && s.Ledger.OnePlan })
+	})
+	matched, err := matchedBy(ctx, client, successors)
+	isSpared := func(n roster.Node) bool { return staying.ByID(n.ID) != nil || matched.ByID(n.ID) != nil }
+	return members.Where(func(n roster.Node) bool { return !isSpared(n) }), members.Where(isSpared), err
+}
+
+// matchedBy lists the nodes of those groups whose filters are known.
+func matchedBy(ctx context.Context, client cluster.Client, groups []record.NodeSuccessor) (matched roster.Nodes, err error) {
+	for _, group := range groups {
+		if group.Filter == "" {
 			continue
 		}
-		var staying roster.Nodes
-		staying, err = roster.Filtered(ctx, client, successor.Filter)
-		spared = append(spared, leaving.Where(func(n roster.Node) bool { return staying.ByID(n.ID) != nil })...)
-		leaving = leaving.Where(func(n roster.Node) bool { return staying.ByID(n.ID) == nil })
+		members, err := roster.Filtered(ctx, client, group.Filter)
+		if err != nil {
+			return nil, err
+		}
+		matched = append(matched, members...)
 	}
-	return leaving, spared, err
+	return matched, nil
 }

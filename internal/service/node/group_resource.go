@@ -55,7 +55,7 @@ func (*groupResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp
 	const wait = "How long to wait for `min_ready` nodes. Default: `10m`."
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Waits for enough Nomad clients of an instance group to be ready, and can drain them before the group is " +
-			"destroyed. A node that the replacing group's filter matches too is not drained.",
+			"destroyed. A node that the replacing group's filter matches too, or that a `nomad_node` manages, is not drained.",
 		Attributes: map[string]schema.Attribute{
 			"id": tfschema.ComputedString("The same as `filter`."),
 			"filter": tfschema.RequiredString(aboutNodeFilter+" A change replaces the resource.",
@@ -114,10 +114,12 @@ func (r *groupResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		return
 	}
 	r.Refresh(ctx, req, resp, func(client cluster.Client) error {
-		_, err := roster.Filtered(ctx, client, group.Filter.ValueString())
-		if err == nil {
-			group.record.WasNew, group.record.New = group.record.New, false
+		members, err := roster.Filtered(ctx, client, group.Filter.ValueString())
+		if err != nil {
+			return err
 		}
+		group.record.WasNew, group.record.New = group.record.New, false
+		group.record.Surged, err = r.leftSurged(ctx, client, group.Drain, members)
 		return err
 	})
 	private.SetNodeGroup(group.record)

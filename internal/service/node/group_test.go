@@ -65,15 +65,13 @@ func TestAccGroup_WithoutRoomAllItsNodesStayAndThePlanCanGoBack(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{}, blueGroup)
 	a := p.StartMachine("a", generation("blue"))
 	runService(p, "large", 1, 3000, "")
+	running := p.Running()[0]
 	b := p.StartMachine("b", generation("blue"))
 	p.Apply()
 	green := p.StartMachine("c", generation("green")+"\nreserved { memory = 7000 }")
 	p.Edit("blue", "green")
 	p.Edit("min_ready = 2", "min_ready = 1")
 	p.ApplyFails().Has("has no room elsewhere")
-	p.Until("the work is back", func() bool { return len(p.Running()) == 1 })
-
-	running := p.Running()[0]
 	p.Edit("green", "blue")
 	p.Apply()
 	for _, old := range []string{a.NodeID, b.NodeID} {
@@ -157,4 +155,37 @@ func TestAccGroup_RemovalDrainsWhatANewGroupMatchesOnlyWhenTold(t *testing.T) {
 	p.Apply("-refresh-only")
 	p.Apply()
 	p.WantDrainEvents(id, devnomad.OneDrain)
+}
+
+func TestAccGroup_EmptiesNoPoolAndLeavesWhatANodeResourceHolds(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, blueGroup)
+	theirs := p.StartMachine("theirs", generation("blue")+"\nnode_pool = \"theirs\"")
+	p.ID = "shop"
+	p.RunOutside("node_pool = \"theirs\"\ngroup \"g\" {\n" + sleeper(10, "3600") + "\n}")
+	ours, held := p.StartMachine("ours", generation("blue")), p.StartMachine("held", generation("blue"))
+	p.Write("held.tf", `resource "nomad_node" "held" { name = "held" }`)
+	p.Apply()
+
+	p.Edit("blue in Meta.generation", "blue in Meta.generation and NodePool == default")
+	p.ApplyFails().Has(`Node pool "theirs" has no other node`, "The drain would empty a node pool", "terraform state rm")
+	p.Run("state", "rm", "nomad_node_group.this")
+	p.Apply()
+	wantNode(p, theirs, "eligible", 1)
+	p.WantDrainEvents(theirs.NodeID, "")
+
+	p.Write("main.tf", "")
+	p.Apply("-refresh-only")
+	p.Apply().Has("a nomad_node manages them", held.NodeID)
+	p.WantDrainEvents(ours.NodeID, devnomad.OneDrain)
+	p.WantDrainEvents(held.NodeID, "")
+}
+
+func TestAccGroup_AllRoundsShareOneTimeOut(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{Config: devnomad.NoHeartbeats}, strings.Replace(blueGroup, "min_ready = 2", `timeouts { delete = "2s" }`, 1))
+	join := func() { _, _ = p.Nomad.SimulateNode(t.Context(), "late", map[string]string{"generation": "blue"}) }
+	join()
+	p.Apply()
+	// Each round is short, and brings about another.
+	p.Proxy.Inject(devnomad.Hold(join).First(100).On("/drain"))
+	p.Fail(tfcli.Destroy...).Has("The drain did not finish in time")
 }

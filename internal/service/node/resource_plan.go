@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -61,12 +62,16 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	case resp.Diagnostics.HasError():
 	case req.State.Raw.IsNull():
 		resp.Diagnostics.Append(r.NotePlannedCreate(private, nodeTypeName, plan.taking()...)...)
+		private.EditSuccessor(func(next *record.Successor) { next.Node = plan.asSuccessor(ctx) })
+		resp.Diagnostics.Append(session.Explain(r.checkTakesNoOldNode(plan))...)
 	case req.Plan.Raw.IsNull():
-		resp.Diagnostics.Append(r.planRemoval(ctx, held, private)...)
+		resp.Diagnostics.Append(r.planRemoval(ctx, held, private, held.leaving()...)...)
 	case replacedBy != "":
 		resp.RequiresReplace.Append(path.Root(replacedBy))
 		takesNode, err := held.isOfNextMachine(plan)
-		private.EditSuccessor(func(next *record.Successor) { next.TakesNode, held.next = takesNode, next })
+		private.EditSuccessor(func(next *record.Successor) {
+			next.TakesNode, next.Node, held.next = takesNode, plan.asSuccessor(ctx), next
+		})
 		resp.Diagnostics.Append(session.Explain(err)...)
 		resp.Diagnostics.Append(r.planRemoval(ctx, held, private, plan.taking()...)...)
 	default:
@@ -79,17 +84,63 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 }
 
-func (r *nodeResource) planRemoval(ctx context.Context, held heldNode, private record.Private, takes ...ledger.Entry) diag.Diagnostics {
-	diagnostics := r.NotePlan(private, append(held.givingUp(), takes...)...)
+func (r *nodeResource) planRemoval(ctx context.Context, held heldNode, private record.Private, more ...ledger.Entry) diag.Diagnostics {
+	diagnostics := r.NotePlan(private, append(held.givingUp(), more...)...)
 	if diagnostics.HasError() || held.goesToSuccessor() {
 		return diagnostics
 	}
-	return append(diagnostics, r.warnOfDrain(ctx, held.Drain, held.sight, func() (roster.Nodes, error) {
+	own, _ := settingsIn(ctx, held.Drain, held.Timeouts) // They have been applied.
+	successors := held.record.Met
+	if held.next != nil {
+		successors = []record.NodeSuccessor{held.next.Node}
+	}
+	return append(diagnostics, r.warnOfDrain(ctx, private, own, successors, func() (roster.Nodes, error) {
 		return r.watchForPlan().Find(ctx, roster.Selector{ID: held.ID.ValueString()})
 	})...)
 }
 
-func (h heldNode) goesToSuccessor() bool { return h.next != nil && h.next.TakesNode }
+// leaving is for a resource that a plan removes.
+func (h heldNode) leaving() []ledger.Entry {
+	if id := h.ID.ValueString(); !h.Drain.IsNull() {
+		return []ledger.Entry{{Thing: newMember(id), Intent: ledger.GivesUp, Refusal: joinsNewGroup(id)}}
+	}
+	return nil
+}
+
+func (m nodeModel) asSuccessor(ctx context.Context) record.NodeSuccessor {
+	next := record.NodeSuccessor{
+		Name: m.Name.ValueString(), Filter: m.Filter.ValueString(), Pool: m.NodePool.ValueString(),
+		NodeID: strings.ToLower(cmp.Or(m.ID.ValueString(), m.NodeID.ValueString())),
+	}
+	if tfvalue.IsSet(m.Machine) && m.isKnown() {
+		next.Mark = m.mark(ledger.Holder{})
+	}
+	return withDrain(ctx, next, m.Drain, m.Timeouts)
+}
+
+// goesToSuccessor reports whether the create that follows the delete takes the same node, as after -replace with the same machine.
+func (h heldNode) goesToSuccessor() bool {
+	if h.next == nil {
+		return false
+	}
+	next := h.next.Node
+	if next.NodeID != "" {
+		return strings.EqualFold(next.NodeID, h.ID.ValueString())
+	}
+	sameName := next.Name == "" || next.Name == cmp.Or(h.record.Name, h.Name.ValueString())
+	return h.next.TakesNode || next.Mark == h.mark(h.holder) && sameName
+}
+
+// checkTakesNoOldNode is for -replace and for a taint, whose plan calls do not show the old resource.
+func (r *nodeResource) checkTakesNoOldNode(plan nodeModel) error {
+	found, _ := r.unmarked.Load(plan.selector())
+	old, isUnmarked := found.(heldNode)
+	if !isUnmarked || tfvalue.IsSet(plan.Machine) && plan.Machine.Equal(old.Machine) {
+		return nil
+	}
+	_, err := old.isOfNextMachine(plan)
+	return err
+}
 
 // replacedBy names an argument that means another node, or may. Another way to name the same one drains nothing.
 func (h heldNode) replacedBy(plan nodeModel) string {
@@ -117,7 +168,7 @@ func (h heldNode) isOfNextMachine(plan nodeModel) (bool, error) {
 		return false, nil
 	}
 	mayBe := h.record.FoundAgain && tfvalue.IsSet(plan.Machine)
-	if h.Drain.IsNull() {
+	if h.Drain.IsNull() && plan.Drain.IsNull() {
 		return mayBe, nil
 	}
 	otherwise := ""
@@ -139,6 +190,7 @@ func (h heldNode) reasons(edited bool) (reasons []string) {
 	case h.record.Unfinished:
 		reasons = append(reasons, "node: the last apply did not finish")
 	}
+	reasons = append(reasons, surgeReasons(h.record.OfDrain)...)
 	if !edited && reasons == nil && h.sight.Blind() {
 		return []string{h.sight.Reason()}
 	}

@@ -35,8 +35,16 @@ func (r *nodeResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 			resp.Diagnostics.Append(session.Warnings(notice.New("The node is down", "Node %s is %s. Its meta is checked once it is back.",
 				asListed(live), live.Status))...)
 		}
-		return nil
+		if live != nil {
+			held.record.Surged, err = r.leftSurged(ctx, client, held.Drain, roster.Nodes{asListed(live)})
+		}
+		return err
 	})
+	if held.record.Unmarked {
+		r.unmarked.Store(held.selector(), held)
+	} else if !r.Ledger.OnePlan {
+		r.unmarked.Delete(held.selector())
+	}
 	held.Changes = tfvalue.ListValue(nil)
 	resp.Diagnostics.Append(held.save(ctx, &resp.State, resp.Identity)...)
 	private.SetNode(held.record)
@@ -67,7 +75,10 @@ func (h heldNode) mayWriteOver(mark string) bool {
 
 func (h heldNode) refreshed(live *api.Node) heldNode {
 	foundAgain := h.record.FoundAgain || live != nil && live.ID != h.ID.ValueString()
-	h.record = record.OfNode{Name: h.record.Name, Mark: h.record.Mark, Missing: live == nil, Unfinished: h.record.Unfinished}
+	h.record = record.OfNode{
+		Name: h.record.Name, Mark: h.record.Mark, Missing: live == nil, Unfinished: h.record.Unfinished,
+		MayHaveReturnedAs: h.record.MayHaveReturnedAs, OfDrain: record.OfDrain{Met: h.record.Met},
+	}
 	if live == nil {
 		return h
 	}

@@ -67,6 +67,7 @@ func (r *nodeResource) Create(ctx context.Context, req resource.CreateRequest, r
 		resp.Diagnostics.Append(session.Explain(err)...)
 		return
 	}
+	r.tell(event{NodeSuccessor: w.plan.asSuccessor(ctx), kind: created, holder: w.held.holder})
 	w.save(ctx, out, record.OfNode{Name: n.Name, Mark: w.mark(), Unfinished: err != nil})
 }
 
@@ -81,6 +82,12 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		return
 	}
 	limit, _ := plan.Timeouts.Update(ctx, joinTimeout) // The schema has validated it.
+	if len(held.record.Surged) > 0 {
+		if err := r.drainer.GiveBack(ctx, []string{held.ID.ValueString()}); err != nil {
+			resp.Diagnostics.Append(session.Explain(err)...)
+			return
+		}
+	}
 	w := r.newWrite(held, plan, limit)
 	n, needsWrite, err := w.find(ctx)
 	if err == nil {
@@ -106,6 +113,11 @@ func (r *nodeResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	case needsWrite:
 		remembered.Mark = w.mark()
 	}
+	r.tell(event{
+		NodeSuccessor: w.plan.asSuccessor(ctx), kind: updated, holder: held.holder,
+		mayBeSuccessor: !plan.Drain.Equal(held.Drain) || !plan.Timeouts.Equal(held.Timeouts),
+		dropsDrain:     plan.Drain.IsNull() && !held.Drain.IsNull(),
+	})
 	w.save(ctx, out, remembered)
 	resp.Diagnostics.Append(session.Explain(err)...)
 }
@@ -178,6 +190,8 @@ func (w nodeWrite) configure(ctx context.Context, n roster.Node) error {
 	planned := !w.plan.Eligible.Equal(w.held.Eligible) || w.held.record.Unfinished || n.ID != w.held.ID.ValueString()
 	sets := planned && !w.plan.Eligible.IsNull()
 	admits, bars := sets && w.plan.Eligible.ValueBool(), sets && !w.plan.Eligible.ValueBool()
+	// A machine that was unknown in the plan may have turned out to be the same, after the delete has drained its node.
+	admits = admits || w.wasJustDrained(n) && w.plan.Eligible.IsNull()
 	if admits && n.Drain {
 		return notice.New("The node is being drained", "Nomad does not make node %s eligible during a drain. "+
 			`Wait for its end, or cancel it with "nomad node drain -disable", and apply again.`, n)
@@ -201,6 +215,11 @@ func (w nodeWrite) configure(ctx context.Context, n roster.Node) error {
 	return err
 }
 
+func (w nodeWrite) wasJustDrained(n roster.Node) bool {
+	_, was := w.drained.Load(n.ID)
+	return was && w.Ledger.OnePlan
+}
+
 func (w nodeWrite) accepts(mark string) bool {
 	if w.held.ID.IsNull() {
 		return w.search().Accepts(mark)
@@ -219,7 +238,7 @@ func (w nodeWrite) abandon(ctx context.Context, n roster.Node, wasMarked bool) {
 }
 
 func (w nodeWrite) stillDrained(n roster.Node) *notice.Notice {
-	if n.IsEligible() || !w.plan.Eligible.IsNull() || !drain.WasByTerraform(n.LastDrain) {
+	if n.IsEligible() || !w.plan.Eligible.IsNull() || !drain.WasByTerraform(n.LastDrain) || w.wasJustDrained(n) {
 		return nil
 	}
 	return notice.New("The node takes no work", "Node %s is still ineligible after a drain. Set eligible = true.", n)

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -21,14 +22,19 @@ type Shared struct {
 	*session.Session
 	roster  roster.Roster
 	drainer drain.Drainer
-	// arrivals go from the create or the update of a new group to the delete of the group that it replaces.
-	arrivals ledger.Handovers[arrival]
+	// events go from each write of a node or a group to the delete of a resource that it may replace.
+	events ledger.Handovers[event]
+	// unmarked has the heldNode of each selector whose node the refresh has found without its mark.
+	unmarked sync.Map
+	// plannedDrains has the IDs of the nodes that this plan is known to drain, and drained those that this process has.
+	plannedDrains, drained sync.Map
 }
 
 // NewShared is for the provider's Configure.
-func NewShared(s *session.Session) *Shared {
+func NewShared(s *session.Session, failureLogLines int) *Shared {
 	shared := &Shared{Session: s}
 	shared.drainer.Cluster, shared.drainer.Roster = s.Cluster, &shared.roster
+	shared.drainer.OneApply, shared.drainer.FailureLogLines = s.Ledger.OnePlan, failureLogLines
 	return shared
 }
 

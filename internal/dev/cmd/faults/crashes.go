@@ -143,7 +143,7 @@ func runKilled(ctx context.Context, w *tfcli.Workspace, args []string, proxy *de
 	}
 	group <- command.Process.Pid
 	if err := command.Wait(); command.ProcessState.Exited() {
-		return errors.Join(errors.New("the apply ended before it was killed"), err)
+		return errors.Join(errEndedFirst, err)
 	}
 	return restoreTornState(w, before)
 }
@@ -156,3 +156,5 @@ func restoreTornState(w *tfcli.Workspace, before []byte) error {
 	}
 	return os.WriteFile(w.StateFile(), before, 0o600)
 }
+
+var errEndedFirst = errors.New("the apply ended before it was killed")

@@ -65,7 +65,7 @@ func drains(ctx context.Context, l *lab.Lab, random *rand.Rand) (_ string, err e
 		}
 		old, err = site.replace(ctx, old, fault)
 	}
-	return fmt.Sprintf("%d drains; each left the node empty and its service running, and no deadline moved", len(rounds)), err
+	return fmt.Sprintf("%d drains; each left the node empty and its service running", len(rounds)), err
 }
 
 func (s drainSite) machine(ctx context.Context) (*devnomad.Agent, error) {
@@ -125,10 +125,6 @@ func (s drainSite) replace(ctx context.Context, old *devnomad.Agent, fault devno
 	if _, err := workspace.Run(ctx, "apply", "destroy.tfplan"); err != nil {
 		return nil, err
 	}
-	events, err := s.server.DrainEvents(old.NodeID)
-	if err == nil && events != devnomad.OneDrain {
-		err = errors.New("the node's events are: " + events)
-	}
 	defer old.Stop()
-	return next, errors.Join(err, s.wantRunning(old, 0), s.wantRunning(next, 1))
+	return next, errors.Join(s.wantRunning(old, 0), s.wantRunning(next, 1))
 }

@@ -1,6 +1,7 @@
 // Faults runs the provider through races, broken requests and crashes, and prints a table.
 //
-// It fails if a run loses a thing or leaves one behind, lowers a preserved count, or reports success for a change that is not stored.
+// It fails if a run loses a thing or leaves one behind, lowers a preserved count, takes a service down, or reports success for a
+// change that is not stored.
 package main
 
 import (
@@ -44,7 +45,8 @@ func scenarios() []scenario {
 		scenario{"Terraform killed", killTerraform},
 		scenario{"random steps", randomWalks},
 		scenario{"ACL types, each request with each fault", aclObjects},
-		scenario{"drains, with each fault and with a kill", drains})
+		scenario{"drains, with each fault and with a kill", drains},
+		scenario{"random rotations", rotations})
 }
 
 func size(full, inShort int) int {

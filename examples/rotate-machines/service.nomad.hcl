@@ -2,7 +2,18 @@ variable "command" {
   type = list(string)
 }
 
-job "web" {
+variable "name" {
+  type = string
+}
+
+variable "count" {
+  type = number
+}
+
+job "service" {
+  id   = var.name
+  name = var.name
+
   constraint {
     attribute = "${meta.role}"
     value     = "web"
@@ -13,7 +24,7 @@ job "web" {
   }
 
   group "web" {
-    count = 2
+    count = var.count
 
     # The time for callers to learn that an allocation is leaving, before it stops.
     shutdown_delay = "3s"
@@ -21,7 +32,12 @@ job "web" {
     # A drain moves one at a time, and the next only when this one's check has passed.
     migrate {
       max_parallel     = 1
-      min_healthy_time = "1s"
+      min_healthy_time = "2s"
+    }
+
+    # A task that ends is replaced, not restarted, so a bad machine shows at once.
+    restart {
+      attempts = 0
     }
 
     update {
@@ -33,7 +49,7 @@ job "web" {
     }
 
     service {
-      name     = "web"
+      name     = var.name
       provider = "nomad"
       port     = "http"
 
@@ -49,8 +65,8 @@ job "web" {
       driver = "raw_exec"
 
       config {
-        command = var.command[0]
-        args    = concat(slice(var.command, 1, length(var.command)), ["${NOMAD_PORT_http}"])
+        command = "/bin/sh"
+        args    = concat(["-c", "test ${meta.image} != bad && exec \"$@\"", "sh"], var.command, ["${NOMAD_PORT_http}"])
       }
 
       resources {

@@ -1,0 +1,110 @@
+package node_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+)
+
+const surgedJob = `
+	resource "nomad_job" "web" {
+	  jobspec = file("web.nomad")
+	  detach  = false
+	}`
+
+// surgeProject has a service of one on the old machine.
+func surgeProject(t *testing.T, config, lines string) (p *acctest.Project, old *devnomad.Agent) {
+	t.Helper()
+	p = acctest.NewProject(t, acctest.Own{}, strings.Replace(config, "# settings", `surge = ["web"]`, 1)+surgedJob)
+	p.ID, old = "web", p.StartMachine("old", generation("blue"))
+	p.Write("web.nomad", "job \"web\" {\n"+webGroup(p, 1, `shutdown_delay = "1s"`+"\n"+lines, "")+"\n}")
+	p.Apply()
+	return p, old
+}
+
+const autoscaled = "scaling {\nmin = 1\nmax = 5\n}"
+
+func TestAccSurge_GroupOfOneHasNoOutage(t *testing.T) {
+	p, _ := surgeProject(t, rotation, "")
+	next := p.StartMachine("next", "")
+	p.Edit(`"old"`, `"next"`)
+	wantNoOutage := watchWeb(p)
+	p.Apply().Has(`A surge, and so no outage: group "g" of job "web" gets 1 allocation more`).Lacks("An outage")
+	wantNoOutage()
+	p.WantCounts("g=1")
+	wantHealthy(p, "web", 1, next)
+	p.PlanNothing()
+}
+
+func TestAccSurge_KeepsWhatAnAutoscalerSetsMeanwhile(t *testing.T) {
+	p, _ := surgeProject(t, rotation, autoscaled)
+	next := p.StartMachine("next", "")
+	p.Edit(`"old"`, `"next"`)
+	p.JustBefore("/drain", func() { p.Until("the scale is taken", func() bool { return p.Nomad.Scale("web", "g", 3) == nil }) })
+	p.Apply()
+	p.WantCounts("g=3")
+	awaitHealthy(p, "web", 3)
+	wantHealthy(p, "web", 3, next)
+	p.PlanNothing()
+}
+
+func TestAccSurge_CtrlCTakesItBack(t *testing.T) {
+	p, old := surgeProject(t, rotation, autoscaled)
+	p.StartMachine("next", "")
+	p.Edit(`"old"`, `"next"`)
+	wantNoOutage := watchWeb(p)
+	interruptAt(p, "^POST /v1/job/web/scale", tfcli.Apply...).Has("The drain was interrupted")
+	wantNoOutage()
+	p.WantCounts("g=1")
+	wantNode(p, old, "eligible", 1)
+}
+
+func TestAccSurge_ThatWasCutShortEndsWithAnyNextApply(t *testing.T) {
+	t.Parallel()
+	const group = `
+		resource "nomad_node_group" "this" {
+		  filter = "blue in Meta.generation"
+		  drain {
+		    # settings
+		  }
+		}`
+	for name, config := range map[string]string{"node": rotation, "group": group} {
+		t.Run(name, func(t *testing.T) {
+			p, old := surgeProject(t, config, autoscaled)
+			p.Provider(fmt.Sprintf("address = %q", p.Proxy.Address), `ready_timeout = "1s"`)
+			p.StartMachine("bad", image("crashes"))
+			wantNoOutage := watchWeb(p)
+			// From the scale on, this apply cannot reach Nomad, and so leaves what a kill would.
+			p.JustAfter("^POST /v1/job/web/scale", func() { p.Proxy.Inject(devnomad.ResetBefore) })
+			p.Fail("destroy", "-auto-approve", "-target=nomad_node.this", "-target=nomad_node_group.this").Has("not reachable")
+			p.Proxy.Inject(nil)
+			p.WantCounts("g=2")
+			p.Until("the extra allocation has failed", func() bool {
+				return acctest.Answer(p.Nomad.API.Jobs().Summary("web", nil))(t).Summary["g"].Failed > 0
+			})
+
+			p.Apply().Has("drain: cut short during the surge of")
+			wantNoOutage()
+			p.WantCounts("g=1")
+			wantNode(p, old, "eligible", 1)
+			p.PlanNothing()
+		})
+	}
+}
+
+func TestAccSurge_ThatCannotWorkIsRefusedBeforeAnythingStops(t *testing.T) {
+	p, old := surgeProject(t, rotation, "scaling {\nmin = 1\nmax = 1\n}")
+	next := p.StartMachine("next", "")
+	p.Edit(`"old"`, `"next"`)
+	p.ApplyFails().Has("The apply will refuse the surge", "A surge cannot work", "its scaling.max is 1", "take the job out of surge")
+	p.WantDrainEvents(old.NodeID, "")
+	p.WantVersion(0)
+
+	p.Edit(`surge = ["web"]`, "")
+	p.Apply()
+	wantHealthy(p, "web", 1, next)
+}
