@@ -112,7 +112,7 @@ func (f Forecast) costs(now work, all services, surges func(service) bool) (line
 func (f Forecast) emptying(pool string) string {
 	switch {
 	case f.Emptying == Empties:
-		return fmt.Sprintf("This empties node pool %q, unless the apply creates a nomad_node or a group first.", pool)
+		return fmt.Sprintf("This empties node pool %q, unless a new nomad_node or group takes the place of this one.", pool)
 	case f.Settings.Proceed:
 		return fmt.Sprintf("This empties node pool %q, unless a new node joins it first.", pool)
 	}
@@ -124,7 +124,9 @@ func (s service) costs(nodeIDs []string, surges bool) (lines []string) {
 		lines = append(lines, fmt.Sprintf("The apply will refuse the surge of %s: %s.", s, s.surgeObstacle(size)))
 	} else if surges {
 		lines = append(lines, fmt.Sprintf("A surge, and so no outage: %s gets %s more until it has moved.", s, counted(size, "allocation")))
-	} else if reason := s.outageReason(nodeIDs); reason != "" {
+	} else if reason := s.outageReason(nodeIDs); reason != "" && s.halt() != "" {
+		lines = append(lines, fmt.Sprintf("An outage that the apply refuses, unless on_no_room is \"proceed\": %s, since %s. %s", s, s.halt(), reason))
+	} else if reason != "" {
 		lines = append(lines, fmt.Sprintf("An outage: %s. %s To avoid that, add %q to surge.", s, reason, s.JobID+"@"+s.Namespace))
 	}
 	switch disk := valueOf(s.spec.EphemeralDisk); {
@@ -138,7 +140,7 @@ func (s service) costs(nodeIDs []string, surges bool) (lines []string) {
 
 // outageReason goes by the allocations that the group has, whether or not they are healthy yet.
 func (s service) outageReason(nodeIDs []string) string {
-	members := where(s.allocations, func(a allocation) bool { return a.stays() && !a.DeploymentStatus.Canary })
+	members := s.members()
 	isApart := slices.ContainsFunc(members, func(a allocation) bool { return a.NodeID != members[0].NodeID })
 	canaries := s.countOf(allocation.stays) - len(members)
 	switch {

@@ -105,6 +105,7 @@ func (d *Drainer) newRun(request Request) *run {
 func (d *Drainer) Drain(ctx context.Context, request Request) (warning *notice.Notice, err error) {
 	d.Traffic.noteLeaving(request.NodeIDs, 1)
 	defer d.Traffic.noteLeaving(request.NodeIDs, -1)
+	d.jobs.forgetAll()
 	r := d.newRun(request)
 	err = r.cordon(ctx)
 	if len(r.queue) == 0 {

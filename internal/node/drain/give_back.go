@@ -175,7 +175,8 @@ func (w *wayBack) advance(ctx context.Context) (done bool, err error) {
 	countsHold, err := w.endSurges(ctx, w.stillSurged())
 	canComeBack := func(m move) bool {
 		isMoving, wasTried := w.evicted[valueOf(m.replacement).ID]
-		return takesWork.ByID(m.fromNodeID) != nil && (isMoving || !wasTried)
+		isLostForNow := m.service.halt() != "" && valueOf(m.replacement).ClientStatus == api.AllocClientStatusLost
+		return takesWork.ByID(m.fromNodeID) != nil && (isMoving || !wasTried) && !isLostForNow
 	}
 	return countsHold && !slices.ContainsFunc(moves, canComeBack), err
 }

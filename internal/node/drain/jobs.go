@@ -20,13 +20,15 @@ type job struct {
 	live   *stored.Job
 	spec   api.Job
 	surges map[string]stored.Surge
-	readAt jobSigns
+	// deployment is that of the current version. It is empty if there is none.
+	deployment api.Deployment
+	readAt     jobSigns
 }
 
 // jobSigns are what the lists show of a job. Any change of the job that matters to a drain changes them.
 type jobSigns struct {
-	version, newest uint64
-	wanted, blocked int
+	version, newest           uint64
+	wanted, blocked, canaries int
 }
 
 func (w work) signsOf(key stored.Key) (signs jobSigns) {
@@ -34,6 +36,9 @@ func (w work) signsOf(key stored.Key) (signs jobSigns) {
 		signs.version, signs.newest = max(signs.version, a.JobVersion), max(signs.newest, a.CreateIndex)
 		if a.DesiredStatus == api.AllocDesiredStatusRun {
 			signs.wanted++
+		}
+		if a.DeploymentStatus.Canary {
+			signs.canaries++
 		}
 		if w.blocked[a.group()] != nil {
 			signs.blocked++
@@ -51,6 +56,9 @@ func readJob(ctx context.Context, client cluster.Client, key stored.Key) (j job,
 	if j.spec, err = live.Typed(); err != nil {
 		return j, err
 	}
+	if j.deployment, err = readDeployment(ctx, client, live); err != nil {
+		return j, err
+	}
 	j.surges, err = live.Surges(ctx, client)
 	return j, err
 }
@@ -65,6 +73,13 @@ func (c *jobCache) forget(key stored.Key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.jobs, key)
+}
+
+// forgetAll is for the start of a drain, since the lists do not show that a deployment has been paused or has failed.
+func (c *jobCache) forgetAll() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.jobs)
 }
 
 // servicesOn gives the services that run on these nodes, or have been moved from them.

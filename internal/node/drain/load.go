@@ -72,9 +72,9 @@ func (l load) isStuck() bool {
 	return len(l.staying) > 0 && !slices.ContainsFunc(l.staying, func(s service) bool { return s.blocked == nil })
 }
 
-// lastHealthy gives the services that are short of healthy allocations, and whose others the drain of the node would stop together.
+// lastHealthy gives the services whose healthy allocations the drain of the node would all stop, and that may not get them back.
 func (l load) lastHealthy(nodeID string) []service {
-	return where(l.staying, func(s service) bool { return s.serving() < s.count && s.hasOutage(nodeID) })
+	return where(l.staying, func(s service) bool { return s.hasOutage(nodeID) && (s.serving() < s.count || s.halt() != "") })
 }
 
 // mayBeCutOff reports whether each staying service can be stopped at once, since it serves from a node that stays too,

@@ -116,7 +116,12 @@ func (d *nodeDrain) doubt() *notice.Notice {
 			`run "nomad operator api -X PUT /v1/node/%s/purge" first.`, d.node, d.node.Status, names(d.stranded), d.id)
 	}
 	s := d.lastHealthy(d.id)[0]
-	return notice.New("The drain would stop the last healthy allocation", "Only %d of the %d allocations of %s are healthy, and they are "+
+	const summary = "The drain would stop the last healthy allocation"
+	if s.halt() != "" {
+		return notice.New(summary, "All that serves of %s is on node %s, and %s. Nomad could not bring it back if the move failed. "+
+			"Promote or resume the deployment, or deploy a version that works, and apply again. %s", s, d.node, s.halt(), orProceed)
+	}
+	return notice.New(summary, "Only %d of the %d allocations of %s are healthy, and they are "+
 		"on node %s. Repair the job or lower its count, and apply again. %s", s.serving(), s.count, s, d.node, orProceed)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 )
@@ -118,9 +119,9 @@ func rescheduleNow(ctx context.Context, client cluster.Client, group taskGroup) 
 }
 
 // readDeployment gives the deployment of the job's current version. It is empty if there is none.
-func readDeployment(ctx context.Context, client cluster.Client, j job) (api.Deployment, error) {
-	latest, err := cluster.Call[api.Deployment](ctx, client, j.live.Key().Request("/deployment"))
-	if latest.JobCreateIndex != j.live.CreateIndex || latest.JobVersion != j.live.Version {
+func readDeployment(ctx context.Context, client cluster.Client, live *stored.Job) (api.Deployment, error) {
+	latest, err := cluster.Call[api.Deployment](ctx, client, live.Key().Request("/deployment"))
+	if latest.JobCreateIndex != live.CreateIndex || latest.JobVersion != live.Version {
 		return api.Deployment{}, err
 	}
 	return latest, err

@@ -61,6 +61,11 @@ func where[T any](all []T, wanted func(T) bool) []T {
 
 func (s service) countOf(wanted func(allocation) bool) int { return len(where(s.allocations, wanted)) }
 
+// members are the allocations that the count stands for.
+func (s service) members() []allocation {
+	return where(s.allocations, func(a allocation) bool { return a.stays() && !a.DeploymentStatus.Canary })
+}
+
 func (s service) serving() int { return s.countOf(allocation.serves) }
 
 func (s service) servingOn(nodeIDs ...string) int {
@@ -92,6 +97,21 @@ func (s service) isFragile() bool { return s.serving() > 0 && s.stoppedAtOnce() 
 // hasOutage reports whether the drain of this node leaves nothing that serves, for a while.
 func (s service) hasOutage(nodeID string) bool {
 	return s.isFragile() && s.servingOn(nodeID) == s.serving()
+}
+
+// halt says why the job's deployment stands still, or is empty. Nomad then places an allocation only at the moment at which its
+// predecessor leaves, so one that finds no room at that moment cannot be brought back.
+func (s service) halt() string {
+	state := valueOf(s.job.deployment.TaskGroups[s.Name])
+	switch status := s.job.deployment.Status; {
+	case status == api.DeploymentStatusFailed:
+		return "its deployment has failed"
+	case status == api.DeploymentStatusPaused:
+		return "its deployment is paused"
+	case isActive(s.job.deployment) && state.DesiredCanaries > 0 && !state.Promoted:
+		return "its canaries await promotion"
+	}
+	return ""
 }
 
 func (s service) diskMigrates() bool { return valueOf(valueOf(s.spec.EphemeralDisk).Migrate) }
@@ -157,7 +177,7 @@ func (s service) moveOf(moved allocation) move {
 		}
 	case s.blocked != nil:
 		m.fate = fateBlocked
-	case s.countOf(allocation.isWanted) >= s.count && !s.isStarting() && !moved.isLive() && !moved.isDisconnected():
+	case len(s.members()) >= s.count && !s.isStarting() && !moved.isLive() && !moved.isDisconnected():
 		// The group has been scaled down, and has no such allocation any more.
 		m.fate = fateProved
 	default:

@@ -79,10 +79,8 @@ func (s service) surgeObstacle(size int) string {
 		return fmt.Sprintf("it would need a count of %d, and its scaling.max is %d", s.count+size, valueOf(s.spec.Scaling.Max))
 	case !s.reschedules():
 		return "it never reschedules, so if the extra allocation failed, the way back to its count would stop a healthy one"
-	case s.countOf(func(a allocation) bool { return a.stays() && a.DeploymentStatus.Canary }) > 0:
-		return "its canaries await promotion, and Nomad scales no job during a deployment"
 	}
-	return ""
+	return s.halt()
 }
 
 func (s service) reschedules() bool {
@@ -109,14 +107,6 @@ func (r *run) beginSurges(ctx context.Context, unsurged []service) (doubt *notic
 	for _, s := range unsurged {
 		if obstacle := s.surgeObstacle(s.surgeSize(r.leavingIDs)); obstacle != "" {
 			return cannotSurge(s, obstacle), nil
-		}
-		deployment, err := readDeployment(ctx, r.client, s.job)
-		if err != nil {
-			return nil, err
-		}
-		hasOlder := s.countOf(func(a allocation) bool { return a.stays() && a.JobVersion != s.job.live.Version }) > 0
-		if deployment.Status == api.DeploymentStatusPaused || deployment.Status == api.DeploymentStatusFailed && hasOlder {
-			return cannotSurge(s, "its deployment has "+deployment.Status+", and a scale would go on with that version"), nil
 		}
 	}
 	for _, s := range unsurged {
@@ -180,7 +170,7 @@ func (r *run) endSurge(ctx context.Context, s service) error {
 	if s.hasFailedInPlace() {
 		return ignoreDenial(rescheduleNow(ctx, r.client, s.taskGroup))
 	}
-	deployment, err := readDeployment(ctx, r.client, s.job)
+	deployment, err := readDeployment(ctx, r.client, s.job.live)
 	if err != nil {
 		return err
 	}

@@ -83,10 +83,19 @@ func TestAccHealth_CanaryIsNoReplacement(t *testing.T) {
 	canary := webGroup(p, 1, "constraint {\nattribute = \"${node.unique.name}\"\nvalue = \"next\"\n}", "canary = 1")
 	p.RunOutside(strings.Replace(canary, "${meta.image}", "fine", 1))
 	p.Until("the canary runs", func() bool { return p.RunningOn(next.NodeID) == 1 })
-	p.Edit("drain {}", "drain {}\n"+`timeouts { delete = "12s" }`)
+	p.Fail(tfcli.Destroy...).Has("The drain would stop the last healthy allocation", "its canaries await promotion", "Promote")
+	p.WantDrainEvents(old.NodeID, "")
+
+	p.Edit("drain {}", `drain { on_no_room = "proceed" }`)
 	p.Apply()
-	p.Fail(tfcli.Destroy...).Has("has no healthy replacement for web.g[0]")
+	p.Fail(tfcli.Destroy...).Has("web.g[0] of job \"web\" is not healthy")
 	wantHealthy(p, "web", 1, old)
+
+	p.Edit(`on_no_room = "proceed"`, "")
+	p.Apply()
+	p.NomadCLI("job", "promote", "-detach", "web")
+	p.Destroy()
+	wantHealthy(p, "web", 1, next)
 }
 
 func TestAccHealth_LastHealthyAllocationStays(t *testing.T) {

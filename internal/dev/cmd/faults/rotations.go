@@ -59,7 +59,7 @@ func drawRotation(random *rand.Rand) rotation {
 
 // mustSucceed keeps a provider that always refuses from passing.
 func (r rotation) mustSucceed() bool {
-	return r.machine == goodMachine && !slices.ContainsFunc(r.services, func(s rotatedService) bool { return s.canary && s.surges })
+	return r.machine == goodMachine && !slices.ContainsFunc(r.services, func(s rotatedService) bool { return s.canary && (s.surges || s.count < 3) })
 }
 
 func rotations(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, error) {
@@ -93,7 +93,7 @@ func rotations(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, erro
 			return nil
 		})
 	}
-	return fmt.Sprintf("%d rotations, of which %d ended well; after each, every service had its count and all its healthy allocations",
+	return fmt.Sprintf("%d rotations, of which %d ended well; after each, every service had its count and was healthy",
 		total, succeeded.Load()), errors.Join(append(failures, all.Wait())...)
 }
 
@@ -244,7 +244,12 @@ func (s *rotationSite) wantHealthy(counts func(nodeID string) bool) error {
 			return err
 		}
 		healthy := len(slices.DeleteFunc(nodeIDs, func(id string) bool { return !counts(id) }))
-		if count := *job.TaskGroups[0].Count; healthy < service.count || count != service.count {
+		wanted := service.count
+		if service.canary && s.machine == dyingMachine {
+			// Nomad replaces what was lost only once the canary is promoted.
+			wanted = 1
+		}
+		if count := *job.TaskGroups[0].Count; healthy < wanted || count != service.count {
 			return fmt.Errorf("%s has %d healthy allocations and a count of %d, and had %d", service.id, healthy, count, service.count)
 		}
 	}
