@@ -162,9 +162,9 @@ func (w *wayBack) stillSurged() []service {
 
 func (w *wayBack) advance(ctx context.Context) (done bool, err error) {
 	moves, takesWork := w.openMoves(), w.nodes().Where(roster.Node.TakesWork)
-	isFirstLook := len(w.evicted) == 0
+	isFirst := len(w.evicted) == 0
 	for _, m := range slices.Concat(moves, w.openSurges()) {
-		if len(takesWork) == 0 || !w.mustEvict(m, isFirstLook) {
+		if len(takesWork) == 0 || !w.mustEvict(m, isFirst) {
 			continue
 		}
 		if w.evicted[m.replacement.ID], err = w.evict(ctx, m); err != nil {
@@ -173,28 +173,34 @@ func (w *wayBack) advance(ctx context.Context) (done bool, err error) {
 		w.wrote()
 	}
 	countsHold, err := w.endSurges(ctx, w.stillSurged())
-	canComeBack := func(m move) bool {
-		isMoving, wasTried := w.evicted[valueOf(m.replacement).ID]
-		isLostForNow := m.service.halt() != "" && valueOf(m.replacement).ClientStatus == api.AllocClientStatusLost
-		return takesWork.ByID(m.fromNodeID) != nil && (isMoving || !wasTried) && !isLostForNow
-	}
-	return countsHold && !slices.ContainsFunc(moves, canComeBack), err
+	return countsHold && !slices.ContainsFunc(moves, w.canComeBack), err
 }
 
-// mustEvict takes a replacement that has not failed yet only from a suspect node, and none that may be copying its disk.
-func (w *wayBack) mustEvict(m move, isFirstLook bool) bool {
+func (w *wayBack) canComeBack(m move) bool {
+	next := valueOf(m.replacement)
+	isMoving, wasTried := w.evicted[next.ID]
+	switch {
+	case !valueOf(w.all.ByID(m.fromNodeID)).TakesWork(), wasTried && !isMoving:
+		return false
+	case next.ClientStatus == api.AllocClientStatusLost:
+		return m.service.halt() == ""
+	}
+	failsOnOldNodeToo := m.fate == fateFailed && slices.Contains(w.leavingIDs, next.NodeID)
+	return !failsOnOldNodeToo
+}
+
+// mustEvict takes a replacement that is still starting only at first, or from a barred node. It takes none that may be copying its disk.
+func (w *wayBack) mustEvict(m move, isFirst bool) bool {
 	if _, wasTried := w.evicted[valueOf(m.replacement).ID]; m.replacement == nil || wasTried {
 		return false
 	}
 	switch a := *m.replacement; {
-	case !a.isWanted():
+	case !a.isWanted(), slices.Contains(w.leavingIDs, a.NodeID):
 		return false
-	case slices.Contains(w.leavingIDs, a.NodeID):
-		return !a.isLive()
 	case m.fate == fateStarting && m.service.diskMigrates() && a.ClientStatus == api.AllocClientStatusPending:
 		return false
 	}
-	return m.fate != fateStarting || isFirstLook || slices.Contains(w.barred, m.replacement.NodeID)
+	return m.fate != fateStarting || isFirst || slices.Contains(w.barred, m.replacement.NodeID)
 }
 
 // evict reports whether Nomad will now place the allocation anew.

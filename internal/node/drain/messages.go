@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/rollout"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -45,6 +46,9 @@ func (r *run) timedOut() *notice.Notice {
 	}
 	if surging := slices.Concat(where(r.ownServices(), r.wantsSurge), servicesOf(r.openSurges())); len(surging) > 0 {
 		lines = append(lines, fmt.Sprintf("The surge of %s is not healthy yet, or waits for a deployment to end.", surging[0]))
+	}
+	if system := r.openSystemJobs(); len(system) > 0 {
+		lines = append(lines, "Not healthy on the other nodes yet: "+namesOfMoves(system)+".")
 	}
 	if len(r.queue) > 0 {
 		lines = append(lines, fmt.Sprintf("Nodes whose turn had not come: %d.", len(r.queue)))
@@ -139,9 +143,9 @@ func (r *run) notHealthy(ctx context.Context, failed []move) *notice.Notice {
 			}
 		}
 		paragraphs = append(paragraphs, fmt.Sprintf("%s of %s is not healthy on node %s.", a.Name, s.taskGroup.job().Brief(), place))
-		if !isAway {
+		if live, _ := stored.Get(ctx, r.client, s.taskGroup.job()); live != nil && !isAway { // The error does without the explanation.
 			operator := rollout.Operator{Cluster: r.Cluster, Output: rollout.Output{FailureLines: r.FailureLogLines}}
-			paragraphs = append(paragraphs, operator.Explain(ctx, s.job.live, []string{a.ID}))
+			paragraphs = append(paragraphs, operator.Explain(ctx, live, []string{a.ID}))
 		}
 	}
 	if len(failing) > mostExplained {

@@ -134,3 +134,26 @@ func TestCosts(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenSystemJobs(t *testing.T) {
+	const old = "system[0] old running"
+	for name, c := range map[string]struct {
+		work []string
+		want string
+	}{
+		"placed nowhere else":        {[]string{old}, ""},
+		"healthy on the new node":    {[]string{old, "system[0] new running"}, ""},
+		"no verdict there yet":       {[]string{old, "system[0] new running unjudged"}, "starting"},
+		"this Nomad gives none":      {[]string{old + " unjudged", "system[0] new running unjudged"}, ""},
+		"failed there":               {[]string{old, "system[0] third running", "system[0] new failed"}, "failed"},
+		"failed there, and replaced": {[]string{old, "system[0] new failed", "system[0] new running"}, ""},
+		"failed on one of the rest":  {[]string{old, "system[0] third failed", "system[0] fourth running"}, ""},
+		"broken on the old node too": {[]string{old + " unhealthy", "system[0] new failed"}, ""},
+	} {
+		now, _ := scene{work: c.work}.build()
+		open := now.openSystemJobs([]string{"old"}, []string{"old"}, []string{"new"})
+		if got := joined(open, func(m move) string { return string(m.fate) }); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -23,8 +23,9 @@ type nodeDrain struct {
 
 // advance takes the steps that one look allows.
 func (r *run) advance(ctx context.Context) (done bool, err error) {
-	surges := r.awaited(r.openSurges())
-	open := slices.Concat(r.awaited(r.openMoves()), surges)
+	// No service moves until these are healthy.
+	forerunners := slices.Concat(r.openSystemJobs(), r.awaited(r.openSurges()))
+	open := slices.Concat(r.awaited(r.openMoves()), forerunners)
 	if failed := withFate(open, fateFailed); len(failed) > 0 {
 		return false, r.notHealthy(ctx, failed)
 	}
@@ -36,12 +37,12 @@ func (r *run) advance(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	unsurged := where(r.ownServices(), r.wantsSurge)
-	if doubt == nil {
+	if doubt == nil && r.isRoomProved {
 		if doubt, err = r.beginSurges(ctx, unsurged); err != nil {
 			return false, err
 		}
 	}
-	ofNodes, err := r.advanceNodes(ctx, doubt != nil || len(unsurged) > 0 || len(surges) > 0)
+	ofNodes, err := r.advanceNodes(ctx, doubt != nil || len(unsurged) > 0 || len(forerunners) > 0)
 	if err != nil {
 		return false, err
 	}
@@ -62,6 +63,10 @@ func (r *run) findDoubt(ctx context.Context, open []move) (*notice.Notice, error
 	}
 	if len(withFate(open, fateRestarting)) > 0 {
 		return notice.New(unhealthySummary, ""), nil
+	}
+	if len(r.openSystemJobs()) > 0 {
+		// The new nodes may lack a CSI plugin yet.
+		return nil, nil
 	}
 	shortages, err := r.proveRoom(ctx)
 	if len(shortages) > 0 {

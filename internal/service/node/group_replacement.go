@@ -94,10 +94,10 @@ func (s *Shared) splitGroup(
 	if err != nil {
 		return nil, nil, err
 	}
-	// The servers show a mark for some seconds after its resource has gone.
+	// A nomad_node that goes in this apply without a drain leaves its node to the group. The servers show its mark for some seconds more.
 	events := s.events.Peek(allNodes)
 	staying = staying.Where(func(n roster.Node) bool {
-		return !slices.ContainsFunc(events, func(e event) bool { return e.kind == removed && e.NodeID == n.ID && s.Ledger.OnePlan })
+		return !slices.ContainsFunc(events, func(e event) bool { return e.kind == removed && !e.Drains && e.NodeID == n.ID && s.Ledger.OnePlan })
 	})
 	matched, err := matchedBy(ctx, client, successors)
 	isSpared := func(n roster.Node) bool { return staying.ByID(n.ID) != nil || matched.ByID(n.ID) != nil }

@@ -129,3 +129,33 @@ func TestAccHealth_OneFailureEndsTheDrainsOfAllOldNodes(t *testing.T) {
 	wantNode(p, a, "eligible", 1)
 	wantNode(p, b, "eligible", 1)
 }
+
+func TestAccHealth_SystemJobThatFailsOnTheNewMachineStopsTheDrain(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, rotation)
+	old := p.StartMachine("old", "")
+	p.ID = "ingress"
+	p.RunOutside(`
+		type = "system"
+		group "g" {
+		  restart {
+		    attempts = 0
+		    mode     = "fail"
+		  }
+		  task "t" {
+		    driver = "raw_exec"
+		    config {
+		      command = "/bin/sh"
+		      args    = ["-c", "test ${node.unique.name} = old && exec sleep 3600"]
+		    }
+		  }
+		}`)
+	p.Apply()
+	p.StartMachine("bad", "")
+	p.Edit(`"old"`, `"bad"`)
+	p.ApplyFails().Has("The work is not healthy on the new node", `job "ingress"`, "Exit Code: 1")
+	wantNode(p, old, "eligible", 1)
+
+	p.Stop()
+	p.Apply()
+	wantNode(p, old, "ineligible", 0)
+}

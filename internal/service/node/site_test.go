@@ -137,6 +137,7 @@ func webGroup(p *acctest.Project, count int, lines, update string) string {
 		  count = %d
 		  update {
 		    min_healthy_time = "1s"
+		    healthy_deadline = "10s"
 		    %s
 		  }
 		  migrate {
