@@ -124,8 +124,8 @@ func (s service) costs(nodeIDs []string, surges bool) (lines []string) {
 		lines = append(lines, fmt.Sprintf("The apply will refuse the surge of %s: %s.", s, s.surgeObstacle(size)))
 	} else if surges {
 		lines = append(lines, fmt.Sprintf("A surge, and so no outage: %s gets %s more until it has moved.", s, counted(size, "allocation")))
-	} else if reason := s.outageReason(nodeIDs); reason != "" && s.halt() != "" {
-		lines = append(lines, fmt.Sprintf("An outage that the apply refuses, unless on_no_room is \"proceed\": %s, since %s. %s", s, s.halt(), reason))
+	} else if reason := s.outageReason(nodeIDs); reason != "" && s.noWayBack() != "" {
+		lines = append(lines, fmt.Sprintf("An outage that the apply refuses, unless on_no_room is \"proceed\": %s, since %s. %s", s, s.noWayBack(), reason))
 	} else if reason != "" {
 		lines = append(lines, fmt.Sprintf("An outage: %s. %s To avoid that, add %q to surge.", s, reason, s.JobID+"@"+s.Namespace))
 	}

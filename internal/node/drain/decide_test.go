@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/node/roster"
 )
 
@@ -57,7 +59,10 @@ func TestDecide(t *testing.T) {
 		"the sibling is unhealthy":       {"cordoned", two(here, "web[1] new running unhealthy"), fresh, stepDoubt},
 		"its deployment has failed":      {"cordoned", scene{work: []string{here}, count: 1, deployment: "failed"}, fresh, stepDoubt},
 		"that, in a group of two":        {"cordoned", scene{work: []string{here, second}, count: 2, deployment: "failed"}, fresh, stepMoveServices},
-		"the sibling starts":             {"cordoned", two(here, "web[1] new pending unjudged"), fresh, stepWait},
+		"it never reschedules, and cannot have a count of 0": {"cordoned", scene{work: []string{here}, count: 1, edit: func(g *api.TaskGroup) {
+			g.ReschedulePolicy, g.Scaling = nil, &api.ScalingPolicy{Min: new(int64(1))}
+		}}, fresh, stepDoubt},
+		"the sibling starts": {"cordoned", two(here, "web[1] new pending unjudged"), fresh, stepWait},
 
 		"the replacement starts":        {"complete", one(moved, "web[0] new running unjudged", "system[0] old running"), nil, stepWait},
 		"only a canary is healthy":      {"complete", one(moved, "web[0] new running canary"), nil, stepWait},

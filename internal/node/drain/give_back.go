@@ -227,10 +227,10 @@ func (w *wayBack) evict(ctx context.Context, m move) (bool, error) {
 	case s.reschedules():
 		// A token that may not hurry Nomad has to wait for it.
 		return true, ignoreDenial(rescheduleNow(ctx, w.client, s.taskGroup))
-	case s.countOf(allocation.isLive) > 0 || valueOf(valueOf(s.spec.Scaling).Min) > 0:
+	case s.countOf(allocation.isLive) > 0 || !s.isFreedByZero():
 		return false, nil
 	}
-	// Nothing but a count of 0 frees the place of a failed allocation that is never rescheduled.
+	// This counts as a surge, so the count comes back even after a kill.
 	err := w.scale(ctx, s, func(live *stored.Job, _ stored.Surge, _ bool) error { return live.BeginSurge(ctx, w.client, s.Name, 0) })
 	return err == nil, ignoreDenial(err)
 }

@@ -74,7 +74,7 @@ func (l load) isStuck() bool {
 
 // lastHealthy gives the services whose healthy allocations the drain of the node would all stop, and that may not get them back.
 func (l load) lastHealthy(nodeID string) []service {
-	return where(l.staying, func(s service) bool { return s.hasOutage(nodeID) && (s.serving() < s.count || s.halt() != "") })
+	return where(l.staying, func(s service) bool { return s.hasOutage(nodeID) && (s.serving() < s.count || s.noWayBack() != "") })
 }
 
 // mayBeCutOff reports whether each staying service can be stopped at once, since it serves from a node that stays too,

@@ -121,9 +121,9 @@ func (d *nodeDrain) doubt() *notice.Notice {
 	}
 	s := d.lastHealthy(d.id)[0]
 	const summary = "The drain would stop the last healthy allocation"
-	if s.halt() != "" {
+	if s.noWayBack() != "" {
 		return notice.New(summary, "All that serves of %s is on node %s, and %s. Nomad could not bring it back if the move failed. "+
-			"Promote or resume the deployment, or deploy a version that works, and apply again. %s", s, d.node, s.halt(), orProceed)
+			"Promote or resume the deployment, or deploy a version that works and that reschedules, and apply again. %s", s, d.node, s.noWayBack(), orProceed)
 	}
 	return notice.New(summary, "Only %d of the %d allocations of %s are healthy, and they are "+
 		"on node %s. Repair the job or lower its count, and apply again. %s", s.serving(), s.count, s, d.node, orProceed)

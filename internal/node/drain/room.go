@@ -31,15 +31,15 @@ func (r *run) proveRoom(ctx context.Context) ([]shortage, error) {
 	if r.isRoomProved && !hasLostNode {
 		return nil, nil
 	}
-	own, namespaces := map[taskGroup]bool{}, map[string]bool{}
-	for _, s := range r.services {
-		if len(r.mustKeep(s)) > 0 {
-			own[s.taskGroup], namespaces[s.Namespace] = true, true
-		}
-	}
 	needs, err := r.needs(ctx)
 	if err != nil {
 		return nil, err
+	}
+	own, namespaces := map[taskGroup]bool{}, map[string]bool{}
+	for _, n := range needs {
+		if len(r.mustKeep(r.services[n.taskGroup])) > 0 {
+			own[n.taskGroup], namespaces[n.Namespace] = true, true
+		}
 	}
 	var shortages []shortage
 	// Volumes, quotas and the token's rights go by the namespace, so each has its own dry run, with the work of all.

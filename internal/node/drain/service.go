@@ -114,6 +114,19 @@ func (s service) halt() string {
 	return ""
 }
 
+// noWayBack says why work that has failed on a new node could not be brought back, or is empty.
+func (s service) noWayBack() string {
+	if !s.reschedules() && !s.isFreedByZero() {
+		return "it never reschedules"
+	}
+	return s.halt()
+}
+
+// isFreedByZero reports whether a count of 0 frees the place of a failed allocation. Nothing else does, if it is never rescheduled.
+func (s service) isFreedByZero() bool {
+	return valueOf(valueOf(s.spec.Scaling).Min) == 0 && s.job.live != nil && s.job.live.Fingerprint().SinceNomad111()
+}
+
 func (s service) diskMigrates() bool { return valueOf(valueOf(s.spec.EphemeralDisk).Migrate) }
 
 // A fate is how the replacement of an allocation stands.

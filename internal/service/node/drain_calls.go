@@ -29,7 +29,9 @@ func destroyRequest(ctx context.Context, settings drain.Settings, private record
 func (s *Shared) warnOfDrain(
 	ctx context.Context, private record.Private, own *drain.Settings, successors []record.NodeSuccessor, find func() (roster.Nodes, error),
 ) diag.Diagnostics {
-	if s.Phase() == phase.Apply {
+	// Not every CLI announces an apply, in which a deposed copy is planned again.
+	hasWritten := s.Ledger.OnePlan && len(s.events.Peek(allNodes)) > 0
+	if s.Phase() == phase.Apply || hasWritten {
 		return nil
 	}
 	forecast := drain.Forecast{Settings: inherited(own, successors), Earliest: s.earliestForPlan()}

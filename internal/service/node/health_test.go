@@ -16,19 +16,19 @@ func TestAccHealth_BadImageTakesNoServiceDown(t *testing.T) {
 	t.Parallel()
 	const mayNotStop = `node { policy = "write" }` + "\n" + `namespace "*" { capabilities = ["read-job", "submit-job"] }`
 	for name, c := range map[string]struct {
-		image, lines, update, settings, rules string
-		count                                 int
-		explained                             []string
+		image, lines, update, settings, rules, since string
+		count                                        int
+		explained                                    []string
 	}{
 		"crashes":                         {image: "crashes", count: 1, explained: []string{"Exit Code: 3", "42 libraries lack"}},
-		"crashes, and never reschedules":  {image: "crashes", count: 1, lines: neverReschedules},
+		"crashes, and never reschedules":  {image: "crashes", count: 1, lines: neverReschedules, since: "1.11"},
 		"deaf, past the deadline":         {image: "deaf", count: 2, settings: `deadline = "1s"`, explained: []string{`of service "web-g": failure`}},
 		"deaf, without alloc-lifecycle":   {image: "deaf", count: 2, rules: mayNotStop},
 		"crashes, under a surge":          {image: "crashes", count: 1, settings: `surge = ["web"]`},
 		"crashes, under a surge, reverts": {image: "crashes", count: 1, settings: `surge = ["w*@*"]`, update: "auto_revert = true"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := acctest.NewProject(t, acctest.Own{ACL: c.rules != ""}, strings.Replace(rotation, "# settings", c.settings, 1))
+			p := acctest.NewProject(t, acctest.Own{ACL: c.rules != "", Since: c.since}, strings.Replace(rotation, "# settings", c.settings, 1))
 			p.Provider(fmt.Sprintf("address = %q", p.Proxy.Address), "failure_log_lines = 5")
 			old := p.StartMachine("old", "")
 			runWeb(p, webGroup(p, c.count, c.lines, c.update))
