@@ -100,9 +100,9 @@ func hasKeptCount(history []*Job, group string, since uint64) bool {
 // ErrScaleMustWait means that the job has changed since it was read, or that a deployment is under way.
 var ErrScaleMustWait = errors.New("the job cannot be scaled just now")
 
-// BeginSurge sets a count that EndSurge takes back.
-func (j *Job) BeginSurge(ctx context.Context, client cluster.Client, group string, count int) error {
-	surge := &Surge{From: j.Counts()[group], Version: j.Version + 1}
+// SetSurge sets a count, from which EndSurge goes back.
+func (j *Job) SetSurge(ctx context.Context, client cluster.Client, group string, from, count int) error {
+	surge := &Surge{From: from, Version: j.Version + 1}
 	return j.scale(ctx, client, group, count, "Terraform: while a node is drained", scaleMeta{surge})
 }
 

@@ -107,10 +107,19 @@ func decideServices(f facts) step {
 		return stepDoubt
 	case f.acceptsOutage && f.isStuck() && !f.hasBatch:
 		return f.unlessUnderWay(stepCutOff)
-	case f.pastDeadline && (f.acceptsOutage || f.mayBeCutOff(f.leavingIDs)) && !f.awaits(f.moves):
+	case f.pastDeadline && f.mayBeCutOff() && !f.awaits(f.moves):
 		return f.unlessUnderWay(stepCutOff)
 	}
 	return f.unlessUnderWay(stepMoveServices)
+}
+
+// mayBeCutOff reports whether each staying service serves from a node that stays too, or cannot be moved in any other way.
+func (f facts) mayBeCutOff() bool {
+	return !slices.ContainsFunc(f.staying, func(s service) bool {
+		losesAll := s.serving() > 0 && s.serving() == s.servingOn(f.leavingIDs...)
+		isStuck := s.maxParallel == 0 || f.acceptsOutage && s.serving() < s.count
+		return losesAll && !isStuck
+	})
 }
 
 // awaits passes over the moves that have no room, if the outage is accepted.

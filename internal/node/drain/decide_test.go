@@ -54,6 +54,7 @@ func TestDecide(t *testing.T) {
 		"the first is healthy":           {paused, two(moved, second, "web[0] new running"), nil, stepMoveServices},
 		"the first is healthy, and late": {paused, two(moved, second, "web[0] new running"), late, stepCutOff},
 		"late, with nothing elsewhere":   {draining, two(here, second), late, stepWait},
+		"that, with proceed":             {draining, two(here, second), func(f *facts) { late(f); accepts(f) }, stepWait},
 		"late, under max_parallel = 0":   {draining, scene{work: []string{here, second}, count: 2, edit: movesAtOnce(0)}, late, stepCutOff},
 		"the sibling has failed":         {"cordoned", two(here, "web[1] new failed unhealthy"), fresh, stepDoubt},
 		"the sibling is unhealthy":       {"cordoned", two(here, "web[1] new running unhealthy"), fresh, stepDoubt},

@@ -89,7 +89,7 @@ type run struct {
 	isRoomProved bool
 	// surged and restored are the groups that this run has scaled up, and back.
 	surged, restored map[taskGroup]bool
-	doubtSince       time.Time
+	lastWithoutDoubt time.Time
 }
 
 func (d *Drainer) newRun(request Request) *run {
@@ -168,6 +168,7 @@ func (r *run) follow(ctx context.Context) error {
 	if err := r.checkPools(); err != nil {
 		return err
 	}
+	r.lastWithoutDoubt = time.Now()
 	err := r.poll(ctx, r.limit(), r.advance)
 	if errors.Is(err, cluster.ErrTimedOut) {
 		return r.timedOut()

@@ -72,7 +72,7 @@ func (c scene) build() (work, services) {
 	}
 	webJob := job{spec: api.Job{TaskGroups: []*api.TaskGroup{group}}, deployment: api.Deployment{Status: c.deployment}}
 	if c.surged {
-		webJob.surges = map[string]stored.Surge{"g": {}}
+		webJob.surges = map[string]stored.Surge{"g": {From: 1}}
 	}
 	plugin := taskGroup{"default", "plugin", "g"}
 	pluginJob := job{spec: api.Job{TaskGroups: []*api.TaskGroup{

@@ -30,7 +30,7 @@ func (r *run) restoreCounts(ctx context.Context) error {
 		return nil
 	}
 	err := r.poll(ctx, wayBackLimit, func(ctx context.Context) (bool, error) { return r.endSurges(ctx, surged()) })
-	if ranOut := errors.Is(err, cluster.ErrTimedOut) || errors.Is(err, context.Canceled); !ranOut {
+	if !hasRunOut(err) {
 		return err
 	}
 	if len(surged()) > 0 {
@@ -41,15 +41,13 @@ func (r *run) restoreCounts(ctx context.Context) error {
 
 // abandon gives back a drain that has failed, and adds to its error how things stand now.
 func (r *run) abandon(ctx context.Context, cause error) error {
-	limit := wayBackLimit
 	if ctx.Err() != nil {
-		cause, limit = notice.New(interruptedSummary, "Terraform was told to stop."), interruptedLimit
+		cause = notice.New(interruptedSummary, "Terraform was told to stop.")
 	}
 	if cluster.IsUnavailable(cause) {
 		return cause
 	}
-	// A client would otherwise wait out an outage, in spite of Ctrl-C.
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), limit+grace)
+	ctx, stop := outlasting(ctx)
 	defer stop()
 	r.watch.Wrote()
 	if err := r.look(ctx); err != nil {
@@ -64,11 +62,22 @@ func (r *run) abandon(ctx context.Context, cause error) error {
 		r.Traffic.noteGivenBack(pool)
 	}
 	back := &wayBack{run: r, evicted: map[string]bool{}, sparesCancelled: isNotice && failure.Summary == cancelledSummary}
-	err := back.take(ctx, limit)
+	err := back.take(ctx)
 	if isNotice {
 		failure.Detail += "\n\n" + back.outcome()
 	}
 	return errors.Join(cause, err)
+}
+
+// outlasting gives a context that ends interruptedLimit after its parent.
+func outlasting(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := context.WithCancel(context.WithoutCancel(parent))
+	context.AfterFunc(parent, func() { time.AfterFunc(interruptedLimit, stop) })
+	return ctx, stop
+}
+
+func hasRunOut(err error) bool {
+	return errors.Is(err, cluster.ErrTimedOut) || errors.Is(err, context.Canceled)
 }
 
 // goesOnAfter is true of a wait that has ended while only batch jobs, or tasks that are stopping, were left. Nothing can go wrong then.
@@ -85,7 +94,7 @@ func (d *Drainer) GiveBack(ctx context.Context, nodeIDs []string) error {
 	if err := back.look(ctx); err != nil {
 		return err
 	}
-	err := back.take(ctx, wayBackLimit)
+	err := back.take(ctx)
 	if err == nil && len(back.stillSurged()) > 0 {
 		return notice.New("A surge is not taken back yet", "%s", back.outcome())
 	}
@@ -116,7 +125,7 @@ type wayBack struct {
 	evicted map[string]bool
 }
 
-func (w *wayBack) take(ctx context.Context, limit time.Duration) error {
+func (w *wayBack) take(ctx context.Context) error {
 	var failures []error
 	for _, n := range w.nodes() {
 		if !w.mayAdmit(n) {
@@ -131,15 +140,20 @@ func (w *wayBack) take(ctx context.Context, limit time.Duration) error {
 	w.givingBack.Lock()
 	defer w.givingBack.Unlock()
 	w.watch.Wrote()
-	if err := w.poll(ctx, limit, w.advance); !errors.Is(err, cluster.ErrTimedOut) {
+	if err := w.poll(ctx, wayBackLimit, w.advance); !hasRunOut(err) {
 		failures = append(failures, err)
 	}
 	last, stop := cluster.Aftermath(ctx)
 	defer stop()
+	return errors.Join(append(failures, w.liftBars(last))...)
+}
+
+func (w *wayBack) liftBars(ctx context.Context) (err error) {
 	for _, id := range w.barred {
-		failures = append(failures, cancel(last, w.client, id))
+		err = errors.Join(err, cancel(ctx, w.client, id))
 	}
-	return errors.Join(failures...)
+	w.barred = nil
+	return err
 }
 
 // mayAdmit leaves alone what someone else has drained or barred.
@@ -172,8 +186,15 @@ func (w *wayBack) advance(ctx context.Context) (done bool, err error) {
 		}
 		w.wrote()
 	}
+	isWorkBack := !slices.ContainsFunc(moves, w.canComeBack)
+	hasOtherCount := func(s service) bool { return s.count != s.job.surges[s.Name].From }
+	if len(w.barred) > 0 && isWorkBack && !slices.ContainsFunc(w.stillSurged(), hasOtherCount) {
+		// What is left of a surge ends only once Nomad has found a place for it.
+		defer w.wrote()
+		return false, w.liftBars(ctx)
+	}
 	countsHold, err := w.endSurges(ctx, w.stillSurged())
-	return countsHold && !slices.ContainsFunc(moves, w.canComeBack), err
+	return countsHold && isWorkBack, err
 }
 
 func (w *wayBack) canComeBack(m move) bool {
@@ -231,7 +252,9 @@ func (w *wayBack) evict(ctx context.Context, m move) (bool, error) {
 		return false, nil
 	}
 	// This counts as a surge, so the count comes back even after a kill.
-	err := w.scale(ctx, s, func(live *stored.Job, _ stored.Surge, _ bool) error { return live.BeginSurge(ctx, w.client, s.Name, 0) })
+	err := w.scale(ctx, s, func(live *stored.Job, _ stored.Surge, _ bool) error {
+		return live.SetSurge(ctx, w.client, s.Name, s.count, 0)
+	})
 	return err == nil, ignoreDenial(err)
 }
 

@@ -76,11 +76,3 @@ func (l load) isStuck() bool {
 func (l load) lastHealthy(nodeID string) []service {
 	return where(l.staying, func(s service) bool { return s.hasOutage(nodeID) && (s.serving() < s.count || s.noWayBack() != "") })
 }
-
-// mayBeCutOff reports whether each staying service can be stopped at once, since it serves from a node that stays too,
-// has nothing to lose, or cannot be moved in any other way.
-func (l load) mayBeCutOff(leavingIDs []string) bool {
-	return !slices.ContainsFunc(l.staying, func(s service) bool {
-		return s.serving() > 0 && s.serving() == s.servingOn(leavingIDs...) && s.maxParallel > 0
-	})
-}

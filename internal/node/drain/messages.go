@@ -18,7 +18,6 @@ const (
 	interruptedSummary = "The drain was interrupted"
 	timedOutSummary    = "The drain did not finish in time"
 	cancelledSummary   = "The drain was cancelled"
-	unhealthySummary   = "The work is not healthy on the new node"
 
 	goesOn = "No service is left to move, so Nomad goes on with the drain, and the next apply resumes the wait. " +
 		`To call it off, use "nomad node drain -disable" and "nomad node eligibility -enable".`
@@ -151,7 +150,7 @@ func (r *run) notHealthy(ctx context.Context, failed []move) *notice.Notice {
 	if len(failing) > mostExplained {
 		paragraphs = append(paragraphs, "Also not healthy: "+joined(failing[mostExplained:], service.String)+".")
 	}
-	return notice.New(unhealthySummary, "%s\n\nRepair or replace the new machine, and apply again. "+
+	return notice.New("The work is not healthy on the new node", "%s\n\nRepair or replace the new machine, and apply again. "+
 		"If the job fails on any node, repair or stop the job.", strings.Join(paragraphs, "\n\n"))
 }
 

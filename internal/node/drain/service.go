@@ -213,7 +213,7 @@ func fateOf(replacement allocation) fate {
 
 // openSurge gives what a surged group still lacks, apart from the allocations that these nodes have or had.
 func (s service) openSurge(nodeIDs ...string) (open []move) {
-	if !s.isSurged || s.serving() >= s.count {
+	if !s.isRaised() || s.serving() >= s.count {
 		return nil
 	}
 	moves := s.openMoves(nodeIDs...)

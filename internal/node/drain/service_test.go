@@ -64,17 +64,18 @@ func TestSurgeObstacle(t *testing.T) {
 	}
 }
 
-func TestHasFailedInPlace(t *testing.T) {
+func TestMayBeLowered(t *testing.T) {
 	for name, c := range map[string]struct {
 		scene scene
 		want  bool
 	}{
-		"awaits its reschedule": {scene{work: []string{here, "web[1] new failed"}}, true},
-		"is about to get it":    {scene{work: []string{here, "web[1] new failed forced"}}, true},
-		"awaits room for it":    {scene{work: []string{here, "web[1] new failed forced"}, blocked: true}, false},
-		"has been replaced":     {scene{work: []string{here, "web[1] new failed", "web[1] old pending"}}, false},
+		"awaits its reschedule":     {scene{work: []string{here, "web[1] new failed"}}, false},
+		"is about to get it":        {scene{work: []string{here, "web[1] new failed forced"}}, false},
+		"awaits room for it":        {scene{work: []string{here, "web[1] new failed forced"}, blocked: true}, true},
+		"its deployment has failed": {scene{work: []string{here, "web[1] new failed forced"}, deployment: "failed"}, true},
+		"has been replaced":         {scene{work: []string{here, "web[1] new failed", "web[1] old pending"}}, true},
 	} {
-		if got := c.scene.web().hasFailedInPlace(); got != c.want {
+		if got := c.scene.web().mayBeLowered(); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

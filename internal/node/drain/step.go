@@ -42,15 +42,22 @@ func (r *run) advance(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
-	ofNodes, err := r.advanceNodes(ctx, doubt != nil || len(unsurged) > 0 || len(forerunners) > 0)
+	restarting := withFate(open, fateRestarting)
+	ofNodes, err := r.advanceNodes(ctx, doubt != nil || len(restarting)+len(unsurged)+len(forerunners) > 0)
 	if err != nil {
 		return false, err
 	}
-	if doubt = cmp.Or(doubt, ofNodes); doubt != nil {
-		return false, r.tolerate(ctx, doubt, open)
+	doubt = cmp.Or(doubt, ofNodes)
+	switch isInDoubt := doubt != nil || len(restarting) > 0; {
+	case !isInDoubt, r.Traffic.expectsNodes():
+		r.lastWithoutDoubt = time.Now()
+	case time.Since(r.lastWithoutDoubt) < grace:
+	case doubt != nil:
+		return false, doubt
+	default:
+		return false, r.notHealthy(ctx, restarting)
 	}
-	r.doubtSince = time.Time{}
-	if len(r.active) > 0 || len(open) > 0 {
+	if doubt != nil || len(r.active) > 0 || len(open) > 0 {
 		return false, nil
 	}
 	return r.newNodesAnswer(ctx)
@@ -61,9 +68,6 @@ func (r *run) findDoubt(ctx context.Context, open []move) (*notice.Notice, error
 	if blocked := withFate(open, fateBlocked); len(blocked) > 0 {
 		return r.noRoom(shortagesOf(blocked)), nil
 	}
-	if len(withFate(open, fateRestarting)) > 0 {
-		return notice.New(unhealthySummary, ""), nil
-	}
 	if len(r.openSystemJobs()) > 0 {
 		// The new nodes may lack a CSI plugin yet.
 		return nil, nil
@@ -73,20 +77,6 @@ func (r *run) findDoubt(ctx context.Context, open []move) (*notice.Notice, error
 		return r.noRoom(shortages), nil
 	}
 	return nil, err
-}
-
-// tolerate gives the doubt once it has lasted, with no new node on its way.
-func (r *run) tolerate(ctx context.Context, doubt *notice.Notice, open []move) error {
-	if r.doubtSince.IsZero() || r.Traffic.expectsNodes() {
-		r.doubtSince = time.Now()
-	}
-	switch {
-	case time.Since(r.doubtSince) < grace:
-		return nil
-	case doubt.Summary == unhealthySummary:
-		return r.notHealthy(ctx, withFate(open, fateRestarting))
-	}
-	return doubt
 }
 
 func (r *run) poolGivenBack() string {

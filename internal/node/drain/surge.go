@@ -46,7 +46,7 @@ func (d *Drainer) surges(settings Settings, s service) bool {
 // wantsSurge is true a second time only if someone has undone the first, and the group would have an outage.
 func (r *run) wantsSurge(s service) bool {
 	staying := where(s.stayingOn(r.NodeIDs...), func(a allocation) bool { return !r.isInEmptiedPool(a.NodeID) })
-	if s.isSurged || len(staying) == 0 || !r.surges(r.Settings, s) {
+	if s.isRaised() || len(staying) == 0 || !r.surges(r.Settings, s) {
 		return false
 	}
 	return !r.surged[s.taskGroup] || s.hasOutage(staying[0].NodeID)
@@ -88,14 +88,22 @@ func (s service) reschedules() bool {
 	return valueOf(policy.Unlimited) || valueOf(policy.Attempts) > 0
 }
 
-// hasFailedInPlace reports whether Nomad counts a failed allocation as one of the group's. A lower count would then stop a healthy one.
-func (s service) hasFailedInPlace() bool {
-	return s.countOf(func(a allocation) bool {
-		awaitsRoom := a.DesiredTransition.ForceReschedule && s.blocked != nil
-		isLatest := s.latest(a.Name).ID == a.ID
-		return a.ClientStatus == api.AllocClientStatusFailed && a.DesiredStatus == api.AllocDesiredStatusRun && isLatest && !awaitsRoom
-	}) > 0
+// unreplaced are the failed allocations that still have their places.
+func (s service) unreplaced() []allocation {
+	return where(s.allocations, func(a allocation) bool {
+		return a.ClientStatus == api.AllocClientStatusFailed && a.DesiredStatus == api.AllocDesiredStatusRun && s.latest(a.Name).ID == a.ID
+	})
 }
+
+// mayBeLowered is false while Nomad counts a failed allocation as one of the group's: a lower count would stop a healthy one.
+// It does not count one that is due to be rescheduled, and cannot be.
+func (s service) mayBeLowered() bool {
+	isHeldUp := s.blocked != nil || s.halt() != ""
+	return !slices.ContainsFunc(s.unreplaced(), func(a allocation) bool { return !a.DesiredTransition.ForceReschedule || !isHeldUp })
+}
+
+// isRaised is false of a surge that has its old count again, and is not over yet.
+func (s service) isRaised() bool { return s.isSurged && s.count > s.job.surges[s.Name].From }
 
 func isActive(deployment api.Deployment) bool {
 	ended := []string{"", api.DeploymentStatusSuccessful, api.DeploymentStatusFailed, api.DeploymentStatusCancelled}
@@ -110,11 +118,12 @@ func (r *run) beginSurges(ctx context.Context, unsurged []service) (doubt *notic
 		}
 	}
 	for _, s := range unsurged {
-		err := r.scale(ctx, s, func(live *stored.Job, _ stored.Surge, isSurged bool) error {
-			if isSurged || live.Counts()[s.Name] != s.count {
+		err := r.scale(ctx, s, func(live *stored.Job, _ stored.Surge, _ bool) error {
+			// Another run may have surged the group since the look.
+			if live.Counts()[s.Name] != s.count {
 				return stored.ErrScaleMustWait
 			}
-			err := live.BeginSurge(ctx, r.client, s.Name, s.count+s.surgeSize(r.leavingIDs))
+			err := live.SetSurge(ctx, r.client, s.Name, s.count, s.count+s.surgeSize(r.leavingIDs))
 			r.surged[s.taskGroup] = r.surged[s.taskGroup] || err == nil
 			return err
 		})
@@ -162,12 +171,15 @@ func (r *run) endSurges(ctx context.Context, surged []service) (done bool, err e
 	return len(surged) == 0 && !slices.ContainsFunc(r.ownServices(), isSettling), nil
 }
 
+// endSurge takes two scales if a failed allocation is left. Nomad reschedules that in spite of the lower count, stops it again, and
+// waits for it in the deployment. The second scale begins a deployment that can succeed.
 func (r *run) endSurge(ctx context.Context, s service) error {
 	if len(r.awaited(s.openMoves(r.leavingIDs...))) > 0 {
 		// The extra allocation may be the only healthy one.
 		return nil
 	}
-	if s.hasFailedInPlace() {
+	hasLeftover := len(s.unreplaced()) > 0 || s.countOf(allocation.stays) > s.count
+	if !s.mayBeLowered() || !s.isRaised() && hasLeftover {
 		return ignoreDenial(rescheduleNow(ctx, r.client, s.taskGroup))
 	}
 	deployment, err := readDeployment(ctx, r.client, s.job.live)
@@ -175,7 +187,8 @@ func (r *run) endSurge(ctx context.Context, s service) error {
 		return err
 	}
 	if isActive(deployment) {
-		if deployment.JobVersion == s.job.surges[s.Name].Version && s.serving() < s.count {
+		cannotSucceed := s.serving() < max(s.count, valueOf(deployment.TaskGroups[s.Name]).DesiredTotal)
+		if deployment.JobVersion == s.job.surges[s.Name].Version && cannotSucceed {
 			failDeployment(ctx, r.client, deployment)
 			r.jobs.forget(s.taskGroup.job())
 		}
@@ -183,8 +196,11 @@ func (r *run) endSurge(ctx context.Context, s service) error {
 	}
 	r.restored[s.taskGroup] = true
 	return r.scale(ctx, s, func(live *stored.Job, surge stored.Surge, isSurged bool) error {
-		if !isSurged {
+		switch {
+		case !isSurged:
 			return stored.ErrScaleMustWait
+		case len(s.unreplaced()) > 0:
+			return live.SetSurge(ctx, r.client, s.Name, surge.From, surge.From)
 		}
 		return live.EndSurge(ctx, r.client, s.Name, surge)
 	})

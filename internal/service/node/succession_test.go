@@ -56,15 +56,30 @@ func TestAccSuccession_DrainBlockThatComesWithTheNewMachine(t *testing.T) {
 func TestAccSuccession_DeposedCopyTakesALongerTimeOut(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Own{}, strings.Replace(rotation, "lifecycle", `timeouts { delete = "1s" }`+"\nlifecycle", 1))
 	old := p.StartMachine("old", "")
-	runService(p, "web", 1, 10, "")
+	runOfType(p, "report", "batch", "3600")
+	p.Edit("# settings", `deadline = "20s"`)
 	p.Apply()
-	next := p.StartMachine("next", "")
+	p.StartMachine("next", "")
 	p.Edit(`"old"`, `"next"`)
 	p.ApplyFails().Has("The drain did not finish in time", "raise the time-out")
 	p.Edit(`"1s"`, `"2m"`)
 	p.Apply()
 	wantNode(p, old, "ineligible", 0)
-	wantHealthy(p, "web", 1, next)
+}
+
+func TestAccSuccession_TimeOutGivesTheWorkBackAndDroppingTheBlockLetsTheNodeGo(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, strings.Replace(rotation, "lifecycle", `timeouts { delete = "5s" }`+"\nlifecycle", 1))
+	old := p.StartMachine("old", "")
+	runWeb(p, webGroup(p, 1, "", ""))
+	p.Apply()
+	p.StartMachine("bad", image("deaf"))
+	p.Edit(`"old"`, `"bad"`)
+	p.ApplyFails().Has("The drain did not finish in time", "has no healthy replacement for web.g[0]", "Eligible again")
+	wantHealthy(p, "web", 1, old)
+
+	p.Write("main.tf", "resource \"nomad_node\" \"this\" {\nname = \"bad\"\nlifecycle { create_before_destroy = true }\n}")
+	p.Apply().Has("1 destroyed")
+	wantNode(p, old, "eligible", 1)
 }
 
 func TestAccSuccession_DestroyTakesBothCopiesAndEmptiesThePool(t *testing.T) {

@@ -72,9 +72,11 @@ func TestAccSurge_ThatWasCutShortEndsWithAnyNextApply(t *testing.T) {
 		    # settings
 		  }
 		}`
-	for name, config := range map[string]string{"node": rotation, "group": group} {
+	for name, c := range map[string]struct{ config, scaling string }{
+		"node": {rotation, autoscaled}, "group": {group, autoscaled}, "the jobspec owns the count": {rotation, ""},
+	} {
 		t.Run(name, func(t *testing.T) {
-			p, old := surgeProject(t, config, autoscaled)
+			p, old := surgeProject(t, c.config, c.scaling)
 			p.Provider(fmt.Sprintf("address = %q", p.Proxy.Address), `ready_timeout = "1s"`)
 			p.StartMachine("bad", image("crashes"))
 			wantNoOutage := watchWeb(p)
@@ -87,7 +89,7 @@ func TestAccSurge_ThatWasCutShortEndsWithAnyNextApply(t *testing.T) {
 				return acctest.Answer(p.Nomad.API.Jobs().Summary("web", nil))(t).Summary["g"].Failed > 0
 			})
 
-			p.Apply().Has("drain: cut short during the surge of")
+			p.Apply().Has("drain: cut short during the surge of", "0 added, 1 changed")
 			wantNoOutage()
 			p.WantCounts("g=1")
 			wantNode(p, old, "eligible", 1)
@@ -107,4 +109,36 @@ func TestAccSurge_ThatCannotWorkIsRefusedBeforeAnythingStops(t *testing.T) {
 	p.Edit(`surge = ["web"]`, "")
 	p.Apply()
 	wantHealthy(p, "web", 1, next)
+}
+
+func TestAccSurge_ThatFailsBesideAFullOldNodeLeavesNothingBehind(t *testing.T) {
+	p, old := surgeProject(t, rotation, "")
+	runService(p, "filler", 1, 7960, "")
+	p.ID = "web"
+	p.StartMachine("bad", image("crashes")+"\nmemory_total_mb = 16000")
+	p.Edit(`"old"`, `"bad"`)
+	wantNoOutage := watchWeb(p)
+	p.ApplyFails().Has("The work is not healthy on the new node").Lacks("Still at the count")
+	p.WantCounts("g=1")
+	p.Until("the last deployment has succeeded", func() bool {
+		return acctest.Answer(p.Nomad.API.Jobs().LatestDeployment("web", nil))(t).Status == "successful"
+	})
+	for _, a := range allocationsOf(p, "web") {
+		acctest.Equal(t, "Nomad still wants "+a.Name+" on "+a.NodeName, a.DesiredStatus == "run", a.NodeID == old.NodeID)
+	}
+	wantNoOutage()
+	wantHealthy(p, "web", 1, old)
+}
+
+func TestAccSurge_WithoutRoomForItGoesAheadOnlyWhenTold(t *testing.T) {
+	p, _ := surgeProject(t, rotation, "")
+	next := p.StartMachine("next", "reserved { memory = 7960 }")
+	p.Edit(`"old"`, `"next"`)
+	p.ApplyFails().Has("has no room elsewhere", "A surge needs room")
+	p.WantVersion(0)
+	p.Edit("surge =", `on_no_room = "proceed"`+"\nsurge =")
+	p.Apply()
+	p.WantCounts("g=1")
+	wantHealthy(p, "web", 1, next)
+	p.PlanNothing()
 }
