@@ -9,7 +9,8 @@ import (
 // StartMachine adds a client to the project's cluster. Config is the body of a further client block.
 func (p *Project) StartMachine(name, config string) *devnomad.Agent {
 	p.T.Helper()
-	return Own{Client: true, ClientOf: p.Nomad, ACL: p.Nomad.ACL, Since: p.Nomad.Since, Name: name, Config: "client {\n" + config + "\n}"}.Get(p.T)
+	config = "client {\n" + config + "\n}"
+	return Own{Client: true, ClientOf: p.Nomad, ACL: p.Nomad.ACL, Since: p.Nomad.Since, Name: name, Config: config}.Get(p.T)
 }
 
 // Node is as the servers have it.

@@ -123,7 +123,8 @@ func (j *Job) scale(ctx context.Context, client cluster.Client, group string, co
 	}{count, map[string]string{"Job": j.ID, "Group": group}, message, meta, j.JobModifyIndex}
 	_, err := cluster.Call[cluster.Nothing](ctx, client, request)
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		if strings.Contains(rejected.Message, "active deployment") || strings.Contains(rejected.Message, api.RegisterEnforceIndexErrPrefix) {
+		hasChanged := strings.Contains(rejected.Message, api.RegisterEnforceIndexErrPrefix)
+		if hasChanged || strings.Contains(rejected.Message, "active deployment") {
 			return ErrScaleMustWait
 		}
 	}

@@ -120,20 +120,23 @@ func (f Forecast) emptying(pool string) string {
 }
 
 func (s service) costs(nodeIDs []string, surges bool) (lines []string) {
-	if size := s.surgeSize(nodeIDs); surges && !s.isSurged && s.surgeObstacle(size) != "" {
+	size, outage := s.surgeSize(nodeIDs), s.outageReason(nodeIDs)
+	switch {
+	case surges && !s.isRaised() && s.surgeObstacle(size) != "":
 		lines = append(lines, fmt.Sprintf("The apply will refuse the surge of %s: %s.", s, s.surgeObstacle(size)))
-	} else if surges {
+	case surges:
 		lines = append(lines, fmt.Sprintf("A surge, and so no outage: %s gets %s more until it has moved.", s, counted(size, "allocation")))
-	} else if reason := s.outageReason(nodeIDs); reason != "" && s.noWayBack() != "" {
-		lines = append(lines, fmt.Sprintf("An outage that the apply refuses, unless on_no_room is \"proceed\": %s, since %s. %s", s, s.noWayBack(), reason))
-	} else if reason != "" {
-		lines = append(lines, fmt.Sprintf("An outage: %s. %s To avoid that, add %q to surge.", s, reason, s.JobID+"@"+s.Namespace))
+	case outage != "" && s.noWayBack() != "":
+		lines = append(lines, fmt.Sprintf(`An outage that the apply refuses, unless on_no_room is "proceed": %s, since %s. %s`,
+			s, s.noWayBack(), outage))
+	case outage != "":
+		lines = append(lines, fmt.Sprintf("An outage: %s. %s To avoid that, add %q to surge.", s, outage, s.JobID+"@"+s.Namespace))
 	}
 	switch disk := valueOf(s.spec.EphemeralDisk); {
 	case valueOf(disk.Migrate):
 		lines = append(lines, fmt.Sprintf("A disk is copied: %s takes its ephemeral disk along. It starts empty if the copy fails.", s))
 	case valueOf(disk.Sticky):
-		lines = append(lines, fmt.Sprintf("A disk is lost: %s starts with an empty ephemeral disk, which is sticky but does not migrate.", s))
+		lines = append(lines, fmt.Sprintf("A disk is lost: %s has a sticky ephemeral disk that does not migrate.", s))
 	}
 	return lines
 }

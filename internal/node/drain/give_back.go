@@ -102,7 +102,9 @@ func (d *Drainer) GiveBack(ctx context.Context, nodeIDs []string) error {
 }
 
 // LeftSurged names the groups that a drain of these nodes has scaled, and not scaled back.
-func (d *Drainer) LeftSurged(ctx context.Context, client cluster.Client, nodeIDs []string, earliest time.Time) (groups []string, err error) {
+func (d *Drainer) LeftSurged(
+	ctx context.Context, client cluster.Client, nodeIDs []string, earliest time.Time,
+) (groups []string, err error) {
 	now, _, err := d.work.After(ctx, earliest, func() (work, error) { return readWork(ctx, client) })
 	if err != nil {
 		return nil, ignoreDenial(err)

@@ -122,7 +122,8 @@ func (d *nodeDrain) doubt() *notice.Notice {
 	const summary = "The drain would stop the last healthy allocation"
 	if s.noWayBack() != "" {
 		return notice.New(summary, "All that serves of %s is on node %s, and %s. Nomad could not bring it back if the move failed. "+
-			"Promote or resume the deployment, or deploy a version that works and that reschedules, and apply again. %s", s, d.node, s.noWayBack(), orProceed)
+			"Promote or resume the deployment, or deploy a version that works and that reschedules, and apply again. %s",
+			s, d.node, s.noWayBack(), orProceed)
 	}
 	return notice.New(summary, "Only %d of the %d allocations of %s are healthy, and they are "+
 		"on node %s. Repair the job or lower its count, and apply again. %s", s.serving(), s.count, s, d.node, orProceed)
@@ -166,7 +167,8 @@ func (r *run) pools() (pools []string) {
 func (r *run) noRoom(shortages []shortage) *notice.Notice {
 	advice := "Add capacity, and apply again."
 	barred := r.all.Present().Where(func(n roster.Node) bool {
-		return !n.IsEligible() && !n.Drain && !isDrained(n) && !slices.Contains(r.leavingIDs, n.ID) && slices.Contains(r.pools(), n.NodePool)
+		leaves := n.Drain || isDrained(n) || slices.Contains(r.leavingIDs, n.ID)
+		return !n.IsEligible() && !leaves && slices.Contains(r.pools(), n.NodePool)
 	})
 	if len(barred) > 0 {
 		advice += fmt.Sprintf(` These nodes take no work until "nomad node eligibility -enable": %s.`, barred)
@@ -251,7 +253,8 @@ func (w *wayBack) outcome() string {
 	}
 	if moves := w.openMoves(); len(moves) > 0 {
 		sentences = append(sentences, fmt.Sprintf(`Not healthy again yet: %s. Look with "nomad job status". To move an allocation, make `+
-			`its node ineligible and run "nomad alloc stop", which the drain does itself if the token has alloc-lifecycle.`, namesOfMoves(moves)))
+			`its node ineligible and run "nomad alloc stop", which the drain does itself if the token has alloc-lifecycle.`,
+			namesOfMoves(moves)))
 	} else if len(w.evicted) > 0 {
 		sentences = append(sentences, "What had failed is healthy again, or was only there for a surge.")
 	}

@@ -1,7 +1,6 @@
 package drain
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -127,7 +126,7 @@ func dryRun(ctx context.Context, client cluster.Client, probe api.Job) (map[stri
 
 func roomUnproved(namespace string, err error) error {
 	if rejected, ok := errors.AsType[*cluster.RejectedError](err); ok {
-		return cannotProveRoom(fmt.Sprintf("Nomad has refused the dry run in namespace %q (%s).", namespace, cmp.Or(rejected.Message, "no reason")))
+		return cannotProveRoom(fmt.Sprintf("Nomad has refused the dry run in namespace %q (%s).", namespace, rejected.Message))
 	}
 	if cluster.IsDenied(err) {
 		return cannotProveRoom(fmt.Sprintf("The token may not have the scheduler try that. Give it plan-job or submit-job in namespace %q.",

@@ -59,7 +59,8 @@ func drainAttributes(severalNodes bool) map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{
 		"deadline": tfschema.PlainString("When what is still on a node is stopped, counted from the start of its drain. "+
 			"It never stops the last healthy allocation of a group whose replacements are not healthy. Default: `1h`.", isDeadline),
-		"ignore_system_jobs": tfschema.PlainBool("Leave system jobs running, and do not wait for their health on other nodes. Default: false."),
+		"ignore_system_jobs": tfschema.PlainBool("Leave system jobs running, and do not wait for their health on other nodes. " +
+			"Default: false."),
 		"on_no_room": tfschema.PlainString("What to do if the work does not fit on the other nodes, or a pool would be emptied. "+
 			"`fail` stops nothing, and `proceed` accepts the outage. Default: `fail`.",
 			tfschema.StringRule(invalidDrain, checkOnNoRoom)),

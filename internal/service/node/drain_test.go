@@ -128,7 +128,7 @@ func TestAccDrain_SystemJobsAndPluginsGoLastAtTheDeadline(t *testing.T) {
 	}`
 	for name, last := range map[string]string{
 		"a system job":               "type = \"system\"\ngroup \"g\" {\n" + sleeper(10, "3600") + "\n}",
-		"a plugin that is a service": "group \"g\" {\nupdate { max_parallel = 0 }\n" + strings.Replace(sleeper(10, "3600"), "logs", plugin+"\nlogs", 1) + "\n}",
+		"a plugin that is a service": strings.Replace(sleepingGroup(1, 10, ""), "logs", plugin+"\nlogs", 1),
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := acctest.NewProject(t, acctest.Own{}, strings.Replace(drainedNode, "drain {}", `drain { deadline = "1s" }`, 1))
@@ -169,7 +169,7 @@ func TestAccDrain_TokenHasToSeeAllJobsAndToPlan(t *testing.T) {
 	old := p.StartMachine("old", "")
 	p.CreateNamespace("prod")
 	p.ID, p.Namespace = "web", "prod"
-	p.RunOutside("namespace = \"prod\"\ngroup \"g\" {\nupdate { max_parallel = 0 }\nmigrate { min_healthy_time = \"100ms\" }\n" + sleeper(10, "3600") + "\n}")
+	p.RunOutside(`namespace = "prod"` + sleepingGroup(1, 10, ""))
 	awaitHealthy(p, "web", 1)
 	next := p.StartMachine("next", "")
 	useRules := func(rules string) { p.UseToken(p.Token(`node { policy = "write" }` + "\n" + rules)) }

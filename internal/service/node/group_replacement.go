@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"slices"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/ledger"
@@ -95,10 +94,11 @@ func (s *Shared) splitGroup(
 		return nil, nil, err
 	}
 	// A nomad_node that goes in this apply without a drain leaves its node to the group. The servers show its mark for some seconds more.
-	events := s.events.Peek(allNodes)
-	staying = staying.Where(func(n roster.Node) bool {
-		return !slices.ContainsFunc(events, func(e event) bool { return e.kind == removed && !e.Drains && e.NodeID == n.ID && s.Ledger.OnePlan })
-	})
+	for _, e := range s.events.Peek(allNodes) {
+		if e.kind == removed && !e.Drains && s.Ledger.OnePlan {
+			staying = staying.Where(func(n roster.Node) bool { return n.ID != e.NodeID })
+		}
+	}
 	matched, err := matchedBy(ctx, client, successors)
 	isSpared := func(n roster.Node) bool { return staying.ByID(n.ID) != nil || matched.ByID(n.ID) != nil }
 	return members.Where(func(n roster.Node) bool { return !isSpared(n) }), members.Where(isSpared), err

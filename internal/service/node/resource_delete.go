@@ -60,7 +60,9 @@ func (r *nodeResource) drain(ctx context.Context, held heldNode, private record.
 	if err != nil {
 		return nil, err
 	}
-	old := r.depart(predecessor{event: event{NodeSuccessor: held.asSuccessor(ctx), holder: held.holder}, next: held.next, met: held.record.Met})
+	old := r.depart(predecessor{
+		event: event{NodeSuccessor: held.asSuccessor(ctx), holder: held.holder}, next: held.next, met: held.record.Met,
+	})
 	if len(old.met) > 0 {
 		// The successor that an earlier apply has created may be on its way out too.
 		if err := r.drainer.Traffic.Settle(ctx); err != nil {
@@ -155,8 +157,8 @@ func (r *nodeResource) mayHaveReturnedAs(ctx context.Context, held heldNode, eve
 }
 
 func takenForTheNew(held heldNode) *notice.Notice {
-	return notice.New("The new node may be on the old machine", "Node %[1]s has stopped answering, and the replacement has taken node %[2]s, "+
-		"which is what the old machine's agent would look like under a new ID. So the old machine stays. See which machine "+
+	return notice.New("The new node may be on the old machine", "Node %[1]s has stopped answering, and the replacement has taken "+
+		"node %[2]s, which is what the old machine's agent would look like under a new ID. So the old machine stays. See which machine "+
 		"\"nomad node status -verbose %[2]s\" shows. If it is the old one, run \"nomad node drain -enable -yes %[2]s\" once the new one "+
 		`has joined. In either case, then run "terraform state rm" with this resource's address, and apply.`,
 		held.ID.ValueString(), held.record.MayHaveReturnedAs)

@@ -33,13 +33,10 @@ func TestAccRoom_GoesByPoolsDatacentersNamespacesAndDistinctHosts(t *testing.T) 
 	p := acctest.NewProject(t, acctest.Own{}, drainedNode)
 	old, sibling := p.StartMachine("old", ""), p.StartMachine("sibling", "")
 	p.CreateNamespace("prod")
-	group := func(lines string) string {
-		return "group \"g\" {\nupdate { max_parallel = 0 }\nmigrate { min_healthy_time = \"100ms\" }\n" + lines + sleeper(10, "3600") + "\n}"
-	}
 	p.ID = "apart"
-	p.RunOutside("namespace = \"prod\"\ndatacenters = [\"dc*\"]\nconstraint { distinct_hosts = true }\n" + group("count = 2"))
+	p.RunOutside("namespace = \"prod\"\ndatacenters = [\"dc*\"]\nconstraint { distinct_hosts = true }\n" + sleepingGroup(2, 10, ""))
 	p.ID = "anywhere"
-	p.RunOutside("node_pool = \"all\"\n" + group("count = 2\nconstraint { distinct_hosts = true }"))
+	p.RunOutside("node_pool = \"all\"\n" + sleepingGroup(2, 10, "constraint { distinct_hosts = true }"))
 	awaitHealthy(p, "apart", 2)
 	awaitHealthy(p, "anywhere", 2)
 	p.StartMachine("gpu", `node_pool = "gpu"`)

@@ -22,15 +22,19 @@ const thisNode = "nomad_node.this"
 func runService(p *acctest.Project, id string, count, memory int, lines string) {
 	p.T.Helper()
 	p.ID = id
-	p.RunOutside(fmt.Sprintf(`
+	p.RunOutside(sleepingGroup(count, memory, lines))
+	awaitHealthy(p, id, count)
+}
+
+func sleepingGroup(count, memory int, lines string) string {
+	return fmt.Sprintf(`
 		group "g" {
 		  count = %d
 		  update { max_parallel = 0 }
 		  migrate { min_healthy_time = "100ms" }
 		  %s
 		  %s
-		}`, count, lines, sleeper(memory, "3600")))
-	awaitHealthy(p, id, count)
+		}`, count, lines, sleeper(memory, "3600"))
 }
 
 // runOfType is for a batch or a system job, which sleeps for so many seconds.

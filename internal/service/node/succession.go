@@ -71,7 +71,8 @@ func (s *Shared) depart(old predecessor) predecessor {
 func (p predecessor) relevant(events []event) []event {
 	// Where one process serves many applies, what came before this resource's create is older.
 	since := slices.IndexFunc(events, func(e event) bool { return e.kind == created && e.holder.ID == p.holder.ID })
-	return slices.DeleteFunc(slices.Clone(events[since+1:]), func(e event) bool { return e.holder.ID == p.holder.ID || e.isGroup != p.isGroup })
+	isIrrelevant := func(e event) bool { return e.holder.ID == p.holder.ID || e.isGroup != p.isGroup }
+	return slices.DeleteFunc(slices.Clone(events[since+1:]), isIrrelevant)
 }
 
 // candidates are the resources that may have replaced this one, each as its latest event has it.

@@ -40,6 +40,22 @@ func TestAccSurge_GroupOfOneHasNoOutage(t *testing.T) {
 	p.PlanNothing()
 }
 
+// Nomad takes no scale of a job until the deployment of the last has ended.
+func TestAccSurge_TakesEachGroupOfAJobInTurn(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Own{}, strings.Replace(twoNodes, "drain {}", `drain { surge = ["*"] }`, 1))
+	p.StartMachine("a", "")
+	p.StartMachine("b", "")
+	pair := strings.Replace(webGroup(p, 2, `spread { attribute = "${node.unique.id}" }`, ""), `group "g"`, `group "pair"`, 1)
+	runWeb(p, webGroup(p, 1, `shutdown_delay = "1s"`, "")+pair)
+	p.Apply()
+	next := p.StartMachine("next", "")
+	wantNoOutage := watchWeb(p)
+	p.Destroy()
+	wantNoOutage()
+	p.WantCounts("g=1 pair=2")
+	wantHealthy(p, "web", 3, next)
+}
+
 func TestAccSurge_KeepsWhatAnAutoscalerSetsMeanwhile(t *testing.T) {
 	p, _ := surgeProject(t, rotation, autoscaled)
 	next := p.StartMachine("next", "")

@@ -51,7 +51,8 @@ func drawRotation(random *rand.Rand) rotation {
 	}
 	for i := range 1 + random.IntN(2) {
 		r.services = append(r.services, rotatedService{
-			id: fmt.Sprint("web", i), count: 1 + random.IntN(3), check: random.IntN(3) > 0, canary: random.IntN(5) == 0, surges: random.IntN(2) == 0,
+			id: fmt.Sprint("web", i), count: 1 + random.IntN(3),
+			check: random.IntN(3) > 0, canary: random.IntN(5) == 0, surges: random.IntN(2) == 0,
 		})
 	}
 	return r
@@ -59,7 +60,8 @@ func drawRotation(random *rand.Rand) rotation {
 
 // mustSucceed keeps a provider that always refuses from passing.
 func (r rotation) mustSucceed() bool {
-	return r.machine == goodMachine && !slices.ContainsFunc(r.services, func(s rotatedService) bool { return s.canary && (s.surges || s.count < 3) })
+	isRefused := func(s rotatedService) bool { return s.canary && (s.surges || s.count < 3) }
+	return r.machine == goodMachine && !slices.ContainsFunc(r.services, isRefused)
 }
 
 func rotations(ctx context.Context, l *lab.Lab, random *rand.Rand) (string, error) {
