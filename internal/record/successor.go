@@ -17,6 +17,8 @@ type Successor struct {
 	Node  NodeSuccessor `json:",omitzero"`
 	// TakesNode means that the node of the old nomad_node is on the new machine already, so the delete leaves it.
 	TakesNode bool `json:",omitempty"`
+	// MetaKeys are those that the new nomad_node sets, as far as the plan knew them.
+	MetaKeys []string `json:",omitempty"`
 }
 
 // Successor is nil in a delete that no create follows.

@@ -40,9 +40,9 @@ func (r *nodeResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 func (r *nodeResource) remove(ctx context.Context, held heldNode, private record.Private) (warnings []*notice.Notice, err error) {
 	thing := nodeThing(held.ID.ValueString())
 	isWanted := func() bool {
-		return held.goesToSuccessor() || r.Ledger.Spares(held.holder, thing)
+		return held.next != nil && held.next.TakesNode || r.Ledger.Spares(held.holder, thing)
 	}
-	if !isWanted() {
+	if !isWanted() && !held.goesToSuccessor() {
 		warnings, err = r.drain(ctx, held, private)
 	}
 	switch {
@@ -167,6 +167,10 @@ func takenForTheNew(held heldNode) *notice.Notice {
 // release gives the keys back. Only a refusal or an outage fails it: the machine is about to go.
 func (r *nodeResource) release(ctx context.Context, held heldNode) (*notice.Notice, error) {
 	edit := roster.MetaEdit{Drop: append(held.metaKeys(), roster.MarkKey), Accepts: held.mayWriteOver}
+	if held.goesToSuccessor() {
+		// The work on the node may depend on these keys.
+		edit.Drop = slices.DeleteFunc(edit.Drop, func(key string) bool { return slices.Contains(held.next.MetaKeys, key) })
+	}
 	if held.next != nil {
 		// The create that follows must not take this node for the new one.
 		edit.Set = map[string]string{roster.MarkKey: held.mark(held.holder)}

@@ -62,7 +62,7 @@ func (r *nodeResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	case resp.Diagnostics.HasError():
 	case req.State.Raw.IsNull():
 		resp.Diagnostics.Append(r.NotePlannedCreate(private, nodeTypeName, plan.taking()...)...)
-		private.EditSuccessor(func(next *record.Successor) { next.Node = plan.asSuccessor(ctx) })
+		private.EditSuccessor(func(next *record.Successor) { next.Node, next.MetaKeys = plan.asSuccessor(ctx), plan.metaKeys() })
 		resp.Diagnostics.Append(session.Explain(r.checkTakesNoOldNode(plan))...)
 	case req.Plan.Raw.IsNull():
 		resp.Diagnostics.Append(r.planRemoval(ctx, held, private, held.leaving()...)...)

@@ -14,8 +14,11 @@ func TestAccSuccession_NodeThatTheReplacementTakesIsSpared(t *testing.T) {
 	p.StartMachine("other", "")
 	p.Apply()
 	p.Apply("-replace=" + thisNode)
+	p.WantDrainEvents(worker.NodeID, "")
 	p.Run("taint", thisNode)
+	p.Edit("disk =", "zone =")
 	p.Apply()
+	wantMeta(p, worker, "disk", "absent", "zone", "ssd")
 	p.PlanNothing()
 
 	group := `resource "nomad_node_group" "this" { filter = "Name == worker" }`
