@@ -193,6 +193,9 @@ func (s service) moveOf(moved allocation) move {
 	case len(s.members()) >= s.count && !s.isStarting() && !moved.isLive() && !moved.isDisconnected():
 		// The group has been scaled down, and has no such allocation any more.
 		m.fate = fateProved
+	case moved.DesiredStatus == api.AllocDesiredStatusStop && s.halt() != "":
+		// Nomad has cancelled the blocked evaluation, and places nothing until the next deployment.
+		m.fate = fateBlocked
 	default:
 		m.fate = fateStarting
 	}

@@ -19,6 +19,7 @@ func TestOpenMovesAndSurges(t *testing.T) {
 	}{
 		"not placed yet":           {scene{work: []string{moved}, count: 1}, "starting"},
 		"no room":                  {scene{work: []string{moved}, count: 1, blocked: true}, "blocked"},
+		"its deployment failed":    {scene{work: []string{moved}, count: 1, deployment: "failed"}, "blocked"},
 		"no verdict yet":           {scene{work: []string{moved, "web[0] new running unjudged"}, count: 1}, "starting"},
 		"healthy":                  {scene{work: []string{moved, "web[0] new running"}, count: 1}, ""},
 		"unhealthy":                {scene{work: []string{moved, "web[0] new running unhealthy"}, count: 1}, "failed"},

@@ -158,3 +158,15 @@ func TestAccSurge_WithoutRoomForItGoesAheadOnlyWhenTold(t *testing.T) {
 	wantHealthy(p, "web", 1, next)
 	p.PlanNothing()
 }
+
+// The surge's deployment cannot succeed, and Nomad places nothing once it has failed.
+func TestAccSurge_WithoutAnyRoomIsTakenBack(t *testing.T) {
+	p, _ := surgeProject(t, rotation, "")
+	p.StartMachine("next", "reserved { memory = 7990 }")
+	p.Edit(`"old"`, `"next"`)
+	p.Edit("surge =", `on_no_room = "proceed"`+"\nsurge =")
+	p.Apply().Has("The drain has left work without a place")
+	p.WantCounts("g=1")
+	p.StartMachine("roomy", "")
+	awaitHealthy(p, "web", 1)
+}
