@@ -26,7 +26,7 @@ func measureChildren(ctx context.Context, l *lab.Lab, jobs int) error {
 	var plans, limits samples
 	for i := 0; i < planRuns() && err == nil; i++ {
 		err = errors.Join(r.throughProxy().measure(ctx, &plans, tfcli.PlanNothing...),
-			r.asLimit().measure(ctx, &limits, tfcli.PlanNothing...))
+			r.asLimit("prior").measure(ctx, &limits, tfcli.PlanNothing...))
 	}
 	if err != nil {
 		return err

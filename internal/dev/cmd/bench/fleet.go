@@ -27,10 +27,13 @@ var (
 )
 
 func measureFleets(ctx context.Context, l *lab.Lab, sizes []int, formats []string) error {
-	printHead()
+	printHead(withLatency + " and remote state")
 	for _, jobs := range sizes {
 		for _, format := range formats {
-			fleet := life{fmt.Sprintf("%d × %s job", jobs, format), jobsConfig("fleet", format, jobs), devnomad.Options{}, wholeLife}
+			fleet := life{
+				name: fmt.Sprintf("%d × %s job", jobs, format), config: jobsConfig("fleet", format, jobs), steps: wholeLife,
+				isRemote: true, hasWriteOnly: format == "vars_wo",
+			}
 			if err := fleet.compare(ctx, l); err != nil {
 				return err
 			}
@@ -54,9 +57,10 @@ resource "nomad_acl_policy" "mixed" {
 `
 
 func measureMixed(ctx context.Context, l *lab.Lab, each int) error {
-	printHead()
+	printHead(withLatency)
 	config := jobsConfig("mixed", "hcl", each) + fmt.Sprintf(objectsConfig, each)
-	return life{fmt.Sprintf("%d each of jobs, variables and policies", each), config, withACLs, creation}.compare(ctx, l)
+	name := fmt.Sprintf("%d each of jobs, variables and policies", each)
+	return life{name: name, config: config, options: withACLs, steps: creation}.compare(ctx, l)
 }
 
 // A life is what happens to a configuration, on a server of its own.
@@ -64,43 +68,73 @@ type life struct {
 	name, config string
 	options      devnomad.Options
 	steps        []step
+	// isRemote puts the state behind the http backend whenever Nomad is distant.
+	isRemote bool
+	// hasWriteOnly leaves out the limit, which would echo such a value into the state.
+	hasWriteOnly bool
+}
+
+// A runner is a build that lives a life, with the timings of each step.
+type runner struct {
+	build
+	name    string
+	isLimit bool
+	steps   []timings
+}
+
+func (f life) runners() []runner {
+	all := []runner{{build: builds[0]}}
+	if *withLimit && !f.hasWriteOnly {
+		all = append(all, runner{build: builds[0], name: "the limit", isLimit: true})
+	}
+	if len(builds) > 1 {
+		all = append(all, runner{build: builds[1], name: *against})
+	}
+	for i := range all {
+		all[i].steps = make([]timings, len(f.steps))
+	}
+	return all
 }
 
 // compare lets the builds take turns, so that a slow spell of the machine hits both.
 func (f life) compare(ctx context.Context, l *lab.Lab) error {
-	byBuild := make([][]timings, len(builds))
-	for i := range builds {
-		byBuild[i] = make([]timings, len(f.steps))
-	}
+	runners := f.runners()
 	for range *runs {
 		for _, delay := range delays {
-			for i, build := range builds {
-				if err := l.Within(func(l *lab.Lab) error { return f.measure(ctx, l, build, delay, byBuild[i]) }); err != nil {
+			for _, one := range runners {
+				if err := l.Within(func(l *lab.Lab) error { return f.measure(ctx, l, one, delay) }); err != nil {
 					return err
 				}
 			}
 		}
 	}
 	for i, step := range f.steps {
-		printRow(f.name+": "+step.name, byBuild[0][i])
-		if len(builds) > 1 {
-			printRival(*against, byBuild[1][i], byBuild[0][i])
+		ours := runners[0].steps[i]
+		printRow(f.name+": "+step.name, ours)
+		for _, rival := range runners[1:] {
+			printRival(rival.name, rival.steps[i], ours)
 		}
 	}
 	return nil
 }
 
-func (f life) measure(ctx context.Context, l *lab.Lab, b build, delay time.Duration, into []timings) error {
-	r, err := b.newRig(ctx, l, f.options, f.config)
+func (f life) measure(ctx context.Context, l *lab.Lab, one runner, delay time.Duration) error {
+	r, err := one.newRig(ctx, l, f.options, f.config)
+	if err == nil && f.isRemote && delay > 0 {
+		r, err = r.withRemoteState(ctx, l)
+	}
 	if err != nil {
 		return err
+	}
+	if one.isLimit {
+		r = r.asLimit("proposed")
 	}
 	r = r.delayed(delay)
 	for i, step := range f.steps {
 		if step.variable != "" {
 			r = r.with(step.variable)
 		}
-		if err := r.measure(ctx, into[i].at(delay), step.args...); err != nil {
+		if err := r.measure(ctx, one.steps[i].at(delay), step.args...); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,8 @@ var (
 	runs  = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
 	parts = flag.String("parts", "platform,plans,fleet,mixed,state,heredoc,lookups,outage,children,rollout,nodes",
 		`what to measure; "large" adds a plan of ten times the platform`)
-	against = flag.String("against", "",
+	withLimit = flag.Bool("limit", true, `whether "fleet" and "mixed" also run a provider that does nothing`)
+	against   = flag.String("against", "",
 		`another build to run side by side in "platform", "plans", "fleet", "mixed" and "state": the path of a binary, or a git revision`)
 )
 

@@ -17,7 +17,7 @@ const (
 )
 
 func measurePlans(ctx context.Context, l *lab.Lab, formats []string) error {
-	printHead()
+	printHead(withLatency)
 	for _, format := range formats {
 		var batches []string
 		for i := range plannedBatches {
@@ -44,7 +44,7 @@ func comparePlans(ctx context.Context, l *lab.Lab, name string, options devnomad
 		}
 		rigs = append(rigs, r)
 	}
-	rigs = append(rigs, rigs[0].asLimit())
+	rigs = append(rigs, rigs[0].asLimit("prior"))
 	all := make([]timings, len(rigs))
 	for range planRuns() {
 		for _, delay := range delays {

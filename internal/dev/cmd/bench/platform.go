@@ -56,7 +56,7 @@ func platformBatches(teams int) (batches []string) {
 }
 
 func measurePlatform(ctx context.Context, l *lab.Lab) error {
-	printHead()
+	printHead(withLatency)
 	return comparePlans(ctx, l, "the platform: plan", withACLs, platformBatches(teams))
 }
 

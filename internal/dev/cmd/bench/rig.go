@@ -22,6 +22,7 @@ type rig struct {
 	proxy *devnomad.Proxy
 	// usageFile is empty for a build that reports none.
 	usageFile string
+	stateFile string
 }
 
 func (b build) newRig(ctx context.Context, l *lab.Lab, options devnomad.Options, config string) (r rig, err error) {
@@ -37,7 +38,7 @@ func (b build) newRig(ctx context.Context, l *lab.Lab, options devnomad.Options,
 	if err != nil {
 		return r, err
 	}
-	r.CLI = b.cli
+	r.CLI, r.stateFile = b.cli, r.StateFile()
 	if options.ACL {
 		r = r.with("NOMAD_TOKEN=" + devnomad.RootToken)
 	}
@@ -58,7 +59,8 @@ func (r rig) with(variable string) rig {
 
 func (r rig) throughProxy() rig { return r.with("NOMAD_ADDR=" + r.proxy.Address) }
 
-func (r rig) asLimit() rig { return r.with("BENCH_ECHO=1") }
+// asLimit takes what the plans echo: the "prior" state or the "proposed" one.
+func (r rig) asLimit(echoed string) rig { return r.with("BENCH_ECHO=" + echoed) }
 
 func (r rig) delayed(delay time.Duration) rig {
 	if delay == 0 {

@@ -54,7 +54,7 @@ func (r rig) measure(ctx context.Context, into *samples, args ...string) error {
 		}
 		s.cpuSeconds, s.peakMB = s.cpuSeconds+nanoseconds/1e9, max(s.peakMB, peakKB*1024/1e6)
 	}
-	state, err := os.Stat(r.StateFile())
+	state, err := os.Stat(r.stateFile)
 	if err != nil {
 		return err
 	}

@@ -20,8 +20,10 @@ func (t *timings) at(delay time.Duration) *samples {
 	return &t.distant
 }
 
-func printHead() {
-	fmt.Printf("| Case | Direct | With %s | Requests | Provider's CPU | Peak memory | State |\n|---|--:|--:|--:|--:|--:|--:|\n", latency)
+var withLatency = fmt.Sprint("With ", latency)
+
+func printHead(distant string) {
+	fmt.Printf("| Case | Direct | %s | Requests | Provider's CPU | Peak memory | State |\n|---|--:|--:|--:|--:|--:|--:|\n", distant)
 }
 
 func printRow(name string, t timings) {

@@ -38,8 +38,8 @@ func serve() error {
 	}
 	provider.TuneProcess()
 	server := provider.NewServer("bench")
-	if os.Getenv("BENCH_ECHO") != "" {
-		server = echo{server}
+	if echoed := os.Getenv("BENCH_ECHO"); echoed != "" {
+		server = echo{Server: server, plansProposed: echoed == "proposed"}
 	}
 	return errors.Join(tf6server.Serve(provider.Address, func() tfprotov6.ProviderServer { return server }), report())
 }
@@ -63,7 +63,11 @@ func report() error {
 	return errors.Join(err, file.Close())
 }
 
-type echo struct{ provider.Server }
+type echo struct {
+	provider.Server
+	// plansProposed is for applies. Without it, each plan is empty.
+	plansProposed bool
+}
 
 func (echo) ValidateResourceConfig(
 	context.Context, *tfprotov6.ValidateResourceConfigRequest,
@@ -81,8 +85,20 @@ func (echo) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) 
 	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, NewIdentity: req.CurrentIdentity, Private: req.Private}, nil
 }
 
-func (echo) PlanResourceChange(_ context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (e echo) PlanResourceChange(
+	_ context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	planned := req.PriorState
+	if e.plansProposed {
+		planned = req.ProposedNewState
+	}
 	return &tfprotov6.PlanResourceChangeResponse{
-		PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate,
+		PlannedState: planned, PlannedIdentity: req.PriorIdentity, PlannedPrivate: req.PriorPrivate,
 	}, nil
+}
+
+func (echo) ApplyResourceChange(
+	_ context.Context, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return &tfprotov6.ApplyResourceChangeResponse{NewState: req.PlannedState, NewIdentity: req.PlannedIdentity}, nil
 }
