@@ -149,21 +149,20 @@ func TestAccSchema_EverythingHasADescription(t *testing.T) {
 		walk("list."+name, schema.Block)
 	}
 	slices.Sort(undescribed)
-	const describedByMakeDocs = "nomad_dynamic_host_volume_registration.constraint nomad_external_volume.topologies nomad_volume.topologies"
+	const describedByMakeDocs = "nomad_csi_volume.topologies nomad_csi_volume_registration.topologies " +
+		"nomad_dynamic_host_volume_registration.constraint nomad_external_volume.topologies nomad_job.constraints " +
+		"nomad_job.periodic_config nomad_job.task_groups nomad_job.update_strategy nomad_volume.topologies"
 	acctest.Equal(t, "without a description", strings.Join(undescribed, " "), describedByMakeDocs)
 }
 
-// Older CLIs crash when they generate the configuration of such a type, so versions.md names each.
-func TestAccSchema_OnlyJobsAndCSIVolumesHaveComputedNestedAttributes(t *testing.T) {
+// Older CLIs crash when they generate the configuration of a type that has one.
+func TestAccSchema_NoResourceHasAComputedNestedAttribute(t *testing.T) {
 	t.Parallel()
-	var types []string
-	for name, schema := range ourSchema(t).ResourceSchemas {
-		for _, attribute := range schema.Block.Attributes {
+	for typeName, schema := range ourSchema(t).ResourceSchemas {
+		for name, attribute := range schema.Block.Attributes {
 			if attribute.AttributeNestedType != nil && attribute.Computed {
-				types = append(types, name)
+				t.Errorf("%s.%s is one", typeName, name)
 			}
 		}
 	}
-	slices.Sort(types)
-	acctest.Equal(t, "the types", strings.Join(slices.Compact(types), " "), "nomad_csi_volume nomad_csi_volume_registration nomad_job")
 }

@@ -43,10 +43,15 @@ func Request(req *tfprotov6.UpgradeResourceStateRequest) *tfprotov6.UpgradeResou
 func repaired(typeName string, state []byte) []byte {
 	repair, needed := repairs[typeName]
 	var all attributes
-	if !needed || json.Unmarshal(state, &all) != nil || all == nil || all.has(repair.ours) {
+	if !needed || json.Unmarshal(state, &all) != nil || all == nil {
 		return state
 	}
-	repair.apply(all)
+	if !all.has(repair.ours) {
+		repair.apply(all)
+	}
+	if isBeforeFormat8 := all["shown_fields"] == nil; typeName == "nomad_job" && isBeforeFormat8 {
+		upgradeGroups(all)
+	}
 	return encode(all)
 }
 

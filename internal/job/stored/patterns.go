@@ -69,20 +69,36 @@ func (p Patterns) ReachMeta() bool {
 
 // Match tries the path from the job, from its group and from its task. A pattern's step without a label matches any.
 func (p Patterns) Match(path []Step) bool {
-	if len(p) == 0 || len(path) == 0 {
-		return false
-	}
-	starts := [][]Step{path}
-	if path[0].Name == "group" {
-		starts = append(starts, path[1:])
-		if len(path) > 1 && path[1].Name == "task" {
-			starts = append(starts, path[2:])
-		}
-	}
-	return slices.ContainsFunc(starts, func(steps []Step) bool {
-		text := textToMatch(steps)
+	return len(p) > 0 && slices.ContainsFunc(textsToMatch(path), func(text string) bool {
 		return slices.ContainsFunc(p, func(pattern string) bool { return compiled(pattern).MatchString(text) })
 	})
+}
+
+// leadInto reports whether the first steps of some pattern are the whole path, so that the rest may match something within it.
+func (p Patterns) leadInto(path []Step) bool {
+	for _, pattern := range p {
+		for _, step := range patternStep.FindAllStringIndex(pattern, -1) {
+			start := compiled(pattern[:step[1]])
+			if slices.ContainsFunc(textsToMatch(path), func(text string) bool { return start.FindString(text) == text }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func textsToMatch(path []Step) []string {
+	if len(path) == 0 {
+		return nil
+	}
+	texts := []string{textToMatch(path)}
+	if path[0].Name == "group" {
+		texts = append(texts, textToMatch(path[1:]))
+		if len(path) > 1 && path[1].Name == "task" {
+			texts = append(texts, textToMatch(path[2:]))
+		}
+	}
+	return texts
 }
 
 func textToMatch(path []Step) string {

@@ -70,6 +70,10 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 	if err == nil {
 		err = r.apply(ctx, inputs, req.Plan.Raw, filesIn(plan), out)
 	}
+	showsOtherMeta := !plan.shownMeta().Equal(state.shownMeta()) && !tfvalue.MembersOf(req.Plan.Raw)["task_groups"].IsFullyKnown()
+	if err == nil && showsOtherMeta {
+		r.readShownMeta(ctx, out)
+	}
 	resp.Diagnostics.Append(session.Explain(err)...)
 }
 
@@ -150,7 +154,7 @@ func keepPlannedValues(remembered record.OfJob, plan tftypes.Value, out session.
 // saveVacant saves a state without a job, since nothing else is left to hold the counts.
 func saveVacant(ctx context.Context, standIn *stored.Job, plan tftypes.Value, out session.Outcome) {
 	state := decode(ctx, tfvalue.WithoutUnknowns(plan), out.Diagnostics)
-	state.setJob(standIn, true)
+	state.setJob(standIn, exposure{hasSecrets: true})
 	state.Drift = tfvalue.ListValue(record.Drift{Vacant: true}.Lines())
 	save(ctx, state, out)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
@@ -43,7 +44,12 @@ var noMatterToPlan = []string{"timeouts", "failure_log_lines", "purge_on_destroy
 
 // decode takes a configuration, a plan or a state. Of one that is null, each attribute is.
 func decode(ctx context.Context, from tftypes.Value, diagnostics *diag.Diagnostics) jobModel {
-	m, err := decodeMembers(ctx, tfvalue.MembersOf(from))
+	members := tfvalue.MembersOf(from)
+	if err := migrate.UnparkGroups(members, replacementWarning); err != nil {
+		diagnostics.Append(session.Explain(err)...)
+		return jobModel{}
+	}
+	m, err := decodeMembers(ctx, members)
 	diagnostics.Append(session.Explain(err)...)
 	return m
 }

@@ -30,17 +30,16 @@ type computed struct {
 	TaskGroups        types.List   `tfsdk:"task_groups"`
 }
 
-// computedOf leaves null, with secret, whatever could repeat a write-only variable.
-func computedOf(j *stored.Job, secret bool) computed {
+func computedOf(j *stored.Job, shown exposure) computed {
 	c := computed{
 		ID: types.StringValue(j.ID), Namespace: types.StringValue(j.Namespace), Region: types.StringValue(j.Region),
 		Type: types.StringValue(j.Type), ParentID: types.StringValue(j.ParentID),
 		Status: types.StringValue(j.Status), StatusDescription: types.StringValue(j.StatusDescription),
 		Stop: types.BoolValue(j.Stop), Stable: types.BoolValue(j.Stable),
 		Version: types.Int64Value(int64(j.Version)), CreateIndex: types.Int64Value(int64(j.CreateIndex)),
-		SubmitTime: types.StringValue(strconv.FormatInt(j.SubmitTime, 10)), TaskGroups: groupsOf(j, secret),
+		SubmitTime: types.StringValue(strconv.FormatInt(j.SubmitTime, 10)), TaskGroups: groupsOf(j, shown),
 	}
-	if secret {
+	if shown.hasSecrets {
 		c.Constraints, c.PeriodicConfig = types.ListNull(constraintsType.ElemType), types.ListNull(periodicType.ElemType)
 		c.UpdateStrategy = types.ListNull(updateType.ElemType)
 		return c

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -15,7 +16,7 @@ import (
 type attributeValues = map[string]attr.Value
 
 var (
-	computedType    = schema.Schema{Attributes: computedAttributes(false)}.Type()
+	computedType    = schema.Schema{Attributes: computedAttributes()}.Type()
 	constraintsType = listAt(computedType, "constraints")
 	periodicType    = listAt(computedType, "periodic_config")
 	updateType      = listAt(computedType, "update_strategy")
@@ -75,15 +76,15 @@ func updateOf(update *stored.Update) types.List {
 	})
 }
 
-func groupsOf(j *stored.Job, secret bool) types.List {
+func groupsOf(j *stored.Job, shown exposure) types.List {
 	return objects(groupsType, j.TaskGroups, func(g stored.Group) attributeValues {
 		group := attributeValues{
-			"name": types.StringValue(g.Name), "count": types.Int64Value(int64(g.Count)), "task": tasksOf(g, secret),
-			"meta": types.MapNull(types.StringType), "update_strategy": types.ListNull(updateType.ElemType),
+			"name": types.StringValue(g.Name), "count": types.Int64Value(int64(g.Count)), "task": tasksOf(g, shown),
+			"meta": shown.metaValue(stored.MetaPath(g.Name, ""), g.Meta), "update_strategy": types.ListNull(updateType.ElemType),
 			"volumes": types.ListNull(volumesType.ElemType),
 		}
-		if !secret {
-			group["meta"], group["update_strategy"], group["volumes"] = tfvalue.MapValue(g.Meta), updateOf(g.Update), volumesOf(g)
+		if !shown.hasSecrets {
+			group["update_strategy"], group["volumes"] = updateOf(g.Update), volumesOf(g)
 		}
 		return group
 	})
@@ -99,19 +100,19 @@ func volumesOf(g stored.Group) types.List {
 	})
 }
 
-func tasksOf(g stored.Group, secret bool) types.List {
+func tasksOf(g stored.Group, shown exposure) types.List {
 	tasks := g.Tasks
-	if secret {
+	if shown.hasSecrets {
 		// Nomad names a sidecar after its service.
 		tasks = slices.DeleteFunc(slices.Clone(tasks), func(t stored.Task) bool { return t.Kind != "" && stored.IsSidecarName(t.Name) })
 	}
 	return objects(tasksType, tasks, func(t stored.Task) attributeValues {
 		task := attributeValues{
-			"name": types.StringValue(t.Name), "driver": types.StringNull(), "meta": types.MapNull(types.StringType),
+			"name": types.StringValue(t.Name), "driver": types.StringNull(), "meta": shown.metaValue(stored.MetaPath(g.Name, t.Name), t.Meta),
 			"volume_mounts": types.ListNull(mountsType.ElemType),
 		}
-		if !secret {
-			task["driver"], task["meta"] = types.StringValue(t.Driver), tfvalue.MapValue(t.Meta)
+		if !shown.hasSecrets {
+			task["driver"] = types.StringValue(t.Driver)
 			task["volume_mounts"] = objects(mountsType, t.VolumeMounts, func(m stored.Mount) attributeValues {
 				return attributeValues{
 					"volume": types.StringValue(m.Volume), "destination": types.StringValue(m.Destination),
@@ -125,20 +126,30 @@ func tasksOf(g stored.Group, secret bool) types.List {
 
 func groupsByName(groups types.List) (names []string, byName map[string]attributeValues) {
 	byName = map[string]attributeValues{}
-	editGroups(groups, func(name string, group attributeValues) { names, byName[name] = append(names, name), group })
+	for _, element := range groups.Elements() {
+		name, group := named(element)
+		names, byName[name] = append(names, name), group
+	}
 	return names, byName
 }
 
-// editGroups gives a copy of task_groups.
-func editGroups(groups types.List, edit func(name string, group attributeValues)) types.List {
-	if !tfvalue.IsSet(groups) {
-		return groups
+// named gives a copy of the attributes of a group or a task.
+func named(element attr.Value) (string, attributeValues) {
+	object, _ := element.(types.Object)
+	attributes := object.Attributes()
+	name, _ := attributes["name"].(types.String)
+	return name.ValueString(), attributes
+}
+
+// editNamed gives a copy of a list of groups or of tasks.
+func editNamed(list types.List, edit func(name string, attributes attributeValues)) types.List {
+	if !tfvalue.IsSet(list) {
+		return list
 	}
-	return objects(groupsType, groups.Elements(), func(element attr.Value) attributeValues {
-		object, _ := element.(types.Object)
-		group := object.Attributes()
-		name, _ := group["name"].(types.String)
-		edit(name.ValueString(), group)
-		return group
+	typ := types.ListType{ElemType: list.ElementType(context.Background())}
+	return objects(typ, list.Elements(), func(element attr.Value) attributeValues {
+		name, attributes := named(element)
+		edit(name, attributes)
+		return attributes
 	})
 }

@@ -14,7 +14,7 @@ const (
 )
 
 // computedAttributes is the schema of computed, less namespace, which is also an argument.
-func computedAttributes(sensitiveMeta bool) map[string]schema.Attribute {
+func computedAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"id":                 tfschema.ComputedString("The job's ID."),
 		"region":             tfschema.ComputedString("The region that the job is in."),
@@ -42,8 +42,24 @@ func computedAttributes(sensitiveMeta bool) map[string]schema.Attribute {
 			"timezone":         tfschema.ComputedString("The time zone of the schedule. Nomad's default is `UTC`."),
 		}),
 		"update_strategy": jobUpdateAttribute(),
-		"task_groups":     taskGroupsAttribute(sensitiveMeta),
+		"task_groups":     taskGroupsAttribute(),
 	}
+}
+
+// plainComputedAttributes are the resource's. A nested attribute would cost each call a walk of the schema for each of its values,
+// and crashes the -generate-config-out of older CLIs.
+func plainComputedAttributes() map[string]schema.Attribute {
+	attributes := computedAttributes()
+	for name, attribute := range attributes {
+		if nested, ok := attribute.(schema.ListNestedAttribute); ok {
+			about := nested.MarkdownDescription
+			if name == "task_groups" {
+				about += " Each `meta` in them has only the keys that `shown_fields` or `show_values` allows, and is null if those allow none."
+			}
+			attributes[name] = schema.ListAttribute{Computed: true, ElementType: nested.NestedObject.Type(), MarkdownDescription: about}
+		}
+	}
+	return attributes
 }
 
 func jobUpdateAttribute() schema.Attribute {
@@ -60,12 +76,9 @@ func jobUpdateAttribute() schema.Attribute {
 		})
 }
 
-// taskGroupsAttribute can make meta sensitive, since Terraform does not pass a jobspec's sensitivity on to what is computed from it.
-func taskGroupsAttribute(sensitiveMeta bool) schema.Attribute {
+func taskGroupsAttribute() schema.Attribute {
 	meta := func(of string) schema.Attribute {
-		return schema.MapAttribute{
-			Computed: true, Sensitive: sensitiveMeta, ElementType: types.StringType, MarkdownDescription: "The " + of + "'s `meta`.",
-		}
+		return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The " + of + "'s `meta`."}
 	}
 	return tfschema.ComputedObjects("The job's groups.", map[string]schema.Attribute{
 		"name":            tfschema.ComputedString("The group's name."),

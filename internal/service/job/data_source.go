@@ -41,7 +41,7 @@ func dataAttributes() map[string]schema.Attribute {
 	attributes := map[string]schema.Attribute{
 		"job_id": tfschema.RequiredString("The job's ID."), "namespace": generic.Defaulted("The job's namespace. Default: `default`."),
 	}
-	for name, attribute := range computedAttributes(false) {
+	for name, attribute := range computedAttributes() {
 		// The two kinds of schema share the interface of an attribute.
 		attributes[name] = attribute
 	}
@@ -78,7 +78,7 @@ func readJob(ctx context.Context, client cluster.Client, m *dataModel) (*notice.
 	if live == nil {
 		return nil, notice.New("No such job", "Nomad has no %s. If this apply creates it, add its resource to depends_on.", key)
 	}
-	m.computed, m.Name, m.Datacenters = computedOf(live, false), live.Name, live.Datacenters
+	m.computed, m.Name, m.Datacenters = computedOf(live, exposure{meta: stored.ShownMeta{All: true}}), live.Name, live.Datacenters
 	m.ModifyIndex, m.JobModifyIndex = live.ModifyIndex, live.JobModifyIndex
 	if m.Source.IsNull() {
 		return nil, nil

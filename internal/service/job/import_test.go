@@ -52,8 +52,6 @@ func TestAccImport_GeneratedConfigurationRestartsNothing(t *testing.T) {
 	t.Parallel()
 	cli, err := tools.CLI()
 	acctest.Check(t, err)
-	// An older Terraform crashes when it generates the configuration of a type with computed nested attributes.
-	cli = cli.AtLeast("1.7")
 	for name, c := range map[string]struct {
 		afterwards func(*acctest.Project)
 		generated  string

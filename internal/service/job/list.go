@@ -68,7 +68,7 @@ func describeWhole(ctx context.Context, client cluster.Client, key stored.Key, r
 		return false, err
 	}
 	state.defaultedSwitches = state.withDefaults()
-	state.setJob(live, false)
+	state.setJob(live, exposure{})
 	result.Diagnostics.Append(result.Resource.Set(ctx, state)...)
 	result.Diagnostics.Append(result.Identity.Set(ctx, identityOf(live.Key()))...)
 	return true, nil

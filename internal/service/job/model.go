@@ -13,6 +13,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/deploy"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -99,12 +100,15 @@ func (m jobModel) key() stored.Key {
 	}
 }
 
-// setJob leaves null, with secret, whatever could repeat a write-only variable.
-func (r *results) setJob(j *stored.Job, secret bool) {
-	r.computed = computedOf(j, secret)
+func (m jobModel) exposure(remembered record.OfJob) exposure {
+	return exposure{hasSecrets: remembered.Source.Secret || tfvalue.IsSet(m.hcl2.VarsWOVersion), meta: m.shownMeta()}
+}
+
+func (r *results) setJob(j *stored.Job, shown exposure) {
+	r.computed = computedOf(j, shown)
 	r.Name, r.ModifyIndex = r.ID, types.StringValue(strconv.FormatUint(j.JobModifyIndex, 10))
 	r.Datacenters = tfvalue.SetValue(j.Datacenters)
-	if secret {
+	if shown.hasSecrets {
 		r.Datacenters = types.SetNull(types.StringType)
 	}
 }
@@ -112,7 +116,7 @@ func (r *results) setJob(j *stored.Job, secret bool) {
 // setStatus takes a refreshed or applied job. A missing one keeps its last attributes.
 func (m *jobModel) setStatus(status deploy.Status) {
 	if status.Live != nil {
-		m.setJob(status.Live, status.Record.Source.Secret || tfvalue.IsSet(m.hcl2.VarsWOVersion))
+		m.setJob(status.Live, m.exposure(status.Record))
 	}
 	m.Drift = tfvalue.ListValue(status.Drift.Lines())
 	if rollout := status.Rollout; rollout != nil && rollout.DeploymentID != "" {

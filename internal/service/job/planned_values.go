@@ -50,6 +50,7 @@ func (v *plannedValues) follow(ctx context.Context, inputs deploy.Inputs, plan d
 	case deploy.PlanCreate, deploy.PlanUpdate, deploy.PlanReplace:
 		v.followForecast(ctx, plan.Forecast)
 	}
+	v.followShownMeta(inputs.Prior != nil)
 	if plan.Changes != nil {
 		v.Changes = tfvalue.ListValue(plan.Changes)
 	}
@@ -104,7 +105,7 @@ func (v *plannedValues) followCheck(inputs deploy.Inputs) {
 	if v.config.ReadAllocationIDs.ValueBool() {
 		v.AllocationIDs = types.ListUnknown(types.StringType)
 	}
-	v.TaskGroups = editGroups(v.state.TaskGroups, func(name string, group attributeValues) {
+	v.TaskGroups = editNamed(v.state.TaskGroups, func(name string, group attributeValues) {
 		// A new cluster starts at the jobspec's count.
 		written, recorded := inputs.Prior.Record.Written[name]
 		if recorded && !group["count"].Equal(types.Int64Value(int64(written))) {
@@ -141,7 +142,7 @@ func (v *plannedValues) followForecast(ctx context.Context, f deploy.Forecast) {
 
 func (v *plannedValues) followExpectedJob(ctx context.Context, f deploy.Forecast) {
 	var expected results
-	expected.setJob(f.Job, f.HidesValues)
+	expected.setJob(f.Job, exposure{hasSecrets: f.HidesValues, meta: v.config.shownMeta()})
 	state := v.state
 	v.ParentID, v.Stop = certain(ctx, f, expected.ParentID, state.ParentID), certain(ctx, f, expected.Stop, state.Stop)
 	v.Type = foresee(ctx, f, diff.Part{Name: "type"}, expected.Type, state.Type)
@@ -166,7 +167,7 @@ func (v *plannedValues) followExpectedGroups(ctx context.Context, f deploy.Forec
 	if !f.KnowsGroups || f.MayBeNoEdit && !slices.Equal(names, namesBefore) {
 		return
 	}
-	v.TaskGroups = editGroups(expected, func(name string, group attributeValues) {
+	v.TaskGroups = editNamed(expected, func(name string, group attributeValues) {
 		for attribute, part := range groupParts {
 			group[attribute] = foresee(ctx, f, diff.Part{Group: name, Name: part}, group[attribute], before[name][attribute])
 		}
@@ -182,7 +183,7 @@ func foresee[T attr.Value](ctx context.Context, f deploy.Forecast, part diff.Par
 	source := f.SourceOf(part)
 	stateHasIt := attr.Value(before) != nil && !before.IsNull()
 	switch {
-	case source == deploy.FromJobspec, expected.IsNull():
+	case source == deploy.FromJobspec, f.HidesValues && expected.IsNull():
 		return certain(ctx, f, expected, before)
 	case source == deploy.FromState && stateHasIt:
 		return before

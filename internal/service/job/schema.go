@@ -51,7 +51,7 @@ var switchDescriptions = map[string]string{
 	"deregister_on_id_change":  "Stop the old job when the ID, namespace or region changes. Default: true.",
 	"purge_on_destroy":         "On destroy, also remove the job and its history from Nomad. Default: false.",
 	"stop_children_on_destroy": "For periodic and parameterized jobs: on destroy, also stop the jobs that it launched. Default: false.",
-	"show_values": "Set this if the jobspec holds no secret: `changes` and messages then show every value. " +
+	"show_values": "Set this if the jobspec holds no secret: `changes`, messages and `task_groups` then show every value. " +
 		"It conflicts with `hcl2.vars_wo`. Default: false.",
 }
 
@@ -66,7 +66,7 @@ func (*jobResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *re
 }
 
 func resourceSchema() schema.Schema {
-	attributes := computedAttributes(true)
+	attributes := plainComputedAttributes()
 	for name, description := range switchDescriptions {
 		attribute := schema.BoolAttribute{Optional: true, MarkdownDescription: description}
 		if value, hasDefault := switchDefaults[name]; hasDefault {
@@ -146,8 +146,8 @@ func otherAttributes() map[string]schema.Attribute {
 			"Default: the provider's.", 0),
 		"shown_fields": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType, Validators: paths(stored.CheckPattern),
-			MarkdownDescription: "Fields that hold no secret, and whose values `changes` shows, " +
-				"such as `artifact.source` or `env.LOG_*`. " +
+			MarkdownDescription: "Fields that hold no secret, and whose values `changes` and `task_groups` show, " +
+				"such as `artifact.source`, `env.LOG_*` or `meta.release`. " +
 				"A path starts at the job, a group or a task, and `*` stands for any part of a name.",
 		},
 		"consul_token": oldToken("Consul"),

@@ -12,6 +12,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -28,7 +29,7 @@ func isOwnership(name string) bool {
 	return slices.Contains([]string{"id", "namespace", "region", "deregister_on_destroy"}, name)
 }
 
-// decodeOnly leaves all other attributes null. It reports false for a job that is null, or that cannot be decoded.
+// decodeOnly leaves all other attributes null. It reports false for a job that is null, half migrated, or cannot be decoded.
 func decodeOnly(ctx context.Context, value *tfprotov6.DynamicValue, wanted func(name string) bool) (jobModel, bool) {
 	members := tfvalue.Members{}
 	for name, encoded := range splitValue(value) {
@@ -43,7 +44,7 @@ func decodeOnly(ctx context.Context, value *tfprotov6.DynamicValue, wanted func(
 		members[name] = member
 	}
 	m, err := decodeMembers(ctx, members)
-	return m, err == nil && len(members) > 0
+	return m, err == nil && len(members) > 0 && !migrate.HasParkedGroups(members)
 }
 
 // splitValue takes either encoding: a state that is passed on without an upgrade is still JSON.

@@ -6,8 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/listplanmodifier"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -37,11 +35,6 @@ func deprecated(s schema.Schema, successor string) schema.Schema {
 	s.MarkdownDescription = "**Deprecated.** Use `" + successor + "`, to which a `moved` block takes it. " + s.MarkdownDescription
 	s.Attributes["type"] = tfschema.StringWithDefault(csiType, "The kind of volume, which can only be `csi`.",
 		stringvalidator.OneOf(csiType))
-	// Not a nested attribute, on which older CLIs crash when they generate a configuration.
-	s.Attributes["topologies"] = schema.ListAttribute{
-		Computed: true, ElementType: topologyType, MarkdownDescription: aboutTopologies,
-		PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
-	}
 	// To make the flags sensitive would break an output that has them.
 	s.Blocks["mount_options"] = mountOptionsBlock(false)
 	return s

@@ -66,8 +66,7 @@ func owningDisk[M csiModel](definition generic.Definition[M, store.CSIVolume]) g
 const (
 	destroySwitch = "deregister_on_destroy"
 
-	aboutReplacing  = " A change replaces the volume."
-	aboutTopologies = "The places from which the volume can be reached."
+	aboutReplacing = " A change replaces the volume."
 )
 
 var csiAccessModes = []string{
@@ -145,15 +144,10 @@ func csiSchema(ctx context.Context) schema.Schema {
 		"plugin_provider":         tfschema.ComputedString(aboutProvider),
 		"plugin_provider_version": tfschema.ComputedString(aboutProviderVersion),
 		"controller_required":     schema.BoolAttribute{Computed: true, MarkdownDescription: aboutHealth["controller_required"]},
-		"topologies": schema.ListNestedAttribute{
-			Computed: true, MarkdownDescription: aboutTopologies,
+		// Not a nested attribute, on which older CLIs crash when they generate a configuration.
+		"topologies": schema.ListAttribute{
+			Computed: true, ElementType: topologyType, MarkdownDescription: "The places from which the volume can be reached.",
 			PlanModifiers: []planmodifier.List{listplanmodifier.UseStateForUnknown()},
-			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"segments": schema.MapAttribute{
-					Computed: true, ElementType: types.StringType,
-					MarkdownDescription: "The place in the plugin's terms, such as `{ zone = \"a\" }`.",
-				},
-			}},
 		},
 	})
 	for _, name := range []string{"controllers_healthy", "controllers_expected", "nodes_healthy", "nodes_expected"} {

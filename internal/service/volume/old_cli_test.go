@@ -29,9 +29,11 @@ func TestAccHost_OldTerraformGeneratesTheConfigurationOfARegistration(t *testing
 	generatedByOldTerraform(p, kind, onlyHost(p).ID).Has(folder)
 }
 
-func TestAccCSI_OldTerraformGeneratesTheConfigurationOfADeprecatedType(t *testing.T) {
+func TestAccCSI_OldTerraformGeneratesTheConfigurationOfEachType(t *testing.T) {
 	p := csiProject(t, plainCSI)
 	p.Apply()
+	generatedByOldTerraform(p, "nomad_csi_volume", "data@default").Has(`"disk"`)
+	generatedByOldTerraform(p, "nomad_csi_volume_registration", "data@default").Has(`"ext-disk"`)
 	generatedByOldTerraform(p, "nomad_external_volume", "data@default").Has(`"disk"`)
 	generatedByOldTerraform(p, "nomad_volume", "data@default").Has(`"ext-disk"`)
 }

@@ -87,13 +87,26 @@ func generate(ctx context.Context, l *lab.Lab, root string) error {
 		})
 }
 
-// describePlainLists gives each list of objects, whose type has no place for descriptions, those of a type where it is nested.
+// describePlainLists describes the members of each list of objects, whose type has no place for that. Most are nested in a data source.
 func describePlainLists(schema *tfjson.ProviderSchema) {
-	borrow := func(resource, attribute string, from *tfjson.Schema) {
+	describe := func(resource, attribute string, members *tfjson.SchemaNestedAttributeType) {
 		plain := schema.ResourceSchemas[resource].Block.Attributes[attribute]
-		plain.AttributeType, plain.AttributeNestedType = cty.NilType, from.Block.Attributes[attribute].AttributeNestedType
+		plain.AttributeType, plain.AttributeNestedType = cty.NilType, members
 	}
-	borrow("nomad_dynamic_host_volume_registration", "constraint", schema.DataSourceSchemas["nomad_dynamic_host_volume"])
-	borrow("nomad_external_volume", "topologies", schema.ResourceSchemas["nomad_csi_volume"])
-	borrow("nomad_volume", "topologies", schema.ResourceSchemas["nomad_csi_volume"])
+	borrow := func(resource, attribute, dataSource string) {
+		describe(resource, attribute, schema.DataSourceSchemas[dataSource].Block.Attributes[attribute].AttributeNestedType)
+	}
+	borrow("nomad_dynamic_host_volume_registration", "constraint", "nomad_dynamic_host_volume")
+	for _, attribute := range []string{"constraints", "periodic_config", "update_strategy", "task_groups"} {
+		borrow("nomad_job", attribute, "nomad_job")
+	}
+	topology := &tfjson.SchemaNestedAttributeType{NestingMode: tfjson.SchemaNestingModeList, Attributes: map[string]*tfjson.SchemaAttribute{
+		"segments": {
+			Computed: true, AttributeType: cty.Map(cty.String), DescriptionKind: tfjson.SchemaDescriptionKindMarkdown,
+			Description: "The place in the plugin's terms, such as `{ zone = \"a\" }`.",
+		},
+	}}
+	for _, resource := range []string{"nomad_csi_volume", "nomad_csi_volume_registration", "nomad_external_volume", "nomad_volume"} {
+		describe(resource, "topologies", topology)
+	}
 }
