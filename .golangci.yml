@@ -99,6 +99,7 @@ linters:
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/record$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/store$
             - github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored$
+            - github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue$
           deny:
             - pkg: github.com/terraformprovidernomad/terraform-provider-nomad/internal
               desc: migrate knows formats, and no resource

@@ -27,6 +27,7 @@ type Cluster struct {
 	// preferred is the target that answered last.
 	preferred atomic.Int64
 	writes    atomic.Uint64
+	quickest  quickest
 
 	requestSlots  chan struct{}
 	blockingSlots chan struct{}

@@ -156,10 +156,12 @@ func (c *Cluster) exchange(ctx context.Context, t *target, r Request, body []byt
 	}
 	c.addHeaders(request, t, token)
 
+	sent := time.Now()
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return answer{}, t.networkFailure(err, connected.Load())
 	}
+	c.quickest.note(time.Since(sent))
 	defer response.Body.Close()
 	content, err := io.ReadAll(io.LimitReader(response.Body, cmp.Or(r.MaxBytes, math.MaxInt64)))
 	if err != nil {

@@ -45,6 +45,11 @@ type quickResource interface {
 	PlanUnchanged(context.Context, *tfprotov6.PlanResourceChangeRequest, record.Private) *session.Unchanged
 }
 
+// A largeResource plans some attributes without a look at what the CLI has proposed for them.
+type largeResource interface {
+	TrimProposal(*tfprotov6.DynamicValue) *tfprotov6.DynamicValue
+}
+
 // NewServer returns the provider, on protocol 6.
 func NewServer(version string) Server {
 	p := &nomadProvider{version: version}
@@ -79,6 +84,13 @@ func (w wrapper) quick(ctx context.Context, typeName string) quickResource {
 	return quick
 }
 
+// ValidateResourceConfig comes before each plan of each resource.
+func (w wrapper) ValidateResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return w.Server.ValidateResourceConfig(withoutLoggers(ctx), req)
+}
+
 // UpgradeResourceState passes on a state that needs no migration.
 func (w wrapper) UpgradeResourceState(
 	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
@@ -111,7 +123,7 @@ func (w wrapper) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	}
 	opened := *req
 	opened.Private = private.ForFramework()
-	resp, err := w.Server.ReadResource(ctx, &opened)
+	resp, err := w.Server.ReadResource(withoutLoggers(ctx), &opened)
 	if resp != nil {
 		resp.Private = private.Updated(resp.Private).ForCLI()
 	}
@@ -126,7 +138,8 @@ func (w wrapper) PlanResourceChange(
 	if problems != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: problems}, nil
 	}
-	if quick := w.quick(ctx, req.TypeName); quick != nil {
+	quick := w.quick(ctx, req.TypeName)
+	if quick != nil {
 		edited := private.Clone()
 		if same := quick.PlanUnchanged(ctx, req, record.In(edited)); same != nil {
 			return &tfprotov6.PlanResourceChangeResponse{
@@ -137,7 +150,10 @@ func (w wrapper) PlanResourceChange(
 	}
 	opened := *req
 	opened.PriorPrivate = private.ForFramework()
-	resp, err := w.Server.PlanResourceChange(ctx, &opened)
+	if large, ok := quick.(largeResource); ok {
+		opened.ProposedNewState = large.TrimProposal(req.ProposedNewState)
+	}
+	resp, err := w.Server.PlanResourceChange(withoutLoggers(ctx), &opened)
 	if resp != nil {
 		resp.PlannedPrivate = private.Updated(resp.PlannedPrivate).ForCLI()
 	}
@@ -154,7 +170,7 @@ func (w wrapper) ApplyResourceChange(
 	}
 	opened := *req
 	opened.PlannedPrivate = private.ForFramework()
-	resp, err := w.Server.ApplyResourceChange(ctx, &opened)
+	resp, err := w.Server.ApplyResourceChange(withoutLoggers(ctx), &opened)
 	if resp != nil {
 		private = private.Updated(resp.Private)
 		record.In(private).DropPlanned()

@@ -37,6 +37,8 @@ type application struct {
 	gone *stored.Job
 	// lacksEarlierJobspec means that nothing tells which of the preserved keys this deploy edits.
 	lacksEarlierJobspec bool
+	// parsed has Nomad parse the jobspec at its first call.
+	parsed func() (stored.Change, error)
 	// unlock frees the job's name for other resources.
 	unlock func()
 }
@@ -91,6 +93,7 @@ func (a *application) run(ctx context.Context) error {
 // store reads what Decide asks for, and does what it says. It gives no stored job if the job is to be left alone.
 func (a *application) store(ctx context.Context) (registered stored.Registered, err error) {
 	defer func() { a.unlock() }()
+	defer a.beginParse(ctx)()
 	reads := reads{
 		readHeld: a.findHeld, parse: a.parseAndLock, readTarget: a.findTarget, compare: a.compareWithTarget, readRollout: a.findRollout,
 	}

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"context"
+	"sync"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/phase"
@@ -22,9 +23,19 @@ func (a *application) findHeld(ctx context.Context) error {
 	return nil
 }
 
+// beginParse lets the parse of an update overlap with the read of the held job. A blind update may turn out to need no parse.
+func (a *application) beginParse(ctx context.Context) (abandon func()) {
+	ctx, abandon = context.WithCancel(ctx)
+	a.parsed = sync.OnceValues(func() (stored.Change, error) { return a.parse(ctx, a.Cluster.ForApply(), a.Inputs) })
+	if a.Prior != nil && !a.blind() {
+		go func() { _, _ = a.parsed() }() // parseAndLock takes the results.
+	}
+	return abandon
+}
+
 // parseAndLock takes the job's lock, so that no other resource's delete comes between the read of the target and its claim.
 func (a *application) parseAndLock(ctx context.Context) error {
-	change, err := a.parse(ctx, a.Cluster.ForApply(), a.Inputs)
+	change, err := a.parsed()
 	a.live.Stated = a.stated(change.Job)
 	if a.Prior == nil {
 		// Even a create that fails here has to keep the counts of the job that its delete has removed.

@@ -256,7 +256,8 @@ func TestQuestion(t *testing.T) {
 		"a type that only Nomad can tell": {
 			planCase{edit: []string{`job "api" {`, `job "api" {` + "\ntype = uuidv4()"}, phase: phase.PlanWithoutRefresh}, required,
 		},
-		"an edit, at apply":        {planCase{edit: editMeta, phase: phase.Apply}, Question{Parse: true}},
+		"an edit, at apply":        {planCase{edit: editMeta, phase: phase.Apply}, Question{}},
+		"a new ID, at apply":       {planCase{edit: []string{`"api"`, `"other"`}, phase: phase.Apply}, Question{Parse: true}},
 		"no edit":                  {planCase{}, Question{}},
 		"an edit in an outage":     {planCase{edit: editMeta, prior: inOutage}, Question{}},
 		"an unknown setting":       {planCase{edit: editMeta, arguments: unknownSetting}, Question{}},

@@ -29,6 +29,10 @@ func (in Inputs) Question() Question {
 		return Question{}
 	}
 	fateIsKnown := key.IsNamed() && in.localKind() != "" && in.Spec.Region.Known && !in.Spec.Multiregion
+	if in.Phase == phase.Apply && fateIsKnown && in.keepsKey(key) && !in.changesKind(key, in.localKind()) {
+		// No planned value depends on the answer, and the update has the job parsed while it reads the live one.
+		return Question{}
+	}
 	return Question{
 		Parse: true,
 		// An apply is about to send the job itself, which Nomad judges in the same way.

@@ -20,6 +20,11 @@ func scaleInFlight(writeTook time.Duration) time.Duration {
 	return min(max(2*writeTook, least), most)
 }
 
+// outwaitScale makes the next read reach Nomad after such a scale. The way of the write's answer and of that read is part of the wait.
+func outwaitScale(ctx context.Context, client cluster.Client, writeTook time.Duration) error {
+	return cluster.Pause(ctx, scaleInFlight(writeTook)-client.Cluster().RoundTrip())
+}
+
 // A round is one attempt to register. Without Stored, Nomad did not take it.
 type round struct {
 	Registered
@@ -37,7 +42,7 @@ func (c Change) readBack(
 	if base == nil {
 		return round{Registered: c.readNew(ctx, client)}, nil
 	}
-	if err := cluster.Pause(ctx, scaleInFlight(registerTook)); err != nil {
+	if err := outwaitScale(ctx, client, registerTook); err != nil {
 		return round{}, err
 	}
 	live, err := Get(ctx, client, c.Key)

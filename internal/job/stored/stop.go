@@ -28,7 +28,7 @@ func Stop(ctx context.Context, client cluster.Client, live *Job, everywhere bool
 			return err
 		}
 		if slices.ContainsFunc(live.TaskGroups, func(group Group) bool { return group.Scaling != nil }) {
-			if err := cluster.Pause(ctx, scaleInFlight(time.Since(sent))); err != nil {
+			if err := outwaitScale(ctx, client, time.Since(sent)); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate"
@@ -19,11 +20,11 @@ import (
 // wireAttributes are those of an object, each still as the CLI encodes it.
 type wireAttributes map[string]msgpack.RawMessage
 
-// These choose the attributes to decode. The large ones are results that no rule for an unchanged job looks at.
-func isSmall(name string) bool {
-	return !slices.Contains([]string{"task_groups", "constraints", "periodic_config", "update_strategy", "datacenters", "allocation_ids"},
-		name)
-}
+// largeResults are the attributes that grow with the job. No rule for an unchanged job looks at them.
+var largeResults = []string{"task_groups", "constraints", "periodic_config", "update_strategy", "datacenters", "allocation_ids"}
+
+// These choose the attributes to decode.
+func isSmall(name string) bool { return !slices.Contains(largeResults, name) }
 
 func isOwnership(name string) bool {
 	return slices.Contains([]string{"id", "namespace", "region", "deregister_on_destroy"}, name)
@@ -108,6 +109,19 @@ func withEdits(ctx context.Context, job *tfprotov6.DynamicValue, before, after j
 	maps.Copy(all, edits)
 	encoded, err := msgpack.Marshal(all)
 	return &tfprotov6.DynamicValue{MsgPack: encoded}, err
+}
+
+// TrimProposal spares the framework five walks through results that ModifyPlan sets in any case.
+func (*jobResource) TrimProposal(proposed *tfprotov6.DynamicValue) *tfprotov6.DynamicValue {
+	all := splitWire(proposed.MsgPack)
+	if all == nil {
+		return proposed
+	}
+	for _, name := range largeResults {
+		all[name] = msgpack.RawMessage{msgpcode.Nil}
+	}
+	encoded, _ := msgpack.Marshal(all) // Each part is encoded already.
+	return &tfprotov6.DynamicValue{MsgPack: encoded}
 }
 
 func wireIdentity(key stored.Key) *tfprotov6.ResourceIdentityData {

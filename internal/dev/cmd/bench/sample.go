@@ -6,11 +6,12 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
-// A sample is one run of the CLI. Its CPU time and memory are the provider's.
-type sample struct{ seconds, cpuSeconds, requests, peakMB, stateKB float64 }
+// A sample is one run of the CLI. Its cpuSeconds and its memory are the provider's.
+type sample struct{ seconds, cpuSeconds, cliCPUSeconds, requests, peakMB, stateKB float64 }
 
 type samples []sample
 
@@ -29,15 +30,22 @@ func (all samples) median() sample {
 	}
 	return sample{
 		of(func(s sample) float64 { return s.seconds }), of(func(s sample) float64 { return s.cpuSeconds }),
-		of(func(s sample) float64 { return s.requests }),
+		of(func(s sample) float64 { return s.cliCPUSeconds }), of(func(s sample) float64 { return s.requests }),
 		of(func(s sample) float64 { return s.peakMB }), of(func(s sample) float64 { return s.stateKB }),
 	}
+}
+
+// cpuOfChildren counts those that have ended, with their own children.
+func cpuOfChildren() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // The arguments are valid.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func (r rig) measure(ctx context.Context, into *samples, args ...string) error {
 	_ = os.Remove(r.usageFile)
 	r.proxy.Requests()
-	began := time.Now()
+	began, cpuBefore := time.Now(), cpuOfChildren()
 	if _, err := r.Run(ctx, args...); err != nil {
 		return err
 	}
@@ -54,6 +62,7 @@ func (r rig) measure(ctx context.Context, into *samples, args ...string) error {
 		}
 		s.cpuSeconds, s.peakMB = s.cpuSeconds+nanoseconds/1e9, max(s.peakMB, peakKB*1024/1e6)
 	}
+	s.cliCPUSeconds = (cpuOfChildren() - cpuBefore).Seconds() - s.cpuSeconds
 	state, err := os.Stat(r.stateFile)
 	if err != nil {
 		return err
