@@ -3,30 +3,13 @@ package provider
 import (
 	"context"
 	"os"
-	"runtime/debug"
 	"strings"
-)
 
-const (
-	gcPercent = 800
-	// The collector works harder as the heap nears this, so that large jobspecs do not multiply it.
-	softMemoryLimit = 128 << 20
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
 // logsAreOff is set once, before the first call.
 var logsAreOff bool
-
-// withoutLoggers hides the loggers of a call whose lines nobody reads. The framework copies their fields for each value that it visits.
-func withoutLoggers(ctx context.Context) context.Context {
-	if logsAreOff {
-		return withoutValues{ctx}
-	}
-	return ctx
-}
-
-type withoutValues struct{ context.Context }
-
-func (withoutValues) Value(any) any { return nil }
 
 // TuneProcess spares the work that a large plan otherwise spends most of its time on:
 // log lines that the CLI throws away, and garbage collection. The user's own settings win.
@@ -38,9 +21,20 @@ func TuneProcess() {
 		}
 	}
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(gcPercent)
-		debug.SetMemoryLimit(softMemoryLimit)
+		paceCollector()
 	}
+}
+
+// withoutLoggers is for the calls that come once or more for each resource. The framework copies the loggers' fields for each
+// value that it visits, and keeps each call's context until the process ends.
+func withoutLoggers[Req, Resp any](ctx context.Context, call func(context.Context, Req) (Resp, error), req Req) (Resp, error) {
+	if !logsAreOff {
+		return call(ctx, req)
+	}
+	bare, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	return call(bare, req)
 }
 
 func wantsLogs(environment []string) bool {
@@ -51,4 +45,20 @@ func wantsLogs(environment []string) bool {
 		}
 	}
 	return false
+}
+
+func (w wrapper) ValidateResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return withoutLoggers(ctx, w.Server.ValidateResourceConfig, req)
+}
+
+func (w wrapper) ValidateDataResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateDataResourceConfigRequest,
+) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+	return withoutLoggers(ctx, w.Server.ValidateDataResourceConfig, req)
+}
+
+func (w wrapper) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+	return withoutLoggers(ctx, w.Server.ReadDataSource, req)
 }

@@ -84,13 +84,6 @@ func (w wrapper) quick(ctx context.Context, typeName string) quickResource {
 	return quick
 }
 
-// ValidateResourceConfig comes before each plan of each resource.
-func (w wrapper) ValidateResourceConfig(
-	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
-) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	return w.Server.ValidateResourceConfig(withoutLoggers(ctx), req)
-}
-
 // UpgradeResourceState passes on a state that needs no migration.
 func (w wrapper) UpgradeResourceState(
 	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
@@ -99,7 +92,7 @@ func (w wrapper) UpgradeResourceState(
 	if quick != nil && quick.IsCurrent(req) {
 		resp = &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}
 	} else {
-		resp, err = w.Server.UpgradeResourceState(ctx, migrate.Request(req))
+		resp, err = withoutLoggers(ctx, w.Server.UpgradeResourceState, migrate.Request(req))
 	}
 	if err == nil && quick != nil && resp.UpgradedState != nil {
 		resp.UpgradedState, err = quick.Open(ctx, resp.UpgradedState)
@@ -123,7 +116,7 @@ func (w wrapper) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	}
 	opened := *req
 	opened.Private = private.ForFramework()
-	resp, err := w.Server.ReadResource(withoutLoggers(ctx), &opened)
+	resp, err := withoutLoggers(ctx, w.Server.ReadResource, &opened)
 	if resp != nil {
 		resp.Private = private.Updated(resp.Private).ForCLI()
 	}
@@ -153,7 +146,7 @@ func (w wrapper) PlanResourceChange(
 	if large, ok := quick.(largeResource); ok {
 		opened.ProposedNewState = large.TrimProposal(req.ProposedNewState)
 	}
-	resp, err := w.Server.PlanResourceChange(withoutLoggers(ctx), &opened)
+	resp, err := withoutLoggers(ctx, w.Server.PlanResourceChange, &opened)
 	if resp != nil {
 		resp.PlannedPrivate = private.Updated(resp.PlannedPrivate).ForCLI()
 	}
@@ -170,7 +163,7 @@ func (w wrapper) ApplyResourceChange(
 	}
 	opened := *req
 	opened.PlannedPrivate = private.ForFramework()
-	resp, err := w.Server.ApplyResourceChange(withoutLoggers(ctx), &opened)
+	resp, err := withoutLoggers(ctx, w.Server.ApplyResourceChange, &opened)
 	if resp != nil {
 		private = private.Updated(resp.Private)
 		record.In(private).DropPlanned()

@@ -34,7 +34,7 @@ func ParseDocument(text, name string) (*Document, error) {
 	case !utf8.ValidString(text):
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
-	body, err := parseText(text, name, longHeredoc)
+	body, _, err := parseText(text, name, longHeredoc)
 	if err != nil {
 		return nil, discreet(err, false)
 	}

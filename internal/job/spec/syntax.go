@@ -4,19 +4,11 @@ import (
 	"errors"
 	"reflect"
 	"strings"
-	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
 )
-
-// keptTrees is ample for the old and the new text of each job that Terraform works on at once.
-const keptTrees = 64
-
-// trees has the result of parseText for each text that was asked for lately, so that a process parses a jobspec once.
-var trees, _ = lru.New[string, func() (*hclsyntax.Body, error)](keptTrees) // The size is valid.
 
 func isJSONObject(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "{") }
 
@@ -46,31 +38,21 @@ func parseNative(text string) (*hclsyntax.Body, error) {
 	return body, nil
 }
 
-// sharedTree gives one that must not be changed.
-func sharedTree(text string) (*hclsyntax.Body, error) {
-	tree, kept := trees.Get(text)
-	if !kept {
-		tree = sync.OnceValues(func() (*hclsyntax.Body, error) { return parseText(text, "", longHeredoc) })
-		trees.Add(text, tree)
-	}
-	return tree()
-}
-
 // parseText keeps from HCL's parser each stretch of a heredoc that has at least this many lines. A jobspec has no name.
-func parseText(text, name string, longStretch int) (*hclsyntax.Body, error) {
+func parseText(text, name string, longStretch int) (_ *hclsyntax.Body, tokenCount int, _ error) {
 	// The parser reports the lexer's errors again.
 	tokens, _ := hclsyntax.LexConfig([]byte(text), name, hcl.InitialPos)
 	if err := checkTokens(tokens); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	stretches := stretchesIn(tokens, longStretch)
 	file, diagnostics := hclsyntax.ParseConfig(withPlaceholders(text, stretches), name, hcl.InitialPos)
 	if diagnostics.HasErrors() {
-		return nil, asError(diagnostics)
+		return nil, 0, asError(diagnostics)
 	}
 	body, _ := file.Body.(*hclsyntax.Body)
 	fillPlaceholders(body, stretches)
-	return body, nil
+	return body, len(tokens), nil
 }
 
 // copies maps each node of a syntax tree to its copy, since a splat refers to its item twice. HCL has no way to copy a tree.

@@ -22,7 +22,7 @@ var (
 		`the forms of the jobspec: hcl, json, file and vars_wo (default: hcl for "fleet", and all for "plans")`)
 	runs  = flag.Int("runs", 3, "how often each operation runs; a plan runs about twice as often")
 	parts = flag.String("parts", "platform,plans,fleet,mixed,state,heredoc,lookups,outage,children,rollout,nodes",
-		`what to measure; "large" adds a plan of ten times the platform`)
+		`what to measure; "large" adds a plan of ten times the platform, and "jobspecs" one of 64 large jobs`)
 	withLimit = flag.Bool("limit", true, `whether "fleet" and "mixed" also run a provider that does nothing`)
 	against   = flag.String("against", "",
 		`another build to run side by side in "platform", "plans", "fleet", "mixed" and "state": the path of a binary, or a git revision`)
@@ -67,6 +67,7 @@ func run(ctx context.Context, l *lab.Lab) error {
 			"children": func(l *lab.Lab) error { return measureChildren(ctx, l, slices.Max(jobs)) },
 			"rollout":  func(l *lab.Lab) error { return measureRollout(ctx, l) },
 			"nodes":    func(l *lab.Lab) error { return measureRotation(ctx, l, slices.Max(jobs)) },
+			"jobspecs": func(l *lab.Lab) error { return measureLargeJobspecs(ctx, l) },
 			"large":    func(l *lab.Lab) error { return measureLarge(ctx, l) },
 		}[name]
 		if part == nil {

@@ -35,6 +35,11 @@ func serve() error {
 			return err
 		}
 		defer pprof.StopCPUProfile()
+		heap, err := os.Create(profile.Name() + ".heap")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = pprof.WriteHeapProfile(heap) }() // It shows what the last collection has left.
 	}
 	provider.TuneProcess()
 	server := provider.NewServer("bench")
