@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -28,16 +29,38 @@ type family struct {
 
 func everyType(conformanceCase) bool { return true }
 
-// families gives the names of the types that a scenario applies to.
-func families(applies func(conformanceCase) bool) map[string][]string {
-	typeNames := map[string][]string{}
+// representatives are a type of each shape: named, assigned by the server, a volume, and the job.
+var representatives = []string{"nomad_variable", "nomad_acl_token", "nomad_csi_volume", "nomad_job"}
+
+// lifeCycleTest is the scenario that by default runs on every type.
+const lifeCycleTest = "TestAccConformance_CreateUpdateImportDriftDestroy"
+
+// typesFor gives the types that a scenario applies to, as far as TYPES asks for them.
+func typesFor(t *testing.T, applies func(conformanceCase) bool) (names []string) {
+	t.Helper()
+	asked := os.Getenv("TYPES")
+	if !slices.Contains([]string{"", "all", "representatives"}, asked) {
+		t.Fatalf("TYPES is %q; set it to all or representatives, or leave it empty", asked)
+	}
+	takesAll := asked == "all" || asked == "" && t.Name() == lifeCycleTest
 	for _, name := range slices.Sorted(maps.Keys(conformanceCases)) {
-		if c := conformanceCases[name]; applies(c) {
-			family := cmp.Or(c.family, name)
-			typeNames[family] = append(typeNames[family], name)
+		if applies(conformanceCases[name]) && (takesAll || slices.Contains(representatives, name)) {
+			names = append(names, name)
 		}
 	}
-	return typeNames
+	if len(names) == 0 {
+		t.Fatal("the scenario applies to none of the representatives")
+	}
+	return names
+}
+
+func families(typeNames []string) map[string][]string {
+	byFamily := map[string][]string{}
+	for _, name := range typeNames {
+		family := cmp.Or(conformanceCases[name].family, name)
+		byFamily[family] = append(byFamily[family], name)
+	}
+	return byFamily
 }
 
 func newFamily(t *testing.T, agent acctest.AgentSource, typeNames ...string) family {
@@ -59,7 +82,7 @@ func newFamily(t *testing.T, agent acctest.AgentSource, typeNames ...string) fam
 func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func(s subject)) {
 	t.Helper()
 	t.Parallel()
-	for _, typeNames := range families(applies) {
+	for _, typeNames := range families(typesFor(t, applies)) {
 		agent := conformanceCases[typeNames[0]].agent.SharedWithin(t)
 		var prepared sync.Once
 		for _, name := range typeNames {
@@ -76,14 +99,12 @@ func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func
 func forEachTypeAlone(t *testing.T, applies func(conformanceCase) bool, scenario func(s subject)) {
 	t.Helper()
 	t.Parallel()
-	for name, c := range conformanceCases {
-		if applies(c) {
-			t.Run(name, func(t *testing.T) {
-				s := newFamily(t, c.agent, name).members[0]
-				s.prepareCluster()
-				scenario(s)
-			})
-		}
+	for _, name := range typesFor(t, applies) {
+		t.Run(name, func(t *testing.T) {
+			s := newFamily(t, conformanceCases[name].agent, name).members[0]
+			s.prepareCluster()
+			scenario(s)
+		})
 	}
 }
 
@@ -92,7 +113,7 @@ func forEachTypeAlone(t *testing.T, applies func(conformanceCase) bool, scenario
 func forEachFamily(t *testing.T, applies func(conformanceCase) bool, scenario func(f family)) {
 	t.Helper()
 	t.Parallel()
-	for name, typeNames := range families(applies) {
+	for name, typeNames := range families(typesFor(t, applies)) {
 		t.Run(name, func(t *testing.T) {
 			f := newFamily(t, conformanceCases[typeNames[0]].agent, typeNames...)
 			f.members[0].prepareCluster()

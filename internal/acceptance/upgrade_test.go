@@ -21,6 +21,9 @@ import (
 // Each folder holds a configuration, and the state that a release wrote for it. None is ever edited.
 const releasedStates = "testdata/states"
 
+// parkedGroups are what a plan without a refresh puts right in a job of release 6 or 7.
+var parkedGroups = []string{"replacement_warning", "task_groups"}
+
 func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 	t.Parallel()
 	formats, err := os.ReadDir(releasedStates)
@@ -34,7 +37,7 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			// This fills the cluster. Its own state is then replaced.
 			p.Apply()
 			p.Write("terraform.tfstate", p.Read("state.json"))
-			p.Plan("-refresh=false").ChangesNoValue()
+			p.Plan("-refresh=false").ChangesNoValue(parkedGroups...)
 			p.PlanNothing()
 			// The first refresh may be a blind one, which has to give each resource its identity too.
 			resources := strings.Count(p.Read("main.tf"), `resource "`)
@@ -58,6 +61,28 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			}
 		})
 	}
+}
+
+// That state has the meta of its job, under Terraform's marks for what is sensitive.
+func TestAccUpgrade_MetaOfRelease7GoesUnseenAndLeavesNoMark(t *testing.T) {
+	p := fromRelease(acctest.NewProject(t, acctest.Own{Release: "1.11.3"}, ""), "testdata/meta-states/7")
+	p.Remove("terraform.tfstate")
+	p.Apply()
+	groups := p.Attribute(acctest.ThisJob, "task_groups")
+	for _, upgrade := range []func() acctest.Output{
+		p.PlanNothing,
+		func() acctest.Output { return p.Apply("-refresh-only") },
+		func() acctest.Output { return p.Apply("-refresh=false") },
+		func() acctest.Output { return p.PlanDuringOutage().Apply() },
+	} {
+		p.Write("terraform.tfstate", p.Read("state.json"))
+		upgrade().Lacks("hunter", "Changes to Outputs")
+		p.Apply().Has("0 added, 0 changed, 0 destroyed")
+		p.WantAttributes(acctest.ThisJob, "task_groups", groups)
+		acctest.NewOutput(t, p.Read("terraform.tfstate")).Lacks(`"value": "meta"`).Has("A replacement stops")
+	}
+	p.ID = "kept"
+	p.WantVersion(0)
 }
 
 // Each of these states was refreshed after someone had put back the job of its configuration.
@@ -87,7 +112,7 @@ func TestAccUpgrade_ReleasedStateThatHoldsAThingTwiceNamesTheCopy(t *testing.T) 
 				p.Write("terraform.tfstate", withCopy(t, released, typeName))
 				p.Fail("plan", "-refresh=false").Has("The state has "+thing, "twice", "terraform state rm")
 				p.Run("state", "rm", typeName+".copy")
-				p.Plan("-refresh=false").ChangesNoValue()
+				p.Plan("-refresh=false").ChangesNoValue(parkedGroups...)
 			}
 		})
 	}

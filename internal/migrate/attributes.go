@@ -49,7 +49,7 @@ func repaired(typeName string, state []byte) []byte {
 	if !all.has(repair.ours) {
 		repair.apply(all)
 	}
-	if isBeforeFormat8 := all["shown_fields"] == nil; typeName == "nomad_job" && isBeforeFormat8 {
+	if isBeforeFormat8 := all["preserve_fields"] == nil; typeName == "nomad_job" && isBeforeFormat8 {
 		upgradeGroups(all)
 	}
 	return encode(all)

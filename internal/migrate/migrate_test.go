@@ -28,6 +28,22 @@ func TestRepaired(t *testing.T) {
 			"nomad_csi_volume", `{"capacity_min":"9.3 GiB","capacity_min_bytes":10000000000}`,
 			`{"capacity_min":"` + store.Size(1e10).String() + `","capacity_min_bytes":10000000000}`,
 		},
+		"the official meta": {
+			"nomad_job", `{"task_groups":[{"meta":{"a":"b"},"task":[{"meta":{}}]}]}`, `{"task_groups":[{"meta":null,"task":[{"meta":null}]}]}`,
+		},
+		"the meta of release 7": {
+			"nomad_job", `{"drift":[],"replacement_warning":"A","task_groups":[{"meta":{"a":"b"}}]}`,
+			`{"drift":[],"replacement_warning":"[{\"meta\":null}]","task_groups":null}`,
+		},
+		"that, with show_values": {
+			"nomad_job", `{"drift":[],"replacement_warning":"A","show_values":true,"task_groups":[{"meta":{"a":"b"}}]}`,
+			`{"drift":[],"replacement_warning":"[{\"meta\":{\"a\":\"b\"}}]","show_values":true,"task_groups":null}`,
+		},
+		"that, with shown_fields": {
+			"nomad_job", `{"drift":[],"shown_fields":["meta.a"],"task_groups":[{"meta":{"a":"b","c":"d"}}]}`,
+			`{"drift":[],"shown_fields":["meta.a"],"task_groups":[{"meta":{"a":"b"}}]}`,
+		},
+		"today's meta":           {"nomad_job", `{"drift":[],"preserve_fields":null,"task_groups":[{"meta":{"a":"b"}}]}`, ""},
 		"a type without repairs": {"nomad_namespace", `{"name":"a"}`, ""},
 		"a state that is broken": {"nomad_variable", `{"id`, ""},
 		"a state that is null":   {"nomad_variable", `null`, ""},

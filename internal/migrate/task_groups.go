@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -16,36 +17,37 @@ const (
 	parkingAttribute = "replacement_warning"
 )
 
-var null = json.RawMessage("null")
-
 // upgradeGroups is for a job of the official provider, or of a release that copied all of its meta into task_groups.
 //
 // Release 7 had Terraform mark that meta as sensitive. Terraform keeps such a mark for as long as the path exists, and plans an
 // update while the schema lacks it. So the groups are parked in another attribute, from where the next call takes them back.
-// Release 6 has no such marks, but nothing that a provider sees tells its state from that of release 7.
+// A provider does not see the marks, so the state of release 6, which has none, takes the same way.
 func upgradeGroups(job attributes) {
 	groups := valueOf[[]attributes](job, groupsAttribute)
 	if len(groups) == 0 {
 		return
 	}
-	if !valueOf[bool](job, "show_values") {
-		job[groupsAttribute] = encode(withoutMeta(groups))
+	shown := stored.ShownMeta{All: valueOf[bool](job, "show_values"), Fields: valueOf[stored.Patterns](job, "shown_fields")}
+	for _, group := range groups {
+		name, tasks := valueOf[string](group, "name"), valueOf[[]attributes](group, "task")
+		narrowMeta(group, shown, stored.MetaPath(name, ""))
+		for _, task := range tasks {
+			narrowMeta(task, shown, stored.MetaPath(name, valueOf[string](task, "name")))
+		}
+		if tasks != nil {
+			group["task"] = encode(tasks)
+		}
 	}
+	job[groupsAttribute] = encode(groups)
 	if job.has(parkingAttribute) {
-		job[parkingAttribute], job[groupsAttribute] = encode(string(job[groupsAttribute])), null
+		job[parkingAttribute], job[groupsAttribute] = encode(string(job[groupsAttribute])), json.RawMessage("null")
 	}
 }
 
-func withoutMeta(owners []attributes) []attributes {
-	for _, owner := range owners {
-		if owner.has("meta") {
-			owner["meta"] = null
-		}
-		if owner.has("task") {
-			owner["task"] = encode(withoutMeta(valueOf[[]attributes](owner, "task")))
-		}
+func narrowMeta(owner attributes, shown stored.ShownMeta, path stored.Path) {
+	if owner.has("meta") {
+		owner["meta"] = encode(shown.Of(path, valueOf[map[string]string](owner, "meta")))
 	}
-	return owners
 }
 
 // HasParkedGroups reports whether a job's attributes have to go through UnparkGroups.

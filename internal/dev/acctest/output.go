@@ -152,9 +152,10 @@ func (p *Plan) Changes(address string, entries ...string) *Plan {
 }
 
 // ChangesNoValue allows what the CLI plans by itself without a refresh: an update of which values the state marks as sensitive.
-func (p *Plan) ChangesNoValue() {
+func (p *Plan) ChangesNoValue(except ...string) {
 	p.t.Helper()
 	for _, resource := range p.resources() {
-		Equal(p.t, "the changed attributes of "+resource.Address, p.Changed(resource.Address), "")
+		changed := slices.DeleteFunc(strings.Fields(p.Changed(resource.Address)), func(name string) bool { return slices.Contains(except, name) })
+		Equal(p.t, "the changed attributes of "+resource.Address, strings.Join(changed, " "), "")
 	}
 }

@@ -178,7 +178,8 @@ func TestAccSharing_RenameAndReplacementCarryPreservedValues(t *testing.T) {
 }
 
 func TestAccSharing_PatternsCoverKeysThatComeAndGo(t *testing.T) {
-	p := acctest.NewProject(t, acctest.Server, imageJob+"\n"+`output "meta" { value = nonsensitive(nomad_job.this.task_groups[0].meta) }`)
+	p := acctest.NewProject(t, acctest.Server, imageJob+"\n"+`output "meta" { value = nomad_job.this.task_groups[0].meta }`)
+	p.WithArguments(`shown_fields = ["meta.ci.sha"]`)
 	p.Edit(`["task[server].config.image"]`, `["env.*", "meta.ci.sha", "task[web].config.image"]`)
 	p.Apply().Has("preserve_fields names no field", `"task[web].config.image"`, `"meta.ci.sha"`).Lacks(`at "env.*"`)
 	p.Tamper(func(j *api.Job) {

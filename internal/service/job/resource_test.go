@@ -77,6 +77,7 @@ func TestAccJob_ComputedAttributes(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, `
 		resource "nomad_job" "this" {
 		  read_allocation_ids = true
+		  show_values         = true
 		  jobspec = <<-EOT
 		    job "${var.id}" {
 		      name        = "a name"

@@ -17,9 +17,9 @@ func TestAccSecrets_MetaIsNeverPrinted(t *testing.T) {
 		`${replace(local.task, "driver", "meta { key = \"${var.secret}\" }\ndriver")}`)
 	for _, secret := range []string{"hunter-one", "hunter-two"} {
 		p.Set("secret", secret)
-		p.Apply().Has("task_groups").Lacks("hunter")
+		p.Apply().Lacks("hunter")
 	}
-	acctest.Equal(t, "values in task_groups", strings.Count(p.Attribute(acctest.ThisJob, "task_groups"), "hunter-two"), 2)
+	acctest.NewOutput(t, p.Attribute(acctest.ThisJob, "task_groups")).Lacks("hunter")
 	p.Destroy().Has("task_groups").Lacks("hunter")
 }
 

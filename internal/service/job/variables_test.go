@@ -113,6 +113,7 @@ func TestAccVariables_AnyTextArrivesUnchanged(t *testing.T) {
 
 func TestAccVariables_ChangeUpdatesTheJobAndItsAttributes(t *testing.T) {
 	p := acctest.NewProject(t, acctest.Server, jobWithVariable)
+	p.WithArguments(`shown_fields = ["meta.rev"]`)
 	p.Apply()
 	p.Edit(`rev = "1"`, `rev = "2"`)
 	p.Apply()
