@@ -78,13 +78,13 @@ func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock
 		switch {
 		case our == nil:
 			t.Errorf("%s.%s is missing", path, name)
-		case theirs.AttributeNestedType != nil:
+		case theirs.AttributeNestedType != nil && our.AttributeNestedType != nil:
 			acctest.Equal(t, path+"."+name+"'s nesting", our.AttributeNestedType.NestingMode, theirs.AttributeNestedType.NestingMode)
 			compareBlocks(t, path+"."+name,
 				&tfjson.SchemaBlock{Attributes: theirs.AttributeNestedType.Attributes},
 				&tfjson.SchemaBlock{Attributes: our.AttributeNestedType.Attributes})
-		case !typeOf(our).Equals(theirs.AttributeType):
-			t.Errorf("%s.%s is %#v, want %#v", path, name, typeOf(our), theirs.AttributeType)
+		case !typeOf(our).Equals(typeOf(theirs)):
+			t.Errorf("%s.%s is %#v, want %#v", path, name, typeOf(our), typeOf(theirs))
 		case name == "id":
 			// The official provider's SDK marks it optional, and then refuses any value.
 		case (theirs.Optional || theirs.Required) && !our.Optional && !our.Required:
