@@ -9,9 +9,10 @@ export TYPES ?=
 # As in a release. Such a binary also starts sooner, and the tests start thousands.
 export CGO_ENABLED ?= $(if $(findstring -race,$(ARGS)),1,0)
 
-TOOL     = go run ./internal/dev/cmd/tools
-TESTED   = $(CURDIR)/.tools/terraform-provider-nomad
-PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
+TOOL       = go run ./internal/dev/cmd/tools
+TESTED     = $(CURDIR)/.tools/terraform-provider-nomad
+LONG_TESTS = ./internal/acceptance ./internal/service/node ./internal/service/job ./internal/service/volume
+PLATFORM   = $(shell go env GOOS)_$(shell go env GOARCH)
 
 .PHONY: build install demo test test-unit lint fuzz corpus faults bench docs docs-check release-check
 
@@ -31,11 +32,11 @@ demo:
 
 # Many tests wait for an agent, so more run at once than there are cores. The target lint runs vet.
 # The provider is built here, since each package would otherwise link its own.
-# Jobs and volumes go first: their tests wait the most, which at the end would leave the cores idle.
+# The longest packages go first, and those whose tests wait the most: at the end they would leave the cores idle.
 test:
 	@$(TOOL) nomad $(or $(CLI),terraform)
 	go build -buildvcs=false -ldflags "-s -w" -o "$(TESTED)" .
-	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=45m -run '$(TESTS)' $(ARGS) ./internal/service/job ./internal/service/volume ./...
+	PROVIDER_BIN="$(or $(PROVIDER_BIN),$(TESTED))" go test -count=1 -p=2 -parallel=10 -vet=off -timeout=45m -run '$(TESTS)' $(ARGS) $(LONG_TESTS) ./...
 
 # The tools are made unfindable, so that a test which needs one fails here.
 test-unit:

@@ -27,6 +27,8 @@ variable "json" { type = bool }
 resource "nomad_job" "this" {
   jobspec = file(var.path)
   json    = var.json
+
+  shown_fields = ["meta"]
   hcl2 {
     allow_fs = true
     base_dir = dirname(var.path)
