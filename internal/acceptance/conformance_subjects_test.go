@@ -32,24 +32,24 @@ func everyType(conformanceCase) bool { return true }
 // representatives are a type of each shape: named, assigned by the server, a volume, and the job.
 var representatives = []string{"nomad_variable", "nomad_acl_token", "nomad_csi_volume", "nomad_job"}
 
-// lifeCycleTest is the scenario that by default runs on every type.
-const lifeCycleTest = "TestAccConformance_CreateUpdateImportDriftDestroy"
-
-// typesFor gives the types that a scenario applies to, as far as TYPES asks for them.
-func typesFor(t *testing.T, applies func(conformanceCase) bool) (names []string) {
+// typesFor gives the types that a scenario applies to: the representatives, unless TYPES asks for all.
+func typesFor(t *testing.T, applies func(conformanceCase) bool) []string {
 	t.Helper()
-	asked := os.Getenv("TYPES")
-	if !slices.Contains([]string{"", "all", "representatives"}, asked) {
-		t.Fatalf("TYPES is %q; set it to all or representatives, or leave it empty", asked)
-	}
-	takesAll := asked == "all" || asked == "" && t.Name() == lifeCycleTest
-	for _, name := range slices.Sorted(maps.Keys(conformanceCases)) {
-		if applies(conformanceCases[name]) && (takesAll || slices.Contains(representatives, name)) {
-			names = append(names, name)
-		}
-	}
+	return typesAmong(t, cmp.Or(os.Getenv("TYPES"), "representatives"), applies)
+}
+
+// typesOfLifeCycle are all, unless TYPES asks for the representatives.
+func typesOfLifeCycle(t *testing.T) []string {
+	t.Helper()
+	return typesAmong(t, cmp.Or(os.Getenv("TYPES"), "all"), everyType)
+}
+
+func typesAmong(t *testing.T, choice string, applies func(conformanceCase) bool) []string {
+	t.Helper()
+	chosen := map[string][]string{"all": slices.Sorted(maps.Keys(conformanceCases)), "representatives": slices.Clone(representatives)}
+	names := slices.DeleteFunc(chosen[choice], func(name string) bool { return !applies(conformanceCases[name]) })
 	if len(names) == 0 {
-		t.Fatal("the scenario applies to none of the representatives")
+		t.Fatalf("the scenario applies to none of TYPES=%s; that variable takes all or representatives", choice)
 	}
 	return names
 }
@@ -81,8 +81,13 @@ func newFamily(t *testing.T, agent acctest.AgentSource, typeNames ...string) fam
 // forEachType runs the scenario on each type in a configuration of its own. A family shares a cluster, so the scenario must not replace it.
 func forEachType(t *testing.T, applies func(conformanceCase) bool, scenario func(s subject)) {
 	t.Helper()
+	forEachOf(t, typesFor(t, applies), scenario)
+}
+
+func forEachOf(t *testing.T, types []string, scenario func(s subject)) {
+	t.Helper()
 	t.Parallel()
-	for _, typeNames := range families(typesFor(t, applies)) {
+	for _, typeNames := range families(types) {
 		agent := conformanceCases[typeNames[0]].agent.SharedWithin(t)
 		var prepared sync.Once
 		for _, name := range typeNames {

@@ -38,7 +38,7 @@ func TestConformance_EveryResourceTypeHasACaseAndAnIdentity(t *testing.T) {
 }
 
 func TestAccConformance_CreateUpdateImportDriftDestroy(t *testing.T) {
-	forEachType(t, everyType, func(s subject) {
+	forEachOf(t, typesOfLifeCycle(t), func(s subject) {
 		s.Provider(`address = var.address`, fmt.Sprintf("secret_id = %q", devnomad.RootToken))
 		one := s.Read("givens.tf") + s.Read("node.tf") + s.Read("provider.tf") + s.Read("main.tf")
 		two := strings.ReplaceAll(one, `"one"`, `"two"`)

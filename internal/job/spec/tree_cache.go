@@ -26,10 +26,8 @@ type treeCache struct {
 
 // A keptTree has no bytes until it is parsed.
 type keptTree struct {
-	parse sync.Once
-	body  *hclsyntax.Body
-	err   error
-	bytes int
+	parsed func() (*hclsyntax.Body, error)
+	bytes  int
 }
 
 func newTreeCache(maxBytes int) *treeCache {
@@ -41,24 +39,21 @@ func newTreeCache(maxBytes int) *treeCache {
 // sharedTree gives one that must not be changed.
 func sharedTree(text string) (*hclsyntax.Body, error) { return trees.of(text) }
 
-func (c *treeCache) of(text string) (*hclsyntax.Body, error) {
-	tree := c.entryOf(text)
-	tree.parse.Do(func() {
-		var tokens int
-		tree.body, tokens, tree.err = parseText(text, "", longHeredoc)
-		c.weigh(text, tree, 2*len(text)+tokens*bytesPerToken)
-	})
-	return tree.body, tree.err
-}
+func (c *treeCache) of(text string) (*hclsyntax.Body, error) { return c.entryOf(text).parsed() }
 
 func (c *treeCache) entryOf(text string) *keptTree {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	tree, isKept := c.byText.Get(text)
-	if !isKept {
-		tree = &keptTree{}
-		c.byText.Add(text, tree)
+	if tree, isKept := c.byText.Get(text); isKept {
+		return tree
 	}
+	tree := &keptTree{}
+	tree.parsed = sync.OnceValues(func() (*hclsyntax.Body, error) {
+		body, tokens, err := parseText(text, "", longHeredoc)
+		c.weigh(text, tree, 2*len(text)+tokens*bytesPerToken)
+		return body, err
+	})
+	c.byText.Add(text, tree)
 	return tree
 }
 

@@ -1,8 +1,6 @@
 package stored
 
-import (
-	"slices"
-)
+import "slices"
 
 // ShownMeta says which keys of a group's or a task's meta may be copied into a resource's attributes. Its zero value allows none.
 // Terraform does not pass a jobspec's sensitivity on to what is computed from it.

@@ -23,7 +23,8 @@ func (t *timings) at(delay time.Duration) *samples {
 var withLatency = fmt.Sprint("With ", latency)
 
 func printHead(distant string) {
-	fmt.Printf("| Case | Direct | %s | Requests | Provider's CPU | CLI's CPU | Peak memory | State |\n|---|--:|--:|--:|--:|--:|--:|--:|\n", distant)
+	fmt.Printf("| Case | Direct | %s | Requests | Provider's CPU | CLI's CPU | Peak memory | State |\n", distant)
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
 }
 
 func printRow(name string, t timings) {
