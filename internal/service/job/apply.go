@@ -39,7 +39,7 @@ func (r *jobResource) Create(ctx context.Context, req resource.CreateRequest, re
 	arguments.Timeout, arguments.ReadingOf = timeoutOf(ctx, config.Timeouts.Create), plan.readingOf()
 	inputs, err := deploy.InputsOf(arguments, nil, r.Phase())
 	if err == nil {
-		err = r.apply(ctx, inputs, req.Plan.Raw, filesIn(plan), out)
+		_, err = r.apply(ctx, inputs, req.Plan.Raw, filesIn(plan), out)
 	}
 	switch {
 	case err == nil, resp.State.Raw.IsNull(), r.stateOf(decode(ctx, resp.State.Raw, &resp.Diagnostics)).IsVacant():
@@ -67,11 +67,12 @@ func (r *jobResource) Update(ctx context.Context, req resource.UpdateRequest, re
 	prior, recordErr := deploy.PriorOf(r.stateOf(state), out.Private)
 	inputs, jobspecErr := deploy.InputsOf(arguments, &prior, r.Phase())
 	err := cmp.Or(jobspecErr, recordErr)
+	var deployed bool
 	if err == nil {
-		err = r.apply(ctx, inputs, req.Plan.Raw, filesIn(plan), out)
+		deployed, err = r.apply(ctx, inputs, req.Plan.Raw, filesIn(plan), out)
 	}
 	showsOtherMeta := !plan.shownMeta().Equal(state.shownMeta()) && !tfvalue.MembersOf(req.Plan.Raw)["task_groups"].IsFullyKnown()
-	if err == nil && showsOtherMeta {
+	if err == nil && showsOtherMeta && !deployed {
 		r.readShownMeta(ctx, out)
 	}
 	resp.Diagnostics.Append(session.Explain(err)...)
@@ -103,7 +104,10 @@ func timeoutOf(ctx context.Context, get func(context.Context, time.Duration) (ti
 	return max(timeout, time.Nanosecond)
 }
 
-func (s *Shared) apply(ctx context.Context, inputs deploy.Inputs, plan tftypes.Value, files map[string]string, out session.Outcome) error {
+// apply reports whether the state is now that of a job which it has deployed.
+func (s *Shared) apply(
+	ctx context.Context, inputs deploy.Inputs, plan tftypes.Value, files map[string]string, out session.Outcome,
+) (deployed bool, err error) {
 	s.endPlan()
 	result, err := s.deployer.Apply(ctx, inputs, files, out.Private)
 	if resumed := result.Resumed; resumed != nil {
@@ -122,7 +126,7 @@ func (s *Shared) apply(ctx context.Context, inputs deploy.Inputs, plan tftypes.V
 			keepPlannedValues(result.Status.Record, plan, out)
 		}
 	}
-	return err
+	return result.Status != nil && !result.Status.Untouched, err
 }
 
 // saveStatus stores the live values. After a failure they stay, so that what did not hold is in the next plan.

@@ -59,7 +59,7 @@ func (v *plannedValues) followShownMeta(isUpdate bool) {
 	})
 }
 
-// readShownMeta fills in what followShownMeta has left open. An update that edits nothing else has not read the job.
+// readShownMeta fills in what followShownMeta has left open, for an update that has deployed nothing.
 func (s *Shared) readShownMeta(ctx context.Context, out session.Outcome) {
 	state := decode(ctx, out.State.Raw, out.Diagnostics)
 	remembered, _ := out.Private.Job() // The update has read it.

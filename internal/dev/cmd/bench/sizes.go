@@ -113,7 +113,7 @@ func measureHeredocs(ctx context.Context, l *lab.Lab) error {
 
 const largeJobs = 64
 
-// measureLargeJobspecs plans the create of many jobs, whose parsed texts would together pass the provider's memory limit.
+// measureLargeJobspecs plans the create of many jobs, whose parsed texts do not all fit into the provider's cache.
 func measureLargeJobspecs(ctx context.Context, l *lab.Lab) error {
 	var tasks strings.Builder
 	for i := range 1000 {
