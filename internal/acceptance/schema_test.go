@@ -78,6 +78,8 @@ func compareBlocks(t *testing.T, path string, official, ours *tfjson.SchemaBlock
 		switch {
 		case our == nil:
 			t.Errorf("%s.%s is missing", path, name)
+		case theirs.AttributeNestedType != nil && our.AttributeNestedType == nil && (theirs.Optional || theirs.Required):
+			t.Errorf("%s.%s is a plain argument, whose members cannot be omitted", path, name)
 		case theirs.AttributeNestedType != nil && our.AttributeNestedType != nil:
 			acctest.Equal(t, path+"."+name+"'s nesting", our.AttributeNestedType.NestingMode, theirs.AttributeNestedType.NestingMode)
 			compareBlocks(t, path+"."+name,

@@ -21,8 +21,8 @@ import (
 // Each folder holds a configuration, and the state that a release wrote for it. None is ever edited.
 const releasedStates = "testdata/states"
 
-// parkedGroups are what a plan without a refresh puts right in a job of release 6 or 7.
-var parkedGroups = []string{"replacement_warning", "task_groups"}
+// parkedGroups are what a plan without a refresh puts right in a job, by the state's format.
+var parkedGroups = map[string][]string{"6": {"replacement_warning", "task_groups"}, "7": {"replacement_warning", "task_groups"}}
 
 func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 	t.Parallel()
@@ -37,7 +37,7 @@ func TestAccUpgrade_StateOfEveryReleaseOpensWhole(t *testing.T) {
 			// This fills the cluster. Its own state is then replaced.
 			p.Apply()
 			p.Write("terraform.tfstate", p.Read("state.json"))
-			p.Plan("-refresh=false").ChangesNoValue(parkedGroups...)
+			p.Plan("-refresh=false").ChangesNoValue(parkedGroups[format.Name()]...)
 			p.PlanNothing()
 			// The first refresh may be a blind one, which has to give each resource its identity too.
 			resources := strings.Count(p.Read("main.tf"), `resource "`)
@@ -112,7 +112,7 @@ func TestAccUpgrade_ReleasedStateThatHoldsAThingTwiceNamesTheCopy(t *testing.T) 
 				p.Write("terraform.tfstate", withCopy(t, released, typeName))
 				p.Fail("plan", "-refresh=false").Has("The state has "+thing, "twice", "terraform state rm")
 				p.Run("state", "rm", typeName+".copy")
-				p.Plan("-refresh=false").ChangesNoValue(parkedGroups...)
+				p.Plan("-refresh=false").ChangesNoValue(parkedGroups[format]...)
 			}
 		})
 	}
