@@ -3,7 +3,7 @@ INSTALL_HOME ?= $(HOME)
 # TESTS selects tests by name. ARGS goes to the command behind a target.
 TESTS        ?= .
 ARGS         ?=
-# The conformance scenarios run on one type of each shape, and the life cycle on every type. TYPES may be "all" or "representatives".
+# A scenario that repeats for each type runs on a few, and the life cycle on every type. TYPES may be "all" or "representatives".
 export TYPES ?=
 
 # As in a release. Such a binary also starts sooner, and the tests start thousands.

@@ -2,6 +2,8 @@ package acceptance
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,7 +63,9 @@ func TestAccACL_WholeLifeOnATokenLimitedToOneNamespace(t *testing.T) {
 
 func TestAccACL_EachTypeWorksWithThePoliciesOfItsPage(t *testing.T) {
 	t.Parallel()
-	for name, page := range manual.Pages[manual.Resources] {
+	pages := manual.Pages[manual.Resources]
+	for _, name := range acctest.Matrix(t, slices.Sorted(maps.Keys(pages)), "nomad_variable", "nomad_csi_volume") {
+		page := pages[name]
 		// Jobs have the test above, and the stand-in for Nomad Enterprise checks no token.
 		if !page.Use.IsPolicy() || name == "nomad_job" || name == "nomad_quota_specification" {
 			continue

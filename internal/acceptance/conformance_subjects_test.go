@@ -32,26 +32,24 @@ func everyType(conformanceCase) bool { return true }
 // representatives are a type of each shape: named, assigned by the server, a volume, and the job.
 var representatives = []string{"nomad_variable", "nomad_acl_token", "nomad_csi_volume", "nomad_job"}
 
-// typesFor gives the types that a scenario applies to: the representatives, unless TYPES asks for all.
+// typesFor gives the types of the matrix that a scenario applies to.
 func typesFor(t *testing.T, applies func(conformanceCase) bool) []string {
 	t.Helper()
-	return typesAmong(t, cmp.Or(os.Getenv("TYPES"), "representatives"), applies)
+	names := acctest.Matrix(t, slices.Sorted(maps.Keys(conformanceCases)), representatives...)
+	names = slices.DeleteFunc(names, func(name string) bool { return !applies(conformanceCases[name]) })
+	if len(names) == 0 {
+		t.Fatal("the scenario applies to none of the chosen types")
+	}
+	return names
 }
 
 // typesOfLifeCycle are all, unless TYPES asks for the representatives.
 func typesOfLifeCycle(t *testing.T) []string {
 	t.Helper()
-	return typesAmong(t, cmp.Or(os.Getenv("TYPES"), "all"), everyType)
-}
-
-func typesAmong(t *testing.T, choice string, applies func(conformanceCase) bool) []string {
-	t.Helper()
-	chosen := map[string][]string{"all": slices.Sorted(maps.Keys(conformanceCases)), "representatives": slices.Clone(representatives)}
-	names := slices.DeleteFunc(chosen[choice], func(name string) bool { return !applies(conformanceCases[name]) })
-	if len(names) == 0 {
-		t.Fatalf("the scenario applies to none of TYPES=%s; that variable takes all or representatives", choice)
+	if os.Getenv("TYPES") == "" {
+		return slices.Sorted(maps.Keys(conformanceCases))
 	}
-	return names
+	return typesFor(t, everyType)
 }
 
 func families(typeNames []string) map[string][]string {

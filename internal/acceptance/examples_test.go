@@ -98,7 +98,10 @@ func localize(p *acctest.Project, folder string) {
 func TestAccExamples(t *testing.T) {
 	t.Parallel()
 	emptyClusters := map[acctest.Own]acctest.AgentSource{}
-	for _, folder := range exampleFolders(t) {
+	folders := acctest.Matrix(t, exampleFolders(t),
+		"autoscaled-job", "provider", "resources/nomad_job", "data-sources/nomad_job_count", "ephemeral-resources/nomad_variable",
+		"functions/decode_jobspec", "functions/overlay_jobspec", "functions/render_pack")
+	for _, folder := range folders {
 		if slices.Contains(withOwnTests, folder) || path.Dir(folder) == "actions" {
 			continue
 		}

@@ -2,8 +2,10 @@ package acceptance
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -79,7 +81,7 @@ func platformProject(t *testing.T, typeNames ...string) *acctest.Project {
 
 func TestAccPlatform_EachTypeSharesAListAndStillFindsEveryChange(t *testing.T) {
 	t.Parallel()
-	for typeName := range listedKinds {
+	for _, typeName := range acctest.Matrix(t, slices.Sorted(maps.Keys(listedKinds)), "nomad_variable", "nomad_acl_token") {
 		t.Run(typeName, func(t *testing.T) {
 			p := platformProject(t, typeName)
 			p.Apply()

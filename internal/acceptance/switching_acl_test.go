@@ -3,7 +3,6 @@ package acceptance
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -47,19 +46,17 @@ func officialACLProject(t *testing.T, agent acctest.AgentSource, name string) (p
 
 func TestAccSwitching_EveryOfficialACLStateOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
-	states, err := os.ReadDir(officialACLStates)
-	acctest.Check(t, err)
 	agent := withACLs.SharedWithin(t)
-	for _, state := range states {
-		t.Run(state.Name(), func(t *testing.T) {
-			p, ours := officialACLProject(t, agent, state.Name())
+	for _, state := range statesIn(t, officialACLStates, "acl_token_full", "acl_auth_method_oidc_2_5_2") {
+		t.Run(state, func(t *testing.T) {
+			p, ours := officialACLProject(t, agent, state)
 			// That release has "" for null, and its sensitive values under other paths, which only a refresh corrects.
-			older := strings.HasSuffix(state.Name(), "_2_5_2")
+			older := strings.HasSuffix(state, "_2_5_2")
 			if !older {
 				p.Run("plan", "-detailed-exitcode", "-refresh=false")
 			}
 			// The official provider rewrites a token's TTL, where this one keeps its spelling.
-			if !older && state.Name() != "acl_token_expiring" {
+			if !older && state != "acl_token_expiring" {
 				wantSameAttributes(p, ours)
 			}
 			original := p.Read("terraform.tfstate")

@@ -3,6 +3,7 @@ package acceptance
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,14 +91,19 @@ func registerFromState(p *acctest.Project, name string) {
 
 func TestAccSwitching_EveryOfficialStateOpensWithAnEmptyPlan(t *testing.T) {
 	t.Parallel()
-	states, err := os.ReadDir(officialStates)
-	acctest.Check(t, err)
-	for _, state := range states {
-		t.Run(state.Name(), func(t *testing.T) {
+	for _, state := range statesIn(t, officialStates, "hcl2_vars", "variable") {
+		t.Run(state, func(t *testing.T) {
 			t.Parallel()
-			opensInEveryWay(fromOfficial(t, state.Name()))
+			opensInEveryWay(fromOfficial(t, state))
 		})
 	}
+}
+
+func statesIn(t *testing.T, dir string, representatives ...string) []string {
+	t.Helper()
+	names, err := fs.Glob(os.DirFS(dir), "*")
+	acctest.Check(t, err)
+	return acctest.Matrix(t, names, representatives...)
 }
 
 func opensInEveryWay(p *acctest.Project) {

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -39,13 +38,11 @@ func agentWithPlugin(t *testing.T) *devnomad.Agent {
 
 func TestAccSwitching_EveryOfficialVolumeStateOpensWithAnEmptyPlan(t *testing.T) {
 	agent := agentWithPlugin(t)
-	states, err := os.ReadDir(officialVolumeStates)
-	acctest.Check(t, err)
-	for _, state := range states {
-		t.Run(state.Name(), func(t *testing.T) {
+	for _, state := range statesIn(t, officialVolumeStates, "csi_volume_full", "dynamic_host_volume_full") {
+		t.Run(state, func(t *testing.T) {
 			t.Parallel()
-			p, ours := officialVolumeProject(t, agent, state.Name())
-			older := strings.HasSuffix(state.Name(), "_2_5_2")
+			p, ours := officialVolumeProject(t, agent, state)
+			older := strings.HasSuffix(state, "_2_5_2")
 			if !older {
 				p.Run("plan", "-detailed-exitcode", "-refresh=false")
 				wantSameAttributes(p, ours, "capacity", "capacity_min", "capacity_max", "context")
