@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ func TestAccRequests_ApplyRepeatsNothingOfItsSecondPlan(t *testing.T) {
 	job := "/v1/job/" + p.ID
 	for _, step := range []struct{ rev, want string }{
 		{"1", "PUT /v1/jobs/parse, PUT /v1/jobs, GET " + job},
-		{"2", "PUT /v1/jobs/parse, GET " + job + ", PUT /v1/jobs, GET " + job},
+		{"2", "GET " + job + ", PUT /v1/jobs/parse, PUT /v1/jobs, GET " + job},
 	} {
 		p.Edit(`rev = "1"`, fmt.Sprintf("rev = %q", step.rev))
 		saved := p.Plan()
@@ -27,6 +28,8 @@ func TestAccRequests_ApplyRepeatsNothingOfItsSecondPlan(t *testing.T) {
 			withoutQuery, _, _ := strings.Cut(request, "?")
 			requests = append(requests, withoutQuery)
 		}
+		// An update parses while it reads the job, so either request may arrive first.
+		slices.Sort(requests[:max(slices.Index(requests, "PUT /v1/jobs"), 0)])
 		acctest.Equal(t, "the requests", strings.Join(requests, ", "), step.want)
 		p.WantMeta("rev", step.rev)
 	}
