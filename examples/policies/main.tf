@@ -41,5 +41,10 @@ resource "nomad_job" "api" {
       condition     = alltrue([for task in local.tasks : !endswith(task.config.image, ":latest") if task.driver == "docker"])
       error_message = "No image may be :latest."
     }
+
+    precondition {
+      condition     = !can(regex("\\]\\.(driver|config)", join("\n", local.job.unknowns)))
+      error_message = "A task's driver and config have to be known, or the rule for images would miss them."
+    }
   }
 }

@@ -23,6 +23,12 @@ func TestAccFunctions_APolicyFailsThePlanWithoutACluster(t *testing.T) {
 	p.Fail("plan").Has("No task may have more than 1024 MB.")
 	p.Write("api.nomad.hcl", strings.Replace(good, "resources", "resorces", 1))
 	p.Fail("plan").Has(`"task" has no block "resorces". Did you mean "resources"?`)
+	p.Edit("    vars = local.vars", "    vars = local.vars\nallow_fs = true")
+	p.Write("docker", "docker")
+	p.Write("api.nomad.hcl", strings.Replace(good, "resources {", "template { data = file(\"docker\") }\nresources {", 1))
+	p.Plan().Does("create", "nomad_job.api")
+	p.Write("api.nomad.hcl", strings.Replace(good, `"docker"`, `file("docker")`, 1))
+	p.Fail("plan", "-var=release=latest").Has("A task's driver and config have to be known")
 
 	p.Write("api.nomad.hcl", good)
 	p.Env = append(p.Env, "NOMAD_ADDR="+p.Proxy.Address)

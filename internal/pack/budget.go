@@ -25,7 +25,7 @@ const (
 )
 
 func overLimit(format string, args ...any) error {
-	return fmt.Errorf("the pack "+format+"; look there for a loop or a recursion without end", args...)
+	return ownError{fmt.Errorf("the pack "+format+"; look there for a loop or a recursion without end", args...)}
 }
 
 var (

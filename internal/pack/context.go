@@ -105,7 +105,9 @@ func lookUp(values dict, name string) any {
 	return value
 }
 
-var errNoContext = errors.New("the last argument must be a pack's context: the dot, $ inside range and with, or .ALIAS for a dependency")
+var errNoContext = ownError{
+	errors.New("the last argument must be a pack's context: the dot, $ inside range and with, or .ALIAS for a dependency"),
+}
 
 // contextFunctions are those that only look into a context.
 func contextFunctions() map[string]any {

@@ -19,14 +19,16 @@ const (
 type files struct {
 	// These are absolute, and have no links in them.
 	packDir, baseDir string
+	// approaches are the folders and links through which the user's paths lead to those two.
+	approaches map[string]bool
 
 	sourceBytes, entries int
 }
 
 func openFiles(packDir, baseDir string) (*files, error) {
-	f := &files{}
+	f := &files{approaches: map[string]bool{}}
 	var err error
-	f.packDir, err = realPath(packDir)
+	f.packDir, err = f.approach(packDir)
 	if err == nil {
 		_, err = os.Lstat(filepath.Join(f.packDir, "metadata.hcl"))
 	}
@@ -35,7 +37,7 @@ func openFiles(packDir, baseDir string) (*files, error) {
 	}
 	f.baseDir = f.packDir
 	if baseDir != "" {
-		f.baseDir, err = realPath(baseDir)
+		f.baseDir, err = f.approach(baseDir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("base_dir cannot be used: %w", err)
@@ -43,21 +45,29 @@ func openFiles(packDir, baseDir string) (*files, error) {
 	return f, nil
 }
 
-func realPath(name string) (string, error) {
+func (f *files) approach(name string) (string, error) {
 	absolute, err := filepath.Abs(name)
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(absolute)
+	return followLinks(absolute, func(place string) bool {
+		f.approaches[place] = true
+		return true
+	})
 }
 
 func (f *files) inPack(name string) string { return filepath.Join(f.packDir, name) }
 
-func (f *files) inBaseDir(name string) string {
+// locate starts a relative path at base_dir, or else at the pack's folder: to allow more must not hide what was within reach.
+func (f *files) locate(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(f.baseDir, name)
+	inBaseDir := filepath.Join(f.baseDir, name)
+	if _, err := f.resolve(inBaseDir); errors.Is(err, fs.ErrNotExist) || !f.allows(inBaseDir) {
+		return f.inPack(name)
+	}
+	return inBaseDir
 }
 
 func (f *files) allows(name string) bool {
@@ -70,23 +80,21 @@ func (f *files) allows(name string) bool {
 
 // These name no path, since a template may have built that from a secret.
 var (
-	errOutside = errors.New("it is outside the pack's folder and base_dir, or a link leads there; " +
-		"move the file, or set base_dir to a folder that holds it")
-	errMissing = fmt.Errorf("%w; a relative path starts at base_dir, by default the pack's folder", fs.ErrNotExist)
+	errOutside = ownError{errors.New("it is outside the pack's folder and base_dir, or its path or a link leads there; " +
+		"move the file, or set base_dir to a folder that holds it")}
+	errMissing = ownError{fmt.Errorf("%w; a relative path starts at base_dir, or else at the pack's folder", fs.ErrNotExist)}
 )
 
-// resolve follows all links. It does not tell whether something exists outside.
+// resolve follows all links. It looks at nothing outside, so it cannot tell whether something exists there.
 func (f *files) resolve(name string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(name)
+	resolved, err := followLinks(name, func(place string) bool { return f.approaches[place] || f.allows(place) })
 	switch {
-	case err == nil && f.allows(resolved):
-		return resolved, nil
-	case err == nil || !f.allows(name):
+	case err == nil && !f.allows(resolved):
 		return "", errOutside
 	case errors.Is(err, fs.ErrNotExist):
 		return "", errMissing
 	}
-	return "", withoutPath(err)
+	return resolved, withoutPath(err)
 }
 
 func withoutPath(err error) error {
@@ -152,9 +160,17 @@ func (f *files) list(name string) (entries []entry, err error) {
 		return nil, fmt.Errorf("the pack's folders of templates have more than the limit of %d entries; check them for links", maxEntries)
 	}
 	for _, e := range found {
-		info, err := os.Stat(filepath.Join(resolved, e.Name()))
-		// A link that leads nowhere fails when it is read, if it is a template.
-		entries = append(entries, entry{e.Name(), err == nil && info.IsDir()})
+		entries = append(entries, entry{e.Name(), e.IsDir() || !e.Type().IsRegular() && f.leadsToFolder(filepath.Join(resolved, e.Name()))})
 	}
 	return entries, nil
+}
+
+// leadsToFolder is false of a link that leads nowhere or outside. That fails when it is read, if it is a template.
+func (f *files) leadsToFolder(link string) bool {
+	resolved, err := f.resolve(link)
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(resolved)
+	return err == nil && info.IsDir()
 }

@@ -16,8 +16,6 @@ const passItIn = "work the value out in Terraform, and pass it in a variable of 
 
 // unsteady are sprig's functions whose result would differ between a plan and its apply, by what they depend on.
 var unsteady = map[string]string{
-	"the time": "now ago date date_in_zone dateInZone date_modify dateModify must_date_modify mustDateModify htmlDate htmlDateInZone " +
-		"toDate mustToDate unixEpoch",
 	"randomness": "randAlpha randAlphaNum randAscii randNumeric randBytes randInt shuffle uuidv4 bcrypt htpasswd encryptAES",
 	"key generation": "genPrivateKey derivePassword genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert " +
 		"genSignedCertWithKey",
@@ -26,7 +24,7 @@ var unsteady = map[string]string{
 
 func refusal(needs, cure string) func(...any) (string, error) {
 	return func(...any) (string, error) {
-		return "", fmt.Errorf("it needs %s, and a pack has to give the same text at plan and at apply; %s", needs, cure)
+		return "", ownError{fmt.Errorf("it needs %s, and a pack has to give the same text at plan and at apply; %s", needs, cure)}
 	}
 }
 
@@ -44,13 +42,14 @@ func (r *renderer) functions() template.FuncMap {
 	for _, name := range []string{"merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"} {
 		functions[name] = mergingCopies(functions[name], functions["deepCopy"])
 	}
+	maps.Copy(functions, r.clock.functions(functions))
 	maps.Copy(functions, spewFunctions(r.budget))
 	maps.Copy(functions, template.FuncMap{
 		"keys": keys, "values": values, "toStringList": toStringList,
 		"env":       func(name string) string { return r.env[name] },
 		"expandenv": r.expandEnv,
 
-		"fileContents": func(name string) (string, error) { return r.files.read(r.files.inBaseDir(name), maxText) },
+		"fileContents": func(name string) (string, error) { return r.files.read(r.files.locate(name), maxText) },
 		"packPath":     r.packPath,
 		"fileRelative": func(name string, c packContext) (string, error) {
 			dir, err := r.packPath(c)

@@ -4,6 +4,7 @@
 package pack
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,8 +44,9 @@ type templateFile struct {
 	text       string
 }
 
-func (t templateFile) isHelper() bool { return strings.HasPrefix(t.name, "_") }
-func (t templateFile) isJob() bool    { return !t.isHelper() && strings.HasSuffix(t.name, jobSuffix) }
+func (t templateFile) isHelper() bool   { return strings.HasPrefix(t.name, "_") }
+func (t templateFile) isTemplate() bool { return t.isHelper() || strings.HasSuffix(t.name, ".tpl") }
+func (t templateFile) isJob() bool      { return !t.isHelper() && strings.HasSuffix(t.name, jobSuffix) }
 
 // all gives the pack, and then each of its dependencies with theirs.
 func (p *pack) all() []*pack {
@@ -71,10 +73,17 @@ type loader struct {
 	packs int
 }
 
-func (l *loader) load(dir string, aliases []string) (*pack, error) {
+func (l *loader) countPack() error {
 	l.packs++
 	if l.packs > maxPacks {
-		return nil, fmt.Errorf("the pack has more than the limit of %d dependencies; check that none leads back to itself", maxPacks)
+		return fmt.Errorf("the pack has more than the limit of %d dependencies; check that none leads back to itself", maxPacks)
+	}
+	return nil
+}
+
+func (l *loader) load(dir string, aliases []string) (*pack, error) {
+	if err := l.countPack(); err != nil {
+		return nil, err
 	}
 	p := &pack{dir: dir, aliases: aliases, metadata: map[string]cty.Value{}}
 	metadata, err := l.document(path.Join(dir, "metadata.hcl"))
@@ -87,11 +96,39 @@ func (l *loader) load(dir string, aliases []string) (*pack, error) {
 	variables, err := l.document(path.Join(dir, "variables.hcl"))
 	if err == nil {
 		p.variables, err = declarations(variables)
+		err = ofThePack(err)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return p, l.readTemplates(p, "")
+	return p, l.readTemplates(p, "", templateFile.isTemplate)
+}
+
+// loadSpare gives the packs under deps, at any depth, that are disabled or not declared. They have only their helpers.
+// It goes on after a fault, and gives the first.
+func (l *loader) loadSpare(p *pack) (spare []*pack, first error) {
+	entries, err := l.files.list(path.Join(p.dir, "deps"))
+	if !errors.Is(err, fs.ErrNotExist) {
+		first = err
+	}
+	for _, entry := range entries {
+		if !entry.isDir {
+			continue
+		}
+		child := &pack{dir: path.Join(p.dir, "deps", entry.name), aliases: append(slices.Clone(p.aliases), entry.name)}
+		if at := slices.IndexFunc(p.dependencies, func(d *pack) bool { return d.dir == child.dir }); at >= 0 {
+			child = p.dependencies[at]
+		} else if err := l.countPack(); err != nil {
+			return spare, cmp.Or(first, err)
+		} else {
+			first = cmp.Or(first, l.readTemplates(child, "", templateFile.isHelper))
+			spare = append(spare, child)
+		}
+		below, err := l.loadSpare(child)
+		// The nearer helper comes later, and wins.
+		spare, first = append(below, spare...), cmp.Or(first, err)
+	}
+	return spare, first
 }
 
 func (l *loader) document(file string) (*spec.Document, error) {
@@ -99,7 +136,8 @@ func (l *loader) document(file string) (*spec.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return spec.ParseDocument(text, file)
+	document, err := spec.ParsePublicDocument(text, file)
+	return document, ofThePack(err)
 }
 
 func (l *loader) readMetadata(p *pack, document *spec.Document) error {
@@ -107,9 +145,9 @@ func (l *loader) readMetadata(p *pack, document *spec.Document) error {
 	for _, block := range document.Body.Blocks {
 		settings := map[string]cty.Value{}
 		for _, name := range sortedKeys(block.Body.Attributes) {
-			value, err := document.Value(block.Body.Attributes[name].Expr, nil)
+			value, err := document.Value(block.Body.Attributes[name].Expr)
 			if err != nil {
-				return err
+				return ofThePack(err)
 			}
 			settings[name] = value
 		}
@@ -173,7 +211,7 @@ func (l *loader) readDependency(p *pack, block *hclsyntax.Block, settings map[st
 }
 
 // readTemplates reads one folder within templates, and those in it.
-func (l *loader) readTemplates(p *pack, folder string) error {
+func (l *loader) readTemplates(p *pack, folder string, wanted func(templateFile) bool) error {
 	entries, err := l.files.list(path.Join(p.dir, "templates", folder))
 	if folder == "" && errors.Is(err, fs.ErrNotExist) {
 		// A pack may be no more than its dependencies.
@@ -186,8 +224,8 @@ func (l *loader) readTemplates(p *pack, folder string) error {
 		case err != nil:
 			return err
 		case entry.isDir:
-			err = l.readTemplates(p, t.name)
-		case t.isHelper() || strings.HasSuffix(t.name, ".tpl"):
+			err = l.readTemplates(p, t.name, wanted)
+		case wanted(t):
 			t.text, err = l.files.source(t.file)
 			p.templates = append(p.templates, t)
 		}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 	"text/template"
 	"text/template/parse"
+	"time"
 	"unicode/utf8"
 
 	"github.com/zclconf/go-cty/cty"
@@ -22,6 +22,10 @@ type Options struct {
 	// Variables win over VarFiles, of which a later one wins over an earlier.
 	Variables map[string]cty.Value
 	VarFiles  []string
+	// IgnoreUnknownVariables lets a var file set what the pack does not declare.
+	IgnoreUnknownVariables bool
+	// Now is what the function of that name gives. Without it, that function fails.
+	Now *time.Time
 	// Env is all that the function env sees.
 	Env map[string]string
 	// BaseDir is where a template's relative paths start. By default that is the pack's folder.
@@ -32,7 +36,7 @@ type Options struct {
 func Render(ctx context.Context, dir string, options Options) (map[string]string, error) {
 	deadline, cancel := context.WithTimeoutCause(ctx, maxTime, errTooSlow)
 	defer cancel()
-	r := &renderer{env: options.Env, budget: &budget{deadline: deadline}, jobs: map[string]string{}}
+	r := &renderer{env: options.Env, clock: clock{options.Now}, budget: &budget{deadline: deadline}, jobs: map[string]string{}}
 	if err := spec.Guarded(deadline, errPanicked, func() error { return r.run(dir, options) }); err != nil {
 		return nil, err
 	}
@@ -44,6 +48,7 @@ var errPanicked = errors.New("the pack could not be rendered, which is a bug in 
 // A renderer is one call of Render.
 type renderer struct {
 	env    map[string]string
+	clock  clock
 	budget *budget
 	files  *files
 	root   *pack
@@ -54,6 +59,10 @@ type renderer struct {
 	blank *template.Template
 	// definitions has the templates that each file defines, by the file's path.
 	definitions map[string]map[string]*parse.Tree
+	// spareHelpers are the definitions of the packs under deps that are disabled or not declared.
+	spareHelpers []map[string]*parse.Tree
+	// unreadHelper is the first fault among those, which matters only if a job misses a definition.
+	unreadHelper error
 
 	jobs map[string]string
 }
@@ -63,57 +72,52 @@ func (r *renderer) run(dir string, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	r.root, err = (&loader{files: r.files}).load(".", nil)
+	packs := &loader{files: r.files}
+	r.root, err = packs.load(".", nil)
 	if err != nil {
 		return err
 	}
 	if err := r.assign(options); err != nil {
 		return err
 	}
-	if err := r.parseAll(); err != nil {
+	spare, unread := packs.loadSpare(r.root)
+	r.unreadHelper = unread
+	if err := r.parseAll(spare); err != nil {
 		return err
 	}
 	return r.renderAll()
 }
 
-func (r *renderer) assign(options Options) error {
-	assign := func(values map[string]cty.Value) error {
-		r.given = slices.AppendSeq(r.given, maps.Values(values))
-		return r.root.assign(values)
-	}
-	for _, file := range options.VarFiles {
-		values, err := readVarFile(file)
-		if err != nil {
-			return err
-		}
-		if err := assign(values); err != nil {
-			return fmt.Errorf("in %s, %w", file, err)
-		}
-	}
-	if err := assign(options.Variables); err != nil {
-		return err
-	}
-	return r.root.checkValues()
-}
-
-func (r *renderer) parseAll() error {
+func (r *renderer) parseAll(spare []*pack) error {
 	r.blank = template.New("").Option("missingkey=zero").Funcs(r.functions()).Funcs(r.hooks())
 	r.definitions = map[string]map[string]*parse.Tree{}
 	for _, p := range r.root.all() {
 		for _, t := range p.templates {
-			trees, err := r.parse(t.file, t.text)
 			// Any other template matters only if a job calls what it defines.
-			if err != nil && (t.isJob() || t.isHelper()) {
-				return r.explain(err)
+			if err := r.define(p, t); err != nil && (t.isJob() || t.isHelper()) {
+				return ofThePack(r.explain(err))
 			}
-			if main := trees[t.file]; main != nil {
-				// By this name, nomad-pack lets one file call another.
-				trees[path.Join(r.root.name, path.Join(p.aliases...), "templates", t.name)] = main
+		}
+	}
+	for _, p := range spare {
+		for _, t := range p.templates {
+			if err := r.define(p, t); err != nil && r.unreadHelper == nil {
+				r.unreadHelper = r.explain(err)
 			}
-			r.definitions[t.file] = trees
+			r.spareHelpers = append(r.spareHelpers, r.definitions[t.file])
 		}
 	}
 	return nil
+}
+
+func (r *renderer) define(p *pack, t templateFile) error {
+	trees, err := r.parse(t.file, t.text)
+	if main := trees[t.file]; main != nil {
+		// By this name, nomad-pack lets one file call another.
+		trees[path.Join(r.root.name, path.Join(p.aliases...), "templates", t.name)] = main
+	}
+	r.definitions[t.file] = trees
+	return err
 }
 
 // parse gives the text's own tree under the name, and those that it defines.
@@ -161,7 +165,7 @@ func (r *renderer) renderAll() error {
 }
 
 func (r *renderer) renderJob(p *pack, job templateFile) (string, error) {
-	var layers []map[string]*parse.Tree
+	layers := slices.Clone(r.spareHelpers)
 	// Of two definitions with one name, the nearest wins: that in the job's file, then that in its pack, then its dependencies'.
 	for _, packs := range [][]*pack{r.root.all(), p.all()} {
 		for _, each := range slices.Backward(packs) {

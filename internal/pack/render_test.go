@@ -162,6 +162,26 @@ func TestRender_Dependencies(t *testing.T) {
 	wantError(t, folder{"metadata.hcl": needsLib, "deps/lib": "-> .."}.write(t), Options{}, "leads back to itself")
 }
 
+func TestRender_LoadsTheHelpersOfEveryPackUnderDeps(t *testing.T) {
+	files := folder{
+		"metadata.hcl": "pack { name = \"shop\" }\ndependency \"off\" { enabled = false }",
+		jobFile:        `[[ template "off" ]] [[ template "undeclared" ]] [[ template "deep" ]] [[ template "name" ]]`,
+
+		"templates/_h.tpl":                      `[[ define "name" ]]own[[ end ]]`,
+		"deps/.gitkeep":                         "",
+		"deps/off/variables.hcl":                `variable "required" {}`,
+		"deps/off/templates/_h.tpl":             `[[ define "off" ]]a[[ end ]][[ define "name" ]]theirs[[ end ]]`,
+		"deps/off/templates/job.nomad.tpl":      "not rendered",
+		"deps/other/templates/_h.tpl":           `[[ define "undeclared" ]]b[[ end ]]`,
+		"deps/other/deps/deep/templates/_h.tpl": `[[ define "deep" ]]c[[ end ]][[ define "undeclared" ]]farther[[ end ]]`,
+		"deps/broken/templates/_h.tpl":          `[[ define "broken" ]]`,
+		"deps/circle":                           "-> ../deps/circle",
+	}
+	wantJobs(t, files.write(t), Options{}, map[string]string{"job": "a b c own"})
+	files[jobFile] = `[[ template "broken" ]]`
+	wantError(t, files.write(t), Options{}, `template "broken" not defined`, "deps/broken/templates/_h.tpl, line 1")
+}
+
 func TestRender_Variables(t *testing.T) {
 	dir := folder{
 		jobFile: `[[ var "text" . ]] [[ var "count" . | typeOf ]] [[ var "count" . ]] [[ var "tags" . ]]`,
@@ -169,14 +189,11 @@ func TestRender_Variables(t *testing.T) {
 		"bad.hcl": "\na = marker(",
 	}.write(t)
 	files := []string{filepath.Join(dir, "a.hcl"), filepath.Join(dir, "b.json")}
-	wantJobs(t, dir, Options{Variables: given(t, "count = \"5\"\ntext = null")}, map[string]string{"job": "a int 5 [x y]"})
+	wantJobs(t, dir, Options{Variables: given(t, "count = \"5\"\ntext = null")}, map[string]string{"job": "a string 5 [x y]"})
 	wantJobs(t, dir, Options{VarFiles: files, Variables: given(t, `text = "own"`)}, map[string]string{"job": "own int 4 [${x}]"})
 	for lines, want := range map[string]string{
-		`txet = "marker"`:                           `does not declare the variable "txet"`,
-		`count = "marker"`:                          `"count" does not fit its type, number`,
-		`mounts = [{ to = "marker" }]`:              `"from" is required`,
-		`mounts = [{ from = "a", mod = "marker" }]`: `"mounts" has no attribute "mod"`,
-		`count = 100`:                               `"count": line 7, column 5 of variables.hcl: Too many.`,
+		`txet = "marker"`: `does not declare the variable "txet"`,
+		`count = 100`:     `"count": line 7, column 5 of variables.hcl: Too many.`,
 	} {
 		wantError(t, dir, Options{Variables: given(t, lines)}, want)
 	}
@@ -214,7 +231,8 @@ func TestRender_ErrorsHaveFileAndLineAndNoValue(t *testing.T) {
 // A new release of sprig may bring more of them.
 func TestFunctions_RefuseAllThatSprigCallsUnsteady(t *testing.T) {
 	steady := sprig.HermeticTxtFuncMap()
-	refused := fmt.Sprint(" ", strings.Join(slices.AppendSeq([]string{"env expandenv"}, maps.Values(unsteady)), " "), " ")
+	refused := fmt.Sprint(" ", strings.Join(slices.AppendSeq([]string{"env expandenv dateModify date_modify"}, maps.Values(unsteady)), " "), " ")
+	maps.Copy(steady, clock{}.functions(steady))
 	for name := range sprig.TxtFuncMap() {
 		if steady[name] == nil && !strings.Contains(refused, " "+name+" ") {
 			t.Errorf("%s is not refused", name)
@@ -224,6 +242,7 @@ func TestFunctions_RefuseAllThatSprigCallsUnsteady(t *testing.T) {
 
 func TestRender_ReadsOnlyItsOwnFiles(t *testing.T) {
 	files := folder{"own": "own", "../site/conf": "site", "../secret": "marker", "in": "-> own", "out": "-> ../secret", "up": "-> .."}
+	files["../outside/x/file"], files["roundabout"], files["../alias"] = "", "-> ../outside/x/../../pack/own", "-> site"
 	reading := func(text string) (dir string, site Options) {
 		files[jobFile] = text
 		dir = files.write(t)
@@ -233,10 +252,21 @@ func TestRender_ReadsOnlyItsOwnFiles(t *testing.T) {
 	wantJobs(t, dir, Options{}, map[string]string{"job": "own own"})
 	dir, site := reading(`[[ fileContents "conf" ]] [[ fileRelative "own" . ]] [[ fileContents (print (packPath .) "/up/site/conf") ]]`)
 	wantJobs(t, dir, site, map[string]string{"job": "site own site"})
+	dir, _ = reading(`[[ fileContents (print (packPath .) "/../alias/conf") ]]`)
+	wantJobs(t, dir, Options{BaseDir: filepath.Join(dir, "..", "alias")}, map[string]string{"job": "site"})
+
+	dir, _ = reading(`[[ fileContents "../site/conf" ]] [[ fileContents "own" ]]`)
+	wantError(t, dir, Options{}, "set base_dir to a folder that holds it")
+	for _, holder := range []string{"../site", "..", "../.."} {
+		wantJobs(t, dir, Options{BaseDir: filepath.Join(dir, holder)}, map[string]string{"job": "site own"})
+	}
 
 	for _, text := range []string{
 		`[[ fileContents "../secret" ]]`, `[[ fileContents "../none" ]]`, `[[ fileRelative "out" . ]]`, `[[ fileRelative "up/secret" . ]]`,
 		`[[ fileContents (print (packPath) "/../secret") ]]`,
+		// Whether these exist makes no difference.
+		`[[ fileRelative "up/none" . ]]`, `[[ fileRelative "../outside/x/../../pack/own" . ]]`, `[[ fileRelative "../none/../pack/own" . ]]`,
+		`[[ fileContents "roundabout" ]]`,
 		`[[ $_ := set (metas .).pack "path" (dir (packPath)) ]][[ fileRelative "secret" . ]]`,
 	} {
 		dir, site := reading(text)

@@ -14,22 +14,15 @@ import (
 // An action whose context has ended makes no further request, so this is ample.
 const actionsEndWithin = 3 * time.Second
 
-// GetProviderSchema marks the secret arguments of actions. The framework has no sensitive ones, and refuses any value for a write-only one.
-func (w wrapper) GetProviderSchema(
-	ctx context.Context, req *tfprotov6.GetProviderSchemaRequest,
-) (*tfprotov6.GetProviderSchemaResponse, error) {
-	resp, err := w.Server.GetProviderSchema(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	for _, action := range resp.ActionSchemas {
+// markSecretArguments is needed because the framework's actions have no sensitive arguments, and refuse any value for a write-only one.
+func markSecretArguments(actions map[string]*tfprotov6.ActionSchema) {
+	for _, action := range actions {
 		for _, attribute := range action.Schema.Block.Attributes {
 			if slices.Contains(job.SecretActionArguments, attribute.Name) {
 				attribute.Sensitive, attribute.WriteOnly = true, true
 			}
 		}
 	}
-	return resp, nil
 }
 
 // InvokeAction holds invoking until the action's last event has been sent.

@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
-	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -17,7 +16,6 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/acl"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/endpoint"
-	functions "github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/function"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/governance"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/job"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/namespace"
@@ -122,8 +120,6 @@ func (p *nomadProvider) Actions(context.Context) []func() action.Action {
 func (p *nomadProvider) ListResources(ctx context.Context) []func() list.ListResource {
 	return append(generic.Lists(p.Resources(ctx)), job.List, node.List)
 }
-
-func (p *nomadProvider) Functions(context.Context) []func() function.Function { return functions.All() }
 
 // ValidateConfig leaves the checks to the schema and to Configure.
 func (p *nomadProvider) ValidateConfig(context.Context, provider.ValidateConfigRequest, *provider.ValidateConfigResponse) {

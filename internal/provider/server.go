@@ -11,6 +11,7 @@ import (
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/migrate"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/record"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/service/function"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 )
 
@@ -22,7 +23,7 @@ type Server interface {
 	tfprotov6.ActionServer
 }
 
-// wrapper is the one layer around the framework's server. By itself it gives one answer only: that a resource is unchanged.
+// wrapper is the one layer around the framework's server. By itself it answers for the functions, and that a resource is unchanged.
 // For all other calls it migrates and unpacks what the CLI has kept, and packs what goes back.
 type wrapper struct {
 	Server
@@ -82,6 +83,19 @@ func (w wrapper) quick(ctx context.Context, typeName string) quickResource {
 	}
 	quick.Configure(ctx, resource.ConfigureRequest{ProviderData: configured}, &resource.ConfigureResponse{})
 	return quick
+}
+
+// GetProviderSchema adds what the framework does not know.
+func (w wrapper) GetProviderSchema(
+	ctx context.Context, req *tfprotov6.GetProviderSchemaRequest,
+) (*tfprotov6.GetProviderSchemaResponse, error) {
+	resp, err := w.Server.GetProviderSchema(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	markSecretArguments(resp.ActionSchemas)
+	resp.Functions = function.Definitions()
+	return resp, nil
 }
 
 // UpgradeResourceState passes on a state that needs no migration.

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -13,44 +12,53 @@ import (
 
 var null = cty.NullVal(cty.DynamicPseudoType)
 
-// Decode gives the job as an object with the jobspec's names, and its problems. It reads no file. What is unknown is null.
+// Decode gives the job as an object with the jobspec's names, its problems and its unknowns. It reads no file. What is unknown is null.
 func Decode(text string, vars map[string]*string) (cty.Value, error) {
 	input := spec.Input{Text: text, JSON: spec.IsAPIForm(text), Vars: vars}
-	unset, err := spec.Check(input)
+	if err := spec.CheckText(input); err != nil {
+		return null, err
+	}
+	reading, _, err := readNodes(input, spec.Basis{WithoutFiles: true, Strict: true})
 	if err != nil {
 		return null, err
 	}
-	reading, err := Read(input, spec.Basis{WithoutFiles: true})
-	if err != nil {
-		return null, err
-	}
-	o := &objects{}
-	for _, name := range unset {
-		o.problems = append(o.problems, fmt.Sprintf("var.%s has no default, and was given no value.", name))
-	}
-	found := slices.Concat(reading.Problems, gapsIn(reading.written, nil))
-	slices.SortStableFunc(found, func(a, b Problem) int { return a.Line - b.Line })
-	for _, problem := range slices.Compact(found) {
-		o.problems = append(o.problems, problem.String())
-	}
+	var missing gaps
+	missing.find(reading.written, nil)
+	o := &objects{problems: inOrder(slices.Concat(reading.Problems, missing.failures)), unknowns: inOrder(missing.unknowns)}
 	fields := o.fields(jobSchema(), lineage{reading.root})
-	fields["problems"] = tupleOf(o.problems, cty.StringVal)
+	fields["problems"], fields["unknowns"] = tupleOf(o.problems, cty.StringVal), tupleOf(o.unknowns, cty.StringVal)
 	return cty.ObjectVal(fields), nil
 }
 
-// objects turns nodes into values, and notes the problems that only this form has.
-type objects struct{ problems []string }
+func inOrder(found []Problem) (texts []string) {
+	slices.SortStableFunc(found, func(a, b Problem) int { return a.Line - b.Line })
+	for _, problem := range slices.Compact(found) {
+		texts = append(texts, problem.String())
+	}
+	return texts
+}
+
+// objects turns nodes into values, and notes the problems and unknowns that only this form has.
+type objects struct{ problems, unknowns []string }
 
 // fields has each name that the block can hold, so that a rule needs no try().
 func (o *objects) fields(f *schemaField, in lineage) map[string]cty.Value {
-	fields := map[string]cty.Value{}
-	for _, child := range f.fields {
-		if _, done := fields[child.nodeName()]; !done && child.isDecoded() {
-			// Where two of the API's fields stand for one of the jobspec's, that one counts.
-			fields[child.nodeName()] = o.field(cmp.Or(f.named(child.nodeName()), child), in)
-		}
+	fields := make(map[string]cty.Value, len(f.decodedFields))
+	for _, child := range f.decodedFields {
+		fields[child.nodeName()] = o.field(child, in)
 	}
 	return fields
+}
+
+func (f *schemaField) findDecodedFields() (decoded []*schemaField) {
+	for _, child := range f.fields {
+		// Where two of the API's fields stand for one of the jobspec's, that one counts.
+		counting := cmp.Or(f.named(child.nodeName()), child)
+		if child.isDecoded() && !slices.Contains(decoded, counting) {
+			decoded = append(decoded, counting)
+		}
+	}
+	return decoded
 }
 
 // isDecoded is false of Nomad's own notes, and of the shorthands that a reading spells out.
@@ -82,11 +90,17 @@ func (o *objects) field(f *schemaField, in lineage) cty.Value {
 func (o *objects) byLabel(nodes []*node, in lineage, object func(*node) cty.Value) cty.Value {
 	entries := map[string]cty.Value{}
 	for _, n := range nodes {
-		if _, twice := entries[n.Label]; twice {
-			o.problems = append(o.problems, append(in.path(), stored.Step{Name: n.Name, Key: n.Label}).String()+" is there more than once.")
-			entries[n.Label] = null
-		} else {
+		if _, twice := entries[n.Label]; !twice {
 			entries[n.Label] = object(n)
+			continue
+		}
+		entries[n.Label] = null
+		path := append(in.path(), stored.Step{Name: n.Name, Key: n.Label}).String()
+		if n.Name == "device" {
+			// Nomad takes that, and a map cannot show it.
+			o.unknowns = append(o.unknowns, path+" cannot be worked out, since it is there more than once.")
+		} else {
+			o.problems = append(o.problems, path+" is there more than once.")
 		}
 	}
 	return cty.ObjectVal(entries)

@@ -23,6 +23,13 @@ func holds(t *testing.T, job cty.Value, condition string) bool {
 	return value.True()
 }
 
+func textsOf(list cty.Value) (texts []string) {
+	for _, text := range list.Elements() {
+		texts = append(texts, text.AsString())
+	}
+	return texts
+}
+
 func TestDecode(t *testing.T) {
 	// A semicolon stands for a line break, so the task's own text begins in line 6.
 	const frame = `FILE;job "j" {;JOB;group "g" {;GROUP;task "t" { TASK;};};}`
@@ -31,7 +38,7 @@ func TestDecode(t *testing.T) {
 		file, job, group, task string
 		vars                   map[string]*string
 		want                   []string
-		problems               string
+		problems, unknowns     string
 	}{
 		"defaults": {want: []string{
 			`j.id == "j"`, `j.type == "service"`, `j.datacenters[0] == "*"`, `@g.count == 1`, `@t.resources.memory == 300`,
@@ -54,38 +61,44 @@ func TestDecode(t *testing.T) {
 		},
 		"a variable without a value": {
 			file: `variable "n" {}`, group: `count = var.n`, want: []string{`@g.count == null`},
-			problems: `var.n has no default, and was given no value. Line 5: group[g].count cannot be worked out without var.n.`,
+			problems: `Line 1: var.n has no default, and was given no value.`, unknowns: `Line 5: group[g].count cannot be worked out without var.n.`,
 		},
 		"a file behind a local": {
 			file: `locals { l = try(file("/etc/hostname"), "x") }`, task: `;env {;A = local.l;B = basename("a/b");}`,
 			want:     []string{`@t.env.A == null`, `@t.env.B == "b"`},
-			problems: `Line 8: group[g].task[t].env.A cannot be worked out without file().`,
+			unknowns: `Line 8: group[g].task[t].env.A cannot be worked out without file().`,
 		},
 		"unknown blocks": {
 			group: `dynamic "task" {;for_each = fileset(".", "*");labels = [task.value];content {};}`, want: []string{`@g.task == null`},
-			problems: `Line 5: group[g].task cannot be worked out without fileset().`,
+			unknowns: `Line 5: group[g].task cannot be worked out without fileset().`,
 		},
 		"an error": {
 			task: `user = upper([])`, want: []string{`@t.user == null`},
-			problems: `Line 6: group[g].task[t].user cannot be worked out; check it, and the locals behind it, for an error.`,
+			problems: `Line 6: group[g].task[t].user has an error: invalid function argument: upper().`,
 		},
 		"a typo": {
 			group: `restrat {}`, want: []string{`@g.restart.attempts == 2`},
 			problems: `Line 5: "group" has no block "restrat". Did you mean "restart"?`,
 		},
 		"one label twice": {group: `task "t" {}`, want: []string{`@t == null`}, problems: `group[g].task[t] is there more than once.`},
+		"one volume twice": {
+			group: `volume "v" { source = "a" };volume "v" { source = "b" }`, want: []string{`@g.volume.v.source == "b"`},
+		},
+		"one device twice": {
+			task: `;resources {;device "d" {};device "d" {};}`, want: []string{`@t.resources.device.d == null`}, unknowns: "device[d] cannot",
+		},
 		"no default from an unknown type": {
-			job: `type = uuidv4()`, group: `restart { attempts = 1 }`, problems: "uuidv4()",
+			job: `type = uuidv4()`, group: `restart { attempts = 1 }`, unknowns: "uuidv4()",
 			want: []string{`@g.restart.attempts == 1`, `@g.restart.interval == null`, `@g.reschedule == null`, `@t.resources.cpu == 100`},
 		},
 		"no default from an unknown owner": {
-			job: `update { max_parallel = ` + unknown + ` }`, group: `restart { attempts = ` + unknown + ` }`, problems: "uuidv4()",
+			job: `update { max_parallel = ` + unknown + ` }`, group: `restart { attempts = ` + unknown + ` }`, unknowns: "uuidv4()",
 			want: []string{
 				`@g.update.max_parallel == null`, `@g.update.canary == 0`, `@t.restart.attempts == null`, `@t.restart.mode == "fail"`,
 			},
 		},
 		"no default from an unknown sibling": {
-			group: `scaling { min = ` + unknown + ` }`, task: `;resources { cores = ` + unknown + ` }`, problems: "uuidv4()",
+			group: `scaling { min = ` + unknown + ` }`, task: `;resources { cores = ` + unknown + ` }`, unknowns: "uuidv4()",
 			want: []string{`@g.count == null`, `@t.resources.cpu == null`, `@t.resources.memory == 300`},
 		},
 	} {
@@ -103,12 +116,10 @@ func TestDecode(t *testing.T) {
 					t.Errorf("%s does not hold", condition)
 				}
 			}
-			var problems []string
-			for _, problem := range job.GetAttr("problems").Elements() {
-				problems = append(problems, problem.AsString())
-			}
-			if got := strings.Join(problems, " "); !strings.Contains(got, c.problems) || (got == "") != (c.problems == "") {
-				t.Errorf("the problems are %q, want %q", got, c.problems)
+			for list, want := range map[string]string{"problems": c.problems, "unknowns": c.unknowns} {
+				if got := strings.Join(textsOf(job.GetAttr(list)), " "); !strings.Contains(got, want) || (got == "") != (want == "") {
+					t.Errorf("the %s are %q, want %q", list, got, want)
+				}
 			}
 		})
 	}

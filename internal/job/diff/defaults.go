@@ -14,14 +14,17 @@ import (
 )
 
 // complete adds the defaults to the nodes, so that a value that only repeats one is no change.
-func complete(root *node) (parsed *stored.Job, err error) {
+func complete(root *node) *api.Job {
 	addServerDefaults(root)
 	var typed api.Job
 	fill(reflect.ValueOf(&typed).Elem(), jobSchema(), root)
 	typed.Canonicalize()
 	absorb(reflect.ValueOf(&typed).Elem(), jobSchema(), root)
 	tidy(root)
+	return &typed
+}
 
+func storedJobOf(typed *api.Job) (parsed *stored.Job, err error) {
 	if typed.Periodic != nil {
 		typed.Periodic.SpecType = new(api.PeriodicSpecCron)
 	}
@@ -80,8 +83,8 @@ func sortFirst(n *node, name string, first func(*node) bool) {
 	}
 }
 
-// apiFields are those of f that hold nodes of their own in the API's struct.
-func (f *schemaField) apiFields() []*schemaField {
+// findAPIFields gives those of f that hold nodes of their own in the API's struct.
+func (f *schemaField) findAPIFields() []*schemaField {
 	return slices.DeleteFunc(slices.Clone(f.fields), func(child *schemaField) bool {
 		return child.apiName == "" || child.form == serverField || child.form == opaque || child.form == freeMap ||
 			child.apiName == "ReservedPorts" || child.apiName == "Identity" && f.name == "task"
@@ -98,8 +101,8 @@ func fill(target reflect.Value, f *schemaField, n *node) {
 	if f.label != "" {
 		_ = gocty.FromCtyValue(cty.StringVal(n.Label), target.FieldByName(f.label).Addr().Interface())
 	}
-	for _, child := range f.apiFields() {
-		member := target.FieldByName(child.apiName)
+	for _, child := range f.apiFields {
+		member := target.FieldByIndex(child.index)
 		for _, source := range usable(n.all(child.nodeName())) {
 			switch child.form {
 			case attribute:
@@ -147,8 +150,8 @@ var zeroIfOmitted = []string{
 
 // absorb is the reverse of fill.
 func absorb(source reflect.Value, f *schemaField, n *node) {
-	for _, child := range f.apiFields() {
-		member, nodes := source.FieldByName(child.apiName), n.all(child.nodeName())
+	for _, child := range f.apiFields {
+		member, nodes := source.FieldByIndex(child.index), n.all(child.nodeName())
 		switch known := usable(slices.Clone(nodes)); {
 		case child.form == typedMap, len(known) == 0 && len(nodes) > 0:
 		case child.form == attribute:

@@ -16,6 +16,9 @@ func (d *decoder) jobInHCL(input spec.Input, basis spec.Basis) (root *node, err 
 	if err != nil {
 		return nil, err
 	}
+	for _, mistake := range file.Mistakes {
+		d.note(mistake.Line, "%s", mistake.Text)
+	}
 	for _, a := range file.Attributes {
 		d.noteUnknown(a.Line, "attribute", a.Name, "a jobspec", topLevelNames)
 	}
@@ -44,11 +47,17 @@ func (d *decoder) block(f *schemaField, body spec.Body) *node {
 	}
 	seen := map[string]bool{}
 	for _, b := range body.Blocks {
-		if child := f.named(b.Type); child != nil && !child.repeats && !b.Unknown && seen[b.Type] {
+		child := f.named(b.Type)
+		if child != nil && !child.repeats && !b.Unknown && seen[b.Type] {
 			d.note(b.Line, "%q takes one %q block, and this is another.", f.name, b.Type)
 			continue
 		}
 		seen[b.Type] = seen[b.Type] || !b.Unknown
+		if child != nil && child.isMapOfBlocks() && len(b.Labels) == 1 {
+			// Of two with one label, Nomad keeps the last.
+			earlier := n.labelled(child.nodeName(), b.Labels[0])
+			n.Children = slices.DeleteFunc(n.Children, func(other *node) bool { return other == earlier && !other.isUnknown() })
+		}
 		n.Children = append(n.Children, d.nested(f, b)...)
 	}
 	return n
@@ -92,6 +101,11 @@ func (d *decoder) nested(parent *schemaField, b spec.Block) []*node {
 func (d *decoder) known(f *schemaField, b spec.Block) *node {
 	if f.form != block {
 		return d.keys(f, b.Body)
+	}
+	for _, child := range f.fields {
+		if child.required && !slices.ContainsFunc(b.Attributes, func(a spec.Attribute) bool { return a.Name == child.name }) {
+			d.note(b.Line, "%q needs the attribute %q.", f.name, child.name)
+		}
 	}
 	n := d.block(f, b.Body)
 	n.Label = strings.Join(b.Labels, "")

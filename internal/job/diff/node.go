@@ -3,6 +3,7 @@ package diff
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"math/big"
 	"slices"
@@ -65,9 +66,16 @@ func newLeaf(name string, value cty.Value) *node {
 	return n
 }
 
-// jsonOf writes a whole number itself. Most of a job's defaults are such, and cty's way for any number is slow.
+// jsonOf writes the simplest values itself. Most of a job's defaults are such, and cty's way for any value is slow.
 func jsonOf(value cty.Value) string {
-	if value.Type() == cty.Number && !value.IsNull() {
+	switch {
+	case value.IsNull():
+	case value.Type() == cty.Bool:
+		return strconv.FormatBool(value == cty.True)
+	case value.Type() == cty.String:
+		encoded, _ := json.Marshal(value.AsString()) // Every string has an encoding.
+		return string(encoded)
+	case value.Type() == cty.Number:
 		number := value.AsBigFloat()
 		if whole, accuracy := number.Int64(); accuracy == big.Exact && !number.Signbit() && whole < 1<<53 {
 			return strconv.FormatInt(whole, 10)

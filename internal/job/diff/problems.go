@@ -42,14 +42,24 @@ func (d *decoder) noteUndeclared(body spec.Body) {
 	}
 }
 
-// gapsIn leaves out an undeclared name, which is a problem already.
-func gapsIn(body spec.Body, path stored.Path) (gaps []Problem) {
-	add := func(line int, name string, needs []string) {
-		reason := "cannot be worked out; check it, and the locals behind it, for an error"
-		if len(needs) > 0 {
-			reason = "cannot be worked out without " + strings.Join(needs, " and ")
-		}
-		gaps = append(gaps, Problem{line, append(slices.Clone(path), stored.Step{Name: name}).String() + " " + reason + "."})
+// gaps are the fields without a value: those with an error, and those that only Nomad can work out.
+type gaps struct{ failures, unknowns []Problem }
+
+func (g *gaps) add(line int, path stored.Path, failure string, needs []string) {
+	switch {
+	case failure != "":
+		g.failures = append(g.failures, Problem{line, path.String() + " has an error: " + failure + "."})
+	case len(needs) > 0:
+		g.unknowns = append(g.unknowns, Problem{line, path.String() + " cannot be worked out without " + strings.Join(needs, " and ") + "."})
+	default:
+		g.unknowns = append(g.unknowns, Problem{line, path.String() + " cannot be worked out."})
+	}
+}
+
+// find leaves out an undeclared name, which is a problem already.
+func (g *gaps) find(body spec.Body, path stored.Path) {
+	below := func(name, key string) stored.Path {
+		return append(slices.Clone(path), stored.Step{Name: name, Key: key})
 	}
 	for _, a := range body.Attributes {
 		switch {
@@ -57,21 +67,20 @@ func gapsIn(body spec.Body, path stored.Path) (gaps []Problem) {
 		case spec.IsMapping(a.Value):
 			for key, value := range a.Value.Elements() {
 				if !value.IsWhollyKnown() {
-					add(a.Line, a.Name+"."+key.AsString(), a.Needs)
+					g.add(a.Line, below(a.Name+"."+key.AsString(), ""), a.Failure, a.Needs)
 				}
 			}
 		default:
-			add(a.Line, a.Name, a.Needs)
+			g.add(a.Line, below(a.Name, ""), a.Failure, a.Needs)
 		}
 	}
 	for _, b := range body.Blocks {
 		if b.Unknown {
-			add(b.Line, b.Type, b.Needs)
+			g.add(b.Line, below(b.Type, ""), b.Failure, b.Needs)
 		} else {
-			gaps = append(gaps, gapsIn(b.Body, append(slices.Clone(path), stored.Step{Name: b.Type, Key: strings.Join(b.Labels, ".")}))...)
+			g.find(b.Body, below(b.Type, strings.Join(b.Labels, ".")))
 		}
 	}
-	return gaps
 }
 
 func suggest(name string, known []string) string {

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
@@ -27,7 +29,21 @@ type Reading struct {
 }
 
 // Read fails only for a jobspec that cannot be made out at all.
-func Read(input spec.Input, basis spec.Basis) (_ *Reading, err error) {
+func Read(input spec.Input, basis spec.Basis) (*Reading, error) {
+	r, typed, err := readNodes(input, basis)
+	if err != nil {
+		return nil, err
+	}
+	r.Job, err = storedJobOf(typed)
+	if err != nil {
+		return nil, err
+	}
+	r.root.seal()
+	return r, nil
+}
+
+// readNodes gives a reading that has no Job, and cannot be compared yet.
+func readNodes(input spec.Input, basis spec.Basis) (_ *Reading, _ *api.Job, err error) {
 	defer func() {
 		// nomad/api takes for granted what Nomad's parser has checked.
 		if recover() != nil {
@@ -44,16 +60,11 @@ func Read(input spec.Input, basis spec.Basis) (_ *Reading, err error) {
 		root, err = d.jobInHCL(input, basis)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
 	r := &Reading{Problems: d.problems, written: d.written, root: root, imported: input.JSON && isImported(root)}
-	r.Job, err = complete(root)
-	if err != nil {
-		return nil, err
-	}
-	root.seal()
-	return r, nil
+	return r, complete(root), nil
 }
 
 // A Memo is a reading with digests in place of the values that a plan may not show. Its JSON is part of the state's format.

@@ -33,14 +33,21 @@ type schemaField struct {
 	// name is the jobspec's, and apiName that in JSON. Either is empty where there is no such field.
 	name, apiName string
 	form          form
+	// index is the field's in the API's struct.
+	index []int
 	// goType is that of an attribute, or of the values of a typedMap.
 	goType reflect.Type
 	// label is the API's name for a block's label.
 	label             string
 	labelled, repeats bool
+	// takesNull is false of an attribute for which Nomad's parser refuses null.
+	takesNull bool
+	required  bool
 	// alsoAttribute is true of a typedMap that can be written as one.
 	alsoAttribute bool
 	fields        []*schemaField
+	// These are parts of fields, which each reading goes through for each block.
+	apiFields, decodedFields []*schemaField
 }
 
 var durationType = reflect.TypeFor[time.Duration]()
@@ -62,6 +69,7 @@ func describe(name, apiName string, typ reflect.Type) *schemaField {
 	case typ.Kind() == reflect.Pointer:
 		f.goType = typ.Elem()
 	}
+	f.takesNull = element != typ && f.goType != durationType
 	return f
 }
 
@@ -78,10 +86,16 @@ func (f *schemaField) describeFields(typ reflect.Type) {
 		case option == "block" && isPlainMap:
 			f.fields = append(f.fields, &schemaField{name: name, apiName: member.Name, form: typedMap, goType: member.Type.Elem()})
 		default:
-			f.fields = append(f.fields, describe(name, member.Name, member.Type))
+			child := describe(name, member.Name, member.Type)
+			child.required = option == "" && member.Type.Kind() != reflect.Pointer
+			f.fields = append(f.fields, child)
+		}
+		if option != "label" {
+			f.fields[len(f.fields)-1].index = member.Index
 		}
 	}
 	f.addSyntax(typ)
+	f.apiFields, f.decodedFields = f.findAPIFields(), f.findDecodedFields()
 }
 
 func untagged(owner reflect.Type, member reflect.StructField) *schemaField {
@@ -116,14 +130,26 @@ func (f *schemaField) addSyntax(typ reflect.Type) {
 			})
 	case reflect.TypeFor[api.TaskGroup]():
 		forEachTask()
+		// The parser drops its errors in these two.
+		allowNull(f.named("vault"), f.named("secret"))
 	case reflect.TypeFor[api.Task]():
 		f.named("meta").alsoAttribute, f.named("env").alsoAttribute, f.named("scaling").labelled = true, true, true
 	case reflect.TypeFor[api.Constraint]():
 		texts("version", "semver", "regexp", "set_contains", "set_contains_all", "set_contains_any", "distinct_property", "is_set",
 			"is_not_set")
 		f.fields = append(f.fields, describe("distinct_hosts", "", reflect.TypeFor[bool]()))
+		allowNull(f)
 	case reflect.TypeFor[api.Affinity]():
 		texts("version", "semver", "regexp", "set_contains", "set_contains_all", "set_contains_any")
+		allowNull(f)
+	}
+}
+
+func allowNull(blocks ...*schemaField) {
+	for _, f := range blocks {
+		for _, child := range f.fields {
+			child.takesNull = true
+		}
 	}
 }
 
@@ -166,12 +192,12 @@ func (f *schemaField) valueType() cty.Type {
 	return typ
 }
 
-// JobBlocks are all that a job block can hold.
-func JobBlocks() spec.BlockNames {
+// JobBlocks are all that a job block can hold. The result is shared.
+var JobBlocks = sync.OnceValue(func() spec.BlockNames {
 	shape := jobSchema().shape()
 	shape.Labels = 1
 	return shape
-}
+})
 
 func (f *schemaField) shape() spec.BlockNames {
 	shape := spec.BlockNames{Labels: f.labels(), Repeats: f.repeats, Keys: f.form == typedMap, Blocks: map[string]spec.BlockNames{}}

@@ -63,6 +63,9 @@ func (d *decoder) setting(f *schemaField, a spec.Attribute) []*node {
 		return []*node{newUnknown(f.nodeName(), originOfMisfit(a))}
 	case !value.IsWhollyKnown():
 		return []*node{newUnknown(f.nodeName(), a.Origin)}
+	case value.IsNull() && !f.takesNull && !d.inJSON:
+		d.note(a.Line, "%q must be %s, and not null.", a.Name, f.wanted())
+		return nil
 	case value.IsNull():
 		return nil
 	}

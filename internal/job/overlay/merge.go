@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,12 +58,19 @@ func (m *merger) body(target, overlay *body, at place) error {
 	return nil
 }
 
-func (m *merger) item(target *body, it *item, at place) error {
-	m.work += len(it.head) + len(it.value) + len(target.items)
+func (m *merger) spend(work int) error {
+	m.work += work
 	if m.work > maxWork {
 		return errors.New(`the overlays make the jobspec too large; use fewer of them, or fewer "*"`)
 	}
-	for _, name := range it.refersTo {
+	return nil
+}
+
+func (m *merger) item(target *body, it *item, at place) error {
+	if err := m.spend(len(it.head) + len(it.value) + len(target.items)); err != nil {
+		return err
+	}
+	for _, name := range it.refersTo() {
 		if slices.Contains(at.iterators, name) && slices.Contains(runtimeNames, name) {
 			return spec.ErrorAt(it.where,
 				"in the jobspec, %q is the iterator of a dynamic block around this place; give that another name", name)
@@ -89,9 +97,10 @@ func (m *merger) item(target *body, it *item, at place) error {
 func setAttribute(target *body, like *item, value string) {
 	if own := target.attribute(like.name); own != nil {
 		target.set(own, value)
+		own.expression = like.expression
 		return
 	}
-	target.add(&item{name: like.name, head: like.head, value: value, where: like.where, added: true})
+	target.add(&item{name: like.name, head: like.head, value: value, where: like.where, expression: like.expression, added: true})
 }
 
 // matches reports whether an overlay's block is for a block of its type.
@@ -143,8 +152,8 @@ func (m *merger) each(target *body, overlay *item, at place) error {
 }
 
 func iteratorOf(dynamic *item) string {
-	if named := dynamic.body.attribute("iterator"); named != nil && len(named.refersTo) == 1 {
-		return named.refersTo[0]
+	if named := dynamic.body.attribute("iterator"); named != nil && len(named.refersTo()) == 1 {
+		return named.refersTo()[0]
 	}
 	return dynamic.labels[0]
 }
@@ -225,7 +234,7 @@ func wildcardIn(b *body) *item {
 }
 
 func conflict(overlay, own *item, format string, args ...any) error {
-	return spec.ErrorAt(overlay.where, "line %d of %s %s", own.where.Start.Line, own.where.Filename, fmt.Sprintf(format, args...))
+	return spec.ErrorAt(overlay.where, "line %d of %s %s", own.where.Start.Line, cmp.Or(own.where.Filename, "the jobspec"), fmt.Sprintf(format, args...))
 }
 
 func madeByDynamic(overlay, dynamic *item) error {

@@ -16,23 +16,20 @@ import (
 func Apply(jobspec string, overlays ...string) (string, error) {
 	var files []*body
 	for i, text := range overlays {
-		file, err := parse(text, fmt.Sprintf("overlay %d", i+1))
+		document, err := spec.ParseDocument(text, fmt.Sprintf("overlay %d", i+1))
 		if err != nil {
 			return "", err
 		}
-		files = append(files, file)
+		files = append(files, fileOf(document))
 	}
 	if !slices.ContainsFunc(files, func(file *body) bool { return len(file.items) > 0 }) {
 		return jobspec, nil
 	}
-	if err := spec.CheckNative(jobspec); err != nil {
-		return "", err
-	}
-	target, err := parse(jobspec, "the jobspec")
+	document, err := spec.ParseNativeJobspec(jobspec)
 	if err != nil {
 		return "", err
 	}
-	m := &merger{}
+	target, m := fileOf(document), &merger{}
 	for _, file := range files {
 		for _, it := range file.items {
 			if err := m.topLevel(target, it); err != nil {
@@ -40,17 +37,19 @@ func Apply(jobspec string, overlays ...string) (string, error) {
 			}
 		}
 	}
+	job := target.blocks("job")[0]
+	for _, name := range replacedWhole {
+		if err := m.keepInherited(job, job.body, name, bequest{}); err != nil {
+			return "", err
+		}
+	}
 	return target.text(), nil
 }
 
-func parse(text, name string) (*body, error) {
-	document, err := spec.ParseDocument(text, name)
-	if err != nil {
-		return nil, err
-	}
+func fileOf(document *spec.Document) *body {
 	file := bodyOf(document.Text, document.Body, 0, len(document.Text))
 	file.isFile = true
-	return file, nil
+	return file
 }
 
 func (m *merger) topLevel(file *body, it *item) error {

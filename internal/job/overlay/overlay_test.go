@@ -94,6 +94,26 @@ var merges = map[string][]string{
 		inJob(`group "g" {};task "a" {};task "b" {}`), anyGroup(`count = 2`), anyJob(`task "*" { user = "u" }`),
 		inJob(`group "a" {;count = 2;task "a" { user = "u" };};group "b" {;count = 2;task "b" { user = "u" };};group "g" { count = 2 }`),
 	},
+	"a task's vault starts from the group's": {
+		inJob(`vault { cluster = "j" };group "g" {;vault {;role = "r" # c;env = true;};task "t" {};task "u" {;vault { role = "own" };};}`),
+		anyTask(`vault { env = false }`),
+		inJob(`vault { cluster = "j" };group "g" {;vault {;role = "r";env = true;};` +
+			`task "t" {;vault {;role = "r";env = false;};};task "u" {;vault {;role = "own";env = false;};};}`),
+	},
+	"a group's vault starts from the job's": {
+		inJob(`vault { role = "r" };task "t" {}`), anyGroup(`task "*" {;vault { env = false };};vault { cluster = "c" }`),
+		inJob(`vault { role = "r" };group "t" {;vault {;role = "r";cluster = "c";};` +
+			`task "t" {;vault {;role = "r";cluster = "c";env = false;};};}`),
+	},
+	"a dynamic task's consul starts from the group's": {
+		inGroup(`consul { partition = "p" };` + dynamic("task", "task.value", ``)), anyTask(`consul { namespace = "n" }`),
+		inGroup(`consul { partition = "p" };` + dynamic("task", "task.value", `consul {;partition = "p";namespace = "n";}`)),
+	},
+	"a new task's vault stands as it is written": {
+		inGroup(`vault { role = "r" }`), anyGroup(`task "side" {;vault { env = false };};task "late" {}`),
+		anyGroup(`task "late" {;vault { env = false };}`),
+		inGroup(`vault { role = "r" };task "side" {;vault { env = false };};task "late" {;vault {;role = "r";env = false;};}`),
+	},
 	"variables and locals": {
 		`variable "v" { default = 1 };locals { a = 1 };locals { b = 1 };` + inJob(`priority = var.v + local.a + local.b`),
 		`variable "v" { default = 10 };variable "w" { default = "x" };locals {;b = 20;c = "y";};` +
@@ -146,6 +166,17 @@ func TestApply(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestApply_TakesAnOverlayWhoseLinesEndInCR(t *testing.T) {
+	overlay := "# about;" + anyJob(`priority = 2`)
+	want, _ := Apply(`job "j" {}`, lines(overlay))
+	if got, err := Apply(`job "j" {}`, strings.ReplaceAll(overlay, ";", "\r")); got != want || !strings.Contains(got, "priority = 2") {
+		t.Errorf("got %v and\n%s", err, got)
+	}
+	if _, err := Apply("# about\rjob \"j\" {}\r", lines(overlay)); err == nil || !strings.Contains(err.Error(), "lines end in CR alone") {
+		t.Errorf("for such a jobspec, got %v", err)
 	}
 }
 
@@ -208,6 +239,14 @@ func TestApply_FailsWithTheLine(t *testing.T) {
 			inJob(dynamic("task", "task.value", ``)), anyGroup(``), `line 2, column 1 of the jobspec: this dynamic block`,
 		},
 		"dynamic into one": {inTask(`vault {}`), anyTask(dynamic("vault", "", ``)), `line 4 of the jobspec has "vault" already`},
+		"an inherited dynamic": {
+			inGroup(dynamic("vault", "", ``) + `;task "t" {}`), anyTask(`vault { env = false }`), `line 3 of the jobspec has a block that`,
+		},
+		"dynamic over an inherited": {inGroup(`vault {};task "t" {}`), anyTask(dynamic("vault", "", ``)), `would replace whole`},
+		"an inherited name that is hidden": {
+			inGroup(`vault { role = "${node.class}" };dynamic "task" {;iterator = node;content {};}`), anyTask(`vault {}`),
+			`"role" has to be repeated further in, where "node" is the iterator`,
+		},
 		"a wildcard in a dynamic": {
 			inJob(``), anyJob(dynamic("group", "group.value", `task "*" {}`)), `line 6, column 1 of overlay 1: "*"`,
 		},

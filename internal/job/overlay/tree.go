@@ -25,8 +25,8 @@ type item struct {
 	body  *body
 
 	where hcl.Range
-	// refersTo are the first names of an attribute's references.
-	refersTo []string
+	// expression is an attribute's, as it was parsed.
+	expression hcl.Expression
 	// added is true of what an overlay has put there.
 	added bool
 }
@@ -43,7 +43,7 @@ type body struct {
 
 // bodyOf takes the offsets at which the body begins and ends in the text.
 func bodyOf(text string, parsed *hclsyntax.Body, from, to int) *body {
-	var nodes []hclsyntax.Node
+	nodes := make([]hclsyntax.Node, 0, len(parsed.Attributes)+len(parsed.Blocks))
 	for attribute := range maps.Values(parsed.Attributes) {
 		nodes = append(nodes, attribute)
 	}
@@ -52,7 +52,7 @@ func bodyOf(text string, parsed *hclsyntax.Body, from, to int) *body {
 	}
 	slices.SortFunc(nodes, func(a, b hclsyntax.Node) int { return cmp.Compare(a.Range().Start.Byte, b.Range().Start.Byte) })
 
-	b := &body{}
+	b := &body{items: make([]*item, 0, len(nodes))}
 	for _, node := range nodes {
 		it := itemOf(text, node)
 		it.lead, from = text[from:node.Range().Start.Byte], node.Range().End.Byte
@@ -68,9 +68,7 @@ func itemOf(text string, node hclsyntax.Node) *item {
 	case *hclsyntax.Attribute:
 		it.name, it.head = node.Name, text[start:node.EqualsRange.End.Byte]
 		it.value = text[node.EqualsRange.End.Byte:node.SrcRange.End.Byte]
-		for _, reference := range node.Expr.Variables() {
-			it.refersTo = append(it.refersTo, reference.RootName())
-		}
+		it.expression = node.Expr
 	case *hclsyntax.Block:
 		it.name, it.labels, it.head = node.Type, node.Labels, text[start:node.OpenBraceRange.End.Byte]
 		it.body = bodyOf(text, node.Body, node.OpenBraceRange.End.Byte, node.CloseBraceRange.Start.Byte)
@@ -78,6 +76,17 @@ func itemOf(text string, node hclsyntax.Node) *item {
 		it.body.indent = line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	}
 	return it
+}
+
+// refersTo gives the first names of an attribute's references.
+func (it *item) refersTo() (names []string) {
+	if it.expression == nil {
+		return nil
+	}
+	for _, reference := range it.expression.Variables() {
+		names = append(names, reference.RootName())
+	}
+	return names
 }
 
 func (b *body) writeTo(out *strings.Builder) {

@@ -28,6 +28,7 @@ type evaluator struct {
 	localExpressions map[string]hcl.Expression
 	locals           map[string]cty.Value
 	localsOpen       int
+	localFailures    map[string]string
 	// runtime holds the texts that stand for references such as ${attr.kernel.name}.
 	runtime map[string]cty.Value
 	// failure is the first fault in a call of a file function.
@@ -40,6 +41,7 @@ func newEvaluator(
 	e := &evaluator{
 		text: text, vars: cty.ObjectVal(vars), functions: functionsFor(calls, files, spent), files: files, budget: spent,
 		localExpressions: map[string]hcl.Expression{}, locals: map[string]cty.Value{}, runtime: map[string]cty.Value{},
+		localFailures: map[string]string{},
 	}
 	for _, block := range blocks.OfType("locals") {
 		attributes, _ := block.Body.JustAttributes()
@@ -106,7 +108,9 @@ func (e *evaluator) local(name string) cty.Value {
 		// Unknown until done, which ends a cycle. Nomad reports it.
 		e.locals[name] = cty.DynamicVal
 		e.localsOpen++
-		if value, diagnostics := e.value(e.localExpressions[name], nil); !diagnostics.HasErrors() {
+		if value, diagnostics := e.value(e.localExpressions[name], nil); diagnostics.HasErrors() {
+			e.localFailures[name] = reasonOf(diagnostics)
+		} else {
 			e.locals[name] = value
 		}
 		e.localsOpen--

@@ -82,9 +82,13 @@ func untyped(call func(args []cty.Value) (cty.Value, error)) function.Function {
 // onlyNomadKnows stands for uuidv4, bcrypt and any function newer than this list.
 var onlyNomadKnows = untyped(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
 
+func isPure(name string) bool {
+	_, pure := pureFunctions[name]
+	return pure
+}
+
 func isVolatile(call *hclsyntax.FunctionCallExpr) bool {
-	_, pure := pureFunctions[call.Name]
-	return !pure && !isFileCall(call)
+	return !isPure(call.Name) && !isFileCall(call)
 }
 
 func anyVolatile(calls []*hclsyntax.FunctionCallExpr) bool {

@@ -3,7 +3,6 @@ package spec
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -40,28 +39,17 @@ func parseFile(text string) (parsedFile, error) {
 		return parsedFile{}, err
 	}
 	spent := budgetFor(body)
-	content, _, diagnostics := body.PartialContent(fileSchema)
-	if diagnostics.HasErrors() {
-		return parsedFile{}, asError(diagnostics)
-	}
-	job, err := onlyJob(content.Blocks)
-	return parsedFile{body, content.Blocks, job, spent}, err
+	blocks, job, err := topLevel(body)
+	return parsedFile{body, blocks, job, spent}, err
 }
 
-func checkHCL(text string, input Input) (unset []string, err error) {
-	file, err := parseFile(text)
-	if err != nil {
-		return nil, err
+func topLevel(body hcl.Body) (blocks hcl.Blocks, job *hcl.Block, err error) {
+	content, _, diagnostics := body.PartialContent(fileSchema)
+	if diagnostics.HasErrors() {
+		return nil, nil, asError(diagnostics)
 	}
-	for name, d := range declarations(file.blocks) {
-		if _, given := input.Vars[name]; d.required && !given {
-			unset = append(unset, name)
-		}
-	}
-	slices.Sort(unset)
-	input.MoreVars = true
-	_, err = assignVariables(file.blocks, input, file.spent)
-	return unset, cmp.Or(file.spent.overrun, err)
+	job, err = onlyJob(content.Blocks)
+	return content.Blocks, job, err
 }
 
 func loadHCL(text string, input Input) (*Spec, error) {

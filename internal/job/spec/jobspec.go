@@ -141,20 +141,17 @@ func load(input Input) (*Spec, error) {
 	return loadHCL(text, input)
 }
 
-// Check is Load for a reading that does without files, and without the variables that have no value. It names those.
-func Check(input Input) (unset []string, err error) {
+// CheckText finds the errors of Load that come before an HCL jobspec is parsed.
+func CheckText(input Input) error {
 	text := strings.TrimPrefix(input.Text, byteOrderMark)
 	switch err := checkText(text); {
-	case err != nil:
-		return nil, err
-	case input.JSON && len(input.Vars) > 0:
-		return nil, errors.New("a JSON jobspec has no variables; pass none")
-	case input.JSON:
-		_, err = loadJSON(text, false)
-		return nil, err
+	case err != nil || !input.JSON:
+		return err
+	case len(input.Vars) > 0:
+		return errors.New("a JSON jobspec has no variables; pass none")
 	}
-	unset, err = checkHCL(text, input)
-	return unset, discreet(err, false)
+	_, err := loadJSON(text, false)
+	return err
 }
 
 func checkText(text string) error {
@@ -167,6 +164,8 @@ func checkText(text string) error {
 		return errors.New("the jobspec is empty; it must hold one job")
 	case !utf8.ValidString(text):
 		return errors.New("the jobspec is not UTF-8 text; save it as UTF-8")
+	case endsLinesInCR(text):
+		return errors.New("the jobspec's lines end in CR alone, which Nomad does not take for a line's end; save it with LF or CRLF")
 	case len(trimmed) < 4096 && !strings.HasPrefix(trimmed, "//") && looksLikePath.MatchString(trimmed):
 		return errors.New(`the jobspec looks like a path, but must be the file's contents; write jobspec = file("PATH")`)
 	}
@@ -176,12 +175,17 @@ func checkText(text string) error {
 // CheckSyntax finds the errors that no variable and no setting can mend.
 func CheckSyntax(text string, showValues bool) error {
 	text = strings.TrimPrefix(text, byteOrderMark)
-	if tooLarge(text) || !strings.ContainsAny(text, "{}") || isJSON(text) {
+	if tooLarge(text) || !strings.ContainsAny(text, "{}") || isJSON(text) || endsLinesInCR(text) {
 		// Load has more to say about these.
 		return nil
 	}
 	_, err := sharedTree(text)
 	return discreet(err, showValues)
+}
+
+func endsLinesInCR(text string) bool {
+	text = strings.TrimSpace(text)
+	return !strings.Contains(text, "\n") && strings.Contains(text, "\r") && !isJSON(text)
 }
 
 func isJSON(text string) bool {

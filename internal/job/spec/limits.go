@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
@@ -30,6 +31,39 @@ const (
 )
 
 func tooLarge(text string) bool { return len(text) > maxSize || strings.Count(text, "\n") > maxLines }
+
+// isHarmless is true of a text that is too small to overflow the parser's stack, or to slow it down with a long string.
+func isHarmless(text string) bool {
+	const bytes, lines, levels = 64 << 10, 2500, 4000
+	if len(text) > bytes || strings.Count(text, "\n") > lines {
+		return false
+	}
+	possibleLevels := 0
+	for _, opener := range "([{!-?" {
+		possibleLevels += strings.Count(text, string(opener))
+	}
+	return possibleLevels <= levels
+}
+
+type treeSize struct{ nodes, depth, deepest int }
+
+func sizeOf(body *hclsyntax.Body) (size treeSize) {
+	_ = hclsyntax.Walk(body, &size)
+	return size
+}
+
+// isShallow is true only of a tree whose text is sure to pass checkTokens.
+func (s *treeSize) isShallow() bool { return s.deepest < maxNesting/2 }
+
+func (s *treeSize) Enter(hclsyntax.Node) hcl.Diagnostics {
+	s.nodes, s.depth, s.deepest = s.nodes+1, s.depth+1, max(s.deepest, s.depth+1)
+	return nil
+}
+
+func (s *treeSize) Exit(hclsyntax.Node) hcl.Diagnostics {
+	s.depth--
+	return nil
+}
 
 // A template's directives nest without brackets.
 var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}

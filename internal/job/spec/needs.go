@@ -13,7 +13,7 @@ func (t *tree) needs(expression hcl.Expression, at place) (found []string) {
 	if native, ok := expression.(hclsyntax.Expression); ok {
 		for _, call := range callsIn(native) {
 			name, _, _ := strings.Cut(call.Name, "#")
-			if _, pure := pureFunctions[name]; !pure && !onlySplitsPath(name) {
+			if !isPure(name) && !onlySplitsPath(name) {
 				found = append(found, name+"()")
 			}
 		}

@@ -17,7 +17,7 @@ import (
 
 // describe gives all that a reader of the tree can tell: its form, its values and the place of each attribute.
 func describe(text string, longStretch int) string {
-	body, _, err := parseText(text, "", longStretch)
+	body, _, err := parseGuarded(text, "", longStretch)
 	if err != nil {
 		return err.Error()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
 )
 
 // A Body is a part of an HCL jobspec, with its expressions evaluated and its dynamic blocks expanded.
@@ -30,8 +31,9 @@ type Attribute struct {
 	// Undeclared is a reference such as var.x that made it fail, and Declared are those that would do.
 	Undeclared string
 	Declared   []string
-	// Needs names what else an unknown value lacks, such as "file()" or "var.x". It is empty if the expression has an error.
-	Needs []string
+	// Failure is the kind of error that the expression has. Without one, Needs names what an unknown value lacks, such as "file()".
+	Failure string
+	Needs   []string
 }
 
 // A Block that is Unknown stands for any number of its type. Its body is then only good for checking names.
@@ -42,8 +44,9 @@ type Block struct {
 	Body
 	Unknown bool
 	Origin
-	// Needs is as for an attribute.
-	Needs []string
+	// These two are as for an attribute.
+	Failure string
+	Needs   []string
 }
 
 // A BlockNames says which names are blocks. HCL's JSON syntax cannot be read without it, nor can an overlay be merged.
@@ -62,31 +65,45 @@ type Basis struct {
 	SecretVersion string
 	// WithoutFiles makes unknown all that comes from the file system.
 	WithoutFiles bool
+	// Strict is for a reading that neither Load nor Nomad backs up. It has Load's errors, and finds the Mistakes.
+	// A function that is not known here is then an error.
+	Strict bool
 }
 
 var errTooManyItems = errors.New("the jobspec has too many blocks and attributes to be read here")
 
-// Evaluate reads the whole of an HCL jobspec, less its variables and locals. What it cannot work out is unknown.
-func Evaluate(input Input, basis Basis, job BlockNames) (Body, error) {
+// A File is an HCL jobspec, less its variables and locals.
+type File struct {
+	Body
+	Mistakes []Mistake
+}
+
+// Evaluate reads the whole of an HCL jobspec. What it cannot work out is unknown.
+func Evaluate(input Input, basis Basis, job BlockNames) (File, error) {
 	text := strings.TrimPrefix(input.Text, byteOrderMark)
 	body, err := parse(text)
 	if err != nil {
-		return Body{}, err
+		return File{}, discreet(err, !basis.Strict)
 	}
 	t, err := newTree(text, body, input, basis)
 	if err != nil {
-		return Body{}, err
+		return File{}, err
 	}
-	done := make(chan Body, 1)
+	done := make(chan File, 1)
 	err = within(maxEvaluation, func() error {
-		done <- t.body(withoutDeclarations(body), BlockNames{Blocks: map[string]BlockNames{"job": job}}, place{})
+		if basis.Strict {
+			if err := t.check(body, input); err != nil {
+				return discreet(err, false)
+			}
+		}
+		done <- File{t.body(withoutDeclarations(body), BlockNames{Blocks: map[string]BlockNames{"job": job}}, place{}), t.mistakes}
 		if t.items > maxItems {
 			return errTooManyItems
 		}
 		return t.budget.overrun
 	})
 	if err != nil {
-		return Body{}, err
+		return File{}, err
 	}
 	return <-done, nil
 }
@@ -96,6 +113,7 @@ type tree struct {
 	*evaluator
 	origins
 	items         int
+	mistakes      []Mistake
 	needsOfLocals map[string][]string
 }
 
@@ -124,6 +142,10 @@ func newTree(text string, body hcl.Body, input Input, basis Basis) (*tree, error
 		needsOfLocals: map[string][]string{},
 	}
 	t.evaluator = newEvaluator(text, content.Blocks, t.assign(declarations(content.Blocks), input, spent), calls, files, spent)
+	if basis.Strict {
+		maps.DeleteFunc(t.functions, func(name string, _ function.Function) bool { return !isPure(name) })
+		t.functions["uuidv4"], t.functions["bcrypt"] = onlyNomadKnows, onlyNomadKnows
+	}
 	for _, site := range files.sites {
 		t.functions[site.call.Name] = t.pinned(site)
 		if basis.WithoutFiles {
@@ -181,9 +203,8 @@ func (t *tree) body(body hcl.Body, shape BlockNames, at place) (result Body) {
 func (t *tree) attribute(attribute *hcl.Attribute, at place) Attribute {
 	a := Attribute{Name: attribute.Name, Line: attribute.NameRange.Start.Line}
 	_, a.InBraces = attribute.Expr.(*hclsyntax.ObjectConsExpr)
-	var failed bool
-	a.Value, a.Origin, failed = t.valueOf(attribute.Expr, at)
-	if !failed {
+	a.Value, a.Origin, a.Failure = t.valueOf(attribute.Expr, at)
+	if a.Failure == "" {
 		if !a.Value.IsWhollyKnown() {
 			a.Needs = t.needs(attribute.Expr, at)
 		}
@@ -203,15 +224,15 @@ func (t *tree) attribute(attribute *hcl.Attribute, at place) Attribute {
 	return a
 }
 
-func (t *tree) valueOf(expression hcl.Expression, at place) (_ cty.Value, _ Origin, failed bool) {
+func (t *tree) valueOf(expression hcl.Expression, at place) (_ cty.Value, _ Origin, failure string) {
 	value, diagnostics := t.value(expression, at.iterators)
 	if diagnostics.HasErrors() {
 		value = cty.DynamicVal
 	}
 	if value.IsWhollyKnown() {
-		return value, "", false
+		return value, "", ""
 	}
-	return value, t.originOf(expression, at), diagnostics.HasErrors()
+	return value, t.originOf(expression, at), reasonOf(diagnostics)
 }
 
 // blocksInJSON leaves dynamic blocks unknown.
@@ -246,9 +267,14 @@ func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 	content := slices.IndexFunc(block.Body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "content" })
 	made.Unknown = forEach == nil || content < 0
 	if made.Unknown {
+		made.Failure = "a dynamic block needs for_each and content"
 		return []Block{made}
 	}
-	collection, origin, _ := t.valueOf(forEach.Expr, at)
+	collection, origin, failure := t.valueOf(forEach.Expr, at)
+	made.Failure = failure
+	if collection.IsKnown() && (collection.IsNull() || !collection.CanIterateElements()) {
+		made.Failure = "for_each must be a list, a set or a map"
+	}
 	if !collection.IsWhollyKnown() {
 		made.Needs = t.needs(forEach.Expr, at)
 	}
@@ -272,7 +298,7 @@ func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 	for key, element := range collection.Elements() {
 		inner, known := enter(cty.ObjectVal(map[string]cty.Value{"key": key, "value": element})), true
 		if labels := block.Body.Attributes["labels"]; labels != nil {
-			made.Labels, known = t.labels(labels.Expr, inner)
+			known = t.label(&made, labels.Expr, inner)
 		}
 		if !known || t.items > maxItems {
 			return unknown()
@@ -283,13 +309,22 @@ func (t *tree) dynamic(block *hclsyntax.Block, at place) (blocks []Block) {
 	return blocks
 }
 
-func (t *tree) labels(expression hcl.Expression, at place) (labels []string, known bool) {
-	value, _, _ := t.valueOf(expression, at)
+// label gives the block its labels, or the reason why they are not known.
+func (t *tree) label(block *Block, expression hcl.Expression, at place) (known bool) {
+	value, _, failure := t.valueOf(expression, at)
 	value, err := convert.Convert(value, cty.List(cty.String))
-	if err != nil || value.IsNull() || !value.IsWhollyKnown() {
-		return nil, false
+	switch {
+	case failure != "":
+		block.Failure = failure
+	case err != nil || value.IsNull():
+		block.Failure = "labels must be a list of strings"
+	case !value.IsWhollyKnown():
+		block.Needs = t.needs(expression, at)
+	default:
+		block.Labels = stringsIn(value)
+		return true
 	}
-	return stringsIn(value), true
+	return false
 }
 
 func iteratorOf(dynamic *hclsyntax.Block) string {

@@ -49,7 +49,7 @@ func (c *treeCache) entryOf(text string) *keptTree {
 	}
 	tree := &keptTree{}
 	tree.parsed = sync.OnceValues(func() (*hclsyntax.Body, error) {
-		body, tokens, err := parseText(text, "", longHeredoc)
+		body, tokens, err := parseText(text, "")
 		c.weigh(text, tree, 2*len(text)+tokens*bytesPerToken)
 		return body, err
 	})

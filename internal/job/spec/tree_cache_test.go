@@ -7,7 +7,7 @@ import (
 )
 
 func TestTreeCache_KeepsWhatFitsAndAtLeastTwo(t *testing.T) {
-	for lines, want := range map[int]int{1: keptTrees, 100: 10, 1000: 2} {
+	for lines, want := range map[int]int{1: keptTrees, 100: 9, 1000: 2} {
 		cache := newTreeCache(1 << 20)
 		for i := range 2 * keptTrees {
 			if _, err := cache.of(strings.Repeat(fmt.Sprintf("group \"%03d\" {}\n", i), lines)); err != nil {

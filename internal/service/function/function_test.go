@@ -36,8 +36,8 @@ func TestAccFunctions_DecodeTakesTerraformsValues(t *testing.T) {
 		  group "g" { count = var.n }
 		}`)
 	p.Run(evaluating(p, `join(",", [local.job.group.g.count, local.job.meta.d, local.job.meta.id == null, local.job.periodic == null],
-		local.job.datacenters, local.job.problems)`)...).
-		Has("1000000,d,true,true,", "{b},a,Line 7: meta.id cannot be worked out without uuidv4().")
+		local.job.datacenters, [length(local.job.problems)], local.job.unknowns)`)...).
+		Has("1000000,d,true,true,", "{b},a,0,Line 7: meta.id cannot be worked out without uuidv4().")
 	p.Run(evaluating(p, `local.job`)...).Has("ephemeral_disk")
 	p.Run(evaluating(p, `provider::nomad::decode_jobspec(file("job.nomad"), { list = [terraform_data.later.output] })`)...).
 		Has("result = (known after apply)")
@@ -117,13 +117,36 @@ func TestAccFunctions_RenderTakesItsOptions(t *testing.T) {
 		`null`:                           "must not be null",
 		`{}`:                             `no default for ["a" "b"]`,
 		`{ a = 1, b = [] }`:              "templates/j.nomad.tpl, line 1: error calling fileContents",
-		`{ a = 1, b = [file("site")] }`:  `the variable "b" does not fit its type, list(number)`,
+		`{ a = 1, b = file("site") }`:    `the variable "b" does not fit its type, list(number)`,
+		`{}, { now = "today" }`:          "now must be an RFC 3339 time",
 		`{}, { basedir = "." }`:          `there is no option "basedir"`,
 		`{}, { var_files = "values.x" }`: "var_files must be a list of string",
 	} {
 		p.Fail(evaluating(p, render+arguments+")")...).Has(want)
 	}
 	p.WantNoRequests(acctest.AnyRequest)
+}
+
+func TestAccFunctions_RenderFollowsItsOwnAdvice(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, "")
+	p.Env = append(p.Env, "TZ=Asia/Tokyo")
+	p.Write("pack/metadata.hcl", `pack { name = "p" }`)
+	p.Write("pack/variables.hcl", `variable "a" {}`)
+	p.Write("pack/templates/j.nomad.tpl",
+		`[[ var "a" . ]] [[ now.Local ]] [[ toDate "2006" "2020" | unixEpoch ]] [[ fileContents "../shared.txt" ]]`)
+	p.Write("shared.txt", "shared")
+	p.Write("all-packs.hcl", "a = 1\nof_another_pack = 2")
+	options := `var_files = ["all-packs.hcl"]`
+	plan := func() []string { return evaluating(p, `provider::nomad::render_pack("pack", {}, { `+options+` }).j`) }
+	for _, step := range []struct{ advice, option string }{
+		{"ignore_unknown_variables = true", "ignore_unknown_variables = true"},
+		{`now = "2027-01-01T00:00:00Z"`, `now = "2027-01-01T00:00:00Z"`},
+		{"set base_dir to a folder that holds it", "base_dir = path.root"},
+	} {
+		p.Fail(plan()...).Has(step.advice)
+		options += ", " + step.option
+	}
+	p.Run(plan()...).Has("1 2027-01-01 00:00:00 +0000 UTC 1577836800 shared")
 }
 
 // The tables in package pack have the cases of each of these.

@@ -77,7 +77,7 @@ func factsOfDecoded(job cty.Value) facts {
 	return f
 }
 
-// checkDecoded fails unless each fact is the CLI's, or is null and named as a problem.
+// checkDecoded fails unless each fact is the CLI's, or is null and named among the unknowns.
 func checkDecoded(file jobFile, parsed json.RawMessage) error {
 	text, err := os.ReadFile(file.path)
 	var byCLI struct{ Job *api.Job }
@@ -88,16 +88,16 @@ func checkDecoded(file jobFile, parsed json.RawMessage) error {
 	if err != nil {
 		return fmt.Errorf("decode_jobspec: %w", err)
 	}
-	var problems []string
-	for _, problem := range job.GetAttr("problems").Elements() {
-		if !strings.Contains(problem.AsString(), "cannot be worked out without") {
-			return fmt.Errorf("decode_jobspec finds the problem %q", problem.AsString())
-		}
-		problems = append(problems, problem.AsString())
+	if problems := job.GetAttr("problems"); problems.LengthInt() > 0 {
+		return fmt.Errorf("decode_jobspec finds the problem %q", problems.AsValueSlice()[0].AsString())
+	}
+	var unknowns []string
+	for _, unknown := range job.GetAttr("unknowns").Elements() {
+		unknowns = append(unknowns, unknown.AsString())
 	}
 	want, got := factsOfCLI(byCLI.Job), factsOfDecoded(job)
 	for _, path := range slices.Concat(slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got))) {
-		isNamed := got[path] == "null" && strings.Contains(strings.Join(problems, " "), " "+path+" ")
+		isNamed := got[path] == "null" && strings.Contains(strings.Join(unknowns, " "), " "+path+" ")
 		if got[path] != want[path] && !isNamed {
 			return fmt.Errorf("for %s, decode_jobspec gives %.100q and the CLI %.100q", path, got[path], want[path])
 		}
