@@ -160,16 +160,18 @@ func (f *files) list(name string) (entries []entry, err error) {
 		return nil, fmt.Errorf("the pack's folders of templates have more than the limit of %d entries; check them for links", maxEntries)
 	}
 	for _, e := range found {
-		entries = append(entries, entry{e.Name(), e.IsDir() || !e.Type().IsRegular() && f.leadsToFolder(filepath.Join(resolved, e.Name()))})
+		isDir := !e.Type().IsRegular() && f.mayBeFolder(filepath.Join(resolved, e.Name()))
+		entries = append(entries, entry{e.Name(), isDir})
 	}
 	return entries, nil
 }
 
-// leadsToFolder is false of a link that leads nowhere or outside. That fails when it is read, if it is a template.
-func (f *files) leadsToFolder(link string) bool {
+// mayBeFolder is true of a link that leads outside: it fails when it is listed, where jobs behind it would be missed in silence.
+func (f *files) mayBeFolder(link string) bool {
 	resolved, err := f.resolve(link)
 	if err != nil {
-		return false
+		// A link that leads nowhere fails when it is read, if it is a template.
+		return errors.Is(err, errOutside)
 	}
 	info, err := os.Stat(resolved)
 	return err == nil && info.IsDir()

@@ -277,6 +277,12 @@ func TestRender_ReadsOnlyItsOwnFiles(t *testing.T) {
 		target := "-> " + strings.Repeat("../", 1+strings.Count(link, "/")) + "secret"
 		wantError(t, folder{"../secret": "marker", link: target}.write(t), Options{}, link+" cannot be read: it is outside")
 	}
+	for _, target := range []string{"-> ../../jobs", "-> ../../none"} {
+		linked := folder{"../jobs/a.nomad.tpl": "a", "templates/more": target}.write(t)
+		wantError(t, linked, Options{}, "templates/more cannot be read: it is outside")
+		want := map[string]map[string]string{"-> ../../jobs": {"more/a": "a"}}[target]
+		wantJobs(t, linked, Options{BaseDir: filepath.Dir(linked)}, want)
+	}
 	dir, _ = reading(`[[ fileContents "pipe" ]]`)
 	if err := syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600); err != nil {
 		t.Fatal(err)

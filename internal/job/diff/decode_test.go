@@ -81,6 +81,13 @@ func TestDecode(t *testing.T) {
 			problems: `Line 5: "group" has no block "restrat". Did you mean "restart"?`,
 		},
 		"one label twice": {group: `task "t" {}`, want: []string{`@t == null`}, problems: `group[g].task[t] is there more than once.`},
+		"an error in unknown blocks": {
+			task:     `;dynamic "template" {;for_each = fileset(".", "*");content { data = upper([]) };}`,
+			problems: "template.data has an error", unknowns: "fileset()",
+		},
+		"a value for a type that Nomad refuses": {
+			file: `variable "o" { type = object({ a = optional(string) }) }`, vars: map[string]*string{"o": new("{}")}, problems: "optional()",
+		},
 		"one volume twice": {
 			group: `volume "v" { source = "a" };volume "v" { source = "b" }`, want: []string{`@g.volume.v.source == "b"`},
 		},

@@ -77,6 +77,9 @@ func (g *gaps) find(body spec.Body, path stored.Path) {
 	for _, b := range body.Blocks {
 		if b.Unknown {
 			g.add(b.Line, below(b.Type, ""), b.Failure, b.Needs)
+			var inner gaps
+			inner.find(b.Body, below(b.Type, ""))
+			g.failures = append(g.failures, inner.failures...)
 		} else {
 			g.find(b.Body, below(b.Type, strings.Join(b.Labels, ".")))
 		}

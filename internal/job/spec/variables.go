@@ -110,7 +110,11 @@ func declarations(blocks hcl.Blocks) map[string]declaration {
 			d.typ, d.required = d.fallback.Type(), false
 		}
 		if attribute := content.Attributes["type"]; attribute != nil {
-			d.typ, _ = typeexpr.Type(attribute.Expr)
+			typ, diagnostics := typeexpr.Type(attribute.Expr)
+			d.typ = typ
+			if diagnostics.HasErrors() {
+				d.typ = cty.DynamicPseudoType
+			}
 		}
 		if !d.required {
 			if converted, err := convert.Convert(d.fallback, d.typ); err == nil {
