@@ -180,6 +180,25 @@ func TestApply_TakesAnOverlayWhoseLinesEndInCR(t *testing.T) {
 	}
 }
 
+func TestAccApply_NomadGivesTheTaskItsGroupsVaultRole(t *testing.T) {
+	agent, err := devnomad.Start(t.Context(), devnomad.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer agent.Stop()
+	merged, err := Apply(lines(inGroup(`vault { role = "shop" };task "t" {}`)), lines(anyTask(`vault { env = false }`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	job, err := agent.API.Jobs().ParseHCL(merged, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if vault := job.TaskGroups[0].Tasks[0].Vault; vault.Role != "shop" || *vault.Env {
+		t.Errorf("the role is %q and env is %t, in\n%s", vault.Role, *vault.Env, merged)
+	}
+}
+
 func TestApply_KeepsAllElseAsItWas(t *testing.T) {
 	const jobspec = `# about
 variable "v" {}

@@ -92,3 +92,14 @@ func TestWithin_TurnsAPanicIntoAnErrorWithoutItsValue(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestParseText_SmallTextsKeepTheLimitOfNesting(t *testing.T) {
+	for opener, closer := range map[string]string{"[": "]", "(": ")", "{a=": "}", `"${`: `}"`, "f(": ")", "a[": "]"} {
+		for levels, refused := range map[int]bool{maxNesting - 1: false, maxNesting + 1: true, 3900: true} {
+			_, _, err := parseText("a = "+strings.Repeat(opener, levels)+"1"+strings.Repeat(closer, levels), "")
+			if (err != nil) != refused || refused && !strings.Contains(err.Error(), "nested deeper") {
+				t.Errorf("%d levels of %s: %v", levels, opener, err)
+			}
+		}
+	}
+}
