@@ -116,11 +116,13 @@ func (l *loader) loadSpare(p *pack) (spare []*pack, first error) {
 			continue
 		}
 		child := &pack{dir: path.Join(p.dir, "deps", entry.name), aliases: append(slices.Clone(p.aliases), entry.name)}
-		if at := slices.IndexFunc(p.dependencies, func(d *pack) bool { return d.dir == child.dir }); at >= 0 {
-			child = p.dependencies[at]
-		} else if err := l.countPack(); err != nil {
-			return spare, cmp.Or(first, err)
+		declared := slices.IndexFunc(p.dependencies, func(d *pack) bool { return d.dir == child.dir })
+		if declared >= 0 {
+			child = p.dependencies[declared]
 		} else {
+			if err := l.countPack(); err != nil {
+				return spare, cmp.Or(first, err)
+			}
 			first = cmp.Or(first, l.readTemplates(child, "", templateFile.isHelper))
 			spare = append(spare, child)
 		}

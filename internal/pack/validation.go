@@ -2,6 +2,7 @@ package pack
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -31,11 +32,7 @@ func (p *pack) checkValues() error {
 }
 
 func (p *pack) validate() error {
-	written, typed := cty.ObjectVal(p.values()), map[string]cty.Value{}
-	for name, v := range p.variables {
-		typed[name] = v.inItsType(v.value)
-	}
-	inTheirTypes := cty.ObjectVal(typed)
+	written, inTheirTypes := cty.ObjectVal(p.values()), sync.OnceValue(p.valuesInTheirTypes)
 	for _, name := range sortedKeys(p.variables) {
 		v := p.variables[name]
 		for _, block := range v.block.Body.Blocks {
@@ -46,7 +43,7 @@ func (p *pack) validate() error {
 			holds, failure := v.document.Holds(condition.Expr, written)
 			if !holds {
 				// A condition is written for the declared type: length() takes a map, and no object.
-				holds, _ = v.document.Holds(condition.Expr, inTheirTypes)
+				holds, _ = v.document.Holds(condition.Expr, inTheirTypes())
 			}
 			if holds {
 				continue
@@ -61,6 +58,14 @@ func (p *pack) validate() error {
 		}
 	}
 	return nil
+}
+
+func (p *pack) valuesInTheirTypes() cty.Value {
+	typed := map[string]cty.Value{}
+	for name, v := range p.variables {
+		typed[name] = v.inItsType(v.value)
+	}
+	return cty.ObjectVal(typed)
 }
 
 // errorMessage is evaluated without the variables, so one that would repeat a value fails, and is left out.

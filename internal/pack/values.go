@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,14 +13,7 @@ import (
 )
 
 // A source is where the user's values come from.
-type source struct {
-	// nullIsOmitted is Terraform's rule. In a var file, null takes the default away.
-	nullIsOmitted bool
-	ignoreUnknown bool
-}
-
-// An unknownVariableError is about a value for which the pack has no variable.
-type unknownVariableError struct{ error }
+type source struct{ isVarFile, ignoreUnknown bool }
 
 // assign takes values by their names. Those of a dependency are named ALIAS.NAME, or stand in an object under its alias.
 func (p *pack) assign(values map[string]cty.Value, from source) error {
@@ -38,7 +30,8 @@ func (p *pack) assignOne(name string, value cty.Value, from source) error {
 	alias, inner, isDotted := strings.Cut(name, ".")
 	dependency := p.dependency(alias)
 	switch {
-	case v != nil && value.IsNull() && from.nullIsOmitted:
+	case v != nil && value.IsNull() && !from.isVarFile:
+		// As in Terraform, null stands for an omitted argument. In a var file, it takes the default away.
 		return nil
 	case v != nil:
 		if err := v.set(value); err != nil {
@@ -52,9 +45,11 @@ func (p *pack) assignOne(name string, value cty.Value, from source) error {
 	case from.ignoreUnknown:
 		return nil
 	}
-	return unknownVariableError{
-		fmt.Errorf("the pack does not declare the variable %q; correct the name to one of %q", p.fullName(name), p.variableNames()),
+	cure := fmt.Sprintf("correct the name to one of %q", p.variableNames())
+	if from.isVarFile {
+		cure += ", or set the option ignore_unknown_variables = true if the file also serves other packs"
 	}
+	return fmt.Errorf("the pack does not declare the variable %q; %s", p.fullName(name), cure)
 }
 
 func (p *pack) fullName(name string) string {
@@ -80,15 +75,11 @@ func (r *renderer) assign(options Options) error {
 		if err != nil {
 			return err
 		}
-		err = assign(values, source{ignoreUnknown: options.IgnoreUnknownVariables})
-		if _, isUnknown := errors.AsType[unknownVariableError](err); isUnknown {
-			err = fmt.Errorf("%w, or set the option ignore_unknown_variables = true if the file also serves other packs", err)
-		}
-		if err != nil {
+		if err := assign(values, source{isVarFile: true, ignoreUnknown: options.IgnoreUnknownVariables}); err != nil {
 			return fmt.Errorf("in %s, %w", file, err)
 		}
 	}
-	if err := assign(options.Variables, source{nullIsOmitted: true}); err != nil {
+	if err := assign(options.Variables, source{}); err != nil {
 		return err
 	}
 	return r.root.checkValues()

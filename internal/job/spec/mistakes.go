@@ -20,15 +20,9 @@ type Mistake struct {
 	Text string
 }
 
-var (
-	wholeVariableSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}, {Name: "description"}},
-		Blocks:     []hcl.BlockHeaderSchema{{Type: "validation"}},
-	}
-	validationSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "condition", Required: true}, {Name: "error_message", Required: true}},
-	}
-)
+var validationSchema = &hcl.BodySchema{
+	Attributes: []hcl.AttributeSchema{{Name: "condition", Required: true}, {Name: "error_message", Required: true}},
+}
 
 // reasonOf gives the kind of an evaluation's first error, and the function at fault. The details may quote a value.
 func reasonOf(diagnostics hcl.Diagnostics) string {
@@ -85,7 +79,7 @@ func (t *tree) checkDeclarations(blocks hcl.Blocks) {
 
 func (t *tree) checkVariable(block *hcl.Block) {
 	name := block.Labels[0]
-	content := t.contentOf(block, wholeVariableSchema, name)
+	content := t.contentOf(block, variableSchema, name)
 	typ := cty.DynamicPseudoType
 	if attribute := content.Attributes["type"]; attribute != nil {
 		var diagnostics hcl.Diagnostics

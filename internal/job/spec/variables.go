@@ -14,7 +14,10 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 )
 
-var variableSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}}}
+var variableSchema = &hcl.BodySchema{
+	Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}, {Name: "description"}},
+	Blocks:     []hcl.BlockHeaderSchema{{Type: "validation"}},
+}
 
 // A declaration's type is NilType when it has neither a type nor a default.
 type declaration struct {
