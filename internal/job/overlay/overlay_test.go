@@ -114,6 +114,13 @@ var merges = map[string][]string{
 		anyGroup(`task "late" {;vault { env = false };}`),
 		inGroup(`vault { role = "r" };task "side" {;vault { env = false };};task "late" {;vault {;role = "r";env = false;};}`),
 	},
+	"an overlay drops an inherited setting": {
+		inGroup(`vault { role = "r" };task "t" {}`), anyTask(`vault { role = "" }`), inGroup(`vault { role = "r" };task "t" {;vault {};}`),
+	},
+	"an inherited name beside a renamed iterator": {
+		inGroup(`vault { role = "${node.class}" };dynamic "task" {;for_each = ["a"];iterator = each;labels = [each.value];content {};}`),
+		anyTask(`vault {}`), inGroup(`vault { role = "${node.class}" };task "a" {}`),
+	},
 	"variables and locals": {
 		`variable "v" { default = 1 };locals { a = 1 };locals { b = 1 };` + inJob(`priority = var.v + local.a + local.b`),
 		`variable "v" { default = 10 };variable "w" { default = "x" };locals {;b = 20;c = "y";};` +
