@@ -38,6 +38,8 @@ var (
 	ErrACLsDisabled = errors.New("ACLs are disabled")
 	// ErrBootstrapped means that ACLs have been bootstrapped before.
 	ErrBootstrapped = errors.New("already bootstrapped")
+	// ErrNoSuchToken means that a write names a token that Nomad neither has nor will create under that ID.
+	ErrNoSuchToken = errors.New("no such token")
 	// ErrNameTaken means that another ACL role has the name, or another host volume of the node.
 	ErrNameTaken = errors.New("the name is taken")
 	// ErrDefaultTaken means that another auth method is the default one.
@@ -63,6 +65,9 @@ type UnreachableError struct {
 
 func (e *UnreachableError) Error() string { return e.Cause }
 
+// IsSilence reports whether nothing at all came back, as after a time-out.
+func (e *UnreachableError) IsSilence() bool { return !e.answered }
+
 // DeniedError is Nomad's 403.
 type DeniedError struct {
 	Message    string
@@ -84,6 +89,9 @@ func (e *DeniedError) Error() string {
 	}
 	return text
 }
+
+// HasExpired reports whether Nomad still has the token that it has refused.
+func (e *DeniedError) HasExpired() bool { return expiredText().MatchString(e.Message) }
 
 // RejectedError is any other error that Nomad answered. Tell its kinds apart with errors.Is.
 type RejectedError struct {

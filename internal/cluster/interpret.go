@@ -110,6 +110,13 @@ func (t *target) label() string {
 	return t.name
 }
 
+// Windows has numbers of its own for these failures, which no other system uses.
+const (
+	winsockAborted syscall.Errno = 10053
+	winsockReset   syscall.Errno = 10054
+	winsockRefused syscall.Errno = 10061
+)
+
 func (t *target) networkFailure(err error, connected bool) *UnreachableError {
 	var failure *UnreachableError
 	dnsErr, isDNS := errors.AsType[*net.DNSError](err)
@@ -117,11 +124,12 @@ func (t *target) networkFailure(err error, connected bool) *UnreachableError {
 	switch {
 	case isDNS:
 		failure = &UnreachableError{Cause: dnsErr.Name + " does not resolve (" + dnsErr.Err + ")", Unresolved: t.base.Host == t.host}
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, winsockRefused):
 		failure = t.unreachable("refuses the connection")
 	case isNet && netErr.Timeout():
 		failure = t.unreachable("does not answer in time")
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET),
+		errors.Is(err, winsockReset), errors.Is(err, winsockAborted):
 		failure = t.unreachable("closed the connection before it had answered")
 	default:
 		failure = t.unreachable("cannot be reached: %v", err)

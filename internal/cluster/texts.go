@@ -18,6 +18,7 @@ func onFirstUse(pattern string) func() *regexp.Regexp {
 var (
 	deniedText = onFirstUse(`(?i)^` + wrappers +
 		`(permission denied|ACL token (not found|expired|is invalid)|acl token lookup failed|failed to resolve ACL token)`)
+	expiredText = onFirstUse(`^` + wrappers + `(failed to resolve ACL token: )?ACL token expired`)
 	// Each endpoint has words of its own in front of Raft's. A broken connection counts only without them: it may be a plugin's.
 	leaderlessText = onFirstUse(`(?i)^(?:` + wrappers + `[\w ]*(?:failed|error)[\w ]*: )*` + wrappers + `(no cluster leader|` +
 		`node is not the leader|leadership (lost|transfer)|not ready to serve consistent reads|` +
@@ -47,6 +48,7 @@ var sentinelTexts = []struct {
 	{ErrUnknownRegion, onFirstUse(`^` + wrappers + `No path to region`)},
 	{ErrACLsDisabled, onFirstUse(`^` + wrappers + `ACL support disabled`)},
 	{ErrBootstrapped, onFirstUse(`^` + wrappers + `(ACL bootstrap already done|Invalid bootstrap reset index)`)},
+	{ErrNoSuchToken, onFirstUse(`^` + wrappers + `cannot find token `)},
 	{ErrNameTaken, onFirstUse(`^` + wrappers + `(ACL )?role with name \S+ already exists`)},
 	{ErrDefaultTaken, onFirstUse(`^` + wrappers + `default (ACL auth )?method already exists`)},
 	{ErrHasNodes, onFirstUse(`node pool "[^"]*" has nodes in regions`)},

@@ -11,6 +11,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/session"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
 const typePrefix = "nomad_"
@@ -71,7 +72,12 @@ type Rules[M, T any] struct {
 	Check func(T) error
 	// Vet has Nomad judge the new object of a replacement, before the old one is deleted.
 	Vet func(ctx context.Context, client cluster.Client, planned T) error
+	// Novelty is what the write of a value needs a recent Nomad for, or nil. Before is nil for a create.
+	Novelty func(before *T, after T) *store.Novelty
+	// Derive gives the planned values that follow from others. In a create, the state has no members.
+	Derive func(config, state, plan tfvalue.Members) tfvalue.Members
 	// Replaces names the arguments whose change Nomad cannot make. It has to take an unknown value to stay as it is.
+	// It gets the write-only arguments, and no blocks.
 	Replaces func(before, after M) []string
 	// ExpiresAt is the attribute with the time, in RFC 3339, after which a plan replaces the object.
 	ExpiresAt string

@@ -31,6 +31,10 @@ func (r *objectResource[M, T]) ModifyPlan(ctx context.Context, req resource.Modi
 	}
 	resp.Deferred = r.DeferIfUnknown(req.ClientCapabilities.DeferralAllowed)
 	req.Plan.Raw = r.planVersions(ctx, req, private)
+	if derive := r.Rules.Derive; derive != nil {
+		derived := derive(tfvalue.MembersOf(req.Config.Raw), tfvalue.MembersOf(req.State.Raw), tfvalue.MembersOf(req.Plan.Raw))
+		req.Plan.Raw = tfvalue.WithMembers(req.Plan.Raw, derived)
+	}
 	modify := r.modifyUpdate
 	if req.State.Raw.IsNull() {
 		modify = r.modifyCreate
@@ -53,7 +57,7 @@ func (r *objectResource[M, T]) modifyUpdate(
 	}
 	plan, err := r.planUpdate(ctx, req.Config.Raw, req.State.Raw, req.Plan.Raw, h.key, h.marks())
 	if err == nil && plan.edited {
-		plan.replacedBy, err = r.withOwnReplacements(ctx, h, plan)
+		plan.replacedBy, err = r.withOwnReplacements(ctx, req.Config.Raw, h, plan)
 	}
 	if err != nil {
 		return err
@@ -69,6 +73,9 @@ func (r *objectResource[M, T]) modifyUpdate(
 	}
 	if err == nil {
 		err = r.checkNothingIsUnstated(ctx, req.Config.Raw, h, plan)
+	}
+	if err == nil && plan.edited {
+		err = r.forecastRelease(ctx, req.Config.Raw, h.state, plan.value)
 	}
 	if err != nil {
 		return err
@@ -105,12 +112,12 @@ func (r *objectResource[M, T]) reportUpdate(ctx context.Context, h held, plan pl
 }
 
 // withOwnReplacements adds those that the type asks for. An update may not become a replacement at apply.
-func (r *objectResource[M, T]) withOwnReplacements(ctx context.Context, h held, plan planned) ([]string, error) {
+func (r *objectResource[M, T]) withOwnReplacements(ctx context.Context, config tftypes.Value, h held, plan planned) ([]string, error) {
 	if r.Rules.Replaces == nil {
 		return plan.replacedBy, nil
 	}
-	before, beforeErr := r.decode(ctx, h.state)
-	after, afterErr := r.decode(ctx, plan.value)
+	before, beforeErr := r.decode(ctx, r.shape().withoutBlocks(h.state))
+	after, afterErr := r.decode(ctx, r.shape().withoutBlocks(r.shape().withWriteOnly(plan.value, config)))
 	names := r.Rules.Replaces(before, after)
 	if err := cmp.Or(beforeErr, afterErr); err != nil || len(names) == 0 || r.Phase() != phase.Apply {
 		return append(plan.replacedBy, names...), err
@@ -146,6 +153,9 @@ func (r *objectResource[M, T]) modifyCreate(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, private record.Private,
 ) error {
 	plan, err := r.planCreate(ctx, req.Config.Raw, req.Plan.Raw)
+	if err == nil {
+		err = r.forecastRelease(ctx, req.Config.Raw, req.State.Raw, plan.value)
+	}
 	if err != nil {
 		return err
 	}

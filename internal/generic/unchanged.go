@@ -42,10 +42,11 @@ func (r *objectResource[M, T]) Open(ctx context.Context, upgraded *tfprotov6.Dyn
 		outlives := r.leavesObject(held{state: state, key: key})
 		r.Ledger.Opened(ledger.Copy{Thing: r.heldThing(ctx, state, key), ResourceType: r.typeName(), Outlives: outlives})
 	}
-	if _, ours := modifyIndexOf(state); ours {
+	current := r.respelled(ctx, r.shape().withDefaults(state))
+	if current.Equal(state) {
 		return upgraded, nil
 	}
-	respelled, err := tfprotov6.NewDynamicValue(r.stateType(), r.respelled(ctx, state))
+	respelled, err := tfprotov6.NewDynamicValue(r.stateType(), current)
 	return &respelled, err
 }
 

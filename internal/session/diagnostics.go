@@ -127,7 +127,8 @@ func denialAdvice(denied *cluster.DeniedError) string {
 	case denied.Anonymous:
 		return "No token was sent: set secret_id, NOMAD_TOKEN or auth_jwt." + ifNew
 	case denied.TokenIsRefused:
-		return "Nomad does not know the token, or it has expired: check secret_id or NOMAD_TOKEN." + ifNew
+		return "Nomad does not know the token, or it has expired: check secret_id or NOMAD_TOKEN. " +
+			"If you have changed the bootstrap secret, put the earlier one back: a bootstrap cannot be repeated." + ifNew
 	}
 	return "Check the token's policies, and that secret_id, NOMAD_TOKEN or auth_jwt gives the one that you mean."
 }

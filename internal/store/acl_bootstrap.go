@@ -60,20 +60,39 @@ func Bootstrap(ctx context.Context, client cluster.Client, secret string) (token
 		return made, notice.New("The token could not be read back",
 			"Nomad has bootstrapped its ACLs, but has not accepted the token since: %v.", err), nil
 	case errors.Is(err, errNotShown):
-		err = notice.New("ACLs were bootstrapped with another secret",
-			"Nomad was bootstrapped already, and does not accept this secret: another secret won, "+
-				"or this token was revoked. Nothing was changed. Check the address, and give the secret of a management token. "+
-				"If you have none, "+
-				"someone else may control the cluster: replace it, or reset its bootstrap on the leader.")
+		err = cannotRepeat("does not accept this secret")
 	}
 	return token, nil, err
 }
 
-func checkManagement(token api.ACLToken) error {
-	if token.Type != Management {
-		return notice.New("ACLs were bootstrapped with another secret",
-			"Nomad was bootstrapped already, and this secret is only a client token. "+
-				"Give the secret of a management token.")
+// CheckNewSecret is for the plan of another secret than the former one, which is empty if it was write-only.
+// It fails if Nomad shows that it has been bootstrapped, and that the new secret is no management token.
+func CheckNewSecret(ctx context.Context, client cluster.Client, former, secret string) error {
+	token, err := client.As(secret).Self(ctx)
+	switch {
+	case err == nil:
+		return checkManagement(token)
+	case !cluster.IsDenied(err):
+		return nil
+	}
+	found, err := FindBootstrap(ctx, client, former)
+	if found != nil || err == nil && client.Cluster().HasCredentials() {
+		return cannotRepeat("does not accept the new secret")
 	}
 	return nil
+}
+
+func checkManagement(token api.ACLToken) error {
+	if token.Type != Management {
+		return cannotRepeat("has this secret only as a client token")
+	}
+	return nil
+}
+
+func cannotRepeat(finding string) error {
+	return notice.New("A bootstrap cannot be repeated", "Nomad has bootstrapped its ACLs already, and %s. Nothing was changed.\n\n"+
+		"If you have changed the secret, put the earlier one back. Only Nomad can make further management tokens: to move to one "+
+		`and revoke the first, follow "Replacing the management token" in the guide "A cluster with ACLs".`+"\n\n"+
+		"Otherwise check the address, and give the secret of any management token. If none is left, reset the bootstrap on the leader.",
+		finding)
 }

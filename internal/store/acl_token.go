@@ -13,19 +13,20 @@ import (
 )
 
 // Tokens is their store. A key is the accessor ID.
-var Tokens Store[Token] = labelled[Token]{
+var Tokens Store[Token] = tokens{labelled[Token]{
 	Named: Named[Token]{
 		Noun: "ACL token", Route: "/v1/acl/token", ReadNeeds: needsManagement, WriteNeeds: needsManagement,
 		DeleteNeedsCopy: true,
 		// With its secret, an update would bring back a token that was revoked a moment ago, from Nomad 2.0.3 on.
-		Unsent: []string{"SecretID"},
-		Text:   func(t *Token) *string { return &t.Name },
+		Unsent:  []string{"SecretID"},
+		Secrets: func(t Token) []string { return []string{t.SecretID} },
+		Text:    func(t *Token) *string { return &t.Name },
 	},
 	id: func(t Token) string { return t.AccessorID },
 	list: func(ctx context.Context, client cluster.Client, label string) ([]Token, error) {
 		return cluster.Call[[]Token](ctx, client, tokenList(fmt.Sprintf("Name contains %q", label)))
 	},
-}
+}}
 
 // A Token leaves out of a write what Nomad has assigned, so that the live values are sent back.
 // Nomad takes an update without the ExpirationTime to mean that the token never expires.
@@ -55,9 +56,9 @@ func tokenList(filter string) cluster.Request {
 
 // ListTokens gives those whose accessor ID has the prefix, without their secrets.
 func ListTokens(ctx context.Context, client cluster.Client, prefix string) ([]Token, error) {
-	tokens, err := listByUUID(ctx, client, tokenList(""), prefix, func(t Token) string { return t.AccessorID })
-	if err != nil || !slices.ContainsFunc(tokens, func(t Token) bool { return len(t.Roles) > 0 }) {
-		return tokens, err
+	listed, err := listByUUID(ctx, client, tokenList(""), prefix, func(t Token) string { return t.AccessorID })
+	if err != nil || !slices.ContainsFunc(listed, func(t Token) bool { return len(t.Roles) > 0 }) {
+		return listed, err
 	}
 	// The list lacks the names of roles, and still has those that were deleted.
 	roles, err := ListRoles(ctx, client)
@@ -65,15 +66,15 @@ func ListTokens(ctx context.Context, client cluster.Client, prefix string) ([]To
 	for _, role := range roles {
 		names[role.ID] = role.Name
 	}
-	for i, token := range tokens {
-		tokens[i].Roles = nil
+	for i, token := range listed {
+		listed[i].Roles = nil
 		for _, link := range token.Roles {
 			if name, exists := names[link.ID]; exists {
-				tokens[i].Roles = append(tokens[i].Roles, api.ACLTokenRoleLink{ID: link.ID, Name: name})
+				listed[i].Roles = append(listed[i].Roles, api.ACLTokenRoleLink{ID: link.ID, Name: name})
 			}
 		}
 	}
-	return tokens, err
+	return listed, err
 }
 
 // OwnToken stands for the accessor ID of the client's token in LookUpToken.
@@ -96,6 +97,8 @@ func CheckToken(t Token) error {
 	switch linked := len(t.Policies)+len(t.Roles) > 0; {
 	case t.Type == Management && linked:
 		return errors.New(`a management token can have no policies and no role; remove them, or set type to "client"`)
+	case t.Type == Management && t.SecretID != "":
+		return errors.New(`Nomad takes a chosen secret only for a client token; remove secret_id_wo, or set type to "client"`)
 	case t.Type != Management && !linked:
 		return errors.New("a client token needs policies, or a role block")
 	}

@@ -16,6 +16,10 @@ var Namespaces Store[Namespace] = namespaces{Named[Namespace]{
 	Noun: "namespace", Route: "/v1/namespace", ReadNeeds: "some capability in the namespace", WriteNeeds: "the type management",
 	Origins: map[string]Provenance{api.DefaultNamespace: BuiltIn},
 	Text:    func(n *Namespace) *string { return &n.Description },
+	Hashed: func(n Namespace) Namespace {
+		n.RequiredExtraClaims, n.OptionalExtraClaims = nil, nil
+		return n
+	},
 }}
 
 type namespaces struct{ Named[Namespace] }
@@ -62,6 +66,20 @@ type Namespace struct {
 	Capabilities             *api.NamespaceCapabilities
 
 	NodePoolConfiguration, VaultConfiguration, ConsulConfiguration *Choice
+	// Claims that are nil stay as they are.
+	RequiredExtraClaims, OptionalExtraClaims map[string]string `json:",omitzero"`
+}
+
+// NamespaceNovelty is nil for a namespace that every release can store.
+func NamespaceNovelty(_ *Namespace, n Namespace) *Novelty {
+	const claimsSince = "2.0.3"
+	switch {
+	case len(n.RequiredExtraClaims) > 0:
+		return &Novelty{"required_extra_claims", claimsSince}
+	case len(n.OptionalExtraClaims) > 0:
+		return &Novelty{"optional_extra_claims", claimsSince}
+	}
+	return nil
 }
 
 // A Choice limits which node pools, Vault clusters or Consul clusters jobs may use.

@@ -16,11 +16,20 @@ const schedulerPath = "/v1/operator/scheduler/configuration"
 // Scheduler is the store of the one scheduler configuration.
 var Scheduler Store[SchedulerConfig] = schedulerStore{}
 
-// A SchedulerConfig without a PreemptionConfig keeps the live one.
+// A SchedulerConfig keeps the live value of each field that is nil.
 type SchedulerConfig struct {
 	SchedulerAlgorithm            api.SchedulerAlgorithm
 	MemoryOversubscriptionEnabled bool
 	PreemptionConfig              *api.PreemptionConfig `json:",omitempty"`
+	NodeLimitForFeasibilityChecks *int64                `json:",omitempty"`
+}
+
+// SchedulerNovelty is nil for a configuration that every release can store.
+func SchedulerNovelty(_ *SchedulerConfig, c SchedulerConfig) *Novelty {
+	if limit := c.NodeLimitForFeasibilityChecks; limit == nil || *limit == 0 {
+		return nil
+	}
+	return &Novelty{"node_limit_for_feasibility_checks", "2.0.1"}
 }
 
 // CheckSchedulerAlgorithm refuses what Nomad would. An empty one is the default.

@@ -81,7 +81,7 @@ func ListServices(ctx context.Context, client cluster.Client, namespace string) 
 // ListRegistrations gives those of one service in the order of their IDs, or of Nomad's choice.
 func ListRegistrations(
 	ctx context.Context, client cluster.Client, service ObjectKey, filter, choose string,
-) ([]api.ServiceRegistration, error) {
+) ([]Instance, error) {
 	request := listing(client, "/v1/service/"+url.PathEscape(service.Name),
 		service.Namespace, "read-job", query("filter", filter, "choose", choose))
 	switch {
@@ -89,7 +89,7 @@ func ListRegistrations(
 		return nil, nil
 	case choose != "":
 		// Nomad would choose from each page.
-		return cluster.Call[[]api.ServiceRegistration](ctx, client, request)
+		return cluster.Call[[]Instance](ctx, client, request)
 	}
-	return cluster.List(ctx, client, request, func(r api.ServiceRegistration) string { return r.ID })
+	return cluster.List(ctx, client, request, func(r Instance) string { return r.ID })
 }

@@ -51,17 +51,29 @@ func StringWithDefault(fallback, description string, validators ...validator.Str
 // NullableString is null when it is omitted. It is computed for the reason that OptionalList gives.
 func NullableString(description string, validators ...validator.String) schema.StringAttribute {
 	return schema.StringAttribute{
-		Optional: true, Computed: true, Default: nullString{}, MarkdownDescription: description, Validators: validators,
+		Optional: true, Computed: true, Default: nullDefault{}, MarkdownDescription: description, Validators: validators,
 	}
 }
 
-type nullString struct{}
+type nullDefault struct{}
 
-func (nullString) Description(context.Context) string         { return "is null when omitted" }
-func (nullString) MarkdownDescription(context.Context) string { return "is null when omitted" }
+func (nullDefault) Description(context.Context) string         { return "is null when omitted" }
+func (nullDefault) MarkdownDescription(context.Context) string { return "is null when omitted" }
 
-func (nullString) DefaultString(_ context.Context, _ defaults.StringRequest, resp *defaults.StringResponse) {
+func (nullDefault) DefaultString(_ context.Context, _ defaults.StringRequest, resp *defaults.StringResponse) {
 	resp.PlanValue = types.StringNull()
+}
+
+func (nullDefault) DefaultInt64(_ context.Context, _ defaults.Int64Request, resp *defaults.Int64Response) {
+	resp.PlanValue = types.Int64Null()
+}
+
+// NullableNumber is like NullableString, and may not be below least.
+func NullableNumber(description string, least int64) schema.Attribute {
+	return schema.Int64Attribute{
+		Optional: true, Computed: true, Default: nullDefault{}, MarkdownDescription: description,
+		Validators: []validator.Int64{int64validator.AtLeast(least)},
+	}
 }
 
 // OptionalBool is false when it is omitted.

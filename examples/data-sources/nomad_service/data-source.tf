@@ -8,3 +8,23 @@ data "nomad_service" "database" {
 output "addresses" {
   value = [for r in data.nomad_service.database.registrations : "${r.address}:${r.port}"]
 }
+
+# Each plan warns while the service is not healthy.
+check "web_is_healthy" {
+  data "nomad_service" "web" {
+    service_name = "web"
+    read_checks  = true
+  }
+
+  assert {
+    condition     = length(data.nomad_service.web.registrations) > 0
+    error_message = "No instance of web runs."
+  }
+
+  assert {
+    condition = alltrue([for r in data.nomad_service.web.registrations : r.status == "success"])
+    error_message = format("Not healthy: %s.", join(", ", [
+      for r in data.nomad_service.web.registrations : "${r.address}:${r.port} (${r.status})" if r.status != "success"
+    ]))
+  }
+}

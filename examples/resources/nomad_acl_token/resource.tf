@@ -8,4 +8,5 @@ resource "nomad_acl_token" "deploy" {
   type           = "client"
   policies       = [nomad_acl_policy.deploy.name]
   expiration_ttl = "12h"
+  store_secret   = false # the ephemeral nomad_acl_token gives it
 }

@@ -34,7 +34,11 @@ func (p *Project) EverythingKept() Output {
 	}
 	for _, word := range regexp.MustCompile(`"private": ?"([^"]+)"`).FindAllStringSubmatch(kept, -1) {
 		outer, _ := base64.StdEncoding.DecodeString(word[1])
-		kept += p.decodePrivate(outer)
+		// A provider on the older SDK has plain JSON there.
+		kept += string(outer)
+		if json.Unmarshal(outer, new(map[string][]byte)) == nil {
+			kept += p.decodePrivate(outer)
+		}
 	}
 	return NewOutput(p.T, kept)
 }

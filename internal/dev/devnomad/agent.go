@@ -51,6 +51,8 @@ type Options struct {
 	// Servers is how many the region waits for, and Join is an agent to gossip with.
 	Servers int
 	Join    *Agent
+	// Consul is the address of a Neighbour, and Vault a vault block with the address of one.
+	Consul, Vault string
 	// Config is more of the agent's configuration.
 	Config string
 }

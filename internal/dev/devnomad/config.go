@@ -25,7 +25,7 @@ client {
   gc_inode_usage_threshold = 100
   options = {
     "driver.allowlist"     = %q
-    "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul,vault"
+    "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,%s"
   }
   chroot_env { %s }
 }
@@ -36,9 +36,23 @@ plugin "raw_exec" {
 
 func (a *Agent) name() string { return cmp.Or(a.Name, fmt.Sprintf("agent-%d", a.http)) }
 
-// consulAddress is a socket on which nothing listens. A server that is given a gateway job dials it, and would otherwise
+// consulAddress is by default a socket on which nothing listens. A server that is given a gateway job dials it, and would otherwise
 // write to whichever Consul runs on this machine.
-func (a *Agent) consulAddress() string { return "unix://" + filepath.Join(a.dir, "consul.sock") }
+func (a *Agent) consulAddress() string {
+	return cmp.Or(a.Consul, "unix://"+filepath.Join(a.dir, "consul.sock"))
+}
+
+// missingNeighbours are those that a client must not look for, since it would find this machine's own.
+func (a *Agent) missingNeighbours() string {
+	var missing []string
+	if a.Consul == "" {
+		missing = append(missing, "consul")
+	}
+	if a.Vault == "" {
+		missing = append(missing, "vault")
+	}
+	return strings.Join(missing, ",")
+}
 
 func (a *Agent) config() string {
 	var config strings.Builder
@@ -86,39 +100,48 @@ server {
 			// Older releases look up the task's user inside the chroot.
 			drivers, chroot = "raw_exec,exec", fmt.Sprintf(`%q = "/bin/sleep", "/etc/passwd" = "/etc/passwd"`, a.Sleeper)
 		}
-		fmt.Fprintf(&config, clientConfig, cmp.Or(a.ClientOf, a).RPCAddress(), !a.SameNode, drivers, chroot)
+		fmt.Fprintf(&config, clientConfig, cmp.Or(a.ClientOf, a).RPCAddress(), !a.SameNode, drivers, a.missingNeighbours(), chroot)
 	}
 	if a.TLS != nil {
 		fmt.Fprintf(&config, "tls {\n  http = true\n  ca_file = %q\n  cert_file = %q\n  key_file = %q\n  verify_https_client = %t\n}\n",
 			a.TLS.CA, a.TLS.Cert, a.TLS.Key, a.VerifyClients)
 	}
-	return config.String() + a.Config
+	return config.String() + a.Vault + a.Config
 }
 
 var portsGiven sync.Map
 
 // FreePort chooses below the ranges of the kernel and of Nomad, so that the port stays free while nothing listens on it.
-func FreePort() (int, error) {
+func FreePort() (int, error) { return freePorts(1) }
+
+// freePorts gives the first of that many in a row.
+func freePorts(count int) (int, error) {
 	for range 1000 {
-		port := 10000 + rand.IntN(10000)
-		if _, given := portsGiven.LoadOrStore(port, true); given {
-			continue
+		first, free := 10000+rand.IntN(10000-count), true
+		for port := first; free && port < first+count; port++ {
+			var err error
+			free, err = claim(port)
+			if err != nil {
+				return 0, err
+			}
 		}
-		if ours, err := reserve(port); err != nil {
-			return 0, err
-		} else if !ours {
-			continue
-		}
-		// A child that is being forked would hold the listener open after its Close.
-		syscall.ForkLock.RLock()
-		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
-		if err == nil {
-			err = listener.Close()
-		}
-		syscall.ForkLock.RUnlock()
-		if err == nil {
-			return port, nil
+		if free {
+			return first, nil
 		}
 	}
 	return 0, errors.New("no port between 10000 and 19999 is free on 127.0.0.1")
+}
+
+func claim(port int) (bool, error) {
+	if _, given := portsGiven.LoadOrStore(port, true); given {
+		return false, nil
+	}
+	if ours, err := reserve(port); err != nil || !ours {
+		return false, err
+	}
+	// A child that is being forked would hold the listener open after its Close.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	return err == nil && listener.Close() == nil, nil
 }

@@ -20,6 +20,9 @@ import (
 // Source is the provider's address in required_providers.
 const Source = "terraformprovidernomad/nomad"
 
+// Registries are the hosts under which Terraform and OpenTofu look for the Source.
+var Registries = []string{"registry.terraform.io", "registry.opentofu.org"}
+
 const binaryName = "terraform-provider-nomad"
 
 // RequiredProviders is the block that every configuration needs.
@@ -112,13 +115,23 @@ func Overrides(dir string, sources ...string) string {
 // Mirrored has the built provider in a local mirror in dir, as "make install" does. Init is needed then, and asks no registry.
 func (c CLI) Mirrored(dir string) (CLI, error) {
 	binary := filepath.Join(filepath.Dir(c.ConfigFile), binaryName)
-	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+	for _, registry := range Registries {
 		folder := filepath.Join(dir, registry, Source, "0.1.0", runtime.GOOS+"_"+runtime.GOARCH)
 		if err := errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(binary, filepath.Join(folder, binaryName))); err != nil {
 			return CLI{}, err
 		}
 	}
 	return c.Configured(dir, fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", dir))
+}
+
+// WithProvider has the CLI use another provider's binary as well.
+func (c CLI) WithProvider(dir, source, binary string) (CLI, error) {
+	ours := filepath.Join(filepath.Dir(c.ConfigFile), binaryName)
+	err := errors.Join(os.Symlink(ours, filepath.Join(dir, binaryName)), os.Symlink(binary, filepath.Join(dir, filepath.Base(binary))))
+	if err != nil {
+		return CLI{}, err
+	}
+	return c.Configured(dir, Overrides(dir, Source, source))
 }
 
 // Configured writes the CLI's configuration into dir.

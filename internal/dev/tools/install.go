@@ -54,6 +54,9 @@ func (i installer) fetch(ctx context.Context, t Tool, dir string) (string, error
 		prefix := filepath.Join(dir, "prefix")
 		_, err := Run(exec.CommandContext(ctx, micromamba, "create", "-q", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge",
 			t.conda+"="+t.version))
+		if found, _ := filepath.Glob(filepath.Join(prefix, t.inPackage)); t.inPackage != "" && len(found) == 1 {
+			return found[0], err
+		}
 		return filepath.Join(prefix, "bin", t.Name), err
 	case t.release != nil:
 		exact, err := version.NewVersion(t.version)

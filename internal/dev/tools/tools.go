@@ -21,9 +21,11 @@ type Tool struct {
 	// Name is the binary's. NAME_BIN selects another binary, and NAME_VERSION another version.
 	Name, version string
 
-	conda   string
-	release *product.Product
-	module  string
+	conda string
+	// inPackage is where the conda package has the binary, as a pattern, if that is not bin.
+	inPackage string
+	release   *product.Product
+	module    string
 	// exact tools ignore the variables.
 	exact bool
 }
@@ -33,13 +35,18 @@ var (
 	Nomad     = Tool{Name: "nomad", version: "1.11.3", conda: "nomad", release: &product.Nomad}
 	Terraform = Tool{Name: "terraform", version: "1.15.5", conda: "terraform", release: &product.Terraform}
 	Tofu      = Tool{Name: "tofu", version: "1.11.5", conda: "opentofu"}
+	Vault     = Tool{Name: "vault", version: "2.0.1", conda: "vault", release: &product.Vault}
+	Consul    = Tool{Name: "consul", version: "1.7.3", conda: "consul", release: &product.Consul}
 	Lint      = Tool{
 		Name: "golangci-lint", version: "2.12.2", conda: "golangci-lint", module: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint",
 	}
-	Goreleaser = Tool{Name: "goreleaser", version: "2.11.2", conda: "goreleaser", module: "github.com/goreleaser/goreleaser/v2"}
+	Goreleaser    = Tool{Name: "goreleaser", version: "2.11.2", conda: "goreleaser", module: "github.com/goreleaser/goreleaser/v2"}
+	VaultProvider = Tool{
+		Name: "terraform-provider-vault", version: "5.9.0", conda: "terraform-provider-vault", inPackage: "plugins/*/*/vault/*/*/*",
+	}
 	PluginDocs = Tool{Name: "tfplugindocs", version: "0.25.0", module: "github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs"}
 
-	All = []Tool{Nomad, Terraform, Tofu, Lint, Goreleaser, PluginDocs}
+	All = []Tool{Nomad, Terraform, Tofu, Vault, VaultProvider, Consul, Lint, Goreleaser, PluginDocs}
 )
 
 // CLI is the tool that runs configurations: Terraform, or OpenTofu if the variable CLI says "tofu".

@@ -6,20 +6,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/stored"
 )
 
 func TestPassSince(t *testing.T) {
-	passed := func(at int64) checkResult { return checkResult{Status: "success", Timestamp: at} }
+	passed := func(at int64) cluster.CheckResult { return cluster.CheckResult{Status: "success", Timestamp: at} }
 	for name, c := range map[string]struct {
-		results []checkResult
+		results []cluster.CheckResult
 		want    bool
 	}{
-		"after the restart":  {[]checkResult{passed(101)}, true},
-		"before it":          {[]checkResult{passed(99)}, false},
-		"in the same second": {[]checkResult{passed(100)}, false},
-		"one of two is old":  {[]checkResult{passed(101), passed(99)}, false},
-		"a failure":          {[]checkResult{{Status: "failure", Timestamp: 101}}, false},
+		"after the restart":  {[]cluster.CheckResult{passed(101)}, true},
+		"before it":          {[]cluster.CheckResult{passed(99)}, false},
+		"in the same second": {[]cluster.CheckResult{passed(100)}, false},
+		"one of two is old":  {[]cluster.CheckResult{passed(101), passed(99)}, false},
+		"a failure":          {[]cluster.CheckResult{{Status: "failure", Timestamp: 101}}, false},
 		"no result yet":      {nil, false},
 	} {
 		if got := passSince(c.results, time.Unix(100, 5e8)); got != c.want {

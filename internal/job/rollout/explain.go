@@ -109,7 +109,7 @@ func (w *watcher) explainAllocation(ctx context.Context, a api.AllocationListStu
 			lines = append(lines, fmt.Sprintf("    Its output: nomad alloc logs %s -stderr %.8s %s", w.flags(), a.ID, shellWord(name)))
 		}
 	}
-	return strings.Join(append(lines, w.failingChecks(ctx, a)...), "\n")
+	return strings.Join(slices.Concat(lines, w.failingChecks(ctx, a), w.consulChecks(a)), "\n")
 }
 
 // suspects are the tasks that failed or restarted, or else all.

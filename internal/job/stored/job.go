@@ -65,9 +65,12 @@ type Task struct {
 
 // A Service is in Consul unless its Provider is "nomad".
 type Service struct {
-	Provider string
-	Checks   []struct{ OnUpdate string }
+	Name, Provider string
+	Checks         []Check
 }
+
+// Check is a check block.
+type Check struct{ Name, OnUpdate string }
 
 // Template is a template block.
 type Template struct {

@@ -20,9 +20,10 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfschema"
 )
 
+var isSecret = tfschema.StringRule("Invalid secret", func(text string) error { return store.CheckUUID(strings.TrimSpace(text)) })
+
 func bootstrapSchema(ctx context.Context) schema.Schema {
 	const wait = "How long to wait for a leader. Default: the provider's `ready_timeout`."
-	isSecret := tfschema.StringRule("Invalid secret", func(text string) error { return store.CheckUUID(strings.TrimSpace(text)) })
 	return schema.Schema{
 		MarkdownDescription: "Bootstraps a cluster's ACLs with a secret that you choose. Give the provider the same one as `secret_id`, " +
 			"and let all other resources depend on this. If the secret is a management token already, nothing is written. If the " +

@@ -48,7 +48,7 @@ func (r *bootstrapResource) Read(ctx context.Context, req resource.ReadRequest, 
 			r.ExpectBootstrap(true)
 			resp.Diagnostics.AddWarning("Nomad refuses the token; it will be bootstrapped at apply",
 				"The provider takes this for a new cluster, so what depends on this resource is checked and created at apply. If it is "+
-					"not a new one, do not apply: check the address and the provider's token.")
+					"not a new one, do not apply: a bootstrap cannot be repeated with another secret. Check the address and the provider's token.")
 		}
 		state.set(token)
 		return err
@@ -67,6 +67,10 @@ func (r *bootstrapResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	if !creating {
 		resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan.after(state, sight))...)
+	}
+	if secret := config.secret(); !creating && secret != "" && !plan.sameSecret(state) {
+		// The error spares all that depends on the bootstrap a refresh with a token that Nomad refuses.
+		resp.Diagnostics.Append(session.Explain(store.CheckNewSecret(ctx, r.Cluster.ForPlan(), state.secret(), secret))...)
 	}
 	if creating || sight == phase.Unknown {
 		// This also corrects a refresh, which cannot see a write-only secret.

@@ -1,7 +1,9 @@
 package acl_test
 
 import (
+	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -108,7 +110,7 @@ func TestAccBootstrap_WrongTokenOfTheProviderIsNoNewCluster(t *testing.T) {
 func TestAccBootstrap_DoneBefore(t *testing.T) {
 	p := bootstrapProject(t, acctest.Own{ACL: true}, bootstrapped)
 	for secret, reason := range map[string]string{
-		otherSecret: "another secret won", p.Token(readNodes): "only a client token", "hunter2": "must be a UUID",
+		otherSecret: "does not accept this secret", p.Token(readNodes): "only as a client token", "hunter2": "must be a UUID",
 	} {
 		p.Set("secret", secret)
 		p.UseToken(secret)
@@ -156,4 +158,48 @@ func TestAccBootstrap_DeleteBeforeTheBootstrapNamesTheWayOut(t *testing.T) {
 	p.Apply("-target=" + thisBootstrap)
 	p.Apply()
 	wantBootstrapped(p)
+}
+
+func TestAccBootstrap_NewSecretIsRefusedAndTheGuideReplacesTheToken(t *testing.T) {
+	forEachKindOfSecret(t, func(p *acctest.Project, writeOnly bool) {
+		version := 1
+		use := func(secret string, next int) {
+			p.Set("secret", secret)
+			p.UseToken(secret)
+			if writeOnly {
+				p.Edit(fmt.Sprint("version = ", version), fmt.Sprint("version = ", next))
+			}
+			version = next
+		}
+		p.Edit(`resource "terraform_data" "accessor"`, "#")
+		p.Apply()
+		use(otherSecret, 2)
+		if writeOnly {
+			// Without the earlier secret, a plan cannot tell this from a new cluster.
+			p.Run("plan").Has("do not apply: a bootstrap cannot be repeated")
+		} else {
+			p.Fail("plan").Has("A bootstrap cannot be repeated")
+		}
+		p.ApplyFails().Has("A bootstrap cannot be repeated", "put the earlier one back").Lacks("Permission denied", "depends_on", otherSecret)
+		// With the provider's own token valid, a plan can tell for either kind.
+		p.UseToken(devnomad.RootToken)
+		p.Fail("plan").Has("A bootstrap cannot be repeated")
+		use(devnomad.RootToken, 1)
+		p.PlanNothing()
+
+		rotation, err := os.ReadFile("../../../examples/new-management-token/rotation.tf")
+		acctest.Check(p.T, err)
+		p.Write("rotation.tf", string(rotation))
+		p.Apply()
+		next := p.Run("output", "-raw", "next_secret").Text
+		p.Run("state", "rm", "nomad_acl_token.next")
+		p.Remove("rotation.tf")
+		use(next, 2)
+		p.Apply().Has("1 destroyed")
+		p.PlanNothing()
+		acctest.Equal(p.T, "the first token is revoked", p.TokenOf(devnomad.RootToken) == nil, true)
+		p.WantAttributes(thisBootstrap, "accessor_id", p.TokenOf(next).AccessorID)
+		p.Destroy()
+		acctest.Equal(p.T, "the new token outlives a destroy", p.TokenOf(next) != nil, true)
+	})
 }

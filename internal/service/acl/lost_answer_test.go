@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -149,9 +148,9 @@ func TestAccLostAnswer_NextPlanNamesWhatAKilledCreateLeft(t *testing.T) {
 			p := acctest.NewSecuredProject(t, a.config)
 			p.Plan().Lacks("left something behind")
 			apply, group := p.Command(t.Context(), tfcli.Apply...), make(chan int, 1)
-			apply.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+			kill := tfcli.Killable(apply)
 			p.Proxy.Inject(devnomad.Fault(func(http.ResponseWriter, *http.Request, http.Handler) {
-				_ = syscall.Kill(-<-group, syscall.SIGKILL)
+				kill(<-group)
 			}).Nth(1).On("^PUT /v1/acl/" + a.route + "/"))
 			acctest.Check(t, apply.Start())
 			group <- apply.Process.Pid

@@ -14,6 +14,9 @@ import (
 type tokenModel struct {
 	AccessorID     types.String `tfsdk:"accessor_id"`
 	SecretID       types.String `tfsdk:"secret_id"`
+	StoreSecret    types.Bool   `tfsdk:"store_secret"`
+	SecretWO       types.String `tfsdk:"secret_id_wo"`
+	SecretVersion  types.Int64  `tfsdk:"secret_id_wo_version"`
 	Name           types.String `tfsdk:"name"`
 	Type           types.String `tfsdk:"type"`
 	Policies       types.Set    `tfsdk:"policies"`
@@ -33,7 +36,7 @@ func (m *tokenModel) ToAPI() (store.Token, error) {
 	ttl, err := tfschema.Duration(m.ExpirationTTL)
 	t := store.Token{
 		Name: m.Name.ValueString(), Type: m.Type.ValueString(), Policies: tfvalue.Strings(m.Policies), Global: m.Global.ValueBool(),
-		ExpirationTTL: store.Duration(ttl),
+		ExpirationTTL: store.Duration(ttl), SecretID: m.chosenSecret(),
 	}
 	for _, link := range m.Roles {
 		t.Roles = append(t.Roles, api.ACLTokenRoleLink{ID: link.ID.ValueString()})
@@ -44,13 +47,16 @@ func (m *tokenModel) ToAPI() (store.Token, error) {
 func (m *tokenModel) FromAPI(t store.Token) {
 	m.Name, m.Type, m.Global = types.StringValue(t.Name), types.StringValue(t.Type), types.BoolValue(t.Global)
 	m.Policies, m.ExpirationTTL = tfvalue.SetValue(t.Policies), types.StringValue(t.ExpirationTTL.String())
-	m.Roles = []roleLink{}
+	m.Roles, m.StoreSecret = []roleLink{}, types.BoolValue(!m.StoreSecret.Equal(types.BoolValue(false)))
 	for _, link := range t.Roles {
 		m.Roles = append(m.Roles, roleLink{types.StringValue(link.ID), types.StringValue(link.Name)})
 	}
 	// What was only sent has none of these.
 	if t.AccessorID != "" {
-		m.AccessorID, m.SecretID = types.StringValue(t.AccessorID), types.StringValue(t.SecretID)
+		m.AccessorID, m.SecretID = types.StringValue(t.AccessorID), types.StringNull()
+		if m.storesSecret() {
+			m.SecretID = types.StringValue(t.SecretID)
+		}
 		m.CreateTime, m.ExpirationTime = types.StringValue(createTime(t)), types.StringValue(expirationTime(t))
 	}
 }

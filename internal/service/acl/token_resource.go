@@ -5,7 +5,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/boolplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/generic"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -16,7 +18,9 @@ import (
 // TokenResource is nomad_acl_token.
 var TokenResource = generic.NewResource(generic.Definition[tokenModel, store.Token]{
 	Name: "acl_token", Schema: tokenSchema, Store: store.Tokens, Identity: generic.ServerAssigned(),
-	Rules:   generic.Rules[tokenModel, store.Token]{Check: store.CheckToken, ExpiresAt: "expiration_time"},
+	Rules: generic.Rules[tokenModel, store.Token]{
+		Check: store.CheckToken, Novelty: choosesSecret, Derive: planSecret, Replaces: getsAnotherSecret, ExpiresAt: "expiration_time",
+	},
 	Reports: generic.Reports[tokenModel, store.Token]{Warn: lostItsExpiry},
 	Catalog: store.TokenCatalog,
 	Listing: &generic.Listing{
@@ -36,8 +40,11 @@ func lostItsExpiry(t store.Token) *notice.Notice {
 }
 
 func tokenSchema(context.Context) schema.Schema {
-	secret := tfschema.AssignedString(aboutSecret + " It is kept in state.")
+	secret := tfschema.AssignedString(aboutSecret + " It is kept in state. Null with `secret_id_wo`, or if `store_secret` is false.")
 	secret.Sensitive = true
+	stores := tfschema.OptionalBool("Whether the state keeps the secret that Nomad makes. If not, the ephemeral `nomad_acl_token` " +
+		"gives it. A change keeps the token. An import reads the secret, and the next apply drops it. Default: `true`.")
+	stores.Default = booldefault.StaticBool(true)
 	global := tfschema.OptionalBool("Whether the token is valid in every region. A change replaces the token. Default: `false`.")
 	global.PlanModifiers = append(global.PlanModifiers, boolplanmodifier.RequiresReplace())
 	return schema.Schema{
@@ -55,8 +62,16 @@ func tokenSchema(context.Context) schema.Schema {
 					"have other limits. A change replaces the token. Default: `0s`, for one that never expires.",
 				tfschema.IsDurationOrEmpty)),
 
+			storeSecret: stores,
+			"secret_id_wo": schema.StringAttribute{
+				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{isSecret},
+				MarkdownDescription: "A secret that you choose for a client token: a random UUID, which reaches neither state nor plan. " +
+					"A new one replaces the token. If you remove the argument, the token stays as it is. Needs Nomad 2.0.3.",
+			},
+			secretVersion: tfschema.WriteOnlyVersion("secret_id_wo"),
+
 			"accessor_id":     tfschema.AssignedString("The token's public ID, which is also its `id`."),
-			"secret_id":       secret,
+			storedSecret:      secret,
 			"create_time":     tfschema.AssignedString(aboutCreateTime),
 			"expiration_time": tfschema.AssignedString(aboutExpiry + " Empty if it never does."),
 		},

@@ -51,7 +51,8 @@ var CountDataSource = generic.NewLookup(generic.Lookup[countModel]{
 	}.WithNested("counts", "The counts of each group, by its name. Null with a fallback.", generic.Results{
 		"desired": "How many allocations the group is to have.",
 		"running": "How many of the group's allocations run.",
-		"healthy": "How many of the group's allocations a deployment has found healthy.",
+		"healthy": "How many of the group's allocations their deployment found healthy. That verdict is given once, and stays if a check " +
+			"fails later. For the health of the moment, use `nomad_service` with `read_checks`.",
 	}),
 })
 

@@ -19,10 +19,12 @@ var DataSource = generic.NewLookup(generic.Lookup[namespaceLookup]{
 		"name": tfschema.RequiredString("The namespace's name.", tfschema.StringRule("Invalid namespace name", store.CheckName)),
 	},
 	Results: generic.Results{
-		"id":          generic.AboutFixedID,
-		"description": "The namespace's description.",
-		"quota":       "The name of the namespace's quota (Nomad Enterprise).",
-		"meta":        "The namespace's metadata.",
+		"id":                    generic.AboutFixedID,
+		"description":           "The namespace's description.",
+		"quota":                 "The name of the namespace's quota (Nomad Enterprise).",
+		"meta":                  "The namespace's metadata.",
+		"required_extra_claims": aboutRequiredClaims,
+		"optional_extra_claims": aboutOptionalClaims,
 	}.WithNested("capabilities", "At most one entry, with the drivers and network modes that jobs may use.", generic.Results{
 		"enabled_task_drivers":   "The only drivers that tasks may use. Empty for all.",
 		"disabled_task_drivers":  "Drivers that tasks may not use.",

@@ -3,6 +3,7 @@ package namespace
 
 import (
 	"cmp"
+	"maps"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -19,6 +20,8 @@ type namespaceModel struct {
 	Description    types.String   `tfsdk:"description"`
 	Quota          types.String   `tfsdk:"quota"`
 	Meta           types.Map      `tfsdk:"meta"`
+	RequiredClaims types.Map      `tfsdk:"required_extra_claims"`
+	OptionalClaims types.Map      `tfsdk:"optional_extra_claims"`
 	Capabilities   []capabilities `tfsdk:"capabilities"`
 	NodePoolConfig []choiceModel  `tfsdk:"node_pool_config"`
 	VaultConfig    []choiceModel  `tfsdk:"vault_config"`
@@ -43,6 +46,7 @@ func (m *namespaceModel) ToAPI() (store.Namespace, error) {
 		Name: m.Name.ValueString(), Description: m.Description.ValueString(), Quota: m.Quota.ValueString(), Meta: tfvalue.StringMap(m.Meta),
 		NodePoolConfiguration: choiceToAPI(m.NodePoolConfig), VaultConfiguration: choiceToAPI(m.VaultConfig),
 		ConsulConfiguration: choiceToAPI(m.ConsulConfig),
+		RequiredExtraClaims: claimsToAPI(m.RequiredClaims), OptionalExtraClaims: claimsToAPI(m.OptionalClaims),
 	}
 	for _, c := range m.Capabilities {
 		n.Capabilities = &api.NamespaceCapabilities{
@@ -58,7 +62,9 @@ func (m *namespaceModel) FromAPI(n store.Namespace) {
 		Name: types.StringValue(n.Name), Description: types.StringValue(n.Description), Quota: types.StringValue(n.Quota),
 		Meta:           tfvalue.MapValue(n.Meta),
 		NodePoolConfig: choiceFromAPI(n.NodePoolConfiguration), VaultConfig: choiceFromAPI(n.VaultConfiguration),
-		ConsulConfig: choiceFromAPI(n.ConsulConfiguration),
+		ConsulConfig:   choiceFromAPI(n.ConsulConfiguration),
+		RequiredClaims: claimsFromAPI(m.RequiredClaims, n.RequiredExtraClaims),
+		OptionalClaims: claimsFromAPI(m.OptionalClaims, n.OptionalExtraClaims),
 	}
 	if c := n.Capabilities; c != nil &&
 		len(c.EnabledTaskDrivers)+len(c.DisabledTaskDrivers)+len(c.EnabledNetworkModes)+len(c.DisabledNetworkModes) > 0 {
@@ -67,6 +73,23 @@ func (m *namespaceModel) FromAPI(n store.Namespace) {
 			EnabledNetworkModes: tfvalue.ListValue(c.EnabledNetworkModes), DisabledNetworkModes: tfvalue.ListValue(c.DisabledNetworkModes),
 		}}
 	}
+}
+
+func claimsToAPI(claims types.Map) map[string]string {
+	if claims.IsNull() {
+		return nil
+	}
+	all := map[string]string{}
+	maps.Copy(all, tfvalue.StringMap(claims))
+	return all
+}
+
+// claimsFromAPI keeps null, which stands for claims that Terraform does not manage. An import manages those that there are.
+func claimsFromAPI(held types.Map, live map[string]string) types.Map {
+	if held.IsNull() || held.IsUnknown() && len(live) == 0 {
+		return types.MapNull(types.StringType)
+	}
+	return tfvalue.MapValue(live)
 }
 
 func choiceToAPI(blocks []choiceModel) *store.Choice {

@@ -13,13 +13,22 @@ import (
 // Resource is nomad_namespace.
 var Resource = generic.NewResource(generic.Definition[namespaceModel, store.Namespace]{
 	Name: "namespace", Schema: resourceSchema, Store: store.Namespaces, Identity: generic.Named("name"),
-	Rules:   generic.Rules[namespaceModel, store.Namespace]{Check: store.CheckNamespace},
+	Rules: generic.Rules[namespaceModel, store.Namespace]{
+		Check: store.CheckNamespace, Novelty: store.NamespaceNovelty,
+		Derive: generic.ClearedOnRemoval("required_extra_claims", "optional_extra_claims"),
+	},
 	Catalog: store.NamespaceCatalog,
 	Listing: &generic.Listing{
 		Find: store.NamespaceCatalog.Find, PrefixOf: "name",
 		Description: "Finds the namespaces in which the token has some capability, except `default`.",
 	},
 })
+
+const (
+	aboutRequiredClaims = "Claims that Nomad adds to each workload identity in the namespace, under `extra_claims`."
+	aboutOptionalClaims = "Claims that Nomad adds to a workload identity whose `extra_claims` names them."
+	aboutManagedClaims  = " Needs Nomad 2.0.3. Until you set this, Terraform leaves such claims alone. Removing it clears them."
+)
 
 func resourceSchema(ctx context.Context) schema.Schema {
 	return schema.Schema{
@@ -30,8 +39,10 @@ func resourceSchema(ctx context.Context) schema.Schema {
 				tfschema.StringRule("Invalid namespace name", store.CheckName)),
 			"description": tfschema.OptionalString("A description of the namespace, shown in Nomad's UI and CLI. At most 256 bytes.",
 				tfschema.StringRule("Invalid description", store.CheckDescription)),
-			"quota": tfschema.OptionalString("The name of the quota that limits the namespace (Nomad Enterprise)."),
-			"meta":  tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the namespace."),
+			"quota":                 tfschema.OptionalString("The name of the quota that limits the namespace (Nomad Enterprise)."),
+			"meta":                  tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the namespace."),
+			"required_extra_claims": tfschema.OptionalMap(aboutRequiredClaims + aboutManagedClaims),
+			"optional_extra_claims": tfschema.OptionalMap(aboutOptionalClaims + aboutManagedClaims),
 		},
 		Blocks: map[string]schema.Block{
 			"capabilities": tfschema.AtMostOneBlock("Which drivers and network modes the namespace's jobs may use.",

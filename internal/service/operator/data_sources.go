@@ -20,6 +20,7 @@ var SchedulerDataSource = generic.NewLookup(generic.Lookup[schedulerLookup]{
 		"id":                              generic.AboutFixedID,
 		"scheduler_algorithm":             "How allocations are placed: `binpack` or `spread`.",
 		"memory_oversubscription_enabled": "Whether tasks may have a `memory_max`.",
+		nodeLimit:                         aboutNodeLimit,
 		"preemption_config": "Whether each kind of scheduler may evict allocations, " +
 			"under keys such as `batch_scheduler_enabled`.",
 	},
@@ -34,6 +35,7 @@ type schedulerLookup struct {
 func readScheduler(ctx context.Context, client cluster.Client, m *schedulerLookup) (*notice.Notice, error) {
 	c, err := generic.Find(ctx, client, store.Scheduler, store.ObjectKey{})
 	c.SchedulerAlgorithm = cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)
+	c.NodeLimitForFeasibilityChecks = new(nodeLimitOf(c))
 	*m = schedulerLookup{c, "nomad-scheduler-configuration", preemptionSwitches(cmp.Or(c.PreemptionConfig, &api.PreemptionConfig{}))}
 	return nil, err
 }

@@ -18,6 +18,7 @@ type schedulerModel struct {
 	Algorithm              types.String `tfsdk:"scheduler_algorithm"`
 	MemoryOversubscription types.Bool   `tfsdk:"memory_oversubscription_enabled"`
 	Preemption             types.Map    `tfsdk:"preemption_config"`
+	NodeLimit              types.Int64  `tfsdk:"node_limit_for_feasibility_checks"`
 }
 
 func preemptionSwitches(p *api.PreemptionConfig) map[string]*bool {
@@ -27,10 +28,16 @@ func preemptionSwitches(p *api.PreemptionConfig) map[string]*bool {
 	}
 }
 
+// nodeLimitOf is 0 for Nomad's default, and for a release without the setting.
+func nodeLimitOf(c store.SchedulerConfig) int64 {
+	return *cmp.Or(c.NodeLimitForFeasibilityChecks, new(int64))
+}
+
 func (m *schedulerModel) ToAPI() (store.SchedulerConfig, error) {
 	c := store.SchedulerConfig{
 		SchedulerAlgorithm:            cmp.Or(api.SchedulerAlgorithm(m.Algorithm.ValueString()), defaultAlgorithm),
 		MemoryOversubscriptionEnabled: m.MemoryOversubscription.ValueBool(),
+		NodeLimitForFeasibilityChecks: m.NodeLimit.ValueInt64Pointer(),
 	}
 	if !m.Preemption.IsNull() {
 		c.PreemptionConfig = &api.PreemptionConfig{}
@@ -44,7 +51,10 @@ func (m *schedulerModel) ToAPI() (store.SchedulerConfig, error) {
 func (m *schedulerModel) FromAPI(c store.SchedulerConfig) {
 	m.Algorithm = types.StringValue(string(cmp.Or(c.SchedulerAlgorithm, defaultAlgorithm)))
 	m.MemoryOversubscription = types.BoolValue(c.MemoryOversubscriptionEnabled)
-	// A null map stands for preemption that Terraform does not manage.
+	// Null stands for a setting that Terraform does not manage. An import manages a limit that is set.
+	if limit := nodeLimitOf(c); tfvalue.IsSet(m.NodeLimit) || m.NodeLimit.IsUnknown() && limit != 0 {
+		m.NodeLimit = types.Int64Value(limit)
+	}
 	if m.Preemption.IsNull() || c.PreemptionConfig == nil {
 		return
 	}

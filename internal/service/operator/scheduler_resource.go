@@ -22,7 +22,13 @@ import (
 var SchedulerResource = generic.NewResource(generic.Definition[schedulerModel, store.SchedulerConfig]{
 	Name: "scheduler_config", Schema: schedulerSchema, Store: store.Scheduler,
 	Identity: generic.Singleton("nomad-scheduler-configuration-global"),
+	Rules:    generic.Rules[schedulerModel, store.SchedulerConfig]{Novelty: store.SchedulerNovelty, Derive: generic.ClearedOnRemoval(nodeLimit)},
 })
+
+const (
+	nodeLimit      = "node_limit_for_feasibility_checks"
+	aboutNodeLimit = "How many feasible nodes the scheduler compares for a job with a `spread` or an `affinity`. 0 is Nomad's default of 100."
+)
 
 func schedulerSchema(context.Context) schema.Schema {
 	switches := slices.Sorted(maps.Keys(preemptionSwitches(&api.PreemptionConfig{})))
@@ -35,6 +41,8 @@ func schedulerSchema(context.Context) schema.Schema {
 				"How allocations are placed: `binpack` (the default) or `spread`.",
 				tfschema.StringRule("Invalid scheduler algorithm", store.CheckSchedulerAlgorithm)),
 			"memory_oversubscription_enabled": tfschema.OptionalBool("Whether tasks may set `memory_max`. Default: false."),
+			nodeLimit: tfschema.NullableNumber(aboutNodeLimit+
+				" Needs Nomad 2.0.1. Until you set this, Terraform leaves the limit alone. Removing it restores the default.", 0),
 			"preemption_config": schema.MapAttribute{
 				Optional: true, Computed: true, ElementType: types.BoolType,
 				Validators:    []validator.Map{mapvalidator.KeysAre(stringvalidator.OneOf(switches...))},

@@ -46,6 +46,8 @@ var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 		"namespace":    generic.Defaulted("The service's namespace. Default: `default`."),
 		"filter":       tfschema.PlainString(generic.AboutFilter),
 		"choose":       tfschema.PlainString("`NUMBER|KEY` picks that many registrations, and the same ones for the same key."),
+		"read_checks": tfschema.PlainBool("Whether to ask each instance's node for the results of its checks, which gives `status` and " +
+			"`checks`. That takes a request for each allocation. Default: `false`."),
 	},
 	Results: generic.Results{}.WithNested("registrations", "The service's instances, in the order of their IDs, or as `choose` picks them.",
 		generic.Results{
@@ -55,17 +57,28 @@ var ServiceDataSource = generic.NewLookup(generic.Lookup[serviceLookup]{
 			"node_id": "The ID of the instance's node.", "datacenter": "The node's datacenter.",
 			"create_index": "The Raft index at which the instance was registered.",
 			"modify_index": "The Raft index of the registration's last change.",
-		}),
+			"status": "The worst status of the instance's checks: `failure`, `pending` or `success`, which is also that of an instance " +
+				"without checks. `unknown` if its node has not answered within 6 seconds. Null without `read_checks`.",
+		}.WithNested("checks", "The last result of each of the instance's checks, in the order of their names. Empty without `read_checks`.",
+			generic.Results{
+				"name": "The check's name.", "status": "The result: `success`, `failure`, or `pending` before the check's first run.",
+				"mode":        "`readiness` for a check with `on_update = \"ignore\"`, and otherwise `healthiness`.",
+				"status_code": "The status of an HTTP check's answer, or 0.",
+			})),
 })
 
 type serviceLookup struct {
 	ServiceName, Namespace, Filter, Choose string
-	Registrations                          []api.ServiceRegistration
+	ReadChecks                             bool
+	Registrations                          []store.Instance
 }
 
 func readService(ctx context.Context, client cluster.Client, m *serviceLookup) (_ *notice.Notice, err error) {
 	m.Namespace = cmp.Or(m.Namespace, api.DefaultNamespace)
 	service := store.ObjectKey{Name: m.ServiceName, Namespace: m.Namespace}
 	m.Registrations, err = store.ListRegistrations(ctx, client, service, m.Filter, m.Choose)
+	if err == nil && m.ReadChecks {
+		err = store.ReadChecks(ctx, client, m.Registrations)
+	}
 	return nil, err
 }

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"syscall"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/lab"
@@ -134,9 +133,8 @@ func runKilled(ctx context.Context, w *tfcli.Workspace, args []string, proxy *de
 		return err
 	}
 	command := w.Command(ctx, args...)
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	group := make(chan int, 1)
-	proxy.Inject(at(func() { _ = syscall.Kill(-<-group, syscall.SIGKILL) }))
+	kill, group := tfcli.Killable(command), make(chan int, 1)
+	proxy.Inject(at(func() { kill(<-group) }))
 	defer proxy.Inject(nil)
 	if err := command.Start(); err != nil {
 		return err

@@ -1,0 +1,57 @@
+package acl
+
+import (
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
+)
+
+const (
+	storedSecret  = "secret_id"
+	storeSecret   = "store_secret"
+	secretVersion = "secret_id_wo_version"
+)
+
+// chosenSecret is trimmed as the provider's own is, since it often comes from a file.
+func (m *tokenModel) chosenSecret() string { return strings.TrimSpace(m.SecretWO.ValueString()) }
+
+// storesSecret goes by the version, which is all that a state has of a chosen secret.
+func (m *tokenModel) storesSecret() bool {
+	return m.StoreSecret.ValueBool() && !tfvalue.IsSet(m.SecretVersion)
+}
+
+// planSecret plans secret_id as storesSecret will have it.
+func planSecret(_, state, plan tfvalue.Members) tfvalue.Members {
+	version, secret := plan[secretVersion], plan[storedSecret]
+	if version.IsNull() && tfvalue.IsPresent(state[secretVersion]) {
+		// The token keeps its secret without secret_id_wo, which also looks removed under ignore_changes.
+		version = state[secretVersion]
+	}
+	switch {
+	case tfvalue.IsPresent(version), plan[storeSecret].Equal(tftypes.NewValue(tftypes.Bool, false)):
+		secret = tfvalue.Null(secret)
+	case !version.IsKnown(), !plan[storeSecret].IsKnown(), secret.IsNull():
+		secret = tfvalue.Unknown(secret)
+	}
+	return tfvalue.Members{secretVersion: version, storedSecret: secret}
+}
+
+// getsAnotherSecret spares a token whose secret only moves from the state to secret_id_wo, as after an import.
+func getsAnotherSecret(before, after tokenModel) []string {
+	isNewVersion := tfvalue.IsSet(after.SecretVersion) && !after.SecretVersion.Equal(before.SecretVersion)
+	isSameSecret := tfvalue.IsSet(before.SecretID) && strings.EqualFold(before.SecretID.ValueString(), after.chosenSecret())
+	if !isNewVersion || after.SecretWO.IsNull() || isSameSecret {
+		return nil
+	}
+	return []string{secretVersion}
+}
+
+func choosesSecret(before *store.Token, after store.Token) *store.Novelty {
+	if before != nil || after.SecretID == "" {
+		return nil
+	}
+	return store.ChosenSecret
+}
