@@ -23,8 +23,10 @@ func Quoted(text string) string { return string(hclwrite.TokensForValue(cty.Stri
 const SideBySide = "If this is a replacement under create_before_destroy, the old and the new one cannot share a name. " +
 	`Apply the edit as an update instead: without -replace, and after "terraform untaint" if the resource is tainted.`
 
-// MovedBlock is indented like an ImportBlock.
-const MovedBlock = "  moved {\n    from = OLD_ADDRESS\n    to   = NEW_ADDRESS\n  }"
+// MovedBlock is indented like an ImportBlock. A provider never learns an address, so it says where the user finds them.
+const MovedBlock = "  moved {\n    from = OLD_ADDRESS\n    to   = NEW_ADDRESS\n  }\n\n" +
+	`OLD_ADDRESS is the one that "terraform state list" prints, and that your configuration no longer has. ` +
+	`NEW_ADDRESS is the one that it has now, such as nomad_job.web or module.shop.nomad_job.this["web"].`
 
 // NameTaken refuses a create, and gives the import block. The noun is the type's, and the thing is its name in full.
 // Without differences, the thing is equal to the planned one, as far as the plan can tell.

@@ -167,6 +167,8 @@ func (in Inputs) withFateOfPrior(plan Plan) Plan {
 	switch {
 	case moves:
 		plan.Warnings = append(plan.Warnings, in.moveNotice(plan.Key, replaces))
+	case !plan.Key.IsNamed() && !in.StopOld && !in.allKnown():
+		plan.Warnings = append(plan.Warnings, in.mayMoveNotice())
 	case changesKind:
 		plan.Warnings = append(plan.Warnings, in.kindNotice(kind))
 	}

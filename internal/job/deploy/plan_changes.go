@@ -30,6 +30,9 @@ func (in Inputs) changes(key stored.Key, readings Readings) []string {
 		}
 	}
 	report.Job = slices.Concat(entries, report.Job, in.countsOfNewGroups(readings.After))
+	if !in.StopOld && !in.updates(key) {
+		adjustForSecondJob(&report, readings.After.Job)
+	}
 	in.adjustForKind(&report, readings.After.Job)
 	lines := report.Lines()
 	if len(lines) == 0 && meetsDrift && in.allKnown() && !in.Prior.Record.Seen.Stop {
@@ -111,6 +114,8 @@ func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found
 		add(!old.Matches(key), diff.NoEffect, "%s: was replaced, and is stopped now", old.Key)
 	}
 	if !prior.Key.Matches(key) {
+		add(!in.StopOld && !remembered.Seen.Missing && !remembered.Seen.Stop, diff.NoEffect,
+			"job: a second job starts, and the old one keeps running outside Terraform")
 		return found
 	}
 
@@ -144,6 +149,16 @@ func (in Inputs) reasons(key stored.Key, edited bool, report diff.Report) (found
 		add(true, diff.NoEffect, "%s: no longer preserved, so the jobspec's value applies", pattern)
 	}
 	return found
+}
+
+// adjustForSecondJob is for a new job beside the old one, whose allocations all stay.
+func adjustForSecondJob(report *diff.Report, after *stored.Job) {
+	for _, group := range report.Groups {
+		group.Effect = diff.NoEffect
+		if after.Group(group.Name) != nil {
+			group.Effect = diff.Starts
+		}
+	}
 }
 
 // adjustForKind is for the jobs whose allocations do not simply go on.

@@ -38,7 +38,7 @@ func TestChanges(t *testing.T) {
 		}, "namespace: default -> team; group[g]: replaces allocations"},
 		"a move that leaves the old job": {service, "", "", func(_ *Inputs, to *stored.Key) {
 			to.Region = "west"
-		}, "region: global -> west; group[g]: starts allocations"},
+		}, "region: global -> west; job: a second job starts, and the old one keeps running outside Terraform; group[g]: starts allocations"},
 		"a missing job": {service, "", "", func(in *Inputs, _ *stored.Key) {
 			in.Prior.Record.Seen = record.LastSeen{Missing: true}
 		}, "job: not found in Nomad, so it is registered again; group[g]: starts allocations"},

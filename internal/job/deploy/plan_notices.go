@@ -107,8 +107,8 @@ func (in Inputs) moveNotice(to stored.Key, replaces bool) *notice.Notice {
 	}
 	if !in.StopOld {
 		return notice.New("The old job will be left running",
-			"The job gets a new ID, namespace or region. Because deregister_on_id_change is false, "+
-				"%s keeps running, and Terraform no longer manages it.", old).About(from.Brief())
+			"The job gets a new ID, namespace or region, so a second job starts. Because deregister_on_id_change is false, "+
+				"%s keeps running beside it, and Terraform no longer manages that one.", old).About(from.Brief())
 	}
 	if replaces {
 		return notice.New("The old job will be stopped",
@@ -118,6 +118,13 @@ func (in Inputs) moveNotice(to stored.Key, replaces bool) *notice.Notice {
 	}
 	return notice.New("The old job will be stopped", "The job gets a new ID, namespace or region. Apply registers %s, and then stops %s. "+
 		"If the old job runs, apply first waits until the new one does, unless only that stop makes room.", to, old).About(from.Brief())
+}
+
+// mayMoveNotice is for a job whose ID or namespace is not known yet.
+func (in Inputs) mayMoveNotice() *notice.Notice {
+	return notice.New("The old job may be left running", "The job's ID or namespace is not known until apply. If either turns out to be "+
+		"new, a second job starts. Because deregister_on_id_change is false, %s then keeps running beside it, and Terraform no longer "+
+		"manages that one.", in.Prior.Key).About(in.Prior.Key.Brief())
 }
 
 // templateNotice is for a job with restart_triggers. It is nil unless a template would restart its task before they can.

@@ -118,7 +118,8 @@ func TestPlan(t *testing.T) {
 		"a new ID": {planCase{edit: editID}, "update: The old job will be stopped", "id: api -> new; group[g]: replaces allocations"},
 		"a new ID that leaves the old job": {
 			planCase{edit: editID, arguments: func(a *Arguments) { a.StopOld, a.ReplaceOnRename = false, true }},
-			"update: The old job will be left running", "id: api -> new; group[g]: starts allocations",
+			"update: The old job will be left running",
+			"id: api -> new; job: a second job starts, and the old one keeps running outside Terraform; group[g]: starts allocations",
 		},
 		"a new ID that replaces": {planCase{edit: editID, arguments: replaceOnRename}, "replace by id: The old job will be stopped", "?"},
 		"a new namespace that replaces": {

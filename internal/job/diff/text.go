@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -31,8 +32,20 @@ func (c fieldChange) text(values Visibility) string {
 	default:
 		before, after = differingLines(c.before.Text, c.after.Text)
 	}
+	if shortBefore, shortAfter := shortDigests(before), shortDigests(after); shortBefore != shortAfter {
+		after = shortAfter
+		// A value from outside is in no file, so it has to be whole to be copied.
+		if !c.undoesDrift() {
+			before = shortBefore
+		}
+	}
 	return fmt.Sprintf("%s: %s -> %s", c.path.String(), before, after)
 }
+
+var digest = regexp.MustCompile(`\b(sha(?:256|512):[0-9a-f]{12})[0-9a-f]{52,}`)
+
+// shortDigests leaves 12 digits of each, as container tools do.
+func shortDigests(text string) string { return digest.ReplaceAllString(text, "$1…") }
 
 // differingLines leaves out the lines that both texts begin and end with.
 func differingLines(before, after string) (string, string) {

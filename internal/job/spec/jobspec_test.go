@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +41,7 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	device := map[bool]string{false: "/dev/zero", true: "//./NUL"}[runtime.GOOS == "windows"]
 	doubling := func(first, double string) string {
 		text := "locals {\nl0 = " + first + "\n"
 		for i := range 34 {
@@ -70,7 +72,7 @@ func TestLoad_RefusesPastItsLimits(t *testing.T) {
 		"many calls": {
 			text: inJob(`[for a in range(200) : [for b in range(200) : fileexists("${a}-${b}")]]`), cause: "10000 different calls",
 		},
-		"endless file":  {text: inJob(`file("/dev/zero")`), cause: "not a regular file"},
+		"endless file":  {text: inJob(`file("` + device + `")`), cause: "not a regular file"},
 		"looping links": {text: inJob(`try(fileset(".", "**"), [])`), cause: "symbolic links"},
 		"nested loops": {
 			text:  inID(`try(length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]), 0)`),

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/go-version"
-
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/diff"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/job/spec"
@@ -163,13 +161,7 @@ var fieldEdits = []fieldEdit{
 // editsOfRelease are those that the project's Nomad takes.
 func editsOfRelease(p *acctest.Project) []fieldEdit {
 	p.T.Helper()
-	self, err := p.Nomad.API.Agent().Self()
-	acctest.Check(p.T, err)
-	number, _, _ := strings.Cut(self.Member.Tags["build"], ":")
-	release := version.Must(version.NewVersion(number)).Core()
-	return slices.DeleteFunc(slices.Clone(fieldEdits), func(e fieldEdit) bool {
-		return e.since != "" && release.LessThan(version.Must(version.NewVersion(e.since)))
-	})
+	return slices.DeleteFunc(slices.Clone(fieldEdits), func(e fieldEdit) bool { return e.since != "" && !p.NomadHas(e.since) })
 }
 
 func (e fieldEdit) applyTo(t *testing.T, text string) string {

@@ -162,10 +162,27 @@ func TestAccIdentity_OldJobCanBeLeftRunning(t *testing.T) {
 	p.WithArguments("deregister_on_id_change = false")
 	p.Apply()
 	p.Edit(`job "${var.id}"`, `job "${var.id}-new"`)
-	p.Apply().Has("The old job will be left running", "The old job was left running")
+	p.Edit(`group "g"`, `group "h"`)
+	saved := p.Plan().Changes(acctest.ThisJob, "id: "+p.ID+" -> "+p.ID+"-new",
+		"job: a second job starts, and the old one keeps running outside Terraform",
+		"group[h]: added", "group[g]: removed")
+	saved.Has("The old job will be left running").Lacks("-> null")
+	saved.Apply().Has("The old job was left running")
 	p.Destroy()
 	p.WantStatus("running")
 	acctest.Equal(t, "the new job", p.Status("", p.ID+"-new"), "stopped")
+}
+
+func TestAccIdentity_UnknownIDSaysThatTheOldJobMayStay(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.WithArguments("deregister_on_id_change = false")
+	p.Apply()
+	p.Write("name.tf", `resource "terraform_data" "name" { input = "${var.id}-new" }`)
+	p.Edit(`job "${var.id}"`, `job "${terraform_data.name.output}"`)
+	saved := p.Plan()
+	saved.Has("The old job may be left running", "a second job starts").Lacks("-> null")
+	saved.Apply().Has("The old job was left running")
+	p.WantStatus("running")
 }
 
 func TestAccIdentity_Regions(t *testing.T) {
