@@ -1,5 +1,7 @@
 VERSION      ?= 0.1.0
 INSTALL_HOME ?= $(HOME)
+MIRROR       ?= mirror
+PLATFORMS    ?= $(foreach os,linux darwin windows freebsd,$(os)_amd64 $(os)_arm64)
 # TESTS selects tests by name. ARGS goes to the command behind a target.
 TESTS        ?= .
 ARGS         ?=
@@ -14,18 +16,22 @@ TESTED     = $(CURDIR)/.tools/terraform-provider-nomad
 LONG_TESTS = ./internal/acceptance ./internal/service/node ./internal/service/job ./internal/service/volume
 PLATFORM   = $(shell go env GOOS)_$(shell go env GOARCH)
 
-.PHONY: build install demo test test-unit lint fuzz corpus faults bench docs docs-check release-check
+.PHONY: build install mirror demo test test-unit lint fuzz corpus faults bench docs docs-check release-check
 
 build:
 	go build -o terraform-provider-nomad .
 
-# Both CLIs look in this folder, each under the name of its own registry.
+# Both CLIs look in this folder, each under the name of its own registry. The files are those of a mirror, for equal checksums.
 install:
 	@set -e; for registry in registry.terraform.io registry.opentofu.org; do \
 		dir="$(INSTALL_HOME)/.terraform.d/plugins/$$registry/terraformprovidernomad/nomad/$(VERSION)/$(PLATFORM)"; \
-		go build -buildvcs=false -ldflags "-s -w -X main.version=$(VERSION)" -o "$$dir/terraform-provider-nomad_v$(VERSION)" .; \
+		go build -trimpath -buildvcs=false -ldflags "-s -w -X main.version=$(VERSION)" -o "$$dir/terraform-provider-nomad_v$(VERSION)$(shell go env GOEXE)" .; \
+		cp LICENSE "$$dir"; \
 		echo "Installed into $$dir"; \
 	done
+
+mirror:
+	@go run ./internal/dev/cmd/mirror -dir "$(MIRROR)" -version "$(VERSION)" -platforms "$(PLATFORMS)"
 
 demo:
 	@go run ./internal/dev/cmd/demo
@@ -44,6 +50,8 @@ test-unit:
 
 lint:
 	go vet ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
 	go mod tidy -diff
 	linter="$$($(TOOL) golangci-lint)" && "$$linter" run
 

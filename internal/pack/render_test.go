@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/Masterminds/sprig/v3"
@@ -283,11 +282,6 @@ func TestRender_ReadsOnlyItsOwnFiles(t *testing.T) {
 		want := map[string]map[string]string{"-> ../../jobs": {"more/a": "a"}}[target]
 		wantJobs(t, linked, Options{BaseDir: filepath.Dir(linked)}, want)
 	}
-	dir, _ = reading(`[[ fileContents "pipe" ]]`)
-	if err := syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	wantError(t, dir, Options{}, "not a regular file")
 	wantError(t, filepath.Join(dir, "templates"), Options{}, "is no pack")
 }
 

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Bench measures real Terraform against a real Nomad, and prints tables of medians.
 package main
 

@@ -1,4 +1,4 @@
-// Releasecheck installs the provider as users will: from a signed release in a registry, and by "make install".
+// Releasecheck installs the provider as users will: from a signed release in a registry, from a mirror, and by "make install".
 package main
 
 import (
@@ -27,6 +27,7 @@ type checker struct {
 	genuine, forged, keyID string
 	// installed is a user's folder after "make install".
 	installed string
+	mirror    *mirror
 }
 
 func main() {
@@ -42,13 +43,13 @@ func run(ctx context.Context, l *lab.Lab) error {
 	for _, tool := range []tools.Tool{tools.Terraform, tools.Tofu} {
 		cli, err := tfcli.New(ctx, tool)
 		if err == nil {
-			err = errors.Join(c.fromRegistry(ctx, cli), c.refusesForgery(ctx, cli), c.fromMakeInstall(ctx, cli))
+			err = errors.Join(c.fromRegistry(ctx, cli), c.refusesForgery(ctx, cli), c.fromMakeInstall(ctx, cli), c.fromMirror(ctx, cli))
 		}
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%s %s: ran the example from the signed release, refused a wrong signature, and found the provider after make install\n",
-			cli.Name, cli.Version)
+		fmt.Printf("%s %s: ran the example from the signed release, refused a wrong signature, and installed after make install "+
+			"and from both kinds of mirror\n", cli.Name, cli.Version)
 	}
 	return nil
 }
@@ -79,6 +80,10 @@ func prepare(ctx context.Context, l *lab.Lab) (*checker, error) {
 		return nil, err
 	}
 	if err := lab.Install(ctx, clone, c.installed); err != nil {
+		return nil, err
+	}
+	c.mirror, err = buildMirror(ctx, l, clone)
+	if err != nil {
 		return nil, err
 	}
 	c.nomad, err = l.Agent(ctx, devnomad.Options{Client: true})

@@ -35,7 +35,7 @@ func serve(l *lab.Lab, r *release, signature []byte) string {
 	routes.HandleFunc("GET /signature", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(signature) })
 
 	config := ""
-	for _, host := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+	for _, host := range tfcli.Registries {
 		config += fmt.Sprintf("host %q {\n  services = { \"providers.v1\" = \"%s/v1/providers/\" }\n}\n", host, server.URL)
 	}
 	return config

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Plugin is the provider as the benchmark runs it: it reports its own use of the machine when it ends.
 //
 // With BENCH_ECHO set it is the limit instead: the same schema and process settings, but no work.
