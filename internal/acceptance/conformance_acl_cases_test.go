@@ -82,6 +82,7 @@ var tokenCase = conformanceCase{
 		name     = "one"
 		type     = "client"
 		policies = ["b", "a"]`,
+	writeOnly: []string{"policies =", "secret_id_wo = \"3b9f1c64-8d27-4e05-a1f3-6c2e9d40b758\"\npolicies ="}, writeOnlySince: "2.0.3",
 	live: func(p *acctest.Project) (words []string) {
 		for _, token := range p.ClientTokens() {
 			words = append(words, token.Name)

@@ -14,8 +14,9 @@ type conformanceCase struct {
 	// arguments are the body of the resource. An update turns their "one" into "two".
 	arguments string
 	importID  func(*acctest.Project) string
-	// writeOnly has old and new texts in turn, which give the arguments write-only ones.
-	writeOnly []string
+	// writeOnly has old and new texts in turn, which give the arguments write-only ones. An older Nomad than writeOnlySince does without.
+	writeOnly      []string
+	writeOnlySince string
 	// notImported are the attributes that Nomad cannot tell an import.
 	notImported []string
 	// holdsSecret means that one of them is an argument, so that an import plans to write it.

@@ -56,6 +56,9 @@ func TestAccConformance_IgnoredWriteOnlyArgumentsPlanNothing(t *testing.T) {
 		f.WithWriteOnly()
 		for _, s := range f.members {
 			c := s.conformanceCase
+			if c.writeOnlySince != "" && !f.NomadHas(c.writeOnlySince) {
+				c.writeOnly = nil
+			}
 			c.arguments = ignoreAll + "\n" + strings.NewReplacer(c.writeOnly...).Replace(c.arguments)
 			f.Edit(s.config(s.typeName, "this"), c.config(s.typeName, "this"))
 		}

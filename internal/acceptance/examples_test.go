@@ -30,7 +30,7 @@ func exampleFolders(t *testing.T) (folders []string) {
 	t.Helper()
 	acctest.Check(t, filepath.WalkDir(examplesDir, func(dir string, entry fs.DirEntry, err error) error {
 		if configs, _ := filepath.Glob(filepath.Join(dir, "*.tf")); err == nil && entry.IsDir() && len(configs) > 0 {
-			folders = append(folders, strings.TrimPrefix(dir, examplesDir+"/"))
+			folders = append(folders, strings.TrimPrefix(filepath.ToSlash(dir), examplesDir+"/"))
 			return filepath.SkipDir
 		}
 		return err
@@ -43,7 +43,8 @@ func exampleFolders(t *testing.T) (folders []string) {
 
 // withOwnTests are the examples that need more than an apply and a destroy.
 var withOwnTests = []string{
-	securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample, policies, packs, sharingAJob,
+	securedCluster, statefulService, operations, rotateMachines, pipeline, testingExample, policies, packs, sharingAJob, vault,
+	newManagementToken,
 }
 
 // exampleProject has no files but those of the example.

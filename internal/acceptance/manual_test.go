@@ -69,9 +69,10 @@ func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
 	block := regexp.MustCompile("(?s)```(?:terraform|hcl)\n(.*?)```")
 	for guide, checked := range map[string]int{
 		"operations.md": all, "pipelines.md": all, "testing.md": all, "policies.md": all, "packs.md": all, "sharing-a-job.md": all,
+		"vault.md": all, "secured-cluster.md": all,
 		// These go on with fragments, or with a cloud's resources.
 		"autoscaled-jobs.md": first, "bootstrapping.md": first, "connecting.md": first, "jobspecs.md": first, "machines.md": first,
-		"ownership.md": first, "rollouts.md": first, "secured-cluster.md": first, "variables-and-namespaces.md": first, "volumes.md": first,
+		"ownership.md": first, "rollouts.md": first, "variables-and-namespaces.md": first, "volumes.md": first,
 	} {
 		blocks := block.FindAllStringSubmatch(textOf(t, filepath.Join(docsDir, "guides", guide)), checked)
 		if len(blocks) == 0 {
@@ -82,6 +83,17 @@ func TestManual_GuidesQuoteTheExamplesThatAreRun(t *testing.T) {
 				t.Errorf("%s has this, which no example has:\n%s", guide, quoted[1])
 			}
 		}
+	}
+}
+
+func TestManual_GuidesStayShort(t *testing.T) {
+	const limit = 29_000
+	words := 0
+	for _, text := range filesUnder(t, filepath.Join(docsDir, "guides"), func(string) bool { return true }) {
+		words += len(strings.Fields(text))
+	}
+	if words > limit {
+		t.Errorf("the guides have %d words; cut what is said twice, until they have at most %d", words, limit)
 	}
 }
 

@@ -26,7 +26,7 @@ func fillAndAdopt(p *acctest.Project) map[string]tfcli.Instance {
 	fresh := p.State()
 	for address, instance := range old {
 		for _, name := range []string{"host_path", "node_id", "id", "secret_id", "create_time", "expiration_time"} {
-			if was := instance.Attributes[name]; len(was) > len(`""`) {
+			if was := instance.Attributes[name]; len(was) > len(`""`) && string(was) != "null" {
 				text = strings.ReplaceAll(text, string(was), string(fresh[address].Attributes[name]))
 			}
 		}

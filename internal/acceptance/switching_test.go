@@ -10,11 +10,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"testing/fstest"
+
+	"github.com/hashicorp/nomad/api"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tfcli"
+	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/tools"
 )
 
 const officialStates = "testdata/official/states"
@@ -153,21 +155,49 @@ func TestAccSwitching_FirstDeployKeepsCountsAndFindsDrift(t *testing.T) {
 	p.Plan().Repairs("job: stopped")
 }
 
-func TestSwitching_TheGuidesCommandFindsModulesWithoutTheSource(t *testing.T) {
-	guide, err := os.ReadFile("../../docs/guides/switching.md")
+func TestAccSwitching_TheGuidesCommandFindsModulesWithoutTheSource(t *testing.T) {
+	p := acctest.NewProject(t, acctest.Server, "")
+	var calls string
+	for folder, config := range map[string]string{
+		"done": tfcli.RequiredProviders + `resource "nomad_job" "a" {}`, "to do": `module "inner" { source = "../inner" }`,
+		"unrelated": `resource "aws_vpc" "nomad" {}`, "pinned": "terraform {\nrequired_providers {\nn = { source = \"hashicorp/nomad\" }\n}\n}",
+	} {
+		p.Write("shared/"+folder+"/main.tf", config)
+		calls += fmt.Sprintf("module %q { source = %q }\n", strings.ReplaceAll(folder, " ", "_"), "../shared/"+folder)
+	}
+	p.Write("shared/inner/main.tf.json", `{"data": {"nomad_nodes": {"a": {}}}}`)
+	p.Write("root/main.tf", calls+`provider "nomad" {}`)
+	p.Write("root/unused/main.tf", `data "nomad_nodes" "a" {}`)
+
+	script := regexp.MustCompile(`(?s)terraform get.*?done`).FindString(textOf(t, filepath.Join(docsDir, "guides", "switching.md")))
+	command := exec.Command("sh", "-c", strings.Replace(script, "terraform", p.Binary, 1))
+	command.Dir, command.Env = filepath.Join(p.Dir, "root"), tools.Environment("LC_ALL=C")
+	found, err := tools.Run(command)
 	acctest.Check(t, err)
-	command := exec.Command("sh", "-c", regexp.MustCompile(`(?s)grep -rl.*?done`).FindString(string(guide)))
-	command.Dir = t.TempDir()
-	acctest.Check(t, os.CopyFS(command.Dir, fstest.MapFS{
-		"main.tf":           {Data: []byte(`provider "nomad" {}`)},
-		"done/main.tf":      {Data: []byte(`resource "nomad_job" "a" {}`)},
-		"done/versions.tf":  {Data: []byte(tfcli.RequiredProviders)},
-		"to do/main.tf":     {Data: []byte(`data "nomad_nodes" "a" {}`)},
-		"unrelated/main.tf": {Data: []byte(`resource "aws_vpc" "nomad" {}`)},
-	}))
-	found, err := command.Output()
-	acctest.Check(t, err)
-	acctest.Equal(t, "the folders", string(found), ".\n./to do\n")
+	acctest.Equal(t, "the folders", found, ".\n../shared/inner\n../shared/pinned\n")
+}
+
+// The variable n stands for a script that looks up the count.
+func TestAccSwitching_CountStaysOnceItsLookupIsRemoved(t *testing.T) {
+	t.Parallel()
+	p := fromOfficial(t, "hcl2_vars")
+	p.Tamper(func(j *api.Job) { j.TaskGroups[0].Count = new(3) })
+	p.Edit(`n = "1", `, "")
+	p.Edit(`variable "n" { type = number }`, "")
+	p.Edit("count = var.n", "")
+	p.WithArguments("preserve_counts = true")
+	p.Edit(`"hello"`, `"goodbye"`)
+	p.Apply()
+	p.WantCounts("g=3")
+}
+
+func TestAccSwitching_IgnoreChangesKeepsWorking(t *testing.T) {
+	t.Parallel()
+	p := fromOfficial(t, "hcl2_vars")
+	p.WithArguments("lifecycle { ignore_changes = [jobspec] }")
+	p.Apply().Has("0 added, 0 changed, 0 destroyed")
+	p.Tamper(func(j *api.Job) { j.Priority = new(60) })
+	p.PlanNothing()
 }
 
 func TestAccSwitching_NeedsNoCluster(t *testing.T) {
