@@ -32,7 +32,6 @@ func (p *Pager[T, K]) Next(ctx context.Context, client Client) (entries []T, mor
 		return nil, false, err
 	}
 	entries = p.unlisted(page)
-	// Nomad compares page tokens as text, so a list of several namespaces can go round in a circle.
 	if circles := len(entries) < len(page) || meta.NextToken == p.token; circles && meta.NextToken != "" {
 		// Nomad compares its tokens as text, which is not the order of its lists: "prod-eu.x" comes before "prod.y", and "10" before "9".
 		whole, err := Call[[]T](ctx, client, p.Request)

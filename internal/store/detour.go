@@ -48,16 +48,6 @@ func (n Named[T]) awaitEverywhere(ctx context.Context, client cluster.Client, ke
 	return nil
 }
 
-// keepsHash reports whether the value is an edit of the live object that Nomad's hash may miss.
-func (n Named[T]) keepsHash(live *Object[T], value T) bool {
-	before, after := asShown(live.Value), asShown(value)
-	if n.Hashed == nil {
-		return onlyMovesTexts(before, after)
-	}
-	editsOnlyTheRest := !live.holds(value) && live.holds(n.Hashed(value))
-	return editsOnlyTheRest || onlyMovesTexts(n.Hashed(before), n.Hashed(after))
-}
-
 // onlyMovesTexts is true of each edit that the hash can miss: one whose texts have the same letters, in other places.
 func onlyMovesTexts[T any](before, after T) bool {
 	old, now := textsOf("", reflect.ValueOf(before)), textsOf("", reflect.ValueOf(after))

@@ -43,8 +43,6 @@ type Named[T any] struct {
 	// Text points to a field of free text, in which a change is harmless. Nomad's hash of an object joins its fields without separators,
 	// so it misses a value that moves from one to the next. No other region then takes the update, and for some types not even the first.
 	Text func(*T) *string
-	// Hashed gives the part of a value that the hash covers, if that is not all of it.
-	Hashed func(T) T
 }
 
 // Describe implements Store.
@@ -74,7 +72,7 @@ func (n Named[T]) Create(ctx context.Context, client cluster.Client, key ObjectK
 
 // Update implements Store.
 func (n Named[T]) Update(ctx context.Context, client cluster.Client, live *Object[T], value T) (*Object[T], error) {
-	if n.Text != nil && n.keepsHash(live, value) {
+	if n.Text != nil && onlyMovesTexts(asShown(live.Value), asShown(value)) {
 		return n.putByDetour(ctx, client, live, value)
 	}
 	stored, err := n.put(ctx, client, live.Key, live, value)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 
 	"github.com/hashicorp/nomad/api"
@@ -16,13 +17,26 @@ var Namespaces Store[Namespace] = namespaces{Named[Namespace]{
 	Noun: "namespace", Route: "/v1/namespace", ReadNeeds: "some capability in the namespace", WriteNeeds: "the type management",
 	Origins: map[string]Provenance{api.DefaultNamespace: BuiltIn},
 	Text:    func(n *Namespace) *string { return &n.Description },
-	Hashed: func(n Namespace) Namespace {
-		n.RequiredExtraClaims, n.OptionalExtraClaims = nil, nil
-		return n
-	},
 }}
 
 type namespaces struct{ Named[Namespace] }
+
+// Update takes the detour for an edit of the claims, which Nomad's hash leaves out.
+func (n namespaces) Update(
+	ctx context.Context, client cluster.Client, live *Object[Namespace], value Namespace,
+) (*Object[Namespace], error) {
+	was := live.Value
+	if value.RequiredExtraClaims == nil {
+		value.RequiredExtraClaims = was.RequiredExtraClaims
+	}
+	if value.OptionalExtraClaims == nil {
+		value.OptionalExtraClaims = was.OptionalExtraClaims
+	}
+	if maps.Equal(value.RequiredExtraClaims, was.RequiredExtraClaims) && maps.Equal(value.OptionalExtraClaims, was.OptionalExtraClaims) {
+		return n.Named.Update(ctx, client, live, value)
+	}
+	return n.putByDetour(ctx, client, live, value)
+}
 
 // Delete waits for host volumes, which Nomad would leave behind. It takes off a quota once nothing else is in the way.
 func (n namespaces) Delete(ctx context.Context, client cluster.Client, live *Object[Namespace]) error {

@@ -26,6 +26,8 @@ func (p *Project) AddAdvisedImport(refusal Output, name string) {
 // AddAdvisedMove writes the refusal's moved block into moved.tf.
 func (p *Project) AddAdvisedMove(refusal Output, from, to string) {
 	p.T.Helper()
+	refusal.Has(`"terraform state list" prints`)
+	p.Run("state", "list").Has(from)
 	p.Write("moved.tf", strings.NewReplacer("OLD_ADDRESS", from, "NEW_ADDRESS", to).Replace(refusal.block("moved")))
 }
 

@@ -27,7 +27,7 @@ func dryRunNotices(change stored.Change, dryRun stored.DryRun, expected Expected
 	for _, absent := range dryRun.Absent {
 		if !expected.Thing(absent) {
 			notices = append(notices, notice.New("The job needs something that does not exist yet",
-				"Nomad has no %s, so the apply will fail for each job that needs it. If this configuration creates it, "+
+				"Nomad has no %s, so each job that needs it will wait, and then fail. If this configuration creates it, "+
 					"let those jobs depend on its resource.", change.HideIn(absent)).OnceFor(absent))
 		}
 	}

@@ -121,7 +121,7 @@ func (d *nodeDrain) doubt() *notice.Notice {
 	s := d.lastHealthy(d.id)[0]
 	const summary = "The drain would stop the last healthy allocation"
 	if s.noWayBack() != "" {
-		return notice.New(summary, "All that serves of %s is on node %s, and %s. Nomad could not bring it back if the move failed. "+
+		return notice.New(summary, "Each healthy allocation of %s is on node %s, and %s. Nomad could not bring it back if the move failed. "+
 			"Promote or resume the deployment, or deploy a version that works and that reschedules, and apply again. %s",
 			s, d.node, s.noWayBack(), orProceed)
 	}
