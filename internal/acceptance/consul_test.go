@@ -34,7 +34,7 @@ func TestAccConsul_FailedRolloutNamesTheChecks(t *testing.T) {
 		    job "${var.id}" {
 		      update {
 		        min_healthy_time  = "1s"
-		        healthy_deadline  = "5s"
+		        healthy_deadline  = "20s"
 		        progress_deadline = "0s"
 		      }
 		      group "g" {

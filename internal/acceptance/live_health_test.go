@@ -13,7 +13,7 @@ import (
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/devnomad"
 )
 
-// Each instance has two services, whose checks ask the test's own server.
+// Each instance has two services whose checks ask the test's own server, and one of a task, whose check always fails.
 const checkedJob = `
 	variable "port" {}
 	variable "instances" { default = 3 }
@@ -37,11 +37,36 @@ const checkedJob = `
 	            type     = "http"
 	            path     = "/${name}"
 	            interval = "1s"
-	            timeout  = "1s"
+	            timeout  = "30s"
 	          }
 	        }
 	        %{ endfor }
-	        ${local.task}
+	        network {
+	          port "closed" {}
+	        }
+	        task "side" {
+	          driver = "raw_exec"
+	          config {
+	            command = "/bin/sleep"
+	            args    = ["3600"]
+	          }
+	          resources {
+	            cpu    = 1
+	            memory = 10
+	          }
+	          logs { disabled = true }
+	          service {
+	            name     = "$${NOMAD_TASK_NAME}-web"
+	            provider = "nomad"
+	            port     = "closed"
+	            check {
+	              type      = "tcp"
+	              interval  = "1s"
+	              timeout   = "1s"
+	              on_update = "ignore"
+	            }
+	          }
+	        }
 	      }
 	    }
 	  EOT
@@ -88,6 +113,7 @@ func TestAccLiveHealth_CheckBlockWarnsOfFailingInstances(t *testing.T) {
 	p.Until("the checks fail", func() bool { return statuses(p, "web") == `{"failure":3}` })
 	acctest.NewOutput(t, p.Attribute("data.nomad_service.this", "registrations")).Has(`"status_code":503`, `"mode":"healthiness"`)
 	acctest.NewOutput(t, p.Read("terraform.tfstate")).Lacks("hunter2")
+	p.Until("the task's checks fail", func() bool { return statuses(p, "side-web") == `{"failure":3}` })
 	p.Run("plan").Has("Check block assertion failed", "Not healthy: 127.0.0.1:", "(failure)")
 
 	p.Remove("check.tf")
@@ -103,7 +129,7 @@ func TestAccLiveHealth_CheckBlockWarnsOfFailingInstances(t *testing.T) {
 }
 
 func TestAccLiveHealth_NodeThatDoesNotAnswer(t *testing.T) {
-	p, _ := checkedProject(t, acctest.Own{})
+	p, _ := checkedProject(t, acctest.Own{Config: devnomad.NoHeartbeats})
 	node := p.AddNode()
 	p.Set("instances", "18")
 	p.Apply()

@@ -51,6 +51,9 @@ var (
 		`^(acl_policies|jwks|datacenters|scaling_policies|scheduler_config)\.\w+\.id$`)
 	// The official provider loses a token's roles, and sends a volume a mode before any job has claimed it.
 	corrected = regexp.MustCompile(`^acl_token\.full\.roles$|^acl_tokens\.all\.acl_tokens$|^volumes\.\w+\.volumes\.0\.(access|attachement)_mode$`)
+	// The official provider lacks these.
+	onlyOurs = regexp.MustCompile(`\.timeouts$|^job\.\w+\.source$|^job_parser\..*\.namespace$|^namespace\.\w+\.\w+_extra_claims$|` +
+		`^scheduler_config\.\w+\.node_limit_\w+$|^service\.\w+\.(read_checks|registrations\.\d+\.(status|checks))$`)
 	// These come in random order there.
 	sortedHere = regexp.MustCompile(`\.host_volumes$|^services\..*\.tags$`)
 )
@@ -61,13 +64,7 @@ func sameLookup(t *testing.T, at string, got, want any) {
 	switch official := want.(type) {
 	case map[string]any:
 		if ours, ok := got.(map[string]any); ok && !incidental.MatchString(at) {
-			delete(ours, "timeouts")
-			if strings.HasPrefix(at, "job.") && strings.Count(at, ".") == 1 {
-				delete(ours, "source")
-			}
-			if strings.HasPrefix(at, "job_parser.") {
-				delete(ours, "namespace")
-			}
+			maps.DeleteFunc(ours, func(key string, _ any) bool { return onlyOurs.MatchString(at + "." + key) })
 			acctest.Equal(t, at+"'s keys", fmt.Sprint(slices.Sorted(maps.Keys(ours))), fmt.Sprint(slices.Sorted(maps.Keys(official))))
 			for key := range official {
 				sameLookup(t, strings.TrimPrefix(at+"."+key, "."), ours[key], official[key])

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -41,6 +42,10 @@ func TestAccVault_JobReadsItsSecretAndARotationRollsItOut(t *testing.T) {
 		p.Set("database_password", password)
 		p.Set("password_version", strconv.Itoa(version+1))
 		p.Plan().Apply()
+		p.Until("both tasks have noted it", func() bool {
+			noted, _ := os.ReadFile(started)
+			return strings.Count(string(noted), password) == 2
+		})
 		p.EverythingKept().Lacks(first, "#2")
 		p.PlanNothing()
 	}
@@ -48,7 +53,7 @@ func TestAccVault_JobReadsItsSecretAndARotationRollsItOut(t *testing.T) {
 
 	// The role is for one job alone.
 	p.Write("other.nomad.hcl", strings.NewReplacer(`job "web"`, `job "other"`,
-		"update {", "update {\nhealthy_deadline = \"3s\"\nprogress_deadline = \"0s\"").Replace(p.Read("web.nomad.hcl")))
+		"update {", "update {\nprogress_deadline = \"0s\"").Replace(p.Read("web.nomad.hcl")))
 	p.Write("other.tf", `
 		resource "nomad_job" "other" {
 		  jobspec = file("other.nomad.hcl")

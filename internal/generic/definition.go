@@ -72,8 +72,8 @@ type Rules[M, T any] struct {
 	Check func(T) error
 	// Vet has Nomad judge the new object of a replacement, before the old one is deleted.
 	Vet func(ctx context.Context, client cluster.Client, planned T) error
-	// Novelty is what the write of a value needs a recent Nomad for, or nil. Before is nil for a create.
-	Novelty func(before *T, after T) *store.Novelty
+	// Novelties are the arguments that need a recent Nomad. One that is write-only needs it only in a create.
+	Novelties []store.Novelty
 	// Derive gives the planned values that follow from others. In a create, the state has no members.
 	Derive func(config, state, plan tfvalue.Members) tfvalue.Members
 	// Replaces names the arguments whose change Nomad cannot make. It has to take an unknown value to stay as it is.

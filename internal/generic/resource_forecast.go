@@ -44,21 +44,6 @@ func (r *objectResource[M, T]) forecast(ctx context.Context, before, after tftyp
 	return session.Warnings(r.Reports.Forecast(ctx, r.Session, values[0], values[1]))
 }
 
-// forecastRelease fails the plan of what Nomad is too old for, so that no replacement begins with a delete and then cannot go on.
-func (r *objectResource[M, T]) forecastRelease(ctx context.Context, config, state, plan tftypes.Value) error {
-	if r.Rules.Novelty == nil || r.Phase() == phase.Apply {
-		return nil
-	}
-	// What is unknown counts as omitted, and the write reports what cannot be converted.
-	after, _ := r.valueOf(ctx, r.shape().withWriteOnly(plan, config))
-	var before *T
-	if !state.IsNull() {
-		held, _ := r.valueOf(ctx, state)
-		before = &held
-	}
-	return r.Rules.Novelty(before, after).Check(ctx, r.Cluster.ForPlan())
-}
-
 // forecastCreate refuses a name that is taken. If Nomad cannot be asked, that is left to the apply.
 // In an apply the create itself refuses, since only then does Terraform put back what it has deposed.
 func (r *objectResource[M, T]) forecastCreate(ctx context.Context, config tftypes.Value, plan planned) diag.Diagnostics {

@@ -74,8 +74,8 @@ func (r *objectResource[M, T]) modifyUpdate(
 	if err == nil {
 		err = r.checkNothingIsUnstated(ctx, req.Config.Raw, h, plan)
 	}
-	if err == nil && plan.edited {
-		err = r.forecastRelease(ctx, req.Config.Raw, h.state, plan.value)
+	if err == nil && plan.edited && r.Phase() != phase.Apply {
+		err = r.checkRelease(ctx, r.Cluster.ForPlan(), req.Config.Raw, false)
 	}
 	if err != nil {
 		return err
@@ -153,8 +153,8 @@ func (r *objectResource[M, T]) modifyCreate(
 	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, private record.Private,
 ) error {
 	plan, err := r.planCreate(ctx, req.Config.Raw, req.Plan.Raw)
-	if err == nil {
-		err = r.forecastRelease(ctx, req.Config.Raw, req.State.Raw, plan.value)
+	if err == nil && r.Phase() != phase.Apply {
+		err = r.checkRelease(ctx, r.Cluster.ForPlan(), req.Config.Raw, true)
 	}
 	if err != nil {
 		return err

@@ -113,9 +113,7 @@ func (r *objectResource[M, T]) send(
 	ctx context.Context, call writeCall, key store.ObjectKey, live *store.Object[T], remembered record.OfObject,
 ) error {
 	base := tfvalue.WithoutUnknowns(call.plan)
-	var before *T
 	if live != nil {
-		before = &live.Value
 		now, err := r.absorb(ctx, base, live.Value)
 		if err != nil {
 			return err
@@ -123,8 +121,8 @@ func (r *objectResource[M, T]) send(
 		base = tfvalue.AsPlanned(call.plan, now)
 	}
 	value, err := r.checkedValue(ctx, call.config, base)
-	if err == nil && r.Rules.Novelty != nil {
-		err = r.Rules.Novelty(before, value).Check(ctx, r.Cluster.ForApply())
+	if err == nil {
+		err = r.checkRelease(ctx, r.Cluster.ForApply(), call.config, live == nil)
 	}
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 )
 
 // ChosenSecret is what a create of a token with a SecretID needs.
-var ChosenSecret = &Novelty{Argument: "secret_id_wo", Since: "2.0.3"}
+var ChosenSecret = Novelty{Argument: "secret_id_wo", Since: "2.0.3"}
 
 // secretLocks has a mutex for each chosen secret, so that of two creates with the same one, the second finds the first.
 var secretLocks sync.Map

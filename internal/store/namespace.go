@@ -84,18 +84,6 @@ type Namespace struct {
 	RequiredExtraClaims, OptionalExtraClaims map[string]string `json:",omitzero"`
 }
 
-// NamespaceNovelty is nil for a namespace that every release can store.
-func NamespaceNovelty(_ *Namespace, n Namespace) *Novelty {
-	const claimsSince = "2.0.3"
-	switch {
-	case len(n.RequiredExtraClaims) > 0:
-		return &Novelty{"required_extra_claims", claimsSince}
-	case len(n.OptionalExtraClaims) > 0:
-		return &Novelty{"optional_extra_claims", claimsSince}
-	}
-	return nil
-}
-
 // A Choice limits which node pools, Vault clusters or Consul clusters jobs may use.
 type Choice struct {
 	Default         string

@@ -24,14 +24,6 @@ type SchedulerConfig struct {
 	NodeLimitForFeasibilityChecks *int64                `json:",omitempty"`
 }
 
-// SchedulerNovelty is nil for a configuration that every release can store.
-func SchedulerNovelty(_ *SchedulerConfig, c SchedulerConfig) *Novelty {
-	if limit := c.NodeLimitForFeasibilityChecks; limit == nil || *limit == 0 {
-		return nil
-	}
-	return &Novelty{"node_limit_for_feasibility_checks", "2.0.1"}
-}
-
 // CheckSchedulerAlgorithm refuses what Nomad would. An empty one is the default.
 func CheckSchedulerAlgorithm(name string) error {
 	switch api.SchedulerAlgorithm(name) {

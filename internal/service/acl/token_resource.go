@@ -19,7 +19,8 @@ import (
 var TokenResource = generic.NewResource(generic.Definition[tokenModel, store.Token]{
 	Name: "acl_token", Schema: tokenSchema, Store: store.Tokens, Identity: generic.ServerAssigned(),
 	Rules: generic.Rules[tokenModel, store.Token]{
-		Check: store.CheckToken, Novelty: choosesSecret, Derive: planSecret, Replaces: getsAnotherSecret, ExpiresAt: "expiration_time",
+		Check: store.CheckToken, ExpiresAt: "expiration_time",
+		Novelties: []store.Novelty{store.ChosenSecret}, Derive: planSecret, Replaces: getsAnotherSecret,
 	},
 	Reports: generic.Reports[tokenModel, store.Token]{Warn: lostItsExpiry},
 	Catalog: store.TokenCatalog,
@@ -63,8 +64,9 @@ func tokenSchema(context.Context) schema.Schema {
 				tfschema.IsDurationOrEmpty)),
 
 			storeSecret: stores,
+			// No plan has the value to hide. As a sensitive one it would add a mark to each older state, and so plan an update.
 			"secret_id_wo": schema.StringAttribute{
-				Optional: true, Sensitive: true, WriteOnly: true, Validators: []validator.String{isSecret},
+				Optional: true, WriteOnly: true, Validators: []validator.String{isSecret},
 				MarkdownDescription: "A secret that you choose for a client token: a random UUID, which reaches neither state nor plan. " +
 					"A new one replaces the token. If you remove the argument, the token stays as it is. Needs Nomad 2.0.3.",
 			},

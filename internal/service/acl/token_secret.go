@@ -5,7 +5,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/store"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/tfvalue"
 )
 
@@ -47,11 +46,4 @@ func getsAnotherSecret(before, after tokenModel) []string {
 		return nil
 	}
 	return []string{secretVersion}
-}
-
-func choosesSecret(before *store.Token, after store.Token) *store.Novelty {
-	if before != nil || after.SecretID == "" {
-		return nil
-	}
-	return store.ChosenSecret
 }

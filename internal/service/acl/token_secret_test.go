@@ -115,8 +115,12 @@ func TestAccTokenSecret_OlderNomadIsRefusedBeforeAnyWrite(t *testing.T) {
 	p.Set("secret", firstSecret)
 	p.Apply()
 	p.Proxy.Requests()
-	p.Edit("# more", "secret_id_wo = var.secret")
 	const refusal = "secret_id_wo needs Nomad 2.0.3 or later, and a server runs 1.11.3"
+	const unknown = "secret_id_wo = terraform_data.secret.id\nsecret_id_wo_version = 1"
+	p.Write("secret.tf", `resource "terraform_data" "secret" {}`)
+	p.Edit("# more", unknown)
+	p.Fail("plan").Has(refusal)
+	p.Edit(unknown, "secret_id_wo = var.secret")
 	p.Fail("plan").Has(refusal)
 	p.Run("state", "rm", thisToken)
 	p.PlanDuringOutage().ApplyFails().Has(refusal)
@@ -171,6 +175,23 @@ func TestAccTokenSecret_ChosenBeforeTheClusterExists(t *testing.T) {
 		p.Plan().Does("delete create", thisToken).Apply()
 		wantChosen(p, otherSecret)
 		acctest.Equal(t, "the first secret is revoked", p.TokenOf(firstSecret) == nil, true)
+	})
+}
+
+func TestAccTokenSecret_ChosenButUnknownAtPlan(t *testing.T) {
+	withChosenSecret(t, "", func(p *acctest.Project) {
+		const source = "terraform_data.secret"
+		p.Write("secret.tf", `resource "terraform_data" "secret" {}`)
+		p.Edit("= var.secret", "= "+source+".id")
+		p.Apply()
+		first := p.Attribute(source, "id")
+		acctest.Equal(t, "the secret", liveSecret(p), first)
+		p.WantAttributes(thisToken, "secret_id", "null")
+
+		p.Plan("-replace="+source).ApplyFails().Has("would have to be replaced", "Plan again")
+		acctest.Equal(t, "the secret", liveSecret(p), first)
+		p.Apply()
+		acctest.Equal(t, "the secret", liveSecret(p), p.Attribute(source, "id"))
 	})
 }
 

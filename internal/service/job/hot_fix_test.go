@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/nomad/api"
+
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/dev/acctest"
 )
 
@@ -76,4 +78,17 @@ func TestAccSharing_CopiedHotFixAfterARestartChangesNothing(t *testing.T) {
 	p.Plan().Changes(acctest.ThisJob, alreadyRuns).Apply()
 	p.WantVersion(2)
 	p.PlanNothing()
+}
+
+func TestAccSharing_DigestIsShortUnlessItCameFromOutside(t *testing.T) {
+	image := func(digit string) string { return "api@sha256:" + strings.Repeat(digit, 64) }
+	p := acctest.NewProject(t, acctest.Server, acctest.PlainJob)
+	p.Edit("${local.task}", "task \"t\" {\ndriver = \"docker\"\nconfig { image = \""+image("a")+"\" }\n}")
+	p.Apply()
+	p.Edit(image("a"), image("b"))
+	saved := p.Plan()
+	saved.Has("config.image: api@sha256:aaaaaaaaaaaa… -> api@sha256:bbbbbbbbbbbb…")
+	saved.Apply()
+	p.Tamper(func(j *api.Job) { j.TaskGroups[0].Tasks[0].Config["image"] = image("c") })
+	p.Plan().Has("config.image: " + image("c") + " -> api@sha256:bbbbbbbbbbbb…")
 }

@@ -14,8 +14,9 @@ import (
 var Resource = generic.NewResource(generic.Definition[namespaceModel, store.Namespace]{
 	Name: "namespace", Schema: resourceSchema, Store: store.Namespaces, Identity: generic.Named("name"),
 	Rules: generic.Rules[namespaceModel, store.Namespace]{
-		Check: store.CheckNamespace, Novelty: store.NamespaceNovelty,
-		Derive: generic.ClearedOnRemoval("required_extra_claims", "optional_extra_claims"),
+		Check:     store.CheckNamespace,
+		Novelties: []store.Novelty{{Argument: requiredClaims, Since: claimsSince}, {Argument: optionalClaims, Since: claimsSince}},
+		Derive:    generic.ClearedOnRemoval(requiredClaims, optionalClaims),
 	},
 	Catalog: store.NamespaceCatalog,
 	Listing: &generic.Listing{
@@ -25,6 +26,10 @@ var Resource = generic.NewResource(generic.Definition[namespaceModel, store.Name
 })
 
 const (
+	requiredClaims = "required_extra_claims"
+	optionalClaims = "optional_extra_claims"
+	claimsSince    = "2.0.3"
+
 	aboutRequiredClaims = "Claims that Nomad adds to each workload identity in the namespace, under `extra_claims`."
 	aboutOptionalClaims = "Claims that Nomad adds to a workload identity whose `extra_claims` names them."
 	aboutManagedClaims  = " Needs Nomad 2.0.3. Until you set this, Terraform leaves such claims alone. Removing it clears them."
@@ -39,10 +44,10 @@ func resourceSchema(ctx context.Context) schema.Schema {
 				tfschema.StringRule("Invalid namespace name", store.CheckName)),
 			"description": tfschema.OptionalString("A description of the namespace, shown in Nomad's UI and CLI. At most 256 bytes.",
 				tfschema.StringRule("Invalid description", store.CheckDescription)),
-			"quota":                 tfschema.OptionalString("The name of the quota that limits the namespace (Nomad Enterprise)."),
-			"meta":                  tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the namespace."),
-			"required_extra_claims": tfschema.OptionalMap(aboutRequiredClaims + aboutManagedClaims),
-			"optional_extra_claims": tfschema.OptionalMap(aboutOptionalClaims + aboutManagedClaims),
+			"quota":        tfschema.OptionalString("The name of the quota that limits the namespace (Nomad Enterprise)."),
+			"meta":         tfschema.OptionalMap("Keys and values of your own, which Nomad stores with the namespace."),
+			requiredClaims: tfschema.OptionalMap(aboutRequiredClaims + aboutManagedClaims),
+			optionalClaims: tfschema.OptionalMap(aboutOptionalClaims + aboutManagedClaims),
 		},
 		Blocks: map[string]schema.Block{
 			"capabilities": tfschema.AtMostOneBlock("Which drivers and network modes the namespace's jobs may use.",

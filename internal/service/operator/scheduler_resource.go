@@ -22,7 +22,9 @@ import (
 var SchedulerResource = generic.NewResource(generic.Definition[schedulerModel, store.SchedulerConfig]{
 	Name: "scheduler_config", Schema: schedulerSchema, Store: store.Scheduler,
 	Identity: generic.Singleton("nomad-scheduler-configuration-global"),
-	Rules:    generic.Rules[schedulerModel, store.SchedulerConfig]{Novelty: store.SchedulerNovelty, Derive: generic.ClearedOnRemoval(nodeLimit)},
+	Rules: generic.Rules[schedulerModel, store.SchedulerConfig]{
+		Novelties: []store.Novelty{{Argument: nodeLimit, Since: "2.0.1"}}, Derive: generic.ClearedOnRemoval(nodeLimit),
+	},
 })
 
 const (
