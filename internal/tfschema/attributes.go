@@ -95,9 +95,9 @@ func AssignedString(description string) schema.StringAttribute {
 }
 
 // WriteOnlyVersion is the companion of the write-only argument with this name.
-func WriteOnlyVersion(name string) schema.Attribute {
+func WriteOnlyVersion(name string, validators ...validator.Int64) schema.Attribute {
 	return schema.Int64Attribute{
-		Optional: true, Computed: true,
+		Optional: true, Computed: true, Validators: validators,
 		MarkdownDescription: "Change this to write a new `" + name + "`. If it is omitted, it starts at 1 and rises " +
 			"whenever that value changes, for which the state keeps a salted hash.",
 	}

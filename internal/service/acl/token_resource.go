@@ -3,7 +3,9 @@ package acl
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/booldefault"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/boolplanmodifier"
@@ -63,17 +65,17 @@ func tokenSchema(context.Context) schema.Schema {
 					"have other limits. A change replaces the token. Default: `0s`, for one that never expires.",
 				tfschema.IsDurationOrEmpty)),
 
-			storeSecret: stores,
+			storeArgument: stores,
 			// No plan has the value to hide. As a sensitive one it would add a mark to each older state, and so plan an update.
 			"secret_id_wo": schema.StringAttribute{
 				Optional: true, WriteOnly: true, Validators: []validator.String{isSecret},
 				MarkdownDescription: "A secret that you choose for a client token: a random UUID, which reaches neither state nor plan. " +
 					"A new one replaces the token. If you remove the argument, the token stays as it is. Needs Nomad 2.0.3.",
 			},
-			secretVersion: tfschema.WriteOnlyVersion("secret_id_wo"),
+			versionArgument: tfschema.WriteOnlyVersion("secret_id_wo", int64validator.AlsoRequires(path.MatchRoot("secret_id_wo"))),
 
 			"accessor_id":     tfschema.AssignedString("The token's public ID, which is also its `id`."),
-			storedSecret:      secret,
+			secretAttribute:   secret,
 			"create_time":     tfschema.AssignedString(aboutCreateTime),
 			"expiration_time": tfschema.AssignedString(aboutExpiry + " Empty if it never does."),
 		},

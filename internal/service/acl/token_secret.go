@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	storedSecret  = "secret_id"
-	storeSecret   = "store_secret"
-	secretVersion = "secret_id_wo_version"
+	secretAttribute = "secret_id"
+	storeArgument   = "store_secret"
+	versionArgument = "secret_id_wo_version"
 )
 
 // chosenSecret is trimmed as the provider's own is, since it often comes from a file.
@@ -24,18 +24,18 @@ func (m *tokenModel) storesSecret() bool {
 
 // planSecret plans secret_id as storesSecret will have it.
 func planSecret(_, state, plan tfvalue.Members) tfvalue.Members {
-	version, secret := plan[secretVersion], plan[storedSecret]
-	if version.IsNull() && tfvalue.IsPresent(state[secretVersion]) {
+	version, secret := plan[versionArgument], plan[secretAttribute]
+	if version.IsNull() && tfvalue.IsPresent(state[versionArgument]) {
 		// The token keeps its secret without secret_id_wo, which also looks removed under ignore_changes.
-		version = state[secretVersion]
+		version = state[versionArgument]
 	}
 	switch {
-	case tfvalue.IsPresent(version), plan[storeSecret].Equal(tftypes.NewValue(tftypes.Bool, false)):
+	case tfvalue.IsPresent(version), plan[storeArgument].Equal(tftypes.NewValue(tftypes.Bool, false)):
 		secret = tfvalue.Null(secret)
-	case !version.IsKnown(), !plan[storeSecret].IsKnown(), secret.IsNull():
+	case !version.IsKnown(), !plan[storeArgument].IsKnown(), secret.IsNull():
 		secret = tfvalue.Unknown(secret)
 	}
-	return tfvalue.Members{secretVersion: version, storedSecret: secret}
+	return tfvalue.Members{versionArgument: version, secretAttribute: secret}
 }
 
 // getsAnotherSecret spares a token whose secret only moves from the state to secret_id_wo, as after an import.
@@ -45,5 +45,5 @@ func getsAnotherSecret(before, after tokenModel) []string {
 	if !isNewVersion || after.SecretWO.IsNull() || isSameSecret {
 		return nil
 	}
-	return []string{secretVersion}
+	return []string{versionArgument}
 }

@@ -107,6 +107,8 @@ func TestAccTokenSecret_BadInput(t *testing.T) {
 	p.Fail("plan").Has("only for a client token").Lacks(firstSecret)
 	p.Set("secret", "hunter2")
 	p.Fail("plan").Has("must be a UUID").Lacks("hunter2")
+	p.Edit("secret_id_wo = var.secret", "secret_id_wo_version = 1")
+	p.Fail("plan").Has(`"secret_id_wo" must be specified`)
 }
 
 func TestAccTokenSecret_OlderNomadIsRefusedBeforeAnyWrite(t *testing.T) {
