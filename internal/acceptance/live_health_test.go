@@ -107,7 +107,8 @@ func TestAccLiveHealth_CheckBlockWarnsOfFailingInstances(t *testing.T) {
 	p.UseToken(devnomad.RootToken)
 	p.Apply()
 	p.Write("check.tf", textOf(t, filepath.Join(examplesDir, "data-sources", "nomad_service", "data-source.tf")))
-	p.Apply().Lacks("Check block assertion")
+	p.Apply().Lacks("Check block assertion failed")
+	p.PlanNothing()
 
 	fails.Store(true)
 	p.Until("the checks fail", func() bool { return statuses(p, "web") == `{"failure":3}` })
