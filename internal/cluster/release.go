@@ -3,18 +3,17 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/nomad/api"
 )
 
-var membersShape = regexp.MustCompile(`"Members":`)
+var membersShape = onFirstUse(`"Members":`)
 
 // ServerBefore gives the release of a server in the client's region that is older than least. It is empty if there is none.
 func (c Client) ServerBefore(ctx context.Context, least string) (release string, err error) {
 	gossip, err := Call[api.ServerMembers](ctx, c, Request{
-		Path: "/v1/agent/members", Needs: `node { policy = "read" }`, Shape: membersShape, Optional: true,
+		Path: "/v1/agent/members", Needs: `node { policy = "read" }`, Shape: membersShape(), Optional: true,
 	})
 	return serverBefore(gossip.Members, cmp.Or(c.region, c.cluster.config.Region, gossip.ServerRegion), least), err
 }

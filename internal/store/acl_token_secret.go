@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/go-uuid"
+	"github.com/google/uuid"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/cluster"
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
@@ -31,13 +31,10 @@ func (s tokens) Create(ctx context.Context, client cluster.Client, key ObjectKey
 	lock.Lock()
 	defer lock.Unlock()
 
-	err := checkSecretIsFree(ctx, client, value.SecretID)
-	if err == nil {
-		value.AccessorID, err = uuid.GenerateUUID()
-	}
-	if err != nil {
+	if err := checkSecretIsFree(ctx, client, value.SecretID); err != nil {
 		return nil, err
 	}
+	value.AccessorID = uuid.NewString()
 	key = ObjectKey{Name: value.AccessorID}
 	stored, err := s.Named.Create(ctx, client, key, value)
 	switch {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/terraformprovidernomad/terraform-provider-nomad/internal/notice"
 )
@@ -42,10 +43,10 @@ func (c fieldChange) text(values Visibility) string {
 	return fmt.Sprintf("%s: %s -> %s", c.path.String(), before, after)
 }
 
-var digest = regexp.MustCompile(`\b(sha(?:256|512):[0-9a-f]{12})[0-9a-f]{52,}`)
+var digest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(sha(?:256|512):[0-9a-f]{12})[0-9a-f]{52,}`) })
 
 // shortDigests leaves 12 digits of each, as container tools do.
-func shortDigests(text string) string { return digest.ReplaceAllString(text, "$1…") }
+func shortDigests(text string) string { return digest().ReplaceAllString(text, "$1…") }
 
 // differingLines leaves out the lines that both texts begin and end with.
 func differingLines(before, after string) (string, string) {

@@ -19,8 +19,7 @@ const (
 )
 
 var (
-	objectShape = regexp.MustCompile(`^\s*(\{|null)`)
-	plainWord   = regexp.MustCompile(`^[\w.-]+$`)
+	plainWord = regexp.MustCompile(`^[\w.-]+$`)
 	// routine events say nothing about a failure.
 	routine = []string{api.TaskReceived, api.TaskSetup, api.TaskDownloadingArtifacts, api.TaskKilled}
 )

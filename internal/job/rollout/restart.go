@@ -167,7 +167,7 @@ func (r *restarter) signal(ctx context.Context) (observation, error) {
 			_, errs[i] = cluster.Call[cluster.Nothing](ctx, r.client, cluster.Request{
 				Method: http.MethodPut, Path: "/v1/client/allocation/" + one.before.ID + "/restart", Namespace: r.Job.Namespace,
 				Region: r.Job.Region,
-				Needs:  "alloc-lifecycle", Body: struct{}{}, Shape: objectShape, BareNotFound: true, Slow: r.Job.TimeToStop(),
+				Needs:  "alloc-lifecycle", Body: struct{}{}, Shape: cluster.ObjectShape(), BareNotFound: true, Slow: r.Job.TimeToStop(),
 				Repeat: cluster.Never,
 			})
 			one.at = time.Now()

@@ -3,7 +3,6 @@ package namespace
 
 import (
 	"cmp"
-	"maps"
 
 	"github.com/hashicorp/nomad/api"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -79,9 +78,7 @@ func claimsToAPI(claims types.Map) map[string]string {
 	if claims.IsNull() {
 		return nil
 	}
-	all := map[string]string{}
-	maps.Copy(all, tfvalue.StringMap(claims))
-	return all
+	return tfvalue.StringMap(claims)
 }
 
 // claimsFromAPI keeps null, which stands for claims that Terraform does not manage. An import manages those that there are.
