@@ -62,10 +62,12 @@ func checkSecretIsFree(ctx context.Context, client cluster.Client, secret string
 	denied, isDenied := errors.AsType[*cluster.DeniedError](err)
 	switch {
 	case err == nil:
-		return &ExistsError{
-			Key:    ObjectKey{Name: holder.AccessorID},
-			Notice: notice.New(summary, "The token %q (%s) has the secret in secret_id_wo. %s", holder.Name, holder.AccessorID, remedy),
+		taken := notice.New(summary, "The token %q (%s) has the secret in secret_id_wo. %s", holder.Name, holder.AccessorID, remedy)
+		if holder.Type == Management {
+			// The apply after an import would turn it into a client token.
+			return taken
 		}
+		return &ExistsError{Key: ObjectKey{Name: holder.AccessorID}, Notice: taken}
 	case isDenied && denied.HasExpired():
 		return notice.New(summary, "An expired token that Nomad has yet to collect has the secret in secret_id_wo. %s", remedy)
 	case isDenied:

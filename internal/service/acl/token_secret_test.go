@@ -220,7 +220,7 @@ func TestAccTokenSecret_ChosenWithAVersion(t *testing.T) {
 func TestAccTokenSecret_ChosenSecretHidesNoOtherToken(t *testing.T) {
 	withChosenSecret(t, "", func(p *acctest.Project) {
 		p.Set("secret", devnomad.RootToken)
-		p.ApplyFails().Has("Another token has this secret", "Bootstrap Token").Lacks(devnomad.RootToken)
+		p.ApplyFails().Has("Another token has this secret", "Bootstrap Token").Lacks(devnomad.RootToken, "import {")
 		acctest.Equal(t, "the type of the provider's token", p.TokenOf(devnomad.RootToken).Type, "management")
 
 		create := func(ttl time.Duration) *api.ACLToken {
@@ -238,5 +238,10 @@ func TestAccTokenSecret_ChosenSecretHidesNoOtherToken(t *testing.T) {
 		p.AddAdvisedImport(p.ApplyFails(), "this")
 		p.Apply().Has("1 imported, 0 added, 1 changed, 0 destroyed")
 		p.WantAttributes(thisToken, "accessor_id", left.AccessorID, "secret_id", "null")
+
+		p.Remove("import.tf")
+		p.Set("secret", firstSecret)
+		p.Apply()
+		acctest.Equal(t, "the secret after another value", liveSecret(p), firstSecret)
 	})
 }
